@@ -1,0 +1,54 @@
+//! Uniform cells, anchored at the origin and numbered along a Z-order curve.
+
+use glam::Vec3;
+
+const BITS_PER_AXIS: u32 = 21;
+const MIDDLE: u32 = 1 << (BITS_PER_AXIS - 1);
+/// Cells this fine rarely hold two points, so most of the order comes from the cell alone.
+const CELLS_PER_RANGE: f32 = 8.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cells {
+    per_unit: f32,
+}
+
+impl Cells {
+    pub fn for_range(range: f32) -> Self {
+        let per_unit = CELLS_PER_RANGE / range;
+        Self { per_unit: if per_unit.is_normal() { per_unit.abs() } else { 1.0 } }
+    }
+
+    /// Larger cells, if these do not reach a coordinate as large as `farthest`.
+    pub fn widened_to(mut self, farthest: f32) -> Option<Self> {
+        let before = self.per_unit;
+        while farthest * self.per_unit > (MIDDLE - 1) as f32 {
+            self.per_unit /= 2.0;
+        }
+        (self.per_unit != before).then_some(self)
+    }
+
+    /// The number of the cell that holds `position`.
+    #[inline]
+    pub fn key(self, position: Vec3) -> u64 {
+        // Adding 2^23 leaves the rounded sum in the low bits of the mantissa.
+        const ROUND: f32 = ((1 << 23) + MIDDLE) as f32;
+        let along = |coordinate: f32| spread((coordinate * self.per_unit + ROUND).to_bits());
+        along(position.x) | along(position.y) << 1 | along(position.z) << 2
+    }
+}
+
+/// Moves bit `i` of the low 21 to bit `3 i`.
+#[inline]
+fn spread(bits: u32) -> u64 {
+    const SEVEN_BITS: [u32; 128] = {
+        let mut table = [0; 128];
+        let mut value = 1;
+        while value < 128 {
+            table[value] = table[value / 2] << 3 | (value as u32 & 1);
+            value += 1;
+        }
+        table
+    };
+    let part = |shift: u32| u64::from(SEVEN_BITS[(bits >> shift) as usize % 128]) << (3 * shift);
+    part(0) | part(7) | part(14)
+}

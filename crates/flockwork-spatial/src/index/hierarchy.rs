@@ -1,0 +1,116 @@
+//! Bounding boxes over the blocks, eight to a node.
+
+use glam::Vec3A;
+
+use crate::aabb::Aabb;
+use crate::simd::{WIDTH, first_lanes};
+
+/// What a search needs to know about a block, or a subtree, to pass it over.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Summary {
+    pub bounds: Aabb,
+    pub lowest_id: u64,
+    pub group_bits: u32,
+    /// How high in the tree the split before it lies.
+    pub height: u8,
+}
+
+impl Summary {
+    pub const EMPTY: Self =
+        Self { bounds: Aabb::EMPTY, lowest_id: u64::MAX, group_bits: 0, height: 0 };
+
+    #[inline]
+    pub fn absorb(&mut self, other: &Self) {
+        self.bounds = self.bounds.union(other.bounds);
+        self.lowest_id = self.lowest_id.min(other.lowest_id);
+        self.group_bits |= other.group_bits;
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+#[repr(C, align(32))]
+pub(crate) struct Node {
+    pub min: [[f32; WIDTH]; 3],
+    pub max: [[f32; WIDTH]; 3],
+    pub group_bits: [u32; WIDTH],
+    /// The children are consecutive nodes of the level below, or consecutive blocks.
+    pub first_child: u32,
+    /// The mask of the lanes that hold a child.
+    pub children: u8,
+    pub lowest_id: [u64; WIDTH],
+}
+
+impl Node {
+    pub fn bounds(&self, lane: usize) -> Aabb {
+        let corner =
+            |axes: &[[f32; WIDTH]; 3]| Vec3A::new(axes[0][lane], axes[1][lane], axes[2][lane]);
+        Aabb { min: corner(&self.min), max: corner(&self.max) }
+    }
+}
+
+/// Every block lies `depth` levels below the root, which is the last node.
+#[derive(Debug)]
+pub(crate) struct Hierarchy {
+    pub nodes: Vec<Node>,
+    pub depth: usize,
+    pub whole: Summary,
+    levels: [Vec<Summary>; 2],
+}
+
+impl Default for Hierarchy {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), depth: 0, whole: Summary::EMPTY, levels: Default::default() }
+    }
+}
+
+impl Hierarchy {
+    pub fn root(&self) -> Option<u32> {
+        self.nodes.len().checked_sub(1).map(|root| root as u32)
+    }
+
+    pub fn rebuild(&mut self, blocks: &[Summary]) {
+        let [level, above] = &mut self.levels;
+        self.nodes.clear();
+        self.depth = 1;
+        add_level(blocks, 0, &mut self.nodes, level);
+        while level.len() > 1 {
+            add_level(level, self.nodes.len() - level.len(), &mut self.nodes, above);
+            std::mem::swap(level, above);
+            self.depth += 1;
+        }
+        self.whole = level.first().copied().unwrap_or(Summary::EMPTY);
+    }
+}
+
+/// Groups `children` under new nodes. A group ends at the highest split in reach, so that its box
+/// is a subtree's box and overlaps few others.
+fn add_level(children: &[Summary], first: usize, nodes: &mut Vec<Node>, level: &mut Vec<Summary>) {
+    const FEWEST: usize = 3;
+    level.clear();
+    let mut start = 0;
+    while start < children.len() {
+        let rest = &children[start..];
+        let count = match rest.len() {
+            count @ ..=WIDTH => count,
+            _ => (FEWEST..=WIDTH).max_by_key(|&count| rest[count].height).unwrap_or(WIDTH),
+        };
+        let mut node = Node {
+            first_child: (first + start) as u32,
+            children: first_lanes(count),
+            ..Node::default()
+        };
+        let mut summary = rest[0];
+        for (lane, child) in rest[..count].iter().enumerate() {
+            for axis in 0..3 {
+                node.min[axis][lane] = child.bounds.min[axis];
+                node.max[axis][lane] = child.bounds.max[axis];
+            }
+            node.group_bits[lane] = child.group_bits;
+            node.lowest_id[lane] = child.lowest_id;
+            summary.absorb(child);
+        }
+        nodes.push(node);
+        level.push(summary);
+        start += count;
+    }
+}

@@ -1,0 +1,221 @@
+//! Building the index: sort by cell, cut into blocks, put boxes around them.
+
+mod cells;
+mod hierarchy;
+mod sort;
+mod split;
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use self::cells::Cells;
+use self::hierarchy::{Hierarchy, Summary};
+use self::sort::{Entry, Sorter};
+use self::split::{Part, Splitter, split_at_cells};
+use crate::aabb::Aabb;
+use crate::query::group_bit;
+use crate::simd::WIDTH;
+use crate::{Period, Scratch, Simd, Threads, split_lengths};
+
+/// The most points in one block.
+pub const BLOCK: usize = 32;
+
+/// What the index knows about a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Point {
+    /// A point whose position is not finite is left out.
+    pub position: Vec3,
+    /// Breaks ties. Results are repeatable as long as no two points share one.
+    pub id: u64,
+    /// What [`Groups`](crate::Groups) selects by. Small, consecutive numbers are fastest.
+    pub group: u32,
+}
+
+impl Point {
+    /// A point in group 0.
+    #[inline]
+    pub const fn new(position: Vec3, id: u64) -> Self {
+        Self { position, id, group: 0 }
+    }
+
+    /// The same point in another group.
+    #[inline]
+    #[must_use]
+    pub const fn in_group(self, group: u32) -> Self {
+        Self { group, ..self }
+    }
+}
+
+/// How space is divided. Both kinds find the same neighbors, in different orders.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IndexKind {
+    /// A k-d tree, which splits at medians and so fits itself to the points.
+    #[default]
+    KdTree,
+    /// A sparse uniform grid anchored at the origin, which is quicker to build.
+    Grid,
+}
+
+/// How to build and search an [`Index`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct IndexSettings {
+    /// The k-d tree by default.
+    pub kind: IndexKind,
+    /// The range of a typical query, which sizes the cells. Queries may have any range.
+    pub typical_range: f32,
+    /// No wrapping by default. In a wrapped world the points must lie within one period.
+    pub period: Period,
+    /// Detected by default.
+    pub simd: Simd,
+}
+
+impl IndexSettings {
+    /// The defaults, for queries that reach about `typical_range`.
+    pub fn new(typical_range: f32) -> Self {
+        Self { kind: IndexKind::KdTree, typical_range, period: Period::NONE, simd: Simd::Detect }
+    }
+}
+
+/// Points in spatial order, ready to be searched. Rebuilding reuses its memory.
+#[derive(Debug, Default)]
+pub struct Index {
+    pub(crate) entries: Vec<Entry>,
+    /// Coordinates and groups by slot, padded so that eight can be loaded from any slot.
+    pub(crate) axes: [Vec<f32>; 3],
+    pub(crate) groups: Vec<u32>,
+    /// The first slot of each block, and the end of the last.
+    pub(crate) starts: Vec<u32>,
+    pub(crate) blocks: Vec<Summary>,
+    pub(crate) hierarchy: Hierarchy,
+    pub(crate) period: Period,
+    pub(crate) simd: Simd,
+    only_group: Option<u32>,
+    sorter: Sorter,
+    regions: Vec<Part>,
+    region_blocks: Vec<Vec<(u32, Summary)>>,
+    splitters: Scratch<Splitter>,
+}
+
+impl Index {
+    /// Replaces the contents with the points that `point` reads from `items`.
+    ///
+    /// # Panics
+    /// If there are 2^31 items or more.
+    pub fn rebuild<T: Sync>(
+        &mut self,
+        items: &[T],
+        point: impl Fn(&T) -> Point + Sync,
+        settings: &IndexSettings,
+        threads: &Threads,
+    ) {
+        assert!(i32::try_from(items.len()).is_ok(), "an index holds fewer than 2^31 points");
+        let threads = threads.for_size(items.len());
+        let cells = Cells::for_range(settings.typical_range);
+        self.sorter.sort(items, &point, cells, threads, &mut self.entries);
+        self.cut_into_blocks(settings.kind, threads);
+        self.hierarchy.rebuild(&self.blocks);
+        self.only_group = self.sorter.only_group();
+        self.period = settings.period;
+        self.simd = settings.simd;
+    }
+
+    /// The top of the tree splits at cell boundaries into regions that are built side by side.
+    /// Their size follows from the number of points alone, or it would shape the tree.
+    fn cut_into_blocks(&mut self, kind: IndexKind, threads: &Threads) {
+        const SMALLEST_REGION: usize = 1024;
+        const REGIONS: usize = 64;
+        let count = self.entries.len();
+        let most = (count / REGIONS).max(SMALLEST_REGION);
+        self.regions.clear();
+        split_at_cells(&self.entries, Part { range: 0..count, height: 0 }, most, &mut self.regions);
+        self.region_blocks.resize_with(self.regions.len(), Vec::new);
+        self.groups.resize(count + WIDTH, 0);
+
+        let lengths = || self.regions.iter().map(|region| region.range.len());
+        let [xs, ys, zs] = self.axes.each_mut().map(|axis| {
+            axis.resize(count + WIDTH, 0.0);
+            split_lengths(axis, lengths())
+        });
+        let columns = xs.zip(ys).zip(zs).zip(split_lengths(&mut self.groups, lengths()));
+        let regions = self.regions.iter().zip(split_lengths(&mut self.entries, lengths()));
+        let tasks = regions.zip(columns).zip(&mut self.region_blocks);
+        threads.for_each_with(&self.splitters, tasks, |splitter, task| {
+            let (((region, entries), (((xs, ys), zs), groups)), blocks) = task;
+            blocks.clear();
+            for block in splitter.split(entries, region.height, kind, threads) {
+                let start = (region.range.start + block.range.start) as u32;
+                blocks.push((start, summarize(&entries[block.range.clone()], block.height)));
+            }
+            for ((((entry, x), y), z), group) in entries.iter().zip(xs).zip(ys).zip(zs).zip(groups)
+            {
+                [*x, *y, *z] = entry.position.to_array();
+                *group = entry.group;
+            }
+        });
+
+        self.starts.clear();
+        self.blocks.clear();
+        for blocks in &self.region_blocks {
+            self.starts.extend(blocks.iter().map(|(start, _)| start));
+            self.blocks.extend(blocks.iter().map(|(_, summary)| summary));
+        }
+        self.starts.push(count as u32);
+    }
+
+    /// The number of points.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there are no points.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The group of all the points, if they share one.
+    pub fn only_group(&self) -> Option<u32> {
+        self.only_group
+    }
+
+    /// The number of blocks.
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The slots of a block. Blocks are consecutive and never empty.
+    #[inline]
+    pub fn block(&self, block: usize) -> Range<usize> {
+        self.starts[block] as usize..self.starts[block + 1] as usize
+    }
+
+    /// Where the point in `slot` stood in the input.
+    #[inline]
+    pub fn source(&self, slot: usize) -> usize {
+        self.entries[slot].source as usize
+    }
+
+    /// The id of the point in `slot`.
+    #[inline]
+    pub fn id(&self, slot: usize) -> u64 {
+        self.entries[slot].id
+    }
+
+    /// The position of the point in `slot`.
+    #[inline]
+    pub fn position(&self, slot: usize) -> Vec3 {
+        Vec3::new(self.axes[0][slot], self.axes[1][slot], self.axes[2][slot])
+    }
+}
+
+fn summarize(entries: &[Entry], height: u8) -> Summary {
+    let mut summary = Summary { height, ..Summary::EMPTY };
+    for entry in entries {
+        let (bounds, group_bits) = (Aabb::point(entry.position), group_bit(entry.group));
+        summary.absorb(&Summary { bounds, lowest_id: entry.id, group_bits, height });
+    }
+    summary
+}

@@ -1,0 +1,137 @@
+//! Cuts sorted points into blocks: at cell boundaries first, then with kiddo's k-d tree.
+
+use std::ops::Range;
+
+use kiddo::traits::kd_tree::KdTreeAccessor;
+use kiddo::{Eytzinger, FlatVec, KdTree, LeafStrategy};
+
+use super::sort::Entry;
+use super::{BLOCK, IndexKind};
+use crate::Threads;
+use crate::aabb::Aabb;
+
+/// A stretch of points that belong together.
+#[derive(Clone, Debug)]
+pub(super) struct Part {
+    pub range: Range<usize>,
+    /// How high in the tree the split before this part lies. Cell splits lie above kiddo's.
+    pub height: u8,
+}
+
+const LOWEST_CELL_SPLIT: u8 = 64;
+
+/// Halves `part` along the cell order until each piece has at most `most` points or is one cell.
+pub(super) fn split_at_cells(entries: &[Entry], part: Part, most: usize, out: &mut Vec<Part>) {
+    let points = &entries[part.range.clone()];
+    let (Some(first), Some(last)) = (points.first(), points.last()) else { return };
+    if points.len() <= most || first.key == last.key {
+        return out.push(part);
+    }
+    let bit = (first.key ^ last.key).ilog2();
+    let middle = part.range.start + points.partition_point(|entry| entry.key >> bit & 1 == 0);
+    let upper = Part { range: middle..part.range.end, height: LOWEST_CELL_SPLIT + bit as u8 };
+    split_at_cells(entries, Part { range: part.range.start..middle, ..part }, most, out);
+    split_at_cells(entries, upper, most, out);
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Splitter {
+    regions: Vec<Part>,
+    blocks: Vec<Part>,
+    unsorted: Vec<Entry>,
+}
+
+type Tree<const K: usize> = KdTree<f32, u32, Eytzinger, FlatVec<f32, u32, K, BLOCK>, K, BLOCK>;
+
+impl Splitter {
+    /// Reorders `entries` into blocks. The first of them has the given `height`.
+    pub fn split(
+        &mut self,
+        entries: &mut [Entry],
+        height: u8,
+        kind: IndexKind,
+        threads: &Threads,
+    ) -> &[Part] {
+        let most = match kind {
+            IndexKind::KdTree => usize::MAX,
+            IndexKind::Grid => BLOCK,
+        };
+        let mut regions = std::mem::take(&mut self.regions);
+        split_at_cells(entries, Part { range: 0..entries.len(), height }, most, &mut regions);
+        self.blocks.clear();
+        for region in regions.drain(..) {
+            if region.range.len() <= BLOCK {
+                self.blocks.push(region);
+            } else {
+                self.split_at_medians(&mut entries[region.range.clone()], &region, threads);
+            }
+        }
+        self.regions = regions;
+        &self.blocks
+    }
+
+    /// kiddo takes its axes in turn, so it is given only those worth splitting, longest first.
+    /// Otherwise a flat flock would be sliced into wide, thin leaves.
+    fn split_at_medians(&mut self, entries: &mut [Entry], region: &Part, threads: &Threads) {
+        let size = Aabb::around(entries.iter().map(|entry| entry.position)).size();
+        let mut axes = [0, 1, 2];
+        axes.sort_by(|&a, &b| size[b].total_cmp(&size[a]));
+        let [long, middle, short] = axes.map(|axis| size[axis]);
+        let leaves = entries.len().div_ceil(BLOCK) as f32;
+        if middle <= 2.0 * long / leaves {
+            self.build_tree(entries, [axes[0]], region, threads);
+        } else if short * short <= 4.0 * long * middle / leaves {
+            self.build_tree(entries, [axes[0], axes[1]], region, threads);
+        } else {
+            self.build_tree(entries, axes, region, threads);
+        }
+    }
+
+    fn build_tree<const K: usize>(
+        &mut self,
+        entries: &mut [Entry],
+        axes: [usize; K],
+        region: &Part,
+        threads: &Threads,
+    ) {
+        let points: Vec<[f32; K]> =
+            entries.iter().map(|entry| axes.map(|axis| entry.position[axis])).collect();
+        let tree = build(&points, threads);
+        self.unsorted.clear();
+        self.unsorted.extend_from_slice(entries);
+        for (entry, (place, _)) in entries.iter_mut().zip(tree.iter()) {
+            *entry = self.unsorted[place as usize];
+        }
+
+        let mut start = region.range.start;
+        let mut height = region.height;
+        for leaf in 0..tree.leaf_count() {
+            let end = start
+                + LeafStrategy::<f32, u32, Eytzinger, K, BLOCK>::leaf_len(tree.leaves(), leaf);
+            // Points that coincide cannot be split, and make a leaf of any size.
+            while start < end {
+                let range = start..end.min(start + BLOCK);
+                start = range.end;
+                self.blocks.push(Part { range, height: std::mem::take(&mut height) });
+            }
+            height = height.max((leaf + 1).trailing_zeros() as u8 + 1);
+        }
+    }
+}
+
+fn build<const K: usize>(points: &[[f32; K]], threads: &Threads) -> Tree<K> {
+    // Regions are built side by side. Only a heavily crowded cell needs threads of its own.
+    const CROWDED: usize = 1 << 16;
+    let tree = match (points.len(), threads.count()) {
+        #[cfg(feature = "parallel")]
+        (CROWDED.., 2..) => threads.install(|| {
+            Tree::builder()
+                .with_parallel_construction_threshold(CROWDED / 8)
+                .build_from_slice(points)
+        }),
+        (..CROWDED, _) | (CROWDED.., _) => {
+            Tree::builder().with_serial_construction().build_from_slice(points)
+        }
+    };
+    tree.expect("leaves have no size limit, and places fit in 32 bits")
+}

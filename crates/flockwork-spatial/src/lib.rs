@@ -1,0 +1,40 @@
+//! Neighbor search over plain slices: the part of Flockwork that knows nothing of the ECS.
+//!
+//! An [`Index`] puts points in a spatial order and cuts that order into blocks of at most
+//! [`BLOCK`] nearby points. A point's place in the order is its *slot*. A [`BlockSearch`] finds
+//! the neighbors of a whole block at once, and [`Index::find`] those of a single position.
+//!
+//! Slots and neighbor lists depend on the points alone: not on their order in the input, the
+//! number of threads or the instruction set.
+//!
+//! ```
+//! use flockwork_spatial::{BlockSearch, Index, IndexSettings, Point, Query, Request, Threads};
+//! use glam::Vec3;
+//!
+//! let points: Vec<Point> = (0..3).map(|id| Point::new(Vec3::X * id as f32, id)).collect();
+//! let mut index = Index::default();
+//! index.rebuild(&points, |point| *point, &IndexSettings::new(1.0), &Threads::default());
+//!
+//! let query = Query::new(1.0);
+//! let mut search = BlockSearch::default();
+//! search.run(&index, 0, &[Request::for_all(&query)], |_slot| Vec3::X);
+//! for (member, slot) in index.block(0).enumerate() {
+//!     let in_the_middle = index.id(slot) == 1;
+//!     assert_eq!(search.neighbors(0, member).len(), if in_the_middle { 2 } else { 1 });
+//! }
+//! ```
+
+mod aabb;
+mod index;
+mod period;
+mod query;
+mod search;
+mod simd;
+mod threads;
+
+pub use index::{BLOCK, Index, IndexKind, IndexSettings, Point};
+pub use period::Period;
+pub use query::{Groups, Query};
+pub use search::{BlockSearch, Found, Neighbors, Request};
+pub use simd::Simd;
+pub use threads::{Scratch, Threads, split_lengths};

@@ -1,0 +1,156 @@
+//! Eight lanes at a time, on AVX2 or on plain arrays.
+//!
+//! The search is written once against [`Lanes`]. Both implementations do the same IEEE operations
+//! in the same order and never fuse a multiply with an add, so they give the same bits.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod portable;
+
+use std::ops::{Add, BitAnd, Mul, Sub};
+
+use glam::Vec3;
+
+pub(crate) const WIDTH: usize = 8;
+
+/// Which instructions the search may use. Results are the same either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Simd {
+    /// The best that this processor has, detected at run time.
+    #[default]
+    Detect,
+    /// Only those that every processor of the compilation target has.
+    Portable,
+}
+
+impl Simd {
+    /// The name of the instruction set that this choice gives on this processor.
+    pub fn name(self) -> &'static str {
+        struct Name;
+        impl Kernel for Name {
+            type Output = &'static str;
+            fn run<L: Lanes>(self, _: L) -> &'static str {
+                L::NAME
+            }
+        }
+        self.run(Name)
+    }
+
+    #[inline]
+    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        #[cfg(target_arch = "x86_64")]
+        if self == Self::Detect
+            && let Some(avx2) = avx2::Avx2::detect()
+        {
+            return avx2.run(kernel);
+        }
+        kernel.run(portable::Portable)
+    }
+}
+
+/// Code to be compiled once per instruction set. `run`, and all that it passes its lanes to, must
+/// be `#[inline(always)]`: only inlined code is compiled with the wider instructions.
+pub(crate) trait Kernel {
+    type Output;
+    fn run<L: Lanes>(self, lanes: L) -> Self::Output;
+}
+
+/// Proof that an instruction set is present, and its operations. A comparison gives all ones in
+/// the lanes where it holds.
+pub(crate) trait Lanes: Copy {
+    const NAME: &'static str;
+    type Floats: Copy
+        + Add<Output = Self::Floats>
+        + Sub<Output = Self::Floats>
+        + Mul<Output = Self::Floats>;
+    type Ints: Copy + BitAnd<Output = Self::Ints>;
+
+    fn splat(self, value: f32) -> Self::Floats;
+    fn load(self, values: &[f32; WIDTH]) -> Self::Floats;
+    /// `a` where `a < b`, otherwise `b`.
+    fn min(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
+    /// `a` where `a > b`, otherwise `b`.
+    fn max(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
+    fn abs(self, a: Self::Floats) -> Self::Floats;
+    /// `a`, negated in the lanes where `sign` has its sign bit set.
+    fn flip_sign(self, a: Self::Floats, sign: Self::Floats) -> Self::Floats;
+    fn less(self, a: Self::Floats, b: Self::Floats) -> Self::Ints;
+    fn at_most(self, a: Self::Floats, b: Self::Floats) -> Self::Ints;
+
+    fn splat_int(self, value: u32) -> Self::Ints;
+    fn load_ints(self, values: &[u32; WIDTH]) -> Self::Ints;
+    /// Wraps on overflow, so subtracting a comparison counts the lanes where it holds.
+    fn sub_ints(self, a: Self::Ints, b: Self::Ints) -> Self::Ints;
+    fn equal(self, a: Self::Ints, b: Self::Ints) -> Self::Ints;
+    /// `a & !b`.
+    fn and_not(self, a: Self::Ints, b: Self::Ints) -> Self::Ints;
+    /// `1 << (a % 32)`.
+    fn bit(self, a: Self::Ints) -> Self::Ints;
+    /// The top bit of each lane.
+    fn mask(self, a: Self::Ints) -> u8;
+
+    /// Moves the lanes chosen by `mask` to the front of `out`, and fills the rest with junk.
+    fn pack(self, values: Self::Floats, mask: u8, out: &mut [f32; WIDTH]);
+    fn pack_ints(self, values: Self::Ints, mask: u8, out: &mut [u32; WIDTH]);
+
+    #[inline(always)]
+    fn splat3(self, value: Vec3) -> [Self::Floats; 3] {
+        [self.splat(value.x), self.splat(value.y), self.splat(value.z)]
+    }
+
+    /// Adds in the order of [`Vec3::dot`].
+    #[inline(always)]
+    fn dot(self, a: [Self::Floats; 3], b: [Self::Floats; 3]) -> Self::Floats {
+        a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    }
+
+    /// `first`, `first + 1` and so on.
+    #[inline(always)]
+    fn count_from(self, first: u32) -> Self::Ints {
+        const DOWN: [u32; WIDTH] = [0, !0, !1, !2, !3, !4, !5, !6];
+        self.sub_ints(self.splat_int(first), self.load_ints(&DOWN))
+    }
+
+    /// The mask of the lanes that share a bit with `bits`.
+    #[inline(always)]
+    fn overlap(self, a: Self::Ints, bits: u32) -> u8 {
+        !self.mask(self.equal(a & self.splat_int(bits), self.splat_int(0)))
+    }
+}
+
+/// The mask of the first `count` lanes.
+#[inline(always)]
+pub(crate) fn first_lanes(count: usize) -> u8 {
+    ((1_u32 << count.min(WIDTH)) - 1) as u8
+}
+
+/// The eight values from `start` on.
+#[inline(always)]
+pub(crate) fn window<T>(values: &[T], start: usize) -> &[T; WIDTH] {
+    values[start..start + WIDTH].try_into().expect("the slice has WIDTH values")
+}
+
+#[inline(always)]
+pub(crate) fn window_mut<T>(values: &mut [T], start: usize) -> &mut [T; WIDTH] {
+    (&mut values[start..start + WIDTH]).try_into().expect("the slice has WIDTH values")
+}
+
+#[repr(align(32))]
+struct PackTable([[u32; WIDTH]; 256]);
+
+/// For each mask, the numbers of its set bits in rising order.
+static PACK: PackTable = {
+    let mut table = [[0; WIDTH]; 256];
+    let mut mask = 0_usize;
+    while mask < 256 {
+        let (mut rest, mut count) = (mask, 0);
+        while rest != 0 {
+            table[mask][count] = rest.trailing_zeros();
+            rest &= rest - 1;
+            count += 1;
+        }
+        mask += 1;
+    }
+    PackTable(table)
+};

@@ -1,0 +1,140 @@
+//! The one place that knows about rayon.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The threads that work is spread over. The default is rayon's global pool.
+///
+/// Without the `parallel` feature all work runs on the calling thread.
+#[derive(Clone, Debug, Default)]
+pub struct Threads(Pool);
+
+#[derive(Clone, Debug, Default)]
+enum Pool {
+    #[default]
+    Global,
+    Caller,
+    #[cfg(feature = "parallel")]
+    Own(std::sync::Arc<rayon::ThreadPool>),
+}
+
+impl Threads {
+    /// The calling thread alone.
+    pub const fn single() -> Self {
+        Self(Pool::Caller)
+    }
+
+    /// A private pool in which `count` threads work at once. Zero counts as one.
+    ///
+    /// # Errors
+    /// If the operating system refuses to start the threads.
+    pub fn new(count: usize) -> std::io::Result<Self> {
+        match count {
+            #[cfg(feature = "parallel")]
+            2.. => rayon::ThreadPoolBuilder::new()
+                .num_threads(count)
+                .thread_name(|number| format!("flockwork-{number}"))
+                .build()
+                .map(|pool| Self(Pool::Own(pool.into())))
+                .map_err(std::io::Error::other),
+            _ => Ok(Self::single()),
+        }
+    }
+
+    /// How many threads work at once.
+    pub fn count(&self) -> usize {
+        match &self.0 {
+            #[cfg(feature = "parallel")]
+            Pool::Global => rayon::current_num_threads(),
+            #[cfg(feature = "parallel")]
+            Pool::Own(pool) => pool.current_num_threads(),
+            _ => 1,
+        }
+    }
+
+    /// These threads, or the caller alone if a job over `points` points would be over before
+    /// another thread woke up.
+    pub fn for_size(&self, points: usize) -> &Self {
+        const WORTH_WAKING: usize = 1024;
+        static SINGLE: Threads = Threads::single();
+        if points < WORTH_WAKING { &SINGLE } else { self }
+    }
+
+    /// Calls `work` once per task, in no fixed order. A task should take tens of microseconds.
+    pub fn for_each<I: Iterator + Send>(&self, tasks: I, work: impl Fn(I::Item) + Sync) {
+        self.for_each_with(&Scratch::default(), tasks, |(), task| work(task));
+    }
+
+    /// Like [`for_each`](Self::for_each), lending each thread one value from `scratch`.
+    pub fn for_each_with<S: Default + Send, I: Iterator + Send>(
+        &self,
+        scratch: &Scratch<S>,
+        tasks: I,
+        work: impl Fn(&mut S, I::Item) + Sync,
+    ) {
+        let workers = match tasks.size_hint().1 {
+            Some(0) => return,
+            Some(1) => 1,
+            most => self.count().min(most.unwrap_or(usize::MAX)),
+        };
+        let tasks = Mutex::new(tasks);
+        let next = || lock(&tasks).next();
+        self.run_on(workers, &|| {
+            let mut mine = lock(&scratch.0).pop().unwrap_or_default();
+            while let Some(task) = next() {
+                work(&mut mine, task);
+            }
+            lock(&scratch.0).push(mine);
+        });
+    }
+
+    /// The caller is one of the workers, so work starts while the others are still waking.
+    fn run_on<'a>(&self, workers: usize, worker: &'a (dyn Fn() + Sync)) {
+        #[cfg(feature = "parallel")]
+        let share = |scope: &rayon::Scope<'a>| {
+            for _ in 1..workers {
+                scope.spawn(move |_| worker());
+            }
+            worker();
+        };
+        match (&self.0, workers) {
+            #[cfg(feature = "parallel")]
+            (Pool::Global, 2..) => rayon::in_place_scope(share),
+            #[cfg(feature = "parallel")]
+            (Pool::Own(pool), 2..) => pool.in_place_scope(share),
+            _ => worker(),
+        }
+    }
+
+    /// Runs code that calls rayon itself, on these threads.
+    #[cfg(feature = "parallel")]
+    pub(crate) fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        match &self.0 {
+            Pool::Own(pool) => pool.install(work),
+            _ => work(),
+        }
+    }
+}
+
+/// Per-thread working memory that is kept between calls to [`Threads::for_each_with`].
+#[derive(Debug, Default)]
+pub struct Scratch<S>(Mutex<Vec<S>>);
+
+/// A worker's panic reaches the caller by itself, so a poisoned lock has nothing to add.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Cuts `items` into consecutive slices of the given lengths, one for each task.
+///
+/// # Panics
+/// If the lengths add up to more than `items` holds.
+pub fn split_lengths<T>(
+    mut items: &mut [T],
+    lengths: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = &mut [T]> {
+    lengths.map(move |length| {
+        let (first, rest) = std::mem::take(&mut items).split_at_mut(length);
+        items = rest;
+        first
+    })
+}
