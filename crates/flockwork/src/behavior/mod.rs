@@ -1,0 +1,165 @@
+//! The traits that behaviors are written on. The built-in ones use nothing else.
+//!
+//! A behavior is a type that holds its own settings. It implements [`Behavior`] and one of
+//! [`NeighborBehavior`] and [`SimpleBehavior`], and is registered through
+//! [`AddBehavior`](crate::AddBehavior).
+//!
+//! ```
+//! use flockwork::behavior::*;
+//! use flockwork::prelude::*;
+//!
+//! /// Follows the fastest boid in sight.
+//! #[derive(Clone)]
+//! struct Tailgate;
+//!
+//! impl Behavior for Tailgate {
+//!     const NAME: &str = "tailgate";
+//!     type State = ();
+//! }
+//!
+//! impl NeighborBehavior for Tailgate {
+//!     type Accumulator = MaxBy<glam::Vec3>;
+//!     type Other = ();
+//!
+//!     fn execute(&self, pair: &Pair, fastest: &mut Self::Accumulator) {
+//!         fastest.add(pair.neighbor().speed(), pair.offset());
+//!     }
+//!
+//!     fn finalize(&self, _: &BoidView, _: &mut (), fastest: Self::Accumulator) -> VelocityResult {
+//!         fastest.best().map_or(VelocityResult::NONE, |(_, offset)| VelocityResult::toward(offset, 1.0))
+//!     }
+//! }
+//!
+//! let mut app = bevy_app::App::new();
+//! app.add_plugins(FlockworkPlugin::default()).add_neighbor_behavior::<Tailgate>();
+//! app.world_mut().spawn((Flock::default(), Rule::new(Tailgate).with_range(10.0)));
+//! ```
+//!
+//! To keep results repeatable, draw random numbers from [`BoidView::random`] and take trigonometry
+//! from the `libm` crate.
+
+mod accumulators;
+mod pair;
+mod result;
+pub(crate) mod rule;
+mod view;
+
+use bevy_ecs::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use self::accumulators::{Accumulator, Centroid, MaxBy, MinBy, WeightedSum};
+pub use self::pair::Pair;
+pub use self::result::{VelocityResult, priority};
+pub use self::view::{BoidState, BoidView};
+use crate::{BoidSettings, Perception, SettingError};
+
+/// What every behavior has. It is cloned once per tick for each flock, and for each boid with
+/// settings of its own, so keep it small.
+pub trait Behavior: Clone + Send + Sync + 'static {
+    /// The key in scenario files and error messages. Behaviors run in the order of their names,
+    /// and each name keys its own random numbers, so no two may share one.
+    const NAME: &'static str;
+
+    /// The weight that a new [`Rule`](crate::Rule) starts with.
+    const WEIGHT: f32 = 1.0;
+
+    /// What is kept per boid between ticks, or `()` for nothing. Systems read it through
+    /// [`RuleState`](crate::RuleState).
+    type State: Default + Clone + Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    /// Whether these settings need the state. If not, the behavior is handed a fresh default each
+    /// tick and nothing is stored.
+    fn keeps_state(&self) -> bool {
+        size_of::<Self::State>() > 0
+    }
+
+    /// Checks the settings, alone and against those of the boid that uses them.
+    ///
+    /// # Errors
+    /// Names the setting at fault. The rule is then skipped, and reported once.
+    fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
+        let _ = boid;
+        Ok(())
+    }
+}
+
+/// A behavior that looks at each neighbor in turn.
+///
+/// Per boid, the tick calls [`init`](Self::init), [`execute`](Self::execute) once per neighbor, in
+/// an order that depends on the present state alone, and [`finalize`](Self::finalize).
+pub trait NeighborBehavior: Behavior {
+    /// What is gathered from the neighbors.
+    type Accumulator: Accumulator;
+
+    /// `&'static C` to read your component `C` from each neighbor, or `()`. Boids without the
+    /// component are not neighbors.
+    type Other: NeighborData;
+
+    /// Who counts as a neighbor, before the rule's own settings are applied.
+    fn query(&self, boid: &BoidSettings) -> Perception {
+        boid.perception().clone()
+    }
+
+    /// The accumulator to start from. Override it to work out, once, something that every pair
+    /// needs.
+    #[inline]
+    fn init(&self, boid: &BoidView) -> Self::Accumulator {
+        let _ = boid;
+        Self::Accumulator::init()
+    }
+
+    /// Takes in one neighbor. This is the hottest code of the tick; mark it `#[inline]`.
+    fn execute(&self, pair: &Pair<Self::Other>, accumulator: &mut Self::Accumulator);
+
+    /// Turns what was gathered into a wish. Also called for a boid without neighbors.
+    fn finalize(
+        &self,
+        boid: &BoidView,
+        state: &mut Self::State,
+        accumulator: Self::Accumulator,
+    ) -> VelocityResult;
+}
+
+/// A behavior that needs no neighbors.
+pub trait SimpleBehavior: Behavior {
+    /// The boid's wish.
+    fn steer(&self, boid: &BoidView, state: &mut Self::State) -> VelocityResult;
+}
+
+/// What a [`NeighborBehavior`] can read from neighbors: `()`, or `&'static C` for any cloneable
+/// component `C`.
+pub trait NeighborData: sealed::Sealed + 'static {
+    /// The component.
+    type Value: Clone + Send + Sync + 'static;
+
+    #[doc(hidden)]
+    const NOTHING: Option<&'static Self::Value>;
+
+    #[doc(hidden)]
+    fn read(world: &World, entity: Entity) -> Option<&Self::Value>;
+}
+
+impl NeighborData for () {
+    type Value = ();
+    const NOTHING: Option<&'static ()> = Some(&());
+
+    fn read(_: &World, _: Entity) -> Option<&()> {
+        Some(&())
+    }
+}
+
+impl<C: Component + Clone> NeighborData for &'static C {
+    type Value = C;
+    const NOTHING: Option<&'static C> = None;
+
+    fn read(world: &World, entity: Entity) -> Option<&C> {
+        world.get(entity)
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for () {}
+    impl<C> Sealed for &'static C {}
+}

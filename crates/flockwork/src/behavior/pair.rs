@@ -1,0 +1,87 @@
+use glam::Vec3;
+
+use super::{BoidState, BoidView, NeighborData};
+use crate::math::TINY;
+use crate::tick::{Frame, Profile};
+use crate::{BoidId, Random};
+
+/// A boid and one of its neighbors. What a behavior does not ask for is never computed.
+pub struct Pair<'a, O: NeighborData = ()> {
+    pub(crate) boid: &'a BoidView<'a>,
+    pub(crate) neighbor: &'a BoidState,
+    pub(crate) other: &'a O::Value,
+    pub(crate) profiles: &'a [Profile],
+    pub(crate) offset: Vec3,
+    pub(crate) distance_squared: f32,
+    pub(crate) per_range_squared: f32,
+}
+
+impl<'a, O: NeighborData> Pair<'a, O> {
+    /// The boid that is being steered.
+    #[inline]
+    pub fn boid(&self) -> &'a BoidView<'a> {
+        self.boid
+    }
+
+    /// The neighbor.
+    #[inline]
+    pub fn neighbor(&self) -> &'a BoidState {
+        self.neighbor
+    }
+
+    /// The neighbor's [`Other`](super::NeighborBehavior::Other) component.
+    #[inline]
+    pub fn other(&self) -> &'a O::Value {
+        self.other
+    }
+
+    /// From the boid to the neighbor, the shortest way in a wrapped world.
+    #[inline]
+    pub fn offset(&self) -> Vec3 {
+        self.offset
+    }
+
+    /// The squared length of the offset, which the search has computed already.
+    #[inline]
+    pub fn distance_squared(&self) -> f32 {
+        self.distance_squared
+    }
+
+    /// The length of the offset.
+    #[inline]
+    pub fn distance(&self) -> f32 {
+        self.distance_squared.sqrt()
+    }
+
+    /// The unit vector toward the neighbor. Two boids at one point get opposite directions, drawn
+    /// from the seed and their ids.
+    #[inline]
+    pub fn direction(&self) -> Vec3 {
+        if self.distance_squared > TINY * TINY {
+            self.offset / self.distance()
+        } else {
+            part(self.boid.id(), self.neighbor.id(), self.boid.frame)
+        }
+    }
+
+    /// `1 - (distance / range)²`: a weight that fades from 1 to 0 at the edge of the rule's range,
+    /// so that a neighbor's coming and going causes no jolt.
+    #[inline]
+    pub fn closeness(&self) -> f32 {
+        1.0 - self.distance_squared * self.per_range_squared
+    }
+
+    /// Whether the two are in one flock, or both in none.
+    #[inline]
+    pub fn same_flock(&self) -> bool {
+        let group = |boid: &BoidState| self.profiles[boid.profile as usize].group;
+        group(self.boid) == group(self.neighbor)
+    }
+}
+
+#[cold]
+pub(crate) fn part(from: BoidId, to: BoidId, frame: &Frame) -> Vec3 {
+    let key = [frame.seed, from.min(to).0, from.max(to).0];
+    let direction = Random::keyed(key).direction(frame.space);
+    if from < to { direction } else { -direction }
+}

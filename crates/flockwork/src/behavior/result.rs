@@ -1,0 +1,129 @@
+use glam::Vec3;
+
+use crate::math::{TINY, at_least, at_most};
+
+/// The default priorities. The priority [`Blend`](crate::Blend) serves higher ones first.
+pub mod priority {
+    /// Not hitting the level.
+    pub const OBSTACLES: u8 = 200;
+    /// Staying at the right height.
+    pub const HEIGHT: u8 = 160;
+    /// Separation and fleeing.
+    pub const AVOIDANCE: u8 = 120;
+    /// Goals and flocking.
+    pub const GOALS: u8 = 80;
+    /// Wandering and turbulence.
+    pub const NOISE: u8 = 40;
+}
+
+/// One behavior's wish for one boid: a direction and a speed, and how much it wants each.
+///
+/// A desire is clamped to between 0 and 1, and later multiplied by the rule's weight. A desire of
+/// 0 is no opinion, and so is any part that is not finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct VelocityResult {
+    direction: Vec3,
+    direction_desire: f32,
+    speed: f32,
+    speed_desire: f32,
+    priority: u8,
+}
+
+impl VelocityResult {
+    /// No opinion.
+    pub const NONE: Self = Self {
+        direction: Vec3::ZERO,
+        direction_desire: 0.0,
+        speed: 0.0,
+        speed_desire: 0.0,
+        priority: priority::GOALS,
+    };
+
+    /// A wish to move along `direction`, which may have any length. Zero is no opinion.
+    #[inline]
+    pub fn toward(direction: Vec3, desire: f32) -> Self {
+        let length = direction.length();
+        if length > TINY && length < f32::INFINITY {
+            Self { direction: direction / length, direction_desire: clamp(desire), ..Self::NONE }
+        } else {
+            Self::NONE
+        }
+    }
+
+    /// A wish to move along `force`, as strong as it is long.
+    #[inline]
+    pub fn along(force: Vec3) -> Self {
+        Self::toward(force, force.length())
+    }
+
+    /// Adds a wish for a speed, in units per second.
+    #[inline]
+    #[must_use]
+    pub fn with_speed(self, speed: f32, desire: f32) -> Self {
+        if speed.is_finite() {
+            Self { speed: at_least(speed, 0.0), speed_desire: clamp(desire), ..self }
+        } else {
+            self
+        }
+    }
+
+    /// Sets the priority, which is [`priority::GOALS`] by default. A rule's own takes precedence.
+    #[inline]
+    #[must_use]
+    pub fn with_priority(self, priority: u8) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Multiplies both desires by `weight`, as a rule does, which can take them above 1.
+    #[inline]
+    #[must_use]
+    pub fn weighted(self, weight: f32) -> Self {
+        let weight = at_most(at_least(weight, 0.0), crate::check::LARGEST);
+        Self {
+            direction_desire: self.direction_desire * weight,
+            speed_desire: self.speed_desire * weight,
+            ..self
+        }
+    }
+
+    /// A unit vector, or zero if none was given.
+    #[inline]
+    pub fn direction(&self) -> Vec3 {
+        self.direction
+    }
+
+    /// How much the direction is wanted.
+    #[inline]
+    pub fn direction_desire(&self) -> f32 {
+        self.direction_desire
+    }
+
+    /// In units per second.
+    #[inline]
+    pub fn speed(&self) -> f32 {
+        self.speed
+    }
+
+    /// How much the speed is wanted.
+    #[inline]
+    pub fn speed_desire(&self) -> f32 {
+        self.speed_desire
+    }
+
+    /// From 0 to 255.
+    #[inline]
+    pub fn priority(&self) -> u8 {
+        self.priority
+    }
+}
+
+impl Default for VelocityResult {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+#[inline]
+fn clamp(desire: f32) -> f32 {
+    if desire < f32::INFINITY { at_most(at_least(desire, 0.0), 1.0) } else { 0.0 }
+}

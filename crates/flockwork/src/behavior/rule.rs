@@ -1,0 +1,169 @@
+//! The components that apply behaviors to boids.
+
+use std::sync::{Mutex, MutexGuard};
+
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+use smallvec::SmallVec;
+
+use super::{Behavior, NeighborBehavior};
+use crate::tick::lock;
+use crate::tick::steer::Jobs;
+use crate::{BoidSettings, Perception, Sees, SettingError, check};
+
+/// A behavior, with its weight, priority and switch.
+///
+/// On a [`Flock`](crate::Flock) it applies to every member. On a boid it replaces the flock's rule
+/// for the same behavior. To apply one behavior several times, see [`RuleOf`].
+#[derive(Component, Clone, Debug, PartialEq)]
+#[require(HasRules)]
+#[component(on_add = warn_if_unregistered::<B>)]
+#[non_exhaustive]
+pub struct Rule<B: Behavior> {
+    /// The behavior and its settings.
+    pub behavior: B,
+    /// Multiplies the behavior's desires. By default [`Behavior::WEIGHT`].
+    pub weight: f32,
+    /// Replaces the behavior's own [`priority`](super::priority).
+    pub priority: Option<u8>,
+    /// True by default. A disabled rule on a boid switches the flock's rule off for that boid.
+    pub enabled: bool,
+    /// For a neighbor behavior, replaces [`Perception::range`].
+    pub range: Option<f32>,
+    /// For a neighbor behavior, replaces [`Perception::fov`].
+    pub fov: Option<f32>,
+    /// For a neighbor behavior, replaces [`Perception::nearest`].
+    pub nearest: Option<u32>,
+    /// For a neighbor behavior, replaces [`Perception::sees`].
+    pub sees: Option<Sees>,
+}
+
+impl<B: Behavior> Rule<B> {
+    /// `behavior` at its default weight and priority.
+    pub fn new(behavior: B) -> Self {
+        let (weight, enabled) = (B::WEIGHT, true);
+        Self {
+            behavior,
+            weight,
+            priority: None,
+            enabled,
+            range: None,
+            fov: None,
+            nearest: None,
+            sees: None,
+        }
+    }
+
+    setters! {
+        with_weight => weight: f32,
+        with_priority => priority: Some(u8),
+        with_enabled => enabled: bool,
+    }
+
+    /// Checks the rule as the tick would, for a boid with these settings.
+    ///
+    /// # Errors
+    /// Names the first setting that is out of range or contradicts another.
+    #[inline]
+    pub fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
+        check::not_negative("weight", self.weight)?;
+        self.narrow(Perception::DEFAULT).validate()?;
+        self.behavior.validate(boid)
+    }
+
+    /// `perception` with this rule's own values in place.
+    #[inline]
+    pub(crate) fn narrow(&self, mut perception: Perception) -> Perception {
+        perception.range = self.range.unwrap_or(perception.range);
+        perception.fov = self.fov.unwrap_or(perception.fov);
+        perception.nearest = self.nearest.or(perception.nearest);
+        perception.sees = self.sees.clone().or(perception.sees);
+        perception
+    }
+}
+
+impl<B: NeighborBehavior> Rule<B> {
+    setters! {
+        with_range => range: Some(f32),
+        with_fov => fov: Some(f32),
+        with_nearest => nearest: Some(u32),
+        with_sees => sees: Some(Sees),
+    }
+}
+
+impl<B: Behavior + Default> Default for Rule<B> {
+    fn default() -> Self {
+        Self::new(B::default())
+    }
+}
+
+fn warn_if_unregistered<B: Behavior>(mut world: DeferredWorld, _: HookContext) {
+    if let Some(mut jobs) = world.get_resource_mut::<Jobs>() {
+        jobs.expect::<B>();
+    }
+}
+
+/// Marks an entity that has, or once had, a rule. Such boids are resolved one by one.
+#[derive(Component, Clone, Default)]
+pub(crate) struct HasRules;
+
+/// Attaches the rules on this entity to a flock or a boid, in addition to those it has.
+///
+/// Attached rules run after the owner's own, in the order they were attached, and are despawned
+/// with it. A boid's own rules never replace them.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// let near = Rule::new(Separation::default()).with_range(1.0);
+/// let sheep = world.spawn((Flock::default(), near)).id();
+/// let goats = world.spawn(Flock::default()).id();
+/// let far = Rule::new(Separation::default()).with_range(5.0).with_sees(Sees::flocks([goats]));
+/// world.spawn((RuleOf(sheep), far));
+/// ```
+#[derive(Component, Clone, Debug, PartialEq, Eq)]
+#[relationship(relationship_target = Rules)]
+pub struct RuleOf(pub Entity);
+
+/// The entities attached to this one by [`RuleOf`].
+#[derive(Component, Debug, Default)]
+#[relationship_target(relationship = RuleOf, linked_spawn)]
+#[require(HasRules)]
+pub struct Rules(Vec<Entity>);
+
+/// What a behavior remembers about this boid. The tick adds it when a rule first needs it.
+///
+/// Steering updates it in place from many threads, which change detection does not see. Remove it
+/// to start afresh.
+#[derive(Component)]
+pub struct RuleState<B: Behavior>(Mutex<SmallVec<[B::State; 1]>>);
+
+impl<B: Behavior> RuleState<B> {
+    /// The state of the boid's or its flock's own rule.
+    pub fn get(&self) -> B::State {
+        self.instance(0)
+    }
+
+    /// The state of one of several rules for this behavior: 0 for the boid's or the flock's own,
+    /// then those attached to the flock, then those attached to the boid.
+    pub fn instance(&self, instance: usize) -> B::State {
+        lock(&self.0).get(instance).cloned().unwrap_or_default()
+    }
+
+    /// The states by instance, with room for `instance`.
+    #[inline]
+    pub(crate) fn lock(&self, instance: usize) -> MutexGuard<'_, SmallVec<[B::State; 1]>> {
+        let mut states = lock(&self.0);
+        if states.len() <= instance {
+            states.resize_with(instance + 1, Default::default);
+        }
+        states
+    }
+}
+
+impl<B: Behavior> Default for RuleState<B> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}

@@ -1,0 +1,115 @@
+use serde::{Deserialize, Serialize};
+
+use crate::behavior::{
+    Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum, priority,
+};
+use crate::{BoidSettings, Perception};
+
+/// Keeps a minimum distance from all neighbors.
+///
+/// That distance is the rule's range, 0.4 of the perception range by default. The desire is the
+/// length of the summed pushes, capped at 1. The default weight is 1, and the priority is
+/// [`priority::AVOIDANCE`].
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// let rule = Rule::new(Separation::default().with_falloff(SeparationFalloff::Linear)).with_range(1.0);
+/// # bevy_ecs::world::World::new().spawn((Flock::default(), rule));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Separation {
+    /// How hard each neighbor pushes. Inverse-square by default.
+    pub falloff: SeparationFalloff,
+}
+
+/// The push of a neighbor at distance d, within the range s.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SeparationFalloff {
+    /// `((s / d)² - 1) / 3`, which reaches 1 at half the range.
+    #[default]
+    InverseSquare,
+    /// `1 - d / s`.
+    Linear,
+    /// The direction is the plain mean of the offsets away from the neighbors, at full desire.
+    MeanOffset,
+}
+
+impl Separation {
+    setters! {
+        with_falloff => falloff: SeparationFalloff,
+    }
+}
+
+impl Behavior for Separation {
+    const NAME: &str = "separation";
+    type State = ();
+}
+
+impl NeighborBehavior for Separation {
+    type Accumulator = WeightedSum;
+    type Other = ();
+
+    fn query(&self, boid: &BoidSettings) -> Perception {
+        boid.perception().clone().with_range(0.4 * boid.perception().range)
+    }
+
+    #[inline]
+    fn execute(&self, pair: &Pair, away: &mut WeightedSum) {
+        // The floor keeps the push finite, and above zero, for boids at one point.
+        let near = (pair.distance() / pair.boid().range()).max(1e-4);
+        let push = match self.falloff {
+            SeparationFalloff::InverseSquare => (1.0 / (near * near) - 1.0) * (1.0 / 3.0),
+            SeparationFalloff::Linear => 1.0 - near,
+            SeparationFalloff::MeanOffset => near,
+        };
+        away.add(pair.direction(), -push);
+    }
+
+    #[inline]
+    fn finalize(&self, _: &BoidView, (): &mut (), away: WeightedSum) -> VelocityResult {
+        let result = match self.falloff {
+            SeparationFalloff::MeanOffset => VelocityResult::toward(away.sum(), 1.0),
+            _ => VelocityResult::along(away.sum()),
+        };
+        result.with_priority(priority::AVOIDANCE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn three_boids_match_the_case_on_paper() {
+        let wish = |falloff| triangle().wish(Rule::new(Separation { falloff }).with_range(5.0));
+        // (25/9 - 1) / 3 and (25/16 - 1) / 3.
+        let push = Vec3::new(-16.0 / 27.0, -3.0 / 16.0, 0.0);
+        assert_wish(wish(SeparationFalloff::InverseSquare), push, push.length());
+        assert_wish(wish(SeparationFalloff::Linear), Vec3::new(-0.4, -0.2, 0.0), 0.2_f32.sqrt());
+        assert_wish(wish(SeparationFalloff::MeanOffset), Vec3::new(-0.6, -0.8, 0.0), 1.0);
+        assert_eq!(wish(SeparationFalloff::Linear).priority(), priority::AVOIDANCE);
+    }
+
+    #[test]
+    fn the_default_range_is_two_fifths_of_the_perception_range() {
+        let wish =
+            |gap| Scene::new().other(Vec3::X * gap, Vec3::ZERO).wish(Rule::<Separation>::default());
+        assert_wish(wish(1.0), Vec3::NEG_X, 1.0);
+        assert_eq!(wish(2.01).direction_desire(), 0.0);
+    }
+
+    #[test]
+    fn a_range_beyond_the_perception_range_repels() {
+        let mut scene = Scene::new().with(Perception::new(2.0)).other(Vec3::X * 3.0, Vec3::ZERO);
+        assert_wish(
+            scene.wish(Rule::<Separation>::default().with_range(5.0)),
+            Vec3::NEG_X,
+            16.0 / 27.0,
+        );
+    }
+}

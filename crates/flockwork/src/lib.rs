@@ -1,0 +1,67 @@
+//! Fast, deterministic flocking and steering for Bevy.
+//!
+//! ```
+//! use bevy_app::App;
+//! use flockwork::prelude::*;
+//! use glam::Vec3;
+//!
+//! let mut app = App::new();
+//! app.add_plugins(FlockworkPlugin::default());
+//!
+//! let world = app.world_mut();
+//! let birds = world.spawn((Flock::default(), classic_rules())).id();
+//! let first = world.spawn((Boid, InFlock(birds), Position(Vec3::ZERO))).id();
+//! world.spawn((Boid, InFlock(birds), Position(Vec3::X)));
+//!
+//! // A game's `FixedUpdate` does this by itself.
+//! flockwork::step(world, std::time::Duration::from_millis(20));
+//! assert_ne!(world.get::<Position>(first).unwrap().0, Vec3::ZERO);
+//! ```
+//!
+//! - A [`Boid`] is an entity with a [`Position`], a [`Velocity`] and a [`Heading`].
+//! - A [`Flock`] is an entity too. A [`Rule`], [`Perception`], [`Motion`], [`Body`] or [`Blend`] on
+//!   it applies to every member. The same component on a boid replaces it for that boid.
+//! - A [`Rule`] holds one of the [`behaviors`], or one of yours written on the traits in
+//!   [`behavior`].
+//! - Each tick runs the [`Stage`]s in order.
+
+#[macro_use]
+mod macros;
+
+pub mod behavior;
+pub mod behaviors;
+mod boid;
+mod fault;
+mod math;
+mod plugin;
+mod random;
+mod settings;
+#[cfg(test)]
+mod testing;
+mod tick;
+
+pub use behavior::rule::{Rule, RuleOf, RuleState, Rules};
+pub use boid::{
+    Boid, BoidId, DesiredVelocity, Flock, Heading, InFlock, NextBoidId, Orientation, Position,
+    Velocity, state_hash,
+};
+pub use fault::{Fault, FaultKind};
+pub use flockwork_spatial::{IndexKind, Simd, Threads};
+pub use plugin::{AddBehavior, FlockworkPlugin, step};
+pub use random::Random;
+pub use settings::{
+    Body, BoidSettings, Bounds, Motion, Perception, Sees, SettingError, Space, SpeedLimit,
+    WorldSettings, check,
+};
+pub use tick::integrate::{Blend, Kinematics};
+pub use tick::{Clock, Stage, TickStats};
+
+/// What a game needs to spawn and tune flocks.
+pub mod prelude {
+    pub use crate::behaviors::*;
+    pub use crate::{
+        AddBehavior, Blend, Body, Boid, BoidId, Bounds, DesiredVelocity, Flock, FlockworkPlugin,
+        Heading, InFlock, Motion, Orientation, Perception, Position, Rule, RuleOf, RuleState, Sees,
+        Space, SpeedLimit, Velocity, WorldSettings,
+    };
+}

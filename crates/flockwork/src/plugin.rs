@@ -1,0 +1,118 @@
+//! Wiring the tick into an app.
+
+use std::time::Duration;
+
+use bevy_app::{App, FixedUpdate, Plugin};
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_time::Time;
+
+use crate::behavior::{NeighborBehavior, SimpleBehavior};
+use crate::fault::{self, Faults};
+use crate::tick::steer::{self, Jobs};
+use crate::tick::{self, Snapshot, gather, index, integrate};
+use crate::{Clock, Fault, Stage, TickStats, WorldSettings, behaviors, boid};
+
+/// Runs the flocking tick, with every built-in behavior registered.
+///
+/// ```
+/// # use bevy_app::{App, Update};
+/// # use flockwork::prelude::*;
+/// let flat = WorldSettings::default().with_space(Space::Xy).with_seed(7);
+/// App::new().add_plugins(FlockworkPlugin::new(flat).in_schedule(Update));
+/// ```
+#[derive(Clone, Debug)]
+pub struct FlockworkPlugin {
+    settings: WorldSettings,
+    schedule: InternedScheduleLabel,
+}
+
+impl FlockworkPlugin {
+    /// Starts from `settings`, which become a resource that can change on any tick.
+    pub fn new(settings: WorldSettings) -> Self {
+        Self { settings, schedule: FixedUpdate.intern() }
+    }
+
+    /// Ticks in `schedule` instead of `FixedUpdate`. A tick lasts as long as [`Time`]'s delta, so
+    /// only a fixed schedule gives repeatable results.
+    #[must_use]
+    pub fn in_schedule(mut self, schedule: impl ScheduleLabel) -> Self {
+        self.schedule = schedule.intern();
+        self
+    }
+}
+
+impl Default for FlockworkPlugin {
+    fn default() -> Self {
+        Self::new(WorldSettings::default())
+    }
+}
+
+impl Plugin for FlockworkPlugin {
+    fn build(&self, app: &mut App) {
+        app.insert_resource(self.settings.clone())
+            .insert_resource(TickSchedule(self.schedule))
+            .init_resource::<Time>()
+            .init_resource::<Clock>()
+            .init_resource::<TickStats>()
+            .init_resource::<Snapshot>()
+            .init_resource::<Jobs>()
+            .init_resource::<Faults>()
+            .add_message::<Fault>()
+            .configure_sets(
+                self.schedule,
+                (Stage::Gather, Stage::Index, Stage::Sense, Stage::Steer, Stage::Integrate)
+                    .chain()
+                    .run_if(|time: Res<Time>| !time.delta().is_zero()),
+            )
+            .add_systems(
+                self.schedule,
+                (
+                    gather::gather.in_set(Stage::Gather),
+                    index::rebuild.in_set(Stage::Index),
+                    steer::steer.in_set(Stage::Steer),
+                    (integrate::integrate, integrate::orient, fault::announce, tick::advance)
+                        .chain()
+                        .in_set(Stage::Integrate),
+                ),
+            );
+        boid::number_waiting_boids(app.world_mut());
+        behaviors::register(app);
+    }
+}
+
+#[derive(Resource)]
+struct TickSchedule(InternedScheduleLabel);
+
+/// Runs the plugin's schedule once, as a tick of length `dt`, in an app that has no frame loop.
+/// Does nothing in a world without the plugin.
+pub fn step(world: &mut World, dt: Duration) {
+    let Some(&TickSchedule(schedule)) = world.get_resource() else { return };
+    world.resource_mut::<Time>().advance_by(dt);
+    world.run_schedule(schedule);
+    // What a frame would do. Without it, the record of removed components grows forever.
+    world.clear_trackers();
+    world.check_change_ticks();
+}
+
+/// Registers your own behaviors. Registering one twice is harmless, and so is registering it before
+/// the plugin is added.
+pub trait AddBehavior {
+    /// Makes `Rule<B>` take effect.
+    fn add_neighbor_behavior<B: NeighborBehavior>(&mut self) -> &mut Self;
+
+    /// Makes `Rule<B>` take effect.
+    fn add_simple_behavior<B: SimpleBehavior>(&mut self) -> &mut Self;
+}
+
+impl AddBehavior for App {
+    fn add_neighbor_behavior<B: NeighborBehavior>(&mut self) -> &mut Self {
+        steer::register::<steer::Neighborly<B>>(self.world_mut());
+        self
+    }
+
+    fn add_simple_behavior<B: SimpleBehavior>(&mut self) -> &mut Self {
+        steer::register::<steer::Simple<B>>(self.world_mut());
+        self
+    }
+}

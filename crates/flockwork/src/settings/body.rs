@@ -1,0 +1,20 @@
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// The room that a boid takes up. Put it on a flock, or on a boid to replace the flock's.
+#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Body {
+    /// In world units. By default a twentieth of the perception range.
+    pub radius: Option<f32>,
+}
+
+impl Body {
+    pub(crate) const DEFAULT: Self = Self { radius: None };
+
+    /// A body of this radius.
+    pub fn new(radius: f32) -> Self {
+        Self { radius: Some(radius) }
+    }
+}

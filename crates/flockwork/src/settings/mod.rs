@@ -1,0 +1,18 @@
+//! What can be tuned, for the world and for each boid, and the limits on it.
+
+mod body;
+pub mod check;
+pub(crate) mod degrees;
+mod motion;
+mod perception;
+mod resolved;
+mod space;
+mod world;
+
+pub use self::body::Body;
+pub use self::check::SettingError;
+pub use self::motion::{Motion, SpeedLimit};
+pub use self::perception::{Perception, Sees};
+pub use self::resolved::BoidSettings;
+pub use self::space::{Bounds, Space};
+pub use self::world::WorldSettings;

@@ -1,0 +1,113 @@
+use super::{Body, Motion, Perception, SettingError, Space, SpeedLimit, check};
+
+/// One boid's settings for one tick, checked and with every default filled in.
+#[derive(Clone, Debug)]
+pub struct BoidSettings {
+    perception: Perception,
+    space: Space,
+    dt: f32,
+    radius: f32,
+    cruise_speed: f32,
+    typical_speed: f32,
+    min_speed: f32,
+    max_speed: f32,
+    max_acceleration: f32,
+    max_turn_rate: f32,
+    response_time: f32,
+    banking: f32,
+    /// The share of the gap to the desired velocity that one tick closes.
+    pub(crate) response: f32,
+    pub(crate) speed_limit: SpeedLimit,
+}
+
+macro_rules! getters {
+    ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {$(
+        $(#[$doc])*
+        #[inline]
+        pub fn $field(&self) -> $type {
+            self.$field
+        }
+    )*};
+}
+
+impl BoidSettings {
+    /// Resolves the components of a boid, for a tick of `dt` seconds in `space`.
+    ///
+    /// # Errors
+    /// Names the first setting that is out of range or contradicts another.
+    pub fn new(
+        perception: &Perception,
+        motion: &Motion,
+        body: &Body,
+        space: Space,
+        dt: f32,
+    ) -> Result<Self, SettingError> {
+        perception.validate().map_err(|error| error.inside("perception"))?;
+        motion.validate().map_err(|error| error.inside("motion"))?;
+        check::positive("radius", body.radius)?;
+
+        let range = perception.range;
+        let unhurried = motion.max_speed.map_or(range, |max| max / 1.5);
+        let cruise_speed = motion.cruise_speed.unwrap_or(unhurried.max(motion.min_speed));
+        let speeds = [cruise_speed, unhurried];
+        let typical_speed =
+            speeds.into_iter().find(|&speed| speed >= check::SMALLEST).unwrap_or(range);
+        let crossing_time = range / typical_speed;
+        let response_time = motion.response_time.unwrap_or(0.1 * crossing_time);
+        Ok(Self {
+            perception: perception.clone(),
+            space,
+            dt,
+            radius: body.radius.unwrap_or(range / 20.0),
+            cruise_speed,
+            typical_speed,
+            min_speed: motion.min_speed,
+            max_speed: motion.max_speed.unwrap_or(1.5 * typical_speed),
+            max_acceleration: motion
+                .max_acceleration
+                .unwrap_or(6.0 * typical_speed / crossing_time),
+            max_turn_rate: motion.max_turn_rate,
+            response_time,
+            banking: motion.banking,
+            response: if response_time > 0.0 { -libm::expm1f(-dt / response_time) } else { 1.0 },
+            speed_limit: motion.speed_limit,
+        })
+    }
+
+    /// Who counts as a neighbor, unless a rule says otherwise.
+    #[inline]
+    pub fn perception(&self) -> &Perception {
+        &self.perception
+    }
+
+    /// The seconds it takes to cross the perception range at the typical speed.
+    #[inline]
+    pub fn crossing_time(&self) -> f32 {
+        self.perception.range / self.typical_speed
+    }
+
+    getters! {
+        /// The space that the boid moves in.
+        space: Space,
+        /// The length of the tick, in seconds.
+        dt: f32,
+        /// See [`Body::radius`].
+        radius: f32,
+        /// See [`Motion::cruise_speed`].
+        cruise_speed: f32,
+        /// A speed to derive defaults from, never 0: the cruise speed, or its default if it is 0.
+        typical_speed: f32,
+        /// See [`Motion::min_speed`].
+        min_speed: f32,
+        /// See [`Motion::max_speed`].
+        max_speed: f32,
+        /// See [`Motion::max_acceleration`].
+        max_acceleration: f32,
+        /// See [`Motion::max_turn_rate`].
+        max_turn_rate: f32,
+        /// See [`Motion::response_time`].
+        response_time: f32,
+        /// See [`Motion::banking`].
+        banking: f32,
+    }
+}

@@ -1,0 +1,32 @@
+use bevy_ecs::prelude::*;
+
+use crate::{Bounds, IndexKind, Simd, Space, Threads};
+
+/// The settings that all boids share. They can change on any tick.
+#[derive(Resource, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WorldSettings {
+    /// 3D by default.
+    pub space: Space,
+    /// Open by default.
+    pub bounds: Bounds,
+    /// The key to every random number. 0 by default.
+    pub seed: u64,
+    /// The k-d tree by default.
+    pub index: IndexKind,
+    /// Rayon's global pool by default. Results do not depend on it.
+    pub threads: Threads,
+    /// Detected by default. Results do not depend on it.
+    pub simd: Simd,
+}
+
+impl WorldSettings {
+    setters! {
+        with_space => space: Space,
+        with_bounds => bounds: Bounds,
+        with_seed => seed: u64,
+        with_index => index: IndexKind,
+        with_threads => threads: Threads,
+        with_simd => simd: Simd,
+    }
+}

@@ -1,0 +1,269 @@
+//! Copies boids and their settings out of the ECS.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use bevy_platform::time::Instant;
+use bevy_time::Time;
+use flockwork_spatial::split_lengths;
+
+use super::{CHUNK, Clock, Frame, Profile, Snapshot, Stage, TickStats};
+use crate::behavior::BoidState;
+use crate::behavior::rule::HasRules;
+use crate::fault::Faults;
+use crate::prelude::*;
+use crate::{BoidSettings, FaultKind, Kinematics};
+
+type Settings<'a> =
+    (Option<&'a Perception>, Option<&'a Motion>, Option<&'a Body>, Option<&'a Blend>);
+type State<'a> = (&'a Position, &'a Velocity, &'a Heading);
+type BoidData<'a> =
+    ((Entity, &'a BoidId), State<'a>, Option<&'a InFlock>, Settings<'a>, Has<HasRules>);
+
+pub(crate) fn gather(
+    (settings, time, clock): (Res<WorldSettings>, Res<Time>, Res<Clock>),
+    flocks: Query<(Entity, Settings<'static>), With<Flock>>,
+    boids: Query<BoidData<'static>, With<Boid>>,
+    faults: Res<Faults>,
+    mut snapshot: ResMut<Snapshot>,
+    mut stats: ResMut<TickStats>,
+) {
+    let start = Instant::now();
+    let Snapshot { frame, rows, profiles, groups, typical_range, slots, .. } = &mut *snapshot;
+    *frame = begin_frame(&settings, time.delta_secs(), *clock, &faults);
+
+    groups.clear();
+    let mut sources = vec![Source::DEFAULT];
+    for (flock, own) in &flocks {
+        groups.insert(flock, sources.len() as u32);
+        sources.push(Source { flock: Some(flock), ..Source::DEFAULT.replaced_by(own) });
+    }
+
+    let mut tables = Vec::new();
+    match boids.contiguous_iter() {
+        Ok(columns) => tables.extend(columns.map(|(who, state, flocks, own, has_rules)| Table {
+            who,
+            state,
+            flocks,
+            own,
+            has_rules,
+        })),
+        Err(_) => faults.report(None, FaultKind::SparseFilter),
+    }
+    let chunks: Vec<(&Table, Range<usize>)> = tables.iter().flat_map(Table::chunks).collect();
+    let row_counts = || chunks.iter().map(|(_, rows)| rows.len());
+    let profile_counts =
+        || chunks.iter().map(|(table, rows)| rows.len() * usize::from(table.is_individual()));
+    rows.resize(row_counts().sum(), BoidState::ABSENT);
+    profiles.resize_with(sources.len() + profile_counts().sum::<usize>(), Profile::default);
+
+    let (shared, individual) = profiles.split_at_mut(sources.len());
+    for ((profile, source), group) in shared.iter_mut().zip(&sources).zip(0..) {
+        *profile = source.resolve(group, frame, |error| faults.report(source.flock, error));
+    }
+
+    let reader = Reader {
+        frame,
+        groups,
+        sources: &sources,
+        shared,
+        faults: &faults,
+        totals: Totals::default(),
+    };
+    let first_profiles = profile_counts()
+        .scan(sources.len(), |next, count| Some(std::mem::replace(next, *next + count)));
+    let threads = frame.threads.for_size(rows.len());
+    let outputs =
+        split_lengths(rows, row_counts()).zip(split_lengths(individual, profile_counts()));
+    threads.for_each(
+        chunks.iter().zip(outputs).zip(first_profiles),
+        |(((table, range), (rows, profiles)), first)| {
+            reader.read(table, range.clone(), rows, profiles, first);
+        },
+    );
+
+    let totals = reader.totals;
+    let mean_bits = totals.range_bits.into_inner() / totals.boids.into_inner().max(1);
+    *typical_range = f32::from_bits(mean_bits as u32);
+    slots.resize_with(
+        slots.len().max(totals.last_entity.into_inner() as usize + 1),
+        AtomicU32::default,
+    );
+    stats.durations[Stage::Gather as usize] = start.elapsed();
+}
+
+fn begin_frame(settings: &WorldSettings, dt: f32, clock: Clock, faults: &Faults) -> Frame {
+    let WorldSettings { space, mut bounds, seed, .. } = *settings;
+    if let Err(error) = bounds.validate(space) {
+        faults.report(None, FaultKind::Bounds(error.inside("bounds")));
+        bounds = Bounds::Open;
+    }
+    Frame {
+        space,
+        bounds,
+        period: bounds.period(space),
+        seed,
+        clock,
+        dt,
+        threads: settings.threads.clone(),
+    }
+}
+
+/// The components that a profile is made from.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    flock: Option<Entity>,
+    perception: &'a Perception,
+    motion: &'a Motion,
+    body: &'a Body,
+    blend: &'a Blend,
+}
+
+impl<'a> Source<'a> {
+    const DEFAULT: Source<'static> = Source {
+        flock: None,
+        perception: &Perception::DEFAULT,
+        motion: &Motion::DEFAULT,
+        body: &Body::DEFAULT,
+        blend: &Blend::Priority,
+    };
+
+    fn replaced_by(self, (perception, motion, body, blend): Settings<'a>) -> Self {
+        Self {
+            flock: self.flock,
+            perception: perception.unwrap_or(self.perception),
+            motion: motion.unwrap_or(self.motion),
+            body: body.unwrap_or(self.body),
+            blend: blend.unwrap_or(self.blend),
+        }
+    }
+
+    fn resolve(&self, group: u32, frame: &Frame, report: impl FnOnce(FaultKind)) -> Profile {
+        let settings = self
+            .blend
+            .validate()
+            .map_err(|error| error.inside("blend"))
+            .and_then(|()| {
+                BoidSettings::new(self.perception, self.motion, self.body, frame.space, frame.dt)
+            })
+            .map_err(|error| report(FaultKind::Boid(error)))
+            .ok();
+        Profile { settings, blend: *self.blend, group, flock: self.flock, ruled_boid: None }
+    }
+}
+
+type OwnColumns<'a> =
+    (Option<&'a [Perception]>, Option<&'a [Motion]>, Option<&'a [Body]>, Option<&'a [Blend]>);
+
+/// The columns of the boids that have one set of components.
+struct Table<'a> {
+    who: (&'a [Entity], &'a [BoidId]),
+    state: (&'a [Position], &'a [Velocity], &'a [Heading]),
+    flocks: Option<&'a [InFlock]>,
+    own: OwnColumns<'a>,
+    has_rules: bool,
+}
+
+impl<'a> Table<'a> {
+    fn chunks(&self) -> impl Iterator<Item = (&Self, Range<usize>)> {
+        let len = self.who.0.len();
+        (0..len).step_by(CHUNK).map(move |start| (self, start..len.min(start + CHUNK)))
+    }
+
+    /// Whether each boid needs a profile of its own.
+    fn is_individual(&self) -> bool {
+        self.has_rules || !matches!(self.own, (None, None, None, None))
+    }
+
+    fn own(&self, row: usize) -> Settings<'a> {
+        let (perception, motion, body, blend) = self.own;
+        (
+            perception.map(|c| &c[row]),
+            motion.map(|c| &c[row]),
+            body.map(|c| &c[row]),
+            blend.map(|c| &c[row]),
+        )
+    }
+}
+
+/// Integer sums, so that the order of the tasks cannot show.
+#[derive(Default)]
+struct Totals {
+    boids: AtomicU64,
+    /// The mean of the bits of some floats is close to their geometric mean.
+    range_bits: AtomicU64,
+    last_entity: AtomicU32,
+}
+
+struct Reader<'a> {
+    frame: &'a Frame,
+    groups: &'a EntityHashMap<u32>,
+    sources: &'a [Source<'a>],
+    shared: &'a [Profile],
+    faults: &'a Faults,
+    totals: Totals,
+}
+
+impl Reader<'_> {
+    /// `profiles` is empty unless the table is individual. The first of them has the number `first`.
+    fn read(
+        &self,
+        table: &Table,
+        range: Range<usize>,
+        rows: &mut [BoidState],
+        profiles: &mut [Profile],
+        first: usize,
+    ) {
+        let (mut count, mut range_bits, mut last_entity) = (0, 0, 0);
+        let (mut flock, mut group) = (None, 0);
+        for (place, (row, out)) in range.zip(rows).enumerate() {
+            let (entity, id) = (table.who.0[row], table.who.1[row]);
+            let in_flock = table.flocks.map(|flocks| flocks[row].0);
+            if in_flock != flock {
+                flock = in_flock;
+                group = flock.and_then(|flock| self.groups.get(&flock).copied()).unwrap_or(0);
+            }
+            let (profile, number) = match profiles.get_mut(place) {
+                Some(profile) => {
+                    *profile = self.individual(table, row, group);
+                    (&*profile, (first + place) as u32)
+                }
+                None => (&self.shared[group as usize], group),
+            };
+            let (position, velocity, heading) = table.state;
+            let state =
+                Kinematics::read(position[row], velocity[row], heading[row], &id, self.frame);
+            *out = match (&profile.settings, state) {
+                (Some(settings), Some(state)) => {
+                    count += 1;
+                    range_bits += u64::from(settings.perception().range.to_bits());
+                    last_entity = last_entity.max(entity.index_u32());
+                    BoidState::new(entity, id, state, settings.radius(), number)
+                }
+                (None, _) => BoidState::ABSENT,
+                (_, None) => {
+                    self.faults.report(Some(entity), FaultKind::NotFinite);
+                    BoidState::ABSENT
+                }
+            };
+        }
+        self.totals.boids.fetch_add(count, Ordering::Relaxed);
+        self.totals.range_bits.fetch_add(range_bits, Ordering::Relaxed);
+        self.totals.last_entity.fetch_max(last_entity, Ordering::Relaxed);
+    }
+
+    #[inline(never)]
+    fn individual(&self, table: &Table, row: usize, group: u32) -> Profile {
+        let entity = table.who.0[row];
+        let source = self.sources[group as usize].replaced_by(table.own(row));
+        let profile = source.resolve(group, self.frame, |fault| {
+            // If the flock's settings are bad too, the flock has been named already.
+            if self.shared[group as usize].settings.is_some() {
+                self.faults.report(Some(entity), fault);
+            }
+        });
+        Profile { ruled_boid: table.has_rules.then_some(entity), ..profile }
+    }
+}

@@ -1,0 +1,184 @@
+use bevy_ecs::prelude::*;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::behavior::{BoidView, VelocityResult};
+use crate::math::{Turn, at_least, at_most};
+use crate::{BoidSettings, SettingError, check};
+
+/// How a boid's results become one desired velocity. Put it on a flock, or on a boid to replace the
+/// flock's.
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Blend {
+    /// Direction and speed each have a budget of 1, which the priorities draw on from high to low.
+    /// What is left over keeps the present heading and the cruise speed, so a weak wish makes a
+    /// gentle turn. See [`Blend::by_priority`].
+    #[default]
+    Priority,
+    /// Ignores priority. The velocity is `drive` times the sum of direction times desire, capped at
+    /// the desire-weighted mean of the speeds asked for, or else at the top speed.
+    Weighted {
+        /// In units per second. In a scenario file, 10 by default.
+        #[serde(default = "default_drive")]
+        drive: f32,
+    },
+    /// Your own, given the weighted results in the order of their behaviors' names. If it returns
+    /// something that is not finite, the boid keeps its velocity.
+    #[serde(skip)]
+    Custom(fn(&BoidView, &[VelocityResult]) -> Vec3),
+}
+
+fn default_drive() -> f32 {
+    10.0
+}
+
+impl Blend {
+    /// Checks the blend's own settings.
+    ///
+    /// # Errors
+    /// Names the one that is out of range.
+    #[inline]
+    pub fn validate(&self) -> Result<(), SettingError> {
+        match *self {
+            Self::Weighted { drive } => check::not_negative("drive", drive),
+            Self::Priority | Self::Custom(_) => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn combine(&self, boid: &BoidView, results: &[VelocityResult]) -> Vec3 {
+        match *self {
+            Self::Priority => Self::by_priority(results, boid.heading(), boid.settings()),
+            Self::Weighted { drive } => weighted(results, drive, boid.settings()),
+            Self::Custom(blend) => {
+                let desired = boid.space().flatten(blend(boid, results));
+                if desired.length_squared().is_finite() { desired } else { boid.velocity() }
+            }
+        }
+    }
+
+    /// The default blend, for a custom one to build on.
+    ///
+    /// Each priority takes the sum of its desires from the budget, or what is left if that is less,
+    /// and its results share that in proportion. With D the sum of share times direction and L the
+    /// budget left over, the unit `heading` turns toward D by `|D| / (|D| + L)` of the angle
+    /// between them. The speed is the sum of share times speed, plus L times the cruise speed.
+    #[inline]
+    pub fn by_priority(results: &[VelocityResult], heading: Vec3, settings: &BoidSettings) -> Vec3 {
+        let (mut direction, mut direction_left) = (Vec3::ZERO, 1.0);
+        let (mut speed, mut speed_left) = (0.0, 1.0);
+        let mut level = results.iter().map(VelocityResult::priority).max();
+        while let Some(priority) = level.take() {
+            let (mut directions, mut direction_desire) = (Vec3::ZERO, 0.0);
+            let (mut speeds, mut speed_desire) = (0.0, 0.0);
+            for result in results {
+                if result.priority() == priority {
+                    directions += result.direction() * result.direction_desire();
+                    direction_desire += result.direction_desire();
+                    speeds += result.speed() * result.speed_desire();
+                    speed_desire += result.speed_desire();
+                } else if result.priority() < priority {
+                    level = level.max(Some(result.priority()));
+                }
+            }
+            direction += directions * grant(&mut direction_left, direction_desire);
+            speed += speeds * grant(&mut speed_left, speed_desire);
+        }
+
+        // Below this, what remains of wishes that cancel is rounding error, not a direction.
+        const NOISE: f32 = 1e-6;
+        let direction = settings.space().flatten(direction);
+        let pull = direction.length();
+        let turn = Turn::new(heading, direction, settings.space());
+        let share = pull / at_least(pull + direction_left, NOISE);
+        let share = if pull > NOISE * (1.0 - direction_left) { share } else { 0.0 };
+        turn.by(turn.angle() * share) * (speed + speed_left * settings.cruise_speed())
+    }
+}
+
+/// Draws `desire` from `budget`, and returns the part of it that could be met.
+#[inline]
+fn grant(budget: &mut f32, desire: f32) -> f32 {
+    let granted = at_most(desire, *budget);
+    *budget -= granted;
+    granted / at_least(desire, f32::MIN_POSITIVE)
+}
+
+fn weighted(results: &[VelocityResult], drive: f32, settings: &BoidSettings) -> Vec3 {
+    let (mut sum, mut speeds, mut speed_desire) = (Vec3::ZERO, 0.0, 0.0);
+    for result in results {
+        sum += result.direction() * result.direction_desire();
+        speeds += result.speed() * result.speed_desire();
+        speed_desire += result.speed_desire();
+    }
+    let cap = if speed_desire > 0.0 { speeds / speed_desire } else { settings.max_speed() };
+    let (direction, length) = settings.space().flatten(sum).normalize_and_length();
+    direction * at_most(length * drive, cap)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Body, Motion, Perception, Space};
+
+    fn cruising_at_four() -> BoidSettings {
+        let motion = Motion::default().with_cruise_speed(4.0);
+        BoidSettings::new(&Perception::default(), &motion, &Body::default(), Space::Xy, 0.02)
+            .unwrap()
+    }
+
+    fn three_wishes() -> [VelocityResult; 3] {
+        [
+            VelocityResult::toward(Vec3::NEG_X, 0.5).with_speed(2.0, 0.5).with_priority(0),
+            VelocityResult::toward(Vec3::X, 0.6).with_priority(2),
+            VelocityResult::toward(Vec3::Y, 0.8).with_speed(5.0, 0.3).with_priority(1),
+        ]
+    }
+
+    #[test]
+    fn priorities_draw_on_the_budget_from_high_to_low() {
+        let desired = Blend::by_priority(&three_wishes(), Vec3::NEG_Y, &cruising_at_four());
+        assert!(desired.distance(Vec3::new(0.83205, 0.55470, 0.0) * 3.3) < 1e-4, "{desired}");
+    }
+
+    #[test]
+    fn one_priority_shares_in_proportion_even_above_one() {
+        let wish = |direction, weight| VelocityResult::toward(direction, 1.0).weighted(weight);
+        let desired = Blend::by_priority(
+            &[wish(Vec3::X, 3.0), wish(Vec3::Y, 4.0)],
+            Vec3::X,
+            &cruising_at_four(),
+        );
+        assert!(desired.distance(Vec3::new(2.4, 3.2, 0.0)) < 1e-4, "{desired}");
+    }
+
+    #[test]
+    fn a_weak_wish_from_straight_behind_turns_gently() {
+        let wish = VelocityResult::toward(Vec3::NEG_X, 0.1);
+        let desired = Blend::by_priority(&[wish], Vec3::X, &cruising_at_four());
+        let expected = glam::Vec2::from_angle(18_f32.to_radians()).extend(0.0) * 4.0;
+        assert!(desired.distance(expected) < 1e-4, "{desired}");
+    }
+
+    #[test]
+    fn no_wishes_or_wishes_that_cancel_keep_the_heading() {
+        let heading = Vec3::new(0.6, 0.8, 0.0);
+        let opposed = [Vec3::X, Vec3::NEG_X].map(|way| VelocityResult::toward(way, 1.0));
+        for results in [&[][..], &opposed] {
+            assert_eq!(Blend::by_priority(results, heading, &cruising_at_four()), heading * 4.0);
+        }
+    }
+
+    #[test]
+    fn the_weighted_blend_sums_and_caps() {
+        // The sum is (0.1, 0.8), and the mean speed is (1 + 1.5) / 0.8.
+        let (wishes, settings) = (three_wishes(), cruising_at_four());
+        let sum = Vec3::new(0.1, 0.8, 0.0);
+        assert!(weighted(&wishes, 2.0, &settings).distance(sum * 2.0) < 1e-5);
+        assert!(weighted(&wishes, 10.0, &settings).distance(sum.normalize() * 3.125) < 1e-5);
+        assert_eq!(weighted(&wishes[1..2], 20.0, &settings), Vec3::X * 6.0);
+        assert_eq!(weighted(&[], 10.0, &settings), Vec3::ZERO);
+    }
+}

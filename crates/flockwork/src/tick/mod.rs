@@ -1,0 +1,70 @@
+//! The tick: gather, index, steer, integrate.
+
+pub(crate) mod gather;
+pub(crate) mod index;
+pub(crate) mod integrate;
+mod snapshot;
+mod stats;
+pub(crate) mod steer;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use bevy_ecs::prelude::*;
+
+pub(crate) use self::snapshot::{Frame, Profile, Snapshot, Steered};
+pub use self::stats::TickStats;
+
+/// The system sets of a tick, which run in this order.
+///
+/// Put systems that spawn boids or change settings before `Gather`, and those that read the
+/// outcome after `Integrate`.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Copies the boids into packed arrays, so that no behavior sees a half-moved world.
+    Gather,
+    /// Rebuilds the k-d tree or the grid.
+    Index,
+    /// For systems that prepare what behaviors will read.
+    Sense,
+    /// Finds neighbors, runs the rules and blends their results, a block of boids at a time.
+    Steer,
+    /// Moves each boid within its limits and writes its components.
+    Integrate,
+}
+
+/// How much has been simulated.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Clock {
+    tick: u64,
+    elapsed: Duration,
+}
+
+impl Clock {
+    /// The number of finished ticks.
+    #[inline]
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// Their length in all, in seconds.
+    #[inline]
+    pub fn time(&self) -> f64 {
+        self.elapsed.as_secs_f64()
+    }
+}
+
+pub(crate) fn advance(mut clock: ResMut<Clock>, time: Res<bevy_time::Time>) {
+    clock.tick += 1;
+    clock.elapsed += time.delta();
+}
+
+/// The number of boids in one task of a stage that does little per boid.
+const CHUNK: usize = 2048;
+
+/// A panic in a behavior reaches the caller by itself, so a poisoned lock has nothing to add.
+#[inline]
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
