@@ -1,0 +1,77 @@
+//! Criterion benchmarks of whole ticks, beside the baseline, and of each stage.
+
+use std::time::Duration;
+
+use criterion::{Bencher, Criterion, SamplingMode, Throughput};
+use flockwork::{Stage, TickStats};
+use flockwork_benches::{Baseline, Contender, WORKLOADS, boids, workload};
+use flockwork_scenario::Simulation;
+
+const BOIDS: usize = 100_000;
+
+/// A flock changes shape as it flies, so it is put back at its start this often.
+const TICKS_PER_RUN: u64 = 25;
+
+fn main() {
+    let mut criterion = Criterion::default().sample_size(10).configure_from_args();
+    for name in WORKLOADS {
+        let mut group = criterion.benchmark_group(name);
+        group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(BOIDS as u64));
+        for index in ["kd-tree", "grid"] {
+            // Built on first use, so that a filter skips the cost of the other workloads.
+            let mut engine = None;
+            let start =
+                || Rewinding::new(workload(name, BOIDS, &[&format!("world.index={index}")]));
+            let stages = [Stage::Gather, Stage::Index, Stage::Steer, Stage::Integrate];
+            for stage in [None].into_iter().chain(stages.map(Some)) {
+                let part =
+                    stage.map_or("tick".to_owned(), |stage| format!("{stage:?}").to_lowercase());
+                group.bench_function(format!("{index}/{part}"), |bencher| {
+                    engine.get_or_insert_with(start).measure(bencher, stage);
+                });
+            }
+        }
+        let mut start = None;
+        group.bench_function("baseline/tick", |bencher| {
+            let mut baseline =
+                Baseline::from_workload(start.get_or_insert_with(|| workload(name, BOIDS, &[])));
+            bencher.iter(|| baseline.run_tick());
+        });
+        group.finish();
+    }
+    criterion.final_summary();
+}
+
+struct Rewinding {
+    simulation: Simulation,
+    start: flockwork_scenario::Sample,
+}
+
+impl Rewinding {
+    fn new(simulation: Simulation) -> Self {
+        Self { start: simulation.sample(), simulation }
+    }
+
+    /// Times one stage, or the whole tick.
+    fn measure(&mut self, bencher: &mut Bencher, stage: Option<Stage>) {
+        bencher.iter_custom(|ticks| (0..ticks).map(|_| self.tick(stage)).sum());
+    }
+
+    fn tick(&mut self, stage: Option<Stage>) -> Duration {
+        use flockwork::{Heading, Position, Velocity};
+        if self.simulation.tick().is_multiple_of(TICKS_PER_RUN) {
+            let states = self
+                .start
+                .boids()
+                .iter()
+                .map(|b| (Position(b.position), Velocity(b.velocity), Heading(b.heading)));
+            let batch = boids(&mut self.simulation).into_iter().zip(states);
+            self.simulation.app_mut().world_mut().insert_batch(batch);
+        }
+        let start = std::time::Instant::now();
+        self.simulation.run_tick();
+        stage.map_or(start.elapsed(), |stage| {
+            self.simulation.world().resource::<TickStats>().duration(stage)
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! What the benchmarks share: the baseline, the workloads and a fair way to time them.
+
+mod baseline;
+mod race;
+
+use bevy_ecs::prelude::*;
+use flockwork::{BoidId, Threads, TickStats, WorldSettings};
+use flockwork_scenario::{Scenario, Simulation};
+
+pub use self::baseline::Baseline;
+pub use self::race::{Timing, race};
+
+/// The built-in scenarios that are benchmark workloads.
+pub const WORKLOADS: [&str; 5] = ["classic", "planar", "topological", "clumped", "settled"];
+
+/// A built-in scenario with `count` boids, at tick 0, after the `KEY=VALUE` `settings`.
+///
+/// # Panics
+/// If the name or a setting is wrong.
+pub fn workload(name: &str, count: usize, settings: &[&str]) -> Simulation {
+    let mut scenario = Scenario::built_in(name).expect("the workload exists");
+    for setting in [format!("flocks.boids.spawn.count={count}").as_str()].iter().chain(settings) {
+        scenario.set(setting).expect("the setting is well formed");
+    }
+    Simulation::new(&scenario).expect("the workload is valid")
+}
+
+/// Something whose ticks can be timed.
+pub trait Contender {
+    /// Runs one whole tick.
+    fn run_tick(&mut self);
+
+    /// The mean number of neighbors in the last tick, to show that both sides do the same work.
+    fn mean_neighbors(&self) -> f64;
+}
+
+impl Contender for Simulation {
+    fn run_tick(&mut self) {
+        self.step().expect("the workload has no faults");
+    }
+
+    fn mean_neighbors(&self) -> f64 {
+        self.world().resource::<TickStats>().mean_neighbors()
+    }
+}
+
+/// `simulation` on `count` threads.
+///
+/// # Panics
+/// If the threads cannot be started.
+pub fn on_threads(mut simulation: Simulation, count: usize) -> Simulation {
+    let threads = Threads::new(count).expect("threads can be started");
+    simulation.app_mut().world_mut().resource_mut::<WorldSettings>().threads = threads;
+    simulation
+}
+
+/// The boids of `simulation`, in id order.
+pub fn boids(simulation: &mut Simulation) -> Vec<Entity> {
+    let world = simulation.app_mut().world_mut();
+    world
+        .query::<(Entity, &BoidId)>()
+        .iter(world)
+        .sort::<&BoidId>()
+        .map(|(entity, _)| entity)
+        .collect()
+}

@@ -1,0 +1,35 @@
+use std::time::Instant;
+
+use crate::Contender;
+
+const WARMUP_TICKS: usize = 5;
+
+/// How one contender did.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    /// The median tick, in milliseconds.
+    pub median: f64,
+    /// In the last tick.
+    pub mean_neighbors: f64,
+}
+
+/// Times `ticks` ticks of each contender after five untimed ones. They take turns tick by tick, so
+/// a noisy machine slows all alike, and none finds its data still in the cache.
+pub fn race<const N: usize>(mut contenders: [&mut dyn Contender; N], ticks: usize) -> [Timing; N] {
+    let mut times = [(); N].map(|()| Vec::new());
+    for _ in 0..WARMUP_TICKS + ticks {
+        for (contender, times) in contenders.iter_mut().zip(&mut times) {
+            let start = Instant::now();
+            contender.run_tick();
+            times.push(start.elapsed().as_secs_f64() * 1e3);
+        }
+    }
+    std::array::from_fn(|number| {
+        let timed = &mut times[number][WARMUP_TICKS..];
+        timed.sort_by(f64::total_cmp);
+        Timing {
+            median: timed[timed.len() / 2],
+            mean_neighbors: contenders[number].mean_neighbors(),
+        }
+    })
+}

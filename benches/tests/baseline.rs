@@ -1,0 +1,35 @@
+//! The engine and the baseline do the same work.
+
+use flockwork_benches::{Baseline, Contender, WORKLOADS, workload};
+
+#[test]
+fn one_tick_of_each_agrees_on_every_workload_and_index() {
+    for name in WORKLOADS {
+        for index in ["world.index=kd-tree", "world.index=grid"] {
+            let mut engine = workload(name, 2000, &[index]);
+            let mut baseline = Baseline::from_workload(&engine);
+            let before = engine.sample();
+            engine.run_tick();
+            baseline.run_tick();
+
+            assert!((engine.mean_neighbors() - baseline.mean_neighbors()).abs() < 2e-3, "{name}");
+            let after = engine.sample();
+            for (boid, (position, velocity)) in after.boids().iter().zip(baseline.states()) {
+                assert!(
+                    boid.position.distance(position) < 1e-4,
+                    "{name}: {boid:?} against {position}"
+                );
+                assert!(
+                    boid.velocity.distance(velocity) < 1e-4,
+                    "{name}: {boid:?} against {velocity}"
+                );
+            }
+            let steered = before
+                .boids()
+                .iter()
+                .zip(after.boids())
+                .filter(|(a, b)| a.velocity.distance(b.velocity) > 1e-3);
+            assert!(steered.count() > 1500, "{name}: the tick should change most velocities");
+        }
+    }
+}

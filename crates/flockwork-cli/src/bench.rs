@@ -1,0 +1,110 @@
+//! `flockwork bench`.
+
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use flockwork::{Stage, TickStats};
+use flockwork_scenario::{Behaviors, Error, Simulation};
+use serde_json::{Map, json};
+
+use crate::console;
+use crate::start::{Outcome, Start};
+
+const STAGES: [(&str, Stage); 5] = [
+    ("gather", Stage::Gather),
+    ("index", Stage::Index),
+    ("sense", Stage::Sense),
+    ("steer", Stage::Steer),
+    ("integrate", Stage::Integrate),
+];
+
+#[derive(Args)]
+pub struct Bench {
+    #[command(flatten)]
+    start: Start,
+    /// Leave this many of the first ticks out of the timing, but never more than half
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    warmup: u64,
+}
+
+/// Times in milliseconds.
+#[derive(Default)]
+struct Times(Vec<f64>);
+
+impl Times {
+    fn push(&mut self, time: Duration) {
+        self.0.push(time.as_secs_f64() * 1e3);
+    }
+
+    /// By nearest rank.
+    fn percentile(&mut self, percent: usize) -> f64 {
+        let rank = (self.0.len() * percent).div_ceil(100) - 1;
+        *self.0.select_nth_unstable_by(rank, f64::total_cmp).1
+    }
+}
+
+impl Bench {
+    pub fn execute(self, behaviors: Behaviors) -> Result<(), Error> {
+        let scenario = self.start.scenario("classic")?;
+        let options = self.start.options(behaviors)?;
+        let mut simulation = Simulation::with_options(&scenario, &options)?;
+        let ticks = simulation.planned_ticks();
+        if ticks == 0 {
+            return Err(Error::input("there is nothing to time in 0 ticks"));
+        }
+
+        let warmup = self.warmup.min(ticks / 2);
+        let (mut whole, mut stages) = (Times::default(), STAGES.map(|_| Times::default()));
+        let progress = console::progress(ticks, "ticks");
+        for tick in 0..ticks {
+            let started = Instant::now();
+            simulation.step()?;
+            if tick >= warmup {
+                whole.push(started.elapsed());
+                let stats = simulation.world().resource::<TickStats>();
+                stages
+                    .iter_mut()
+                    .zip(STAGES)
+                    .for_each(|(times, (_, stage))| times.push(stats.duration(stage)));
+            }
+            progress.inc(1);
+        }
+        drop(progress);
+
+        let sample = simulation.sample();
+        let outcome = Outcome::of(&simulation, &sample);
+        let (median, p99) = (whole.percentile(50), whole.percentile(99));
+        let rate = outcome.boids as f64 / median * 1e3;
+        let stages =
+            STAGES.iter().zip(&mut stages).map(|((name, _), times)| (*name, times.percentile(50)));
+        let (threads, simd) = (options.threads.count(), options.simd.name());
+        if self.start.json {
+            let mut report = outcome.json(&sample);
+            report["median_tick_ms"] = json!(median);
+            report["p99_tick_ms"] = json!(p99);
+            report["stages"] = stages
+                .map(|(name, time)| (name.to_owned(), json!(time)))
+                .collect::<Map<_, _>>()
+                .into();
+            report["boid_ticks_per_second"] = json!(rate);
+            report["threads"] = json!(threads);
+            report["simd"] = json!(simd);
+            return console::print_json(&report);
+        }
+
+        let time = |name: String, time: f64| (name, format!("{time:.3} ms"));
+        let rows = [time("median tick".into(), median)]
+            .into_iter()
+            .chain(stages.map(|(name, median)| time(format!("  {name}"), median)))
+            .chain([
+                time("99th percentile".into(), p99),
+                ("boid-ticks/s".into(), format!("{rate:.0}")),
+            ])
+            .chain(outcome.rows());
+        let (name, boids, timed) = (scenario.name(), outcome.boids, ticks - warmup);
+        let title = format!(
+            "{name}: {boids} boids, {timed} ticks timed after {warmup}, threads: {threads}, SIMD: {simd}"
+        );
+        console::print(&format!("{title}\n\n{}", console::table(rows)))
+    }
+}

@@ -1,0 +1,49 @@
+//! What the commands print.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use flockwork_scenario::Error;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use miette::{GraphicalReportHandler, GraphicalTheme};
+
+/// Writes to standard output, without the panic of `print!` when that is closed or full.
+pub fn print(text: &str) -> Result<(), Error> {
+    let mut stdout = io::stdout().lock();
+    (stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+        .map_err(|error| Error::failure(format_args!("cannot write to standard output: {error}")))
+}
+
+pub fn print_json(value: &serde_json::Value) -> Result<(), Error> {
+    print(&format!("{value:#}\n"))
+}
+
+/// Two aligned columns.
+pub fn table<N: AsRef<str>, V: Display>(rows: impl IntoIterator<Item = (N, V)>) -> String {
+    let rows: Vec<(N, V)> = rows.into_iter().collect();
+    let width = rows.iter().map(|(name, _)| name.as_ref().chars().count()).max().unwrap_or(0);
+    rows.iter().map(|(name, value)| format!("{:width$}  {value}\n", name.as_ref())).collect()
+}
+
+pub fn report(error: &Error) {
+    let has_color = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let mut theme = if has_color { GraphicalTheme::unicode() } else { GraphicalTheme::none() };
+    theme.characters.error = "error:".into();
+    let handler =
+        GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_context_lines(0);
+    let mut text = String::new();
+    if handler.render_report(&mut text, error).is_err() {
+        text = format!("error: {error}");
+    }
+    // With standard error gone too, the exit status is all that is left to tell.
+    let _ = writeln!(io::stderr(), "{}", text.trim());
+}
+
+/// Shown on a terminal only, and gone when dropped.
+pub fn progress(length: u64, unit: &str) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{eta}} left"));
+    ProgressBar::new(length)
+        .with_style(style.expect("the template is valid"))
+        .with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,47 @@
+use crate::Error;
+use crate::error::excerpt;
+
+/// A scenario that travels inside the crate.
+#[derive(Clone, Copy, Debug)]
+pub struct BuiltIn {
+    name: &'static str,
+    text: &'static str,
+}
+
+macro_rules! scenarios {
+    ($($name:literal),* $(,)?) => {
+        &[$(BuiltIn { name: $name, text: include_str!(concat!("../scenarios/", $name, ".toml")) }),*]
+    };
+}
+
+impl BuiltIn {
+    /// All of them, the default first and the benchmark workloads last.
+    pub const ALL: &[Self] =
+        scenarios!["flock", "flock-2d", "classic", "planar", "topological", "clumped", "settled"];
+
+    /// The one called `name`.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn named(name: &str) -> Result<Self, Error> {
+        Self::ALL.iter().copied().find(|scenario| scenario.name == name).ok_or_else(|| {
+            Error::input(format_args!("there is no scenario named `{}`", excerpt(name)))
+                .with_choices(name, Self::ALL.iter().map(Self::name))
+        })
+    }
+
+    /// Its name on the command line.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it shows, in one line.
+    pub fn summary(&self) -> &'static str {
+        self.text.lines().next().unwrap_or_default().trim_start_matches("# ")
+    }
+
+    /// The whole file.
+    pub fn text(&self) -> &'static str {
+        self.text
+    }
+}

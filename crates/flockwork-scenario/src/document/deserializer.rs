@@ -1,0 +1,327 @@
+//! Reads any serde type from a [`Cursor`], by the conventions of scenario files.
+//!
+//! This is what lets a behavior's own type define its keys:
+//!
+//! - Unknown keys and NaN are refused, and every error names its place.
+//! - An integer serves as a float, and a single value as a list of one.
+//! - In a plane, a vector may have two numbers.
+//! - An enum is a bare name, or a table whose `kind` names the variant.
+//! - Flocks are given by name.
+
+use std::fmt::Display;
+
+use flockwork::Space;
+use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
+use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
+
+use super::{Cursor, Value};
+use crate::Error;
+use crate::error::excerpt;
+
+impl de::Error for Error {
+    fn custom<T: Display>(message: T) -> Self {
+        Self::input(message)
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        Self::input(format_args!("the key `{field}` is missing"))
+    }
+}
+
+impl Cursor<'_> {
+    fn number(&self) -> Result<f64, Error> {
+        match self.node.value {
+            Value::Integer(value) => Ok(value as f64),
+            Value::Float(value) if value.is_nan() => Err(self.error("must be a number, not NaN")),
+            Value::Float(value) => Ok(value),
+            _ => Err(self.expected("a number")),
+        }
+    }
+
+    fn single(&self) -> Result<f32, Error> {
+        let (value, single) = self.number().map(|value| (value, value as f32))?;
+        if single.is_finite() == value.is_finite() && (single == 0.0) == (value == 0.0) {
+            Ok(single)
+        } else {
+            Err(self.error(format_args!("{value:e} does not fit a 32-bit float")))
+        }
+    }
+
+    fn whole<T: TryFrom<i128> + Display>(&self, least: T, most: T) -> Result<T, Error> {
+        let value = match self.node.value {
+            Value::Integer(value) => Some(value),
+            Value::Float(value) if value.fract() == 0.0 => Some(value as i128),
+            _ => None,
+        };
+        value
+            .and_then(|value| value.try_into().ok())
+            .ok_or_else(|| self.expected(format_args!("a whole number from {least} to {most}")))
+    }
+
+    fn vector(&self) -> Result<[f32; 3], Error> {
+        let space = self.context.space;
+        let numbers = match self.node.value {
+            Value::List(_) => self.items().iter().map(Cursor::single).collect::<Result<_, _>>()?,
+            _ => Vec::new(),
+        };
+        match (&numbers[..], space) {
+            (&[x, y, z], _) => Ok([x, y, z]),
+            (&[x, y], Space::Xy) => Ok([x, y, 0.0]),
+            (&[x, z], Space::Xz) => Ok([x, 0.0, z]),
+            _ if space.is_planar() => Err(self.expected("a list of 2 or 3 numbers")),
+            _ => Err(self
+                .expected("a list of 3 numbers")
+                .with_help("for a plane, set `space` in `[world]`")),
+        }
+    }
+
+    fn sees_flocks(&self) -> Result<Vec<u64>, Error> {
+        let flocks = &self.context.names.flocks;
+        self.items().iter().map(|name| Ok(name.entity(flocks, "flock")?.to_bits())).collect()
+    }
+}
+
+/// An enum's variant that holds `content`.
+fn variant<'de, V: Visitor<'de>>(
+    visitor: V,
+    name: &'static str,
+    content: impl IntoDeserializer<'de, Error>,
+) -> Result<V::Value, Error> {
+    visitor
+        .visit_enum(MapAccessDeserializer::new(MapDeserializer::new([(name, content)].into_iter())))
+}
+
+macro_rules! whole_numbers {
+    ($($method:ident => $visit:ident($type:ty),)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            visitor.$visit(self.whole(<$type>::MIN, <$type>::MAX)?)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Cursor<'_> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match &self.node.value {
+            Value::Bool(value) => visitor.visit_bool(*value),
+            Value::Integer(_) => self.deserialize_i64(visitor),
+            Value::Float(_) => self.deserialize_f64(visitor),
+            Value::Text(text) => visitor.visit_str(text),
+            Value::List(_) => self.deserialize_seq(visitor),
+            Value::Table(_) => self.deserialize_map(visitor),
+        }
+    }
+
+    whole_numbers! {
+        deserialize_u8 => visit_u8(u8),
+        deserialize_u16 => visit_u16(u16),
+        deserialize_u32 => visit_u32(u32),
+        deserialize_u64 => visit_u64(u64),
+        deserialize_i8 => visit_i8(i8),
+        deserialize_i16 => visit_i16(i16),
+        deserialize_i32 => visit_i32(i32),
+        deserialize_i64 => visit_i64(i64),
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_f32(self.single()?)
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_f64(self.number()?)
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.node.value {
+            Value::Bool(value) => visitor.visit_bool(value),
+            _ => Err(self.expected("`true` or `false`")),
+        }
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match &self.node.value {
+            Value::Text(text) => visitor.visit_str(text),
+            _ => Err(self.expected("text in quotes")),
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_some(self)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.allow_only(&[])?;
+        visitor.visit_unit()
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let mut items = Items(self.items().into_iter());
+        let value = visitor.visit_seq(&mut items)?;
+        match items.0.len() {
+            0 => Ok(value),
+            extra => Err(self.error(format_args!("the list has {extra} too many items"))),
+        }
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        name: &str,
+        _: usize,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        match name {
+            "Vec3" => visitor.visit_seq(SeqDeserializer::new(self.vector()?.into_iter())),
+            _ => self.deserialize_seq(visitor),
+        }
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_map(Entries { rest: self.entries()?.into_iter(), value: None })
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        fields: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.allow_only(fields)?;
+        self.deserialize_map(visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        mut self,
+        name: &str,
+        variants: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        let (tag, content) = match (name, &self.node.value) {
+            ("Sees", Value::Text(text)) if text == "own" || text == "all" => (self, None),
+            ("Sees", _) => return variant(visitor, "flocks", self.sees_flocks()?),
+            (_, Value::Table(_)) => match self.take("kind") {
+                Some(tag) => (tag, Some(self)),
+                None => {
+                    return Err(self.error("the key `kind` is missing").with_choices("", variants));
+                }
+            },
+            _ => (self, None),
+        };
+        let given: String = tag.read()?;
+        if !variants.contains(&given.as_str()) {
+            return Err(tag
+                .error(format_args!("unknown choice \"{}\"", excerpt(&given)))
+                .with_choices(&given, variants));
+        }
+        visitor.visit_enum(Variant { name: given, content })
+    }
+
+    serde::forward_to_deserialize_any! { char str bytes byte_buf unit tuple identifier ignored_any }
+}
+
+struct Items<'a>(std::vec::IntoIter<Cursor<'a>>);
+
+impl<'de> de::SeqAccess<'de> for Items<'_> {
+    type Error = Error;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
+        self.0
+            .next()
+            .map(|item| seed.deserialize(item.clone()).map_err(|error| item.place(error)))
+            .transpose()
+    }
+}
+
+struct Entries<'a> {
+    rest: std::vec::IntoIter<(&'a str, Cursor<'a>)>,
+    value: Option<Cursor<'a>>,
+}
+
+impl<'de> de::MapAccess<'de> for Entries<'_> {
+    type Error = Error;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
+        let Some((key, value)) = self.rest.next() else { return Ok(None) };
+        self.value = Some(value);
+        seed.deserialize(key.into_deserializer()).map(Some)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
+        let value =
+            self.value.take().ok_or_else(|| Error::input("a value was read before its key"))?;
+        seed.deserialize(value.clone()).map_err(|error| value.place(error))
+    }
+}
+
+struct Variant<'a> {
+    name: String,
+    /// The table that names the variant, unless it is a bare name.
+    content: Option<Cursor<'a>>,
+}
+
+impl<'de> de::EnumAccess<'de> for Variant<'_> {
+    type Error = Error;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Error> {
+        Ok((
+            seed.deserialize(IntoDeserializer::<Error>::into_deserializer(self.name.as_str()))?,
+            self,
+        ))
+    }
+}
+
+fn empty_table<'de>() -> MapDeserializer<'de, std::iter::Empty<((), ())>, Error> {
+    MapDeserializer::new(std::iter::empty())
+}
+
+impl<'de> de::VariantAccess<'de> for Variant<'_> {
+    type Error = Error;
+
+    fn unit_variant(self) -> Result<(), Error> {
+        self.content.map_or(Ok(()), |content| content.allow_only(&[]))
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Error> {
+        match self.content {
+            Some(content) => seed.deserialize(content),
+            None => seed.deserialize(empty_table()),
+        }
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, _: V) -> Result<V::Value, Error> {
+        Err(Error::input(format_args!(
+            "\"{}\" has unnamed parts, which a file cannot give",
+            self.name
+        )))
+    }
+
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        match self.content {
+            Some(content) => content.deserialize_struct("", fields, visitor),
+            None => visitor.visit_map(empty_table()),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Runs Flockwork from scenario files, and measures and draws the result.
+//!
+//! ```
+//! use flockwork_scenario::{Metric, Scenario, Simulation};
+//!
+//! let mut scenario = Scenario::parse("pond.toml", "
+//!     [flocks.fish]
+//!     spawn = { count = 200 }
+//!     alignment = {}
+//! ")?;
+//! scenario.set("world.space=xy")?;
+//!
+//! let mut simulation = Simulation::new(&scenario)?;
+//! for _ in 0..10 {
+//!     simulation.step()?;
+//! }
+//! assert_eq!(simulation.sample().measure(Metric::Count), Some(200.0));
+//! # Ok::<(), flockwork_scenario::Error>(())
+//! ```
+
+mod built_in;
+mod document;
+mod error;
+pub mod limits;
+mod metrics;
+mod output;
+mod render;
+mod sample;
+mod scenario;
+mod setup;
+mod simulation;
+mod state_file;
+mod text;
+
+pub use built_in::BuiltIn;
+pub use error::Error;
+pub use metrics::Metric;
+pub use output::OutputFile;
+pub use render::{RenderSettings, Renderer};
+pub use sample::{BoidRecord, Sample};
+pub use scenario::Scenario;
+pub use setup::Behaviors;
+pub use simulation::{Options, Simulation};

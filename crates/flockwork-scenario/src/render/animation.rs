@@ -1,0 +1,78 @@
+//! Writing frames to a GIF as they come.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use tiny_skia::Pixmap;
+
+use super::RenderSettings;
+use super::palette::{BACKGROUND, FLOCKS, Rgb, SCENERY, faded};
+use crate::output::write_failure;
+use crate::{Error, OutputFile};
+
+/// Shades per color. A fixed palette does not flicker, and few shades compress well.
+const SHADES: u8 = 7;
+
+pub(super) struct Animation {
+    encoder: gif::Encoder<OutputFile>,
+    path: PathBuf,
+    palette: Vec<Rgb>,
+    nearest: HashMap<Rgb, u8>,
+    /// In hundredths of a second. Browsers slow anything under 2 down to 10.
+    delay: u16,
+}
+
+impl Animation {
+    pub fn new(file: OutputFile, settings: &RenderSettings) -> Result<Self, Error> {
+        let shades = |color| {
+            (1..=SHADES).map(move |shade| faded(color, f32::from(shade) / f32::from(SHADES)))
+        };
+        let palette: Vec<Rgb> = [BACKGROUND]
+            .into_iter()
+            .chain(FLOCKS.into_iter().chain([SCENERY]).flat_map(shades))
+            .collect();
+        let path = file.path().to_owned();
+        let [width, height] = settings.size.map(|side| side as u16);
+        let encoder = gif::Encoder::new(file, width, height, palette.as_flattened())
+            .and_then(|mut encoder| encoder.set_repeat(gif::Repeat::Infinite).map(|()| encoder))
+            .map_err(|error| write_failure(&path, error))?;
+        let delay = (settings.frame_time.as_secs_f32() * 100.0).round().clamp(2.0, 10.0) as u16;
+        Ok(Self { encoder, path, palette, nearest: HashMap::new(), delay })
+    }
+
+    pub fn push(&mut self, canvas: &Pixmap) -> Result<(), Error> {
+        let pixels: Vec<u8> = canvas
+            .pixels()
+            .iter()
+            .map(|pixel| self.index_of([pixel.red(), pixel.green(), pixel.blue()]))
+            .collect();
+        let mut frame = gif::Frame::from_indexed_pixels(
+            canvas.width() as u16,
+            canvas.height() as u16,
+            pixels,
+            None,
+        );
+        frame.delay = self.delay;
+        self.encoder.write_frame(&frame).map_err(|error| write_failure(&self.path, error))
+    }
+
+    fn index_of(&mut self, color: Rgb) -> u8 {
+        if color == BACKGROUND {
+            return 0;
+        }
+        let distance = |other: &Rgb| {
+            color.iter().zip(other).map(|(&a, &b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
+        };
+        *self.nearest.entry(color).or_insert_with(|| {
+            self.palette
+                .iter()
+                .zip(0..)
+                .min_by_key(|(other, _)| distance(other))
+                .map_or(0, |(_, index)| index)
+        })
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        self.encoder.into_inner().map_err(|error| write_failure(&self.path, error))?.finish()
+    }
+}

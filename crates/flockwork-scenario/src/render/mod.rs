@@ -1,0 +1,109 @@
+//! Pictures of a run, drawn on the processor.
+
+mod animation;
+mod camera;
+mod palette;
+mod scene;
+
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use tiny_skia::Pixmap;
+
+use self::animation::Animation;
+use self::camera::Camera;
+use crate::{Error, OutputFile, Sample, limits};
+
+/// How to draw.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RenderSettings {
+    /// The width and height in pixels. 800 by 600 by default.
+    pub size: [u32; 2],
+    /// How long an animation shows each frame, kept between 0.02 and 0.1 seconds. 0.04 by default.
+    pub frame_time: Duration,
+}
+
+impl Default for RenderSettings {
+    fn default() -> Self {
+        Self { size: [800, 600], frame_time: Duration::from_millis(40) }
+    }
+}
+
+enum Target {
+    Png(OutputFile),
+    Gif(Box<Animation>),
+}
+
+/// Draws samples into a PNG, which keeps the last, or an animated GIF, which keeps them all.
+pub struct Renderer {
+    target: Target,
+    canvas: Pixmap,
+    camera: Camera,
+}
+
+impl Renderer {
+    /// Starts the picture that the extension of the file asks for.
+    ///
+    /// # Errors
+    /// If the extension is not `.png` or `.gif`, or the size is out of range.
+    pub fn new(file: OutputFile, settings: &RenderSettings) -> Result<Self, Error> {
+        let [width, height] = settings.size;
+        let canvas = Some(settings.size)
+            .filter(|size| size.iter().all(|side| (16..=limits::IMAGE_SIDE).contains(side)))
+            .and_then(|_| Pixmap::new(width, height))
+            .ok_or_else(|| {
+                Error::input(format_args!(
+                    "a picture's sides must be from 16 to {} pixels, not {width}x{height}",
+                    limits::IMAGE_SIDE
+                ))
+            })?;
+        let target = match extension(file.path()).as_str() {
+            "png" => Target::Png(file),
+            "gif" => Target::Gif(Box::new(Animation::new(file, settings)?)),
+            _ => {
+                return Err(Error::input("a picture's name must end in `.png` or `.gif`")
+                    .in_file(file.path()));
+            }
+        };
+        Ok(Self { target, canvas, camera: Camera::new(settings.size) })
+    }
+
+    /// Whether every frame is kept, rather than the last alone.
+    pub fn is_animated(&self) -> bool {
+        matches!(self.target, Target::Gif(_))
+    }
+
+    /// Draws one frame.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn draw(&mut self, sample: &Sample) -> Result<(), Error> {
+        self.camera.follow(sample);
+        scene::draw(&mut self.canvas, &self.camera, sample);
+        match &mut self.target {
+            Target::Gif(animation) => animation.push(&self.canvas),
+            Target::Png(_) => Ok(()),
+        }
+    }
+
+    /// Puts the file in place.
+    ///
+    /// # Errors
+    /// If it cannot be written.
+    pub fn finish(self) -> Result<(), Error> {
+        match self.target {
+            Target::Gif(animation) => animation.finish(),
+            Target::Png(mut file) => {
+                let png = self.canvas.encode_png().map_err(|error| file.failed(error))?;
+                file.write_all(&png).map_err(|error| file.failed(error))?;
+                file.finish()
+            }
+        }
+    }
+}
+
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,100 @@
+//! Drawing one sample.
+
+use glam::{Vec2, Vec3};
+use tiny_skia::{Color, FillRule, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
+
+use super::camera::{Camera, box_corners};
+use super::palette::{BACKGROUND, FLOCKS, Rgb, SCENERY, faded};
+use crate::{BoidRecord, Sample};
+
+pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, sample: &Sample) {
+    let [red, green, blue] = BACKGROUND;
+    canvas.fill(Color::from_rgba8(red, green, blue, 255));
+    let mut painter = Painter { canvas, camera };
+    if let Some((min, max)) = sample.settings.bounds.corners() {
+        painter.wire_box(min, max, faded(SCENERY, 0.3));
+    }
+
+    let mut counts = vec![0_usize; sample.flocks.len()];
+    sample.boids.iter().for_each(|boid| counts[boid.flock] += 1);
+    // Bodies are often smaller than a pixel. The fewer a flock has, the larger they are drawn.
+    let least_size =
+        |count: usize| (0.1 / (count as f32).sqrt()).clamp(0.002, 0.012) * camera.short_side();
+    let nearness = |boid: &BoidRecord| {
+        if sample.settings.space.is_planar() { 1.0 } else { camera.nearness(boid.position) }
+    };
+    let mut boids: Vec<(f32, &BoidRecord)> =
+        sample.boids.iter().map(|boid| (nearness(boid), boid)).collect();
+    boids.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for (nearness, boid) in boids {
+        let size = (sample.flocks[boid.flock].settings.radius() * camera.scale)
+            .max(least_size(counts[boid.flock]));
+        painter.boid(boid, size, faded(FLOCKS[boid.flock % FLOCKS.len()], 0.35 + 0.65 * nearness));
+    }
+}
+
+struct Painter<'a> {
+    canvas: &'a mut Pixmap,
+    camera: &'a Camera,
+}
+
+impl Painter<'_> {
+    /// A dart that fits a circle of `size` pixels.
+    fn boid(&mut self, boid: &BoidRecord, size: f32, color: Rgb) {
+        let (direction, length) = self.camera.turn(boid.heading).normalize_and_length();
+        let (ahead, aside) = (direction * size * length.max(0.5), direction.perp() * size * 0.6);
+        let center = self.camera.project(boid.position);
+        let corners = [ahead, aside - ahead * 0.8, ahead * -0.4, -aside - ahead * 0.8];
+        if let Some(path) = polyline(corners.map(|corner| center + corner)) {
+            self.canvas.fill_path(
+                &path,
+                &paint(color),
+                FillRule::Winding,
+                Transform::identity(),
+                None,
+            );
+        }
+    }
+
+    fn line(&mut self, points: impl IntoIterator<Item = Vec3>, color: Rgb) {
+        if let Some(path) = polyline(points.into_iter().map(|point| self.camera.project(point))) {
+            self.canvas.stroke_path(
+                &path,
+                &paint(color),
+                &Stroke::default(),
+                Transform::identity(),
+                None,
+            );
+        }
+    }
+
+    fn wire_box(&mut self, min: Vec3, max: Vec3, color: Rgb) {
+        let corners = box_corners(min, max);
+        for corner in 0..corners.len() {
+            for bit in [1, 2, 4].into_iter().filter(|bit| corner & bit == 0) {
+                self.line([corners[corner], corners[corner | bit]], color);
+            }
+        }
+    }
+}
+
+/// `None` for a shape so far outside the picture that the rasterizer would overflow.
+fn polyline(points: impl IntoIterator<Item = Vec2>) -> Option<Path> {
+    let mut builder = PathBuilder::new();
+    for point in points {
+        if !point.abs().cmplt(Vec2::splat(1e6)).all() {
+            return None;
+        } else if builder.is_empty() {
+            builder.move_to(point.x, point.y);
+        } else {
+            builder.line_to(point.x, point.y);
+        }
+    }
+    builder.finish()
+}
+
+fn paint([red, green, blue]: Rgb) -> Paint<'static> {
+    let mut paint = Paint::default();
+    paint.set_color_rgba8(red, green, blue, 255);
+    paint
+}
