@@ -1,43 +1,158 @@
 //! Prints the speed of whole ticks as ratios, each taken side by side in this one run.
 //!
-//! Arguments pick rows by part of their name: `cargo bench --bench ratios -- classic`.
+//! Arguments pick sections, workloads, or cliffs by the start of their name:
+//! `cargo bench --bench ratios -- baseline cliffs`.
 
-use flockwork_benches::{Baseline, race, workload};
+#[path = "../../crates/flockwork/examples/own_cohesion/behavior.rs"]
+mod own_cohesion;
+
+use flockwork::prelude::*;
+use flockwork::{Stage, TickStats};
+use flockwork_benches::{Baseline, CLIFFS, Case, Contender, WORKLOADS, on_threads, race, workload};
+use flockwork_scenario::Simulation;
 
 const TICKS: usize = 20;
+const BOIDS: usize = 100_000;
+const TREE: &str = "world.index=kd-tree";
+const GRID: &str = "world.index=grid";
 
 fn main() {
-    let filters: Vec<String> =
+    let sections: [(&str, fn()); 7] = [
+        ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
+        ("million", || against_baseline("classic", 1_000_000)),
+        ("scaling", scaling),
+        ("small", small),
+        ("cliffs", || CLIFFS.into_iter().for_each(cliff)),
+        ("stages", stages),
+        ("own-rule", own_rule),
+    ];
+    let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let wanted =
-        |name: &str| filters.is_empty() || filters.iter().any(|filter| name.contains(filter));
-    println!("| Workload | Boids | Baseline | k-d tree | Times | Grid | Times | Neighbors |");
-    for (name, count) in [
-        ("classic", 100_000),
-        ("classic", 1_000_000),
-        ("planar", 100_000),
-        ("topological", 100_000),
-        ("clumped", 100_000),
-        ("settled", 100_000),
-        ("classic", 400),
-    ] {
-        if !wanted(&format!("{name}/{count}/")) {
-            continue;
+    for word in &wanted {
+        WORKLOADS
+            .iter()
+            .filter(|name| *name == word)
+            .for_each(|name| against_baseline(name, BOIDS));
+        CLIFFS.into_iter().filter(|(name, _)| name.starts_with(word.as_str())).for_each(cliff);
+    }
+    for (name, section) in sections {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            println!("\n# {name}");
+            section();
         }
-        let mut tree = workload(name, count, &[]);
-        let mut grid = workload(name, count, &["world.index=grid"]);
-        let mut baseline = Baseline::from_workload(&tree);
-        let [baseline, tree, grid] = race([&mut baseline, &mut tree, &mut grid], TICKS);
+    }
+}
+
+/// The grid's world is a copy of the tree's, so that all three start from one state.
+fn against_baseline(name: &str, count: usize) {
+    let mut tree = workload(name, count, &[TREE]);
+    let mut grid = workload(name, count, &[GRID, "world.settle={ ticks = 0 }"]);
+    flockwork_benches::restore(&mut grid, &tree.sample());
+    let mut baseline = Baseline::from_workload(&tree);
+    let [baseline, tree, grid] = race([&mut baseline, &mut tree, &mut grid], TICKS);
+    println!(
+        "{name:11} {count:7}  baseline {:8.2} ms   k-d tree {:7.2} ms {:4.1}x   grid {:7.2} ms {:4.1}x   neighbors {:.1} {:.1} {:.1}",
+        baseline.median,
+        tree.median,
+        baseline.median / tree.median,
+        grid.median,
+        baseline.median / grid.median,
+        baseline.mean_neighbors,
+        tree.mean_neighbors,
+        grid.mean_neighbors,
+    );
+}
+
+fn scaling() {
+    for index in [TREE, GRID] {
+        let [mut one, mut two] =
+            [1, 2].map(|threads| on_threads(workload("classic", 1_000_000, &[index]), threads));
+        let mut tenth = on_threads(workload("classic", BOIDS, &[index]), 2);
+        let [one, two] = race([&mut one, &mut two], TICKS);
+        // Alone, so that the small world has the benefit of the cache.
+        let [tenth] = race([&mut tenth], TICKS);
         println!(
-            "| `{name}` | {count} | {:.2} ms | {:.2} ms | {:.1} | {:.2} ms | {:.1} | {:.1}, {:.1}, {:.1} |",
-            baseline.median,
-            tree.median,
-            baseline.median / tree.median,
-            grid.median,
-            baseline.median / grid.median,
-            baseline.mean_neighbors,
-            tree.mean_neighbors,
-            grid.mean_neighbors,
+            "{index:19}  1,000,000 boids: one thread {:.0} ms, two {:.0} ms, {:.2}x; cost per boid {:.2} of that at 100,000",
+            one.median,
+            two.median,
+            one.median / two.median,
+            two.median / (10.0 * tenth.median),
+        );
+    }
+}
+
+fn small() {
+    against_baseline("classic", 400);
+    for count in [400, 1100, 3000] {
+        let [mut one, mut two] =
+            [1, 2].map(|threads| on_threads(workload("classic", count, &[]), threads));
+        let [one, two] = race([&mut one, &mut two], 200);
+        println!(
+            "{count:4} boids: one thread {:.3} ms, two {:.3} ms, {:.2}x",
+            one.median,
+            two.median,
+            one.median / two.median
+        );
+    }
+}
+
+fn cliff((name, case): (&str, Case)) {
+    print!("{name:46}");
+    for index in [TREE, GRID] {
+        let [plain, case] =
+            race([&mut workload("classic", BOIDS, &[index]), &mut *case(BOIDS, index)], TICKS);
+        print!(
+            "  {index} {:5.2} of plain, {:4.1} neighbors",
+            case.median / plain.median,
+            case.mean_neighbors
+        );
+    }
+    println!();
+}
+
+fn stages() {
+    for (count, index) in [(BOIDS, TREE), (BOIDS, GRID), (1_000_000, TREE), (1_000_000, GRID)] {
+        let mut simulation = workload("classic", count, &[index]);
+        let mut ticks: Vec<TickStats> = Vec::new();
+        for _ in 0..5 + TICKS {
+            simulation.run_tick();
+            ticks.push(simulation.world().resource::<TickStats>().clone());
+        }
+        print!("{count:7} {index:19}");
+        let ticks = &mut ticks[5..];
+        for stage in [Stage::Gather, Stage::Index, Stage::Steer, Stage::Integrate] {
+            ticks.sort_by_key(|stats| stats.duration(stage));
+            print!("  {stage:?} {:.2?}", ticks[TICKS / 2].duration(stage));
+        }
+        let per_boid = |total: u64| total as f64 / count as f64;
+        println!(
+            "  per boid: {:.0} candidates, {:.0} pairs",
+            per_boid(ticks[0].candidates_tested()),
+            per_boid(ticks[0].pairs_executed())
+        );
+    }
+}
+
+/// The example's cohesion against the built-in one, alone and beside the other two rules.
+fn own_rule() {
+    let with_own = |mut simulation: Simulation| {
+        let flock = simulation.flock("boids").expect("a workload has this flock");
+        let app = simulation.app_mut().add_neighbor_behavior::<own_cohesion::OwnCohesion>();
+        app.world_mut()
+            .entity_mut(flock)
+            .remove::<Rule<Cohesion>>()
+            .insert(Rule::new(own_cohesion::OwnCohesion));
+        simulation
+    };
+    let alone = ["flocks.boids.alignment=[]", "flocks.boids.separation=[]"];
+    for (name, settings) in [("cohesion alone", &alone[..]), ("all three rules", &[])] {
+        let start = || workload("classic", BOIDS, settings);
+        let [built_in, own] = race([&mut start(), &mut with_own(start())], 3 * TICKS);
+        println!(
+            "{name:15}  built in {:.2} ms, own {:.2} ms, {:.2} of the time",
+            built_in.median,
+            own.median,
+            own.median / built_in.median
         );
     }
 }

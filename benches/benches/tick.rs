@@ -1,11 +1,11 @@
 //! Criterion benchmarks of whole ticks, beside the baseline, and of each stage.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use criterion::{Bencher, Criterion, SamplingMode, Throughput};
 use flockwork::{Stage, TickStats};
-use flockwork_benches::{Baseline, Contender, WORKLOADS, boids, workload};
-use flockwork_scenario::Simulation;
+use flockwork_benches::{Baseline, Contender, WORKLOADS, restore, workload};
+use flockwork_scenario::{Sample, Simulation};
 
 const BOIDS: usize = 100_000;
 
@@ -44,7 +44,7 @@ fn main() {
 
 struct Rewinding {
     simulation: Simulation,
-    start: flockwork_scenario::Sample,
+    start: Sample,
 }
 
 impl Rewinding {
@@ -58,17 +58,10 @@ impl Rewinding {
     }
 
     fn tick(&mut self, stage: Option<Stage>) -> Duration {
-        use flockwork::{Heading, Position, Velocity};
         if self.simulation.tick().is_multiple_of(TICKS_PER_RUN) {
-            let states = self
-                .start
-                .boids()
-                .iter()
-                .map(|b| (Position(b.position), Velocity(b.velocity), Heading(b.heading)));
-            let batch = boids(&mut self.simulation).into_iter().zip(states);
-            self.simulation.app_mut().world_mut().insert_batch(batch);
+            restore(&mut self.simulation, &self.start);
         }
-        let start = std::time::Instant::now();
+        let start = Instant::now();
         self.simulation.run_tick();
         stage.map_or(start.elapsed(), |stage| {
             self.simulation.world().resource::<TickStats>().duration(stage)

@@ -1,13 +1,10 @@
 //! What a capable Bevy user writes in an afternoon: components copied into vectors, a kiddo tree
 //! built each tick, and a rayon loop with one query per boid and the three rules fused into it.
-//!
-//! The rules are written out afresh, so they also check the engine's. The blend and the motion
-//! model are the engine's own.
+//! The blend and the motion model are the engine's own.
 
 use std::num::NonZero;
 
 use bevy_ecs::prelude::*;
-use flockwork::behavior::{VelocityResult, priority};
 use flockwork::prelude::*;
 use flockwork::{BoidSettings, Kinematics};
 use flockwork_scenario::Simulation;
@@ -15,7 +12,7 @@ use glam::Vec3;
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use rayon::prelude::*;
 
-use crate::Contender;
+use crate::{Contender, Sums};
 
 /// The baseline, in a world of its own.
 pub struct Baseline {
@@ -121,13 +118,13 @@ fn tick<const K: usize>(
         };
         if let Some(nearest) = settings.perception().nearest {
             let with_self = NonZero::<usize>::MIN.saturating_add(nearest as usize);
-            let point = coordinates(state.position);
+            let point = coordinates(state.position());
             let query = tree.query(&point).nearest_n::<SquaredEuclidean<f32>>(with_self);
             for found in query.within(range * range).unsorted().execute() {
-                add(state.position, found.item, found.distance);
+                add(state.position(), found.item, found.distance);
             }
         } else {
-            for_each_image(state.position, range, bounds, |from| {
+            for_each_image(state.position(), range, bounds, |from| {
                 let point = coordinates(from);
                 let query = tree.query(&point).within::<SquaredEuclidean<f32>>(range * range);
                 query.unsorted().visit(|found| add(from, found.item, found.distance));
@@ -135,15 +132,18 @@ fn tick<const K: usize>(
         }
         *count = sums.count;
         *state = state
-            .advance(Blend::by_priority(&sums.results(range), state.heading, settings), settings);
-        state.position = bounds.wrap(settings.space(), state.position);
+            .advance(Blend::by_priority(&sums.results(range), state.heading(), settings), settings);
     });
 
     let mut total = 0_u64;
     for ((mut position, mut velocity, mut heading), (state, count)) in
         boids.iter_mut().zip(&*states)
     {
-        (position.0, velocity.0, heading.0) = (state.position, state.velocity, state.heading);
+        (position.0, velocity.0, heading.0) = (
+            setup.bounds.wrap(settings.space(), state.position()),
+            state.velocity(),
+            state.heading(),
+        );
         total += u64::from(*count);
     }
     mean_neighbors.0 = total as f64 / states.len() as f64;
@@ -165,45 +165,5 @@ fn for_each_image(position: Vec3, range: f32, bounds: &Bounds, mut visit: impl F
         for y in ys.into_iter().flatten() {
             visit(Vec3::new(x, y, 0.0));
         }
-    }
-}
-
-#[derive(Default)]
-struct Sums {
-    count: u32,
-    weight: f32,
-    offset: Vec3,
-    heading: Vec3,
-    speed: f32,
-    away: Vec3,
-}
-
-impl Sums {
-    fn add(&mut self, offset: Vec3, distance_squared: f32, heading: Vec3, speed: f32, range: f32) {
-        let weight = 1.0 - distance_squared / (range * range);
-        self.count += 1;
-        self.weight += weight;
-        self.offset += offset * weight;
-        self.heading += heading * weight;
-        self.speed += speed * weight;
-        let personal = 0.4 * range;
-        if distance_squared <= personal * personal && distance_squared > 0.0 {
-            self.away -= offset
-                * ((personal * personal / distance_squared - 1.0)
-                    / (3.0 * distance_squared.sqrt()));
-        }
-    }
-
-    fn results(&self, range: f32) -> [VelocityResult; 3] {
-        let presence = self.weight.min(1.0);
-        let (offset, heading) = (self.offset / self.weight, self.heading / self.weight);
-        [
-            VelocityResult::toward(heading, presence * heading.length())
-                .with_speed(self.speed / self.weight, 0.5 * presence)
-                .weighted(0.5),
-            VelocityResult::toward(offset, presence * (2.0 * offset.length() / range).min(1.0))
-                .weighted(0.3),
-            VelocityResult::along(self.away).with_priority(priority::AVOIDANCE),
-        ]
     }
 }

@@ -1,14 +1,18 @@
 //! What the benchmarks share: the baseline, the workloads and a fair way to time them.
 
 mod baseline;
+mod cliffs;
 mod race;
+mod rules;
 
 use bevy_ecs::prelude::*;
-use flockwork::{BoidId, Threads, TickStats, WorldSettings};
-use flockwork_scenario::{Scenario, Simulation};
+use flockwork::{BoidId, Heading, Position, Threads, TickStats, Velocity, WorldSettings};
+use flockwork_scenario::{Sample, Scenario, Simulation};
 
 pub use self::baseline::Baseline;
+pub use self::cliffs::{CLIFFS, Case};
 pub use self::race::{Timing, race};
+pub use self::rules::Sums;
 
 /// The built-in scenarios that are benchmark workloads.
 pub const WORKLOADS: [&str; 5] = ["classic", "planar", "topological", "clumped", "settled"];
@@ -63,4 +67,14 @@ pub fn boids(simulation: &mut Simulation) -> Vec<Entity> {
         .sort::<&BoidId>()
         .map(|(entity, _)| entity)
         .collect()
+}
+
+/// Puts the boids of `simulation` where those of `sample` are.
+pub fn restore(simulation: &mut Simulation, sample: &Sample) {
+    let states = sample
+        .boids()
+        .iter()
+        .map(|b| (Position(b.position), Velocity(b.velocity), Heading(b.heading)));
+    let batch = boids(simulation).into_iter().zip(states);
+    simulation.app_mut().world_mut().insert_batch(batch);
 }

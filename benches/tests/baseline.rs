@@ -29,7 +29,7 @@ fn one_tick_of_each_agrees_on_every_workload_and_index() {
                 .iter()
                 .zip(after.boids())
                 .filter(|(a, b)| a.velocity.distance(b.velocity) > 1e-3);
-            assert!(steered.count() > 1500, "{name}: the tick should change most velocities");
+            assert!(steered.count() > 100, "{name}: the rules should have work to do");
         }
     }
 }

@@ -85,4 +85,23 @@ impl<L: Lanes> WideAabb<L> {
         }
         lanes.dot(gaps, gaps)
     }
+
+    /// The same as for boxes of no size, in fewer steps.
+    #[inline(always)]
+    pub fn distance_squared_to_points(
+        &self,
+        lanes: L,
+        points: [L::Floats; 3],
+        wraps: bool,
+    ) -> L::Floats {
+        if wraps {
+            return self.distance_squared(lanes, points, points, true);
+        }
+        let mut gaps = points;
+        for axis in 0..3 {
+            gaps[axis] =
+                points[axis] - lanes.min(lanes.max(points[axis], self.min[axis]), self.max[axis]);
+        }
+        lanes.dot(gaps, gaps)
+    }
 }

@@ -8,23 +8,25 @@
 //! number of threads or the instruction set.
 //!
 //! ```
-//! use flockwork_spatial::{BlockSearch, Index, IndexSettings, Point, Query, Request, Threads};
+//! use flockwork_spatial::{BlockSearch, Index, IndexSettings, Members, Point, Query, Request, Threads};
 //! use glam::Vec3;
 //!
 //! let points: Vec<Point> = (0..3).map(|id| Point::new(Vec3::X * id as f32, id)).collect();
 //! let mut index = Index::default();
-//! index.rebuild(&points, |point| *point, &IndexSettings::new(1.0), &Threads::default());
+//! let mut by_slot = Vec::new();
+//! index.rebuild(&points, |point| *point, &mut by_slot, &IndexSettings::new(1.0), &Threads::default());
 //!
 //! let query = Query::new(1.0);
 //! let mut search = BlockSearch::default();
-//! search.run(&index, 0, &[Request::for_all(&query)], |_slot| Vec3::X);
+//! search.run(&index, 0, &[Members::all(3)], &[Request::for_all(&query)], &by_slot, |_| Vec3::X);
 //! for (member, slot) in index.block(0).enumerate() {
-//!     let in_the_middle = index.id(slot) == 1;
-//!     assert_eq!(search.neighbors(0, member).len(), if in_the_middle { 2 } else { 1 });
+//!     let in_the_middle = by_slot[slot].id == 1;
+//!     assert_eq!(search.answers(0).of(member).len(), if in_the_middle { 2 } else { 1 });
 //! }
 //! ```
 
 mod aabb;
+mod buffer;
 mod index;
 mod period;
 mod query;
@@ -35,6 +37,6 @@ mod threads;
 pub use index::{BLOCK, Index, IndexKind, IndexSettings, Point};
 pub use period::Period;
 pub use query::{Groups, Query};
-pub use search::{BlockSearch, Found, Neighbors, Request};
-pub use simd::Simd;
+pub use search::{Answers, BlockSearch, Found, Members, Neighbors, Request};
+pub use simd::{Simd, prefetch};
 pub use threads::{Scratch, Threads, split_lengths};

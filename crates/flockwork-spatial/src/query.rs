@@ -15,6 +15,7 @@ pub struct Query {
 
 impl Query {
     /// Every point within `range`, inclusive. A negative or NaN range counts as zero.
+    #[inline]
     pub fn new(range: f32) -> Self {
         Self { range: range.max(0.0), view: None, nearest: usize::MAX, groups: Groups::ALL }
     }
@@ -22,6 +23,7 @@ impl Query {
     /// Keeps the points within a full angle of `fov` radians around the heading. A point at the
     /// very same position is always in view.
     #[must_use]
+    #[inline]
     pub fn with_fov(mut self, fov: f32) -> Self {
         self.view = (fov < TAU).then(|| {
             let cos = libm::cosf(fov / 2.0);
@@ -32,6 +34,7 @@ impl Query {
 
     /// Keeps the `count` nearest points, breaking ties by id.
     #[must_use]
+    #[inline]
     pub fn with_nearest(mut self, count: usize) -> Self {
         self.nearest = count;
         self
@@ -39,6 +42,7 @@ impl Query {
 
     /// Keeps the points of these groups.
     #[must_use]
+    #[inline]
     pub fn with_groups(mut self, groups: Groups) -> Self {
         self.groups = groups;
         self

@@ -87,7 +87,7 @@ impl Crowd {
             settings.period = Period::new(Vec3::splat(SIDE));
         }
         let mut index = Index::default();
-        index.rebuild(&self.points, |point| *point, &settings, threads);
+        index.rebuild(&self.points, |point| *point, &mut Vec::new(), &settings, threads);
         index
     }
 
@@ -129,7 +129,7 @@ impl Crowd {
         Some(ids)
     }
 
-    /// Each request is a list of queries that the points take turns to ask. Checks every
+    /// Each request is one query, or two that the points take turns to ask. Checks every
     /// `stride`th block.
     fn check(&self, index: &Index, requests: &[Vec<Option<Ask>>], sifted: bool, stride: usize) {
         let admits = |id: u64| !sifted || !id.is_multiple_of(3);
@@ -138,7 +138,8 @@ impl Crowd {
             .iter()
             .map(|asks| asks.iter().map(|ask| ask.as_ref().map(Ask::query)).collect())
             .collect();
-        let heading = |slot: usize| self.headings[index.source(slot)];
+        let headings: Vec<Vec3> =
+            (0..index.len()).map(|slot| self.headings[index.source(slot)]).collect();
         let (mut search, mut found) = (BlockSearch::default(), Found::default());
         let ids = |list: &[(usize, f32)]| {
             let mut ids: Vec<u64> = list.iter().map(|&(slot, _)| index.id(slot)).collect();
@@ -150,14 +151,26 @@ impl Crowd {
             let mut asked = vec![Request::NONE; requests.len()];
             for (request, queries) in asked.iter_mut().zip(&queries) {
                 request.among = sifted.then_some(&among);
-                for (member, slot) in index.block(block).enumerate() {
-                    request.queries[member] = queries[slot % queries.len()].as_ref();
+                for (cohort, query) in request.queries.iter_mut().enumerate() {
+                    *query = queries[cohort % queries.len()].as_ref();
                 }
             }
-            search.run(index, block, &asked, heading);
+            let slots = index.block(block);
+            let everyone = Members::all(slots.len());
+            let cohorts = [0, 1]
+                .map(|parity| everyone.such_that(|member| (slots.start + member) % 2 == parity));
+            let alike = requests.iter().all(|asks| asks.len() == 1);
+            search.run(
+                index,
+                block,
+                if alike { std::slice::from_ref(&everyone) } else { &cohorts },
+                &asked,
+                &headings,
+                |&heading| heading,
+            );
             for (number, asks) in requests.iter().enumerate() {
                 for (member, slot) in index.block(block).enumerate() {
-                    let list: Vec<_> = search.neighbors(number, member).iter().collect();
+                    let list: Vec<_> = search.answers(number).of(member).iter().collect();
                     let Some(ask) = &asks[slot % asks.len()] else {
                         assert_eq!(list, []);
                         continue;
@@ -168,7 +181,7 @@ impl Crowd {
                     let others = |other: usize| other != slot && among[other];
                     index.find(
                         index.position(slot),
-                        heading(slot),
+                        headings[slot],
                         &ask.query(),
                         others,
                         &mut found,

@@ -53,7 +53,8 @@ pub use settings::{
     Body, BoidSettings, Bounds, Motion, Perception, Sees, SettingError, Space, SpeedLimit,
     WorldSettings, check,
 };
-pub use tick::integrate::{Blend, Kinematics};
+pub use tick::integrate::Kinematics;
+pub use tick::steer::Blend;
 pub use tick::{Clock, Stage, TickStats};
 
 /// What a game needs to spawn and tune flocks.

@@ -14,15 +14,21 @@ use crate::Space;
 pub(crate) const TINY: f32 = 1e-18;
 
 /// `value` capped at `most`, as one instruction. NaN becomes `most`.
-#[inline]
+#[inline(always)]
 pub(crate) fn at_most(value: f32, most: f32) -> f32 {
     if value < most { value } else { most }
 }
 
 /// `value` raised to `least`, as one instruction. NaN becomes `least`.
-#[inline]
+#[inline(always)]
 pub(crate) fn at_least(value: f32, least: f32) -> f32 {
     if value > least { value } else { least }
+}
+
+#[inline(always)]
+fn choose(first: bool, a: Vec3, b: Vec3) -> Vec3 {
+    let pick = |a: f32, b: f32| select_unpredictable(first, a, b);
+    Vec3::new(pick(a.x, b.x), pick(a.y, b.y), pick(a.z, b.z))
 }
 
 /// The turn that leads from a unit vector to some other vector.
@@ -36,23 +42,27 @@ pub(crate) struct Turn {
 }
 
 impl Turn {
-    /// Straight behind has no side, so the space's fixed one is taken.
-    #[inline]
+    /// Straight behind has no side, so the turn goes to the left.
+    #[inline(always)]
     pub fn new(from: Vec3, to: Vec3, space: Space) -> Self {
+        Self::around(from, to, space.up())
+    }
+
+    /// Like [`new`](Self::new), given the space's up.
+    #[inline(always)]
+    pub fn around(from: Vec3, to: Vec3, up: Vec3) -> Self {
         let ahead = from.dot(to);
         let across = to - from * ahead;
         let aside = across.length();
+        let left = up.cross(from);
+        let left = choose(left.length_squared() > 1e-12, left, Vec3::X);
         // Nearer to the axis than this, `across` is mostly rounding error.
-        let side = if aside > at_least(-1e-3 * ahead, TINY) {
-            across / aside
-        } else {
-            space.left_of(from)
-        };
-        Self { from, side, ahead, aside }
+        let side = choose(aside > at_least(-1e-3 * ahead, TINY), across, left);
+        Self { from, side: side * side.length().recip(), ahead, aside }
     }
 
     /// The whole angle, from 0 to π, within 2e-6.
-    #[inline]
+    #[inline(always)]
     pub fn angle(&self) -> f32 {
         let (x, y) = (self.ahead.abs(), self.aside);
         let t = at_most(x, y) / at_least(at_least(x, y), TINY);
@@ -67,7 +77,7 @@ impl Turn {
     }
 
     /// The unit vector `angle` radians along the turn, for an angle from 0 to π.
-    #[inline]
+    #[inline(always)]
     pub fn by(&self, angle: f32) -> Vec3 {
         // Taylor series of the half angle.
         let x = angle * 0.5;

@@ -68,7 +68,25 @@ impl Document {
             }
             Err(_) => Node { value: Value::Text(value.to_owned()), origin: origin.clone() },
         };
-        self.root.set(key, node).map_err(at)
+        self.check_named(key).and_then(|()| self.root.set(key, node)).map_err(at)
+    }
+
+    /// A misspelled name would quietly make a new flock. To add one, set it or its spawn whole.
+    fn check_named(&self, key: &str) -> Result<(), Error> {
+        let [section, name, setting @ ..] = &split_key(key)?[..] else { return Ok(()) };
+        let Value::Table(sections) = &self.root.value else { return Ok(()) };
+        match sections.get("flocks").map(|flocks| &flocks.value) {
+            Some(Value::Table(flocks))
+                if section == "flocks"
+                    && !setting.is_empty()
+                    && setting != ["spawn"]
+                    && !flocks.contains_key(name) =>
+            {
+                Err(Error::input(format_args!("there is no flock named \"{}\"", excerpt(name)))
+                    .with_choices(name, flocks.keys()))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use flockwork::Bounds;
 use flockwork_spatial::{
-    BlockSearch, Index, IndexKind, IndexSettings, Neighbors, Period, Point, Query, Request,
+    BlockSearch, Index, IndexKind, IndexSettings, Members, Neighbors, Period, Point, Query, Request,
 };
 use glam::Vec3;
 
@@ -27,14 +27,15 @@ pub(super) fn for_each(
         .zip(0..)
         .map(|(&position, id)| Point::new(world.space.flatten(position), id))
         .collect();
-    let mut index = Index::default();
-    index.rebuild(&points, |point| *point, &settings, &world.threads);
+    let (mut index, mut by_slot) = (Index::default(), Vec::new());
+    index.rebuild(&points, |point| *point, &mut by_slot, &settings, &world.threads);
 
     let mut search = BlockSearch::default();
     for block in 0..index.block_count() {
-        search.run(&index, block, &[Request::for_all(query)], |_| Vec3::X);
+        let everyone = Members::all(index.block(block).len());
+        search.run(&index, block, &[everyone], &[Request::for_all(query)], &by_slot, |_| Vec3::X);
         for (member, slot) in index.block(block).enumerate() {
-            visit(index.source(slot), search.neighbors(0, member), &index);
+            visit(index.source(slot), search.answers(0).of(member), &index);
         }
     }
 }

@@ -28,7 +28,7 @@ impl Cells {
     }
 
     /// The number of the cell that holds `position`.
-    #[inline]
+    #[inline(always)]
     pub fn key(self, position: Vec3) -> u64 {
         // Adding 2^23 leaves the rounded sum in the low bits of the mantissa.
         const ROUND: f32 = ((1 << 23) + MIDDLE) as f32;
@@ -38,17 +38,12 @@ impl Cells {
 }
 
 /// Moves bit `i` of the low 21 to bit `3 i`.
-#[inline]
+#[inline(always)]
 fn spread(bits: u32) -> u64 {
-    const SEVEN_BITS: [u32; 128] = {
-        let mut table = [0; 128];
-        let mut value = 1;
-        while value < 128 {
-            table[value] = table[value / 2] << 3 | (value as u32 & 1);
-            value += 1;
-        }
-        table
-    };
-    let part = |shift: u32| u64::from(SEVEN_BITS[(bits >> shift) as usize % 128]) << (3 * shift);
-    part(0) | part(7) | part(14)
+    let mut bits = u64::from(bits) & ((1 << BITS_PER_AXIS) - 1);
+    bits = (bits | bits << 32) & 0x001f_0000_0000_ffff;
+    bits = (bits | bits << 16) & 0x001f_0000_ff00_00ff;
+    bits = (bits | bits << 8) & 0x100f_00f0_0f00_f00f;
+    bits = (bits | bits << 4) & 0x10c3_0c30_c30c_30c3;
+    (bits | bits << 2) & 0x1249_2492_4924_9249
 }

@@ -3,7 +3,7 @@
 use glam::Vec3A;
 
 use crate::aabb::Aabb;
-use crate::simd::{WIDTH, first_lanes};
+use crate::simd::{Mask, WIDTH, first_lanes};
 
 /// What a search needs to know about a block, or a subtree, to pass it over.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,7 @@ pub(crate) struct Node {
     /// The children are consecutive nodes of the level below, or consecutive blocks.
     pub first_child: u32,
     /// The mask of the lanes that hold a child.
-    pub children: u8,
+    pub children: Mask,
     pub lowest_id: [u64; WIDTH],
 }
 

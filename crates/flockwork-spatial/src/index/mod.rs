@@ -83,7 +83,8 @@ impl IndexSettings {
 /// Points in spatial order, ready to be searched. Rebuilding reuses its memory.
 #[derive(Debug, Default)]
 pub struct Index {
-    pub(crate) entries: Vec<Entry>,
+    entries: Vec<Entry>,
+    pub(crate) ids: Vec<u64>,
     /// Coordinates and groups by slot, padded so that eight can be loaded from any slot.
     pub(crate) axes: [Vec<f32>; 3],
     pub(crate) groups: Vec<u32>,
@@ -101,22 +102,26 @@ pub struct Index {
 }
 
 impl Index {
-    /// Replaces the contents with the points that `point` reads from `items`.
+    /// Replaces the contents with the points that `point` reads from `items`, and fills `by_slot`
+    /// with those items in slot order.
     ///
     /// # Panics
     /// If there are 2^31 items or more.
-    pub fn rebuild<T: Sync>(
+    pub fn rebuild<T: Copy + Send + Sync>(
         &mut self,
         items: &[T],
         point: impl Fn(&T) -> Point + Sync,
+        by_slot: &mut Vec<T>,
         settings: &IndexSettings,
         threads: &Threads,
     ) {
         assert!(i32::try_from(items.len()).is_ok(), "an index holds fewer than 2^31 points");
         let threads = threads.for_size(items.len());
         let cells = Cells::for_range(settings.typical_range);
-        self.sorter.sort(items, &point, cells, threads, &mut self.entries);
-        self.cut_into_blocks(settings.kind, threads);
+        self.sorter.sort(items, &point, cells, settings.simd, threads, &mut self.entries);
+        by_slot.truncate(self.entries.len());
+        by_slot.extend_from_slice(&items[by_slot.len()..self.entries.len()]);
+        self.cut_into_blocks(items, &point, by_slot, settings.kind, threads);
         self.hierarchy.rebuild(&self.blocks);
         self.only_group = self.sorter.only_group();
         self.period = settings.period;
@@ -125,36 +130,52 @@ impl Index {
 
     /// The top of the tree splits at cell boundaries into regions that are built side by side.
     /// Their size follows from the number of points alone, or it would shape the tree.
-    fn cut_into_blocks(&mut self, kind: IndexKind, threads: &Threads) {
+    fn cut_into_blocks<T: Copy + Send + Sync>(
+        &mut self,
+        items: &[T],
+        point: &(impl Fn(&T) -> Point + Sync),
+        by_slot: &mut [T],
+        kind: IndexKind,
+        threads: &Threads,
+    ) {
         const SMALLEST_REGION: usize = 1024;
-        const REGIONS: usize = 64;
+        const REGIONS: usize = 256;
         let count = self.entries.len();
         let most = (count / REGIONS).max(SMALLEST_REGION);
         self.regions.clear();
         split_at_cells(&self.entries, Part { range: 0..count, height: 0 }, most, &mut self.regions);
         self.region_blocks.resize_with(self.regions.len(), Vec::new);
         self.groups.resize(count + WIDTH, 0);
+        self.ids.resize(count, 0);
 
         let lengths = || self.regions.iter().map(|region| region.range.len());
         let [xs, ys, zs] = self.axes.each_mut().map(|axis| {
             axis.resize(count + WIDTH, 0.0);
             split_lengths(axis, lengths())
         });
-        let columns = xs.zip(ys).zip(zs).zip(split_lengths(&mut self.groups, lengths()));
-        let regions = self.regions.iter().zip(split_lengths(&mut self.entries, lengths()));
-        let tasks = regions.zip(columns).zip(&mut self.region_blocks);
+        let labels =
+            split_lengths(&mut self.groups, lengths()).zip(split_lengths(&mut self.ids, lengths()));
+        let columns = xs
+            .zip(ys)
+            .zip(zs)
+            .zip(labels)
+            .map(|(((xs, ys), zs), (groups, ids))| Columns { axes: [xs, ys, zs], groups, ids });
+        let sorted =
+            split_lengths(&mut self.entries, lengths()).zip(split_lengths(by_slot, lengths()));
+        let tasks = self.regions.iter().zip(sorted).zip(columns).zip(&mut self.region_blocks);
         threads.for_each_with(&self.splitters, tasks, |splitter, task| {
-            let (((region, entries), (((xs, ys), zs), groups)), blocks) = task;
+            let (((region, (entries, by_slot)), mut columns), blocks) = task;
+            let position = |entry: &Entry| point(&items[entry.source as usize]).position;
+            let parts = splitter.split(entries, position, region.height, kind, threads);
+            // A loop of its own, so that many of the scattered reads are in flight at once.
+            for (item, entry) in by_slot.iter_mut().zip(&*entries) {
+                *item = items[entry.source as usize];
+            }
             blocks.clear();
-            for block in splitter.split(entries, region.height, kind, threads) {
-                let start = (region.range.start + block.range.start) as u32;
-                blocks.push((start, summarize(&entries[block.range.clone()], block.height)));
-            }
-            for ((((entry, x), y), z), group) in entries.iter().zip(xs).zip(ys).zip(zs).zip(groups)
-            {
-                [*x, *y, *z] = entry.position.to_array();
-                *group = entry.group;
-            }
+            blocks.extend(parts.iter().map(|part| {
+                let points = by_slot[part.range.clone()].iter().map(point);
+                ((region.range.start + part.range.start) as u32, columns.fill(part, points))
+            }));
         });
 
         self.starts.clear();
@@ -201,7 +222,7 @@ impl Index {
     /// The id of the point in `slot`.
     #[inline]
     pub fn id(&self, slot: usize) -> u64 {
-        self.entries[slot].id
+        self.ids[slot]
     }
 
     /// The position of the point in `slot`.
@@ -211,11 +232,28 @@ impl Index {
     }
 }
 
-fn summarize(entries: &[Entry], height: u8) -> Summary {
-    let mut summary = Summary { height, ..Summary::EMPTY };
-    for entry in entries {
-        let (bounds, group_bits) = (Aabb::point(entry.position), group_bit(entry.group));
-        summary.absorb(&Summary { bounds, lowest_id: entry.id, group_bits, height });
+/// One region's share of the index's columns.
+struct Columns<'a> {
+    axes: [&'a mut [f32]; 3],
+    groups: &'a mut [u32],
+    ids: &'a mut [u64],
+}
+
+impl Columns<'_> {
+    #[inline]
+    fn fill(&mut self, block: &Part, points: impl Iterator<Item = Point>) -> Summary {
+        let mut summary = Summary { height: block.height, ..Summary::EMPTY };
+        let [xs, ys, zs] = self.axes.each_mut().map(|axis| &mut axis[block.range.clone()]);
+        let labels =
+            self.groups[block.range.clone()].iter_mut().zip(&mut self.ids[block.range.clone()]);
+        for ((point, ((x, y), z)), (group, id)) in
+            points.zip(xs.iter_mut().zip(ys).zip(zs)).zip(labels)
+        {
+            (*x, *y, *z) = point.position.into();
+            (*group, *id) = (point.group, point.id);
+            let (bounds, group_bits) = (Aabb::point(point.position), group_bit(point.group));
+            summary.absorb(&Summary { bounds, lowest_id: point.id, group_bits, height: 0 });
+        }
+        summary
     }
-    summary
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use glam::Vec3;
 use kiddo::traits::kd_tree::KdTreeAccessor;
 use kiddo::{Eytzinger, FlatVec, KdTree, LeafStrategy};
 
@@ -38,16 +39,18 @@ pub(super) fn split_at_cells(entries: &[Entry], part: Part, most: usize, out: &m
 pub(super) struct Splitter {
     regions: Vec<Part>,
     blocks: Vec<Part>,
+    positions: Vec<Vec3>,
     unsorted: Vec<Entry>,
 }
 
-type Tree<const K: usize> = KdTree<f32, u32, Eytzinger, FlatVec<f32, u32, K, BLOCK>, K, BLOCK>;
+type Tree<const K: usize> = KdTree<u32, u32, Eytzinger, FlatVec<u32, u32, K, BLOCK>, K, BLOCK>;
 
 impl Splitter {
     /// Reorders `entries` into blocks. The first of them has the given `height`.
     pub fn split(
         &mut self,
         entries: &mut [Entry],
+        position: impl Fn(&Entry) -> Vec3,
         height: u8,
         kind: IndexKind,
         threads: &Threads,
@@ -63,7 +66,10 @@ impl Splitter {
             if region.range.len() <= BLOCK {
                 self.blocks.push(region);
             } else {
-                self.split_at_medians(&mut entries[region.range.clone()], &region, threads);
+                let entries = &mut entries[region.range.clone()];
+                self.positions.clear();
+                self.positions.extend(entries.iter().map(&position));
+                self.split_at_medians(entries, &region, threads);
             }
         }
         self.regions = regions;
@@ -73,7 +79,7 @@ impl Splitter {
     /// kiddo takes its axes in turn, so it is given only those worth splitting, longest first.
     /// Otherwise a flat flock would be sliced into wide, thin leaves.
     fn split_at_medians(&mut self, entries: &mut [Entry], region: &Part, threads: &Threads) {
-        let size = Aabb::around(entries.iter().map(|entry| entry.position)).size();
+        let size = Aabb::around(self.positions.iter().copied()).size();
         let mut axes = [0, 1, 2];
         axes.sort_by(|&a, &b| size[b].total_cmp(&size[a]));
         let [long, middle, short] = axes.map(|axis| size[axis]);
@@ -94,8 +100,14 @@ impl Splitter {
         region: &Part,
         threads: &Threads,
     ) {
-        let points: Vec<[f32; K]> =
-            entries.iter().map(|entry| axes.map(|axis| entry.position[axis])).collect();
+        let points: Vec<[u32; K]> = self
+            .positions
+            .iter()
+            .map(|position| {
+                let position = position.to_array();
+                axes.map(|axis| ordered_bits(position[axis % 3]))
+            })
+            .collect();
         let tree = build(&points, threads);
         self.unsorted.clear();
         self.unsorted.extend_from_slice(entries);
@@ -107,7 +119,7 @@ impl Splitter {
         let mut height = region.height;
         for leaf in 0..tree.leaf_count() {
             let end = start
-                + LeafStrategy::<f32, u32, Eytzinger, K, BLOCK>::leaf_len(tree.leaves(), leaf);
+                + LeafStrategy::<u32, u32, Eytzinger, K, BLOCK>::leaf_len(tree.leaves(), leaf);
             // Points that coincide cannot be split, and make a leaf of any size.
             while start < end {
                 let range = start..end.min(start + BLOCK);
@@ -119,7 +131,13 @@ impl Splitter {
     }
 }
 
-fn build<const K: usize>(points: &[[f32; K]], threads: &Threads) -> Tree<K> {
+/// Integers that order as the floats do, and compare in fewer steps.
+fn ordered_bits(value: f32) -> u32 {
+    let bits = value.to_bits();
+    bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 1 << 31)
+}
+
+fn build<const K: usize>(points: &[[u32; K]], threads: &Threads) -> Tree<K> {
     // Regions are built side by side. Only a heavily crowded cell needs threads of its own.
     const CROWDED: usize = 1 << 16;
     let tree = match (points.len(), threads.count()) {

@@ -2,16 +2,19 @@
 
 use std::ops::Range;
 
-use crate::Index;
 use crate::aabb::{Aabb, WideAabb};
-use crate::simd::{Lanes, WIDTH, first_lanes, window, window_mut};
+use crate::buffer::grow;
+use crate::simd::{Lanes, WIDTH, window_mut, window_unchecked, window_unchecked_mut};
+use crate::{BLOCK, Index};
 
 /// Where to look: within `reach` of `bounds`, for the groups in `group_bits`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Area {
     pub bounds: Aabb,
     pub reach: f32,
     pub group_bits: u32,
+    /// The slots of the block that is asking.
+    pub own: Range<usize>,
 }
 
 /// In slot order, and padded to whole vectors with points that are near nothing.
@@ -21,10 +24,15 @@ pub(super) struct Candidates {
     pub slots: Vec<u32>,
     pub groups: Vec<u32>,
     pub len: usize,
+    /// By member, its own place among the candidates, or a spare place if it is not one of them.
+    pub own: [u32; BLOCK],
     /// Whether any may lie across the seam of a wrapped world.
     pub wraps: bool,
     frontiers: [Vec<u32>; 2],
+    /// Stretches of slots, of which `live_runs` hold `run_points` slots in all.
     runs: Vec<Range<usize>>,
+    live_runs: Range<usize>,
+    run_points: usize,
 }
 
 impl Candidates {
@@ -43,11 +51,12 @@ impl Candidates {
         if !self.find_runs(lanes, index, area, most_blocks) {
             return false;
         }
-        if self.wraps || whole.group_bits & !area.group_bits != 0 {
-            self.copy_runs::<L, false>(lanes, index, area);
-        } else {
-            self.copy_runs::<L, true>(lanes, index, area);
+        match (self.wraps, index.only_group()) {
+            (false, Some(_)) => self.copy_runs::<L, false, false>(lanes, index, area),
+            (false, None) => self.copy_runs::<L, true, false>(lanes, index, area),
+            (true, _) => self.copy_runs::<L, true, true>(lanes, index, area),
         }
+        self.find_own(&area.own);
         true
     }
 
@@ -88,67 +97,90 @@ impl Candidates {
             count = found;
         }
 
-        self.runs.clear();
+        // Neighboring blocks merge into one run, without a branch that could be mispredicted.
+        let runs = grow(&mut self.runs, count + 1);
+        let (mut last, mut run) = (0, 0..0);
+        self.run_points = 0;
         for &block in &frontier[..count] {
             let slots = index.block(block as usize);
-            match self.runs.last_mut() {
-                Some(run) if run.end == slots.start => run.end = slots.end,
-                _ => self.runs.push(slots),
-            }
+            let is_new = run.end != slots.start;
+            last += usize::from(is_new);
+            run = std::hint::select_unpredictable(is_new, slots.start, run.start)..slots.end;
+            runs[last] = run.clone();
+            self.run_points += slots.end - slots.start;
         }
+        self.live_runs = usize::from(frontier[..count].first() != Some(&0))..last + 1;
         true
     }
 
-    /// `PLAIN` promises that nothing wraps and that every group is wanted.
+    /// The constants leave out tests that are known not to apply.
     #[inline(always)]
-    fn copy_runs<L: Lanes, const PLAIN: bool>(&mut self, lanes: L, index: &Index, area: &Area) {
-        let room = self.runs.iter().map(Range::len).sum::<usize>() + WIDTH;
+    #[expect(unsafe_code, reason = "bounds checks are a third of this loop")]
+    fn copy_runs<L: Lanes, const GROUPS: bool, const SEAM: bool>(
+        &mut self,
+        lanes: L,
+        index: &Index,
+        area: &Area,
+    ) {
+        let room = self.run_points + 2 * WIDTH;
         let [xs, ys, zs] = &mut self.axes;
         let (xs, ys, zs) = (grow(xs, room), grow(ys, room), grow(zs, room));
         let (slots, groups) = (grow(&mut self.slots, room), grow(&mut self.groups, room));
-        let padded = index.groups.len();
+        let padded = index.len() + WIDTH;
         let from = [&index.axes[0][..padded], &index.axes[1][..padded], &index.axes[2][..padded]];
+        let from_groups = &index.groups[..padded];
 
         let wide = WideAabb::new(lanes, &area.bounds, index.period);
         let limit = lanes.splat(area.reach * area.reach);
-        let several_groups = index.only_group().is_none();
         let mut len = 0;
-        for run in &self.runs {
-            let mut slot = run.start;
+        for run in &self.runs[self.live_runs.clone()] {
+            let (mut slot, mut numbers) = (run.start, lanes.count_from(run.start as u32));
+            let end = lanes.splat_int(run.end as u32);
             while slot < run.end {
-                let point = [
-                    lanes.load(window(from[0], slot)),
-                    lanes.load(window(from[1], slot)),
-                    lanes.load(window(from[2], slot)),
-                ];
-                let distance = wide.distance_squared(lanes, point, point, !PLAIN && self.wraps);
-                let mut mask =
-                    lanes.mask(lanes.at_most(distance, limit)) & first_lanes(run.end - slot);
-                if several_groups {
-                    let group = lanes.load_ints(window(&index.groups, slot));
-                    if !PLAIN {
+                // SAFETY: runs lie within the index, whose columns are padded by `WIDTH`. `len`
+                // counts slots of the runs, so it is at most `run_points`.
+                unsafe {
+                    let point = [
+                        lanes.load(window_unchecked(from[0], slot)),
+                        lanes.load(window_unchecked(from[1], slot)),
+                        lanes.load(window_unchecked(from[2], slot)),
+                    ];
+                    let near =
+                        lanes.at_most(wide.distance_squared_to_points(lanes, point, SEAM), limit);
+                    // The difference has its top bit set for the slots before the run's end.
+                    let mut mask = lanes.mask(near & lanes.sub_ints(numbers, end));
+                    if GROUPS {
+                        let group = lanes.load_ints(window_unchecked(from_groups, slot));
                         mask &= lanes.overlap(lanes.bit(group), area.group_bits);
+                        lanes.pack_ints(group, mask, window_unchecked_mut(groups, len));
                     }
-                    lanes.pack_ints(group, mask, window_mut(groups, len));
+                    lanes.pack(point[0], mask, window_unchecked_mut(xs, len));
+                    lanes.pack(point[1], mask, window_unchecked_mut(ys, len));
+                    lanes.pack(point[2], mask, window_unchecked_mut(zs, len));
+                    lanes.pack_ints(numbers, mask, window_unchecked_mut(slots, len));
+                    len += mask.count_ones() as usize;
                 }
-                lanes.pack(point[0], mask, window_mut(xs, len));
-                lanes.pack(point[1], mask, window_mut(ys, len));
-                lanes.pack(point[2], mask, window_mut(zs, len));
-                lanes.pack_ints(lanes.count_from(slot as u32), mask, window_mut(slots, len));
-                len += mask.count_ones() as usize;
                 slot += WIDTH;
+                numbers = lanes.sub_ints(numbers, lanes.splat_int((WIDTH as u32).wrapping_neg()));
             }
         }
         *window_mut(xs, len) = [f32::NAN; WIDTH];
         self.len = len;
     }
-}
 
-/// The first `len` values, made if need be. Buffers only grow, so nothing is cleared per use.
-#[inline(always)]
-pub(super) fn grow<T: Clone + Default>(values: &mut Vec<T>, len: usize) -> &mut [T] {
-    if values.len() < len {
-        values.resize(len, T::default());
+    #[inline(always)]
+    fn find_own(&mut self, own: &Range<usize>) {
+        let slots = &self.slots[..self.len];
+        let first = slots.partition_point(|&slot| (slot as usize) < own.start);
+        if slots.get(first + own.len() - 1) == Some(&(own.end as u32 - 1)) {
+            self.own = std::array::from_fn(|member| (first + member) as u32);
+            return;
+        }
+        self.own = [(self.len + WIDTH) as u32; BLOCK];
+        for (&slot, place) in
+            slots[first..].iter().take_while(|&&slot| (slot as usize) < own.end).zip(first..)
+        {
+            self.own[slot as usize - own.start] = place as u32;
+        }
     }
-    &mut values[..len]
 }

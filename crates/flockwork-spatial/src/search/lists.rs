@@ -2,21 +2,12 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
-
-use super::candidates::{Candidates, grow};
-use crate::Period;
-use crate::simd::{Lanes, WIDTH, first_lanes, window, window_mut};
-
-/// One point's look at the candidates.
-pub(super) struct Scan {
-    pub slot: u32,
-    pub position: Vec3,
-    pub reach: f32,
-    /// The heading, and the query's `view`.
-    pub view: Option<(Vec3, f32)>,
-    pub group: Option<u32>,
-}
+use super::Members;
+use crate::BLOCK;
+use crate::buffer::grow;
+use crate::simd::{
+    Lanes, Mask, WIDTH, first_lanes, window, window_mut, window_unchecked, window_unchecked_mut,
+};
 
 #[derive(Debug, Default)]
 pub(super) struct Lists {
@@ -34,100 +25,60 @@ pub(super) struct Rewrite<'a> {
 }
 
 impl Lists {
-    /// Appends the candidates that pass `scan`.
+    /// For each member, appends the part of its list in `from` that lies within `range`.
     #[inline(always)]
-    pub fn scan<L: Lanes>(
+    #[expect(unsafe_code, reason = "bounds checks are half of this loop")]
+    pub fn within<L: Lanes>(
         &mut self,
         lanes: L,
-        candidates: &Candidates,
-        scan: &Scan,
-        period: Period,
-    ) -> Range<usize> {
-        if candidates.wraps || scan.view.is_some() || scan.group.is_some() {
-            self.scan_with::<L, false>(lanes, candidates, scan, period)
-        } else {
-            self.scan_with::<L, true>(lanes, candidates, scan, period)
-        }
-    }
-
-    /// `PLAIN` promises that range is the only test.
-    #[inline(always)]
-    fn scan_with<L: Lanes, const PLAIN: bool>(
-        &mut self,
-        lanes: L,
-        candidates: &Candidates,
-        scan: &Scan,
-        period: Period,
-    ) -> Range<usize> {
-        let vectors = candidates.len.div_ceil(WIDTH);
-        let room = self.len + vectors * WIDTH;
-        let found_slots = grow(&mut self.slots, room);
-        let found_distances = grow(&mut self.distances_squared, room);
-        let xs = &candidates.axes[0].as_chunks().0[..vectors];
-        let ys = &candidates.axes[1].as_chunks().0[..vectors];
-        let zs = &candidates.axes[2].as_chunks().0[..vectors];
-        let slots = &candidates.slots.as_chunks().0[..vectors];
-        let groups = &candidates.groups.as_chunks().0[..vectors];
-
-        let [x, y, z] = lanes.splat3(scan.position);
-        let period = lanes.splat3(period.0.into());
-        let limit = lanes.splat(scan.reach * scan.reach);
-        let me = lanes.splat_int(scan.slot);
-        let mut len = self.len;
-        for at in 0..vectors {
-            let mut offset =
-                [lanes.load(&xs[at]) - x, lanes.load(&ys[at]) - y, lanes.load(&zs[at]) - z];
-            if !PLAIN && candidates.wraps {
-                for axis in 0..3 {
-                    offset[axis] = shortest(lanes, offset[axis], period[axis]);
-                }
-            }
-            let distance = lanes.dot(offset, offset);
-            let slot = lanes.load_ints(&slots[at]);
-            let mut keep = lanes.and_not(lanes.at_most(distance, limit), lanes.equal(slot, me));
-            if !PLAIN && let Some((heading, view)) = scan.view {
-                let ahead = lanes.dot(offset, lanes.splat3(heading));
-                keep = keep & lanes.at_most(lanes.splat(view) * distance, ahead * lanes.abs(ahead));
-            }
-            if !PLAIN && let Some(group) = scan.group {
-                keep = keep & lanes.equal(lanes.load_ints(&groups[at]), lanes.splat_int(group));
-            }
-            let mask = lanes.mask(keep);
-            lanes.pack_ints(slot, mask, window_mut(found_slots, len));
-            lanes.pack(distance, mask, window_mut(found_distances, len));
-            len += mask.count_ones() as usize;
-        }
-        self.finish(len - self.len)
-    }
-
-    /// Appends the part of `list` that lies within `range`.
-    #[inline(always)]
-    pub fn within<L: Lanes>(&mut self, lanes: L, list: Range<usize>, range: f32) -> Range<usize> {
+        members: Members,
+        from: &[Range<usize>; BLOCK],
+        to: &mut [Range<usize>; BLOCK],
+        range: f32,
+    ) {
         let limit = lanes.splat(range * range);
-        let mut rewrite = self.rewrite(list.clone());
-        let (mut at, mut len) = (0, 0);
-        while at < list.len() {
-            let near = lanes.at_most(lanes.load(window(rewrite.distances_squared, at)), limit);
-            len += rewrite.keep(lanes, at, lanes.mask(near) & first_lanes(list.len() - at), len);
-            at += WIDTH;
+        let end = self.len;
+        let mut len = end + WIDTH;
+        let room = len + members.map(|member| from[member].len()).sum::<usize>() + WIDTH;
+        let (slots, distances) =
+            (grow(&mut self.slots, room), grow(&mut self.distances_squared, room));
+        for member in members {
+            let (list, start) = (from[member].clone(), len);
+            assert!(list.end <= end);
+            let mut at = list.start;
+            while at < list.end {
+                // SAFETY: `at` is below `end`, and `len` has grown by at most `at - list.start`.
+                // `room` lies at least `WIDTH` beyond both.
+                unsafe {
+                    let distance = lanes.load(window_unchecked(distances, at));
+                    let slot = lanes.load_ints(window_unchecked(slots, at));
+                    let mask =
+                        lanes.mask(lanes.at_most(distance, limit)) & first_lanes(list.end - at);
+                    lanes.pack(distance, mask, window_unchecked_mut(distances, len));
+                    lanes.pack_ints(slot, mask, window_unchecked_mut(slots, len));
+                    len += mask.count_ones() as usize;
+                }
+                at += WIDTH;
+            }
+            to[member] = start..len;
         }
-        self.finish(len)
+        self.len = len;
     }
 
-    /// Drops the neighbors that `keep` rejects from the newest list.
+    /// Drops, in place, the neighbors that `keep` rejects.
     pub fn retain(
         &mut self,
         list: Range<usize>,
         keep: impl Fn(usize, f32) -> bool,
     ) -> Range<usize> {
-        self.len = list.start;
+        let mut end = list.start;
         for at in list.clone() {
             let (slot, distance) = (self.slots[at], self.distances_squared[at]);
-            self.slots[self.len] = slot;
-            self.distances_squared[self.len] = distance;
-            self.len += usize::from(keep(slot as usize, distance));
+            self.slots[end] = slot;
+            self.distances_squared[end] = distance;
+            end += usize::from(keep(slot as usize, distance));
         }
-        list.start..self.len
+        list.start..end
     }
 
     pub fn append(&mut self, neighbors: impl ExactSizeIterator<Item = (u32, f32)>) -> Range<usize> {
@@ -168,7 +119,7 @@ impl Lists {
 impl Rewrite<'_> {
     /// Copies the lanes of `mask` from the vector at `from` to `to`, and returns their number.
     #[inline(always)]
-    pub fn keep<L: Lanes>(&mut self, lanes: L, from: usize, mask: u8, to: usize) -> usize {
+    pub fn keep<L: Lanes>(&mut self, lanes: L, from: usize, mask: Mask, to: usize) -> usize {
         let distances = lanes.load(window(self.distances_squared, from));
         lanes.pack(distances, mask, window_mut(self.new_distances_squared, to));
         lanes.pack_ints(
@@ -178,13 +129,4 @@ impl Rewrite<'_> {
         );
         mask.count_ones() as usize
     }
-}
-
-/// [`Period::shortest`] on one axis.
-#[inline(always)]
-fn shortest<L: Lanes>(lanes: L, offset: L::Floats, period: L::Floats) -> L::Floats {
-    let direct = lanes.abs(offset);
-    let around = period - direct;
-    // The difference is negative exactly when the way around is shorter, and leads the other way.
-    lanes.flip_sign(lanes.flip_sign(lanes.min(around, direct), offset), around - direct)
 }

@@ -13,7 +13,7 @@ pub(super) fn guess_reach(index: &Index, block: usize, count: usize) -> f32 {
     let mut size = index.blocks[block].bounds.size().to_array();
     size.sort_unstable_by(f32::total_cmp);
     let [short, middle, long] = size;
-    let share = (2.0 * count as f32 + 8.0) / index.block(block).len() as f32;
+    let share = (2.0 * count as f32 + 6.0) / index.block(block).len() as f32;
     let on_a_line = share * long / 2.0;
     let on_a_plane = (share * long * middle / PI).sqrt();
     let in_space = (share * long * middle * short * 0.75 / PI).cbrt();

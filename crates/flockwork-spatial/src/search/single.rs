@@ -70,13 +70,12 @@ impl Index {
                 continue;
             }
             for slot in self.block(number as usize) {
-                let entry = &self.entries[slot];
-                let offset = self.period.shortest(entry.position - position);
+                let offset = self.period.shortest(self.position(slot) - position);
                 let distance = offset.length_squared();
-                let rank = (distance.to_bits(), entry.id);
+                let rank = (distance.to_bits(), self.ids[slot]);
                 if distance <= limit
                     && !beaten(best, rank)
-                    && query.groups.contains(entry.group)
+                    && query.groups.contains(self.groups[slot])
                     && query.in_view(heading, offset)
                     && admits(slot)
                 {

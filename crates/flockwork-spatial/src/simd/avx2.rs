@@ -4,7 +4,7 @@
 use std::arch::x86_64::*;
 use std::ops::{Add, BitAnd, Mul, Sub};
 
-use super::{Kernel, Lanes, PACK, WIDTH};
+use super::{Lanes, Mask, PACK, WIDTH};
 
 /// Exists only on a processor with AVX2, as do the vectors that it makes.
 #[derive(Clone, Copy)]
@@ -24,16 +24,6 @@ impl Avx2 {
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("popcnt");
         present.then_some(Self(()))
-    }
-
-    #[inline]
-    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
-        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn enabled<K: Kernel>(lanes: Avx2, kernel: K) -> K::Output {
-            kernel.run(lanes)
-        }
-        // SAFETY: `detect` saw each of these features before it made `self`.
-        unsafe { enabled(self, kernel) }
     }
 }
 
@@ -75,6 +65,17 @@ impl Lanes for Avx2 {
     type Floats = Floats;
     type Ints = Ints;
 
+    #[inline(always)]
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn enabled<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: `detect` saw each of these features before it made `self`.
+        unsafe { enabled(work) }
+    }
+
     in_registers! {
         fn splat(self, value: f32) -> Floats { Floats(_mm256_set1_ps(value)) }
         fn min(self, a: Floats, b: Floats) -> Floats { Floats(_mm256_min_ps(a.0, b.0)) }
@@ -92,11 +93,10 @@ impl Lanes for Avx2 {
         fn splat_int(self, value: u32) -> Ints { Ints(_mm256_set1_epi32(value.cast_signed())) }
         fn sub_ints(self, a: Ints, b: Ints) -> Ints { Ints(_mm256_sub_epi32(a.0, b.0)) }
         fn equal(self, a: Ints, b: Ints) -> Ints { Ints(_mm256_cmpeq_epi32(a.0, b.0)) }
-        fn and_not(self, a: Ints, b: Ints) -> Ints { Ints(_mm256_andnot_si256(b.0, a.0)) }
         fn bit(self, a: Ints) -> Ints {
             Ints(_mm256_sllv_epi32(self.splat_int(1).0, (a & self.splat_int(31)).0))
         }
-        fn mask(self, a: Ints) -> u8 { _mm256_movemask_ps(_mm256_castsi256_ps(a.0)) as u8 }
+        fn mask(self, a: Ints) -> Mask { _mm256_movemask_ps(_mm256_castsi256_ps(a.0)) as Mask }
     }
 
     #[inline(always)]
@@ -112,15 +112,15 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn pack(self, values: Floats, mask: u8, out: &mut [f32; WIDTH]) {
-        let order = self.load_ints(&PACK.0[usize::from(mask)]).0;
+    fn pack(self, values: Floats, mask: Mask, out: &mut [f32; WIDTH]) {
+        let order = self.load_ints(&PACK.0[mask % 256]).0;
         // SAFETY: AVX2 is present, and the reference covers the 32 bytes that are written.
         unsafe { _mm256_storeu_ps(out.as_mut_ptr(), _mm256_permutevar8x32_ps(values.0, order)) }
     }
 
     #[inline(always)]
-    fn pack_ints(self, values: Ints, mask: u8, out: &mut [u32; WIDTH]) {
-        let order = self.load_ints(&PACK.0[usize::from(mask)]).0;
+    fn pack_ints(self, values: Ints, mask: Mask, out: &mut [u32; WIDTH]) {
+        let order = self.load_ints(&PACK.0[mask % 256]).0;
         let out = out.as_mut_ptr().cast();
         // SAFETY: AVX2 is present, and the reference covers the 32 bytes that are written.
         unsafe { _mm256_storeu_si256(out, _mm256_permutevar8x32_epi32(values.0, order)) }

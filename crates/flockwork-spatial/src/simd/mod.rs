@@ -11,7 +11,12 @@ use std::ops::{Add, BitAnd, Mul, Sub};
 
 use glam::Vec3;
 
+use self::portable::Portable;
+
 pub(crate) const WIDTH: usize = 8;
+
+/// One bit per lane, in the low eight.
+pub(crate) type Mask = usize;
 
 /// Which instructions the search may use. Results are the same either way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,18 +39,39 @@ impl Simd {
                 L::NAME
             }
         }
-        self.run(Name)
+        self.dispatch(Name)
     }
 
-    #[inline]
-    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+    /// Runs `work` compiled for these instructions, as far as it is inlined: mark the closure and
+    /// what it calls `#[inline(always)]`. Floating-point results are the same either way.
+    #[inline(always)]
+    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        struct Closure<F>(F);
+        impl<R, F: FnOnce() -> R> Kernel for Closure<F> {
+            type Output = R;
+            #[inline(always)]
+            fn run<L: Lanes>(self, _: L) -> R {
+                self.0()
+            }
+        }
+        self.dispatch(Closure(work))
+    }
+
+    #[inline(always)]
+    pub(crate) fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
         #[cfg(target_arch = "x86_64")]
         if self == Self::Detect
             && let Some(avx2) = avx2::Avx2::detect()
         {
-            return avx2.run(kernel);
+            return avx2.apart(
+                #[inline(always)]
+                || kernel.run(avx2),
+            );
         }
-        kernel.run(portable::Portable)
+        Portable.apart(
+            #[inline(always)]
+            || kernel.run(Portable),
+        )
     }
 }
 
@@ -66,6 +92,10 @@ pub(crate) trait Lanes: Copy {
         + Mul<Output = Self::Floats>;
     type Ints: Copy + BitAnd<Output = Self::Ints>;
 
+    /// Runs `work` as a function of its own, so that a hot loop has the registers to itself. Mark
+    /// the closure `#[inline(always)]`.
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R;
+
     fn splat(self, value: f32) -> Self::Floats;
     fn load(self, values: &[f32; WIDTH]) -> Self::Floats;
     /// `a` where `a < b`, otherwise `b`.
@@ -83,16 +113,14 @@ pub(crate) trait Lanes: Copy {
     /// Wraps on overflow, so subtracting a comparison counts the lanes where it holds.
     fn sub_ints(self, a: Self::Ints, b: Self::Ints) -> Self::Ints;
     fn equal(self, a: Self::Ints, b: Self::Ints) -> Self::Ints;
-    /// `a & !b`.
-    fn and_not(self, a: Self::Ints, b: Self::Ints) -> Self::Ints;
     /// `1 << (a % 32)`.
     fn bit(self, a: Self::Ints) -> Self::Ints;
     /// The top bit of each lane.
-    fn mask(self, a: Self::Ints) -> u8;
+    fn mask(self, a: Self::Ints) -> Mask;
 
     /// Moves the lanes chosen by `mask` to the front of `out`, and fills the rest with junk.
-    fn pack(self, values: Self::Floats, mask: u8, out: &mut [f32; WIDTH]);
-    fn pack_ints(self, values: Self::Ints, mask: u8, out: &mut [u32; WIDTH]);
+    fn pack(self, values: Self::Floats, mask: Mask, out: &mut [f32; WIDTH]);
+    fn pack_ints(self, values: Self::Ints, mask: Mask, out: &mut [u32; WIDTH]);
 
     #[inline(always)]
     fn splat3(self, value: Vec3) -> [Self::Floats; 3] {
@@ -114,15 +142,36 @@ pub(crate) trait Lanes: Copy {
 
     /// The mask of the lanes that share a bit with `bits`.
     #[inline(always)]
-    fn overlap(self, a: Self::Ints, bits: u32) -> u8 {
-        !self.mask(self.equal(a & self.splat_int(bits), self.splat_int(0)))
+    fn overlap(self, a: Self::Ints, bits: u32) -> Mask {
+        self.mask(self.equal(a & self.splat_int(bits), self.splat_int(0))) ^ first_lanes(WIDTH)
     }
+}
+
+/// Starts to fetch `items[index]` into the cache, on processors that can be asked to. Any index is
+/// harmless.
+#[inline(always)]
+pub fn prefetch<T>(items: &[T], index: usize) {
+    const LINE: usize = 64;
+    let start = items.as_ptr().wrapping_add(index).cast::<i8>();
+    (0..size_of::<T>().div_ceil(LINE))
+        .for_each(|line| prefetch_line(start.wrapping_add(line * LINE)));
+}
+
+#[inline(always)]
+fn prefetch_line(address: *const i8) {
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "an intrinsic")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address is harmless.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address);
+    }
+    let _ = address;
 }
 
 /// The mask of the first `count` lanes.
 #[inline(always)]
-pub(crate) fn first_lanes(count: usize) -> u8 {
-    ((1_u32 << count.min(WIDTH)) - 1) as u8
+pub(crate) fn first_lanes(count: usize) -> Mask {
+    (1 << count.min(WIDTH)) - 1
 }
 
 /// The eight values from `start` on.
@@ -134,6 +183,26 @@ pub(crate) fn window<T>(values: &[T], start: usize) -> &[T; WIDTH] {
 #[inline(always)]
 pub(crate) fn window_mut<T>(values: &mut [T], start: usize) -> &mut [T; WIDTH] {
     (&mut values[start..start + WIDTH]).try_into().expect("the slice has WIDTH values")
+}
+
+/// # Safety
+/// `start + WIDTH` must be at most `values.len()`.
+#[inline(always)]
+#[expect(unsafe_code, reason = "for the innermost loops")]
+pub(crate) unsafe fn window_unchecked<T>(values: &[T], start: usize) -> &[T; WIDTH] {
+    debug_assert!(start + WIDTH <= values.len());
+    // SAFETY: the caller promises that the window lies within the slice.
+    unsafe { &*values.as_ptr().add(start).cast() }
+}
+
+/// # Safety
+/// `start + WIDTH` must be at most `values.len()`.
+#[inline(always)]
+#[expect(unsafe_code, reason = "for the innermost loops")]
+pub(crate) unsafe fn window_unchecked_mut<T>(values: &mut [T], start: usize) -> &mut [T; WIDTH] {
+    debug_assert!(start + WIDTH <= values.len());
+    // SAFETY: the caller promises that the window lies within the slice.
+    unsafe { &mut *values.as_mut_ptr().add(start).cast() }
 }
 
 #[repr(align(32))]

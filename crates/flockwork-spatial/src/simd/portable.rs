@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::{Add, BitAnd, Mul, Sub};
 
-use super::{Lanes, PACK, WIDTH};
+use super::{Lanes, Mask, PACK, WIDTH};
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable;
@@ -26,8 +26,8 @@ impl<T: Copy> Wide<T> {
     }
 
     #[inline(always)]
-    fn packed(self, mask: u8) -> [T; WIDTH] {
-        let order = &PACK.0[usize::from(mask)];
+    fn packed(self, mask: Mask) -> [T; WIDTH] {
+        let order = &PACK.0[mask % 256];
         from_fn(|lane| self.0[order[lane] as usize % WIDTH])
     }
 }
@@ -58,6 +58,11 @@ impl Lanes for Portable {
     type Floats = Floats;
     type Ints = Ints;
 
+    #[inline(never)]
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
     inlined! {
         fn splat(self, value: f32) -> Floats { Wide([value; WIDTH]) }
         fn load(self, values: &[f32; WIDTH]) -> Floats { Wide(*values) }
@@ -73,15 +78,14 @@ impl Lanes for Portable {
         fn load_ints(self, values: &[u32; WIDTH]) -> Ints { Wide(*values) }
         fn sub_ints(self, a: Ints, b: Ints) -> Ints { a.zip(b, u32::wrapping_sub) }
         fn equal(self, a: Ints, b: Ints) -> Ints { a.compare(b, |a, b| a == b) }
-        fn and_not(self, a: Ints, b: Ints) -> Ints { a.zip(b, |a, b| a & !b) }
         fn bit(self, a: Ints) -> Ints { Wide(a.0.map(crate::query::group_bit)) }
-        fn mask(self, a: Ints) -> u8 {
-            (0..WIDTH).fold(0, |mask, lane| mask | u8::from(a.0[lane] >> 31 != 0) << lane)
+        fn mask(self, a: Ints) -> Mask {
+            (0..WIDTH).fold(0, |mask, lane| mask | Mask::from(a.0[lane] >> 31 != 0) << lane)
         }
-        fn pack(self, values: Floats, mask: u8, out: &mut [f32; WIDTH]) {
+        fn pack(self, values: Floats, mask: Mask, out: &mut [f32; WIDTH]) {
             *out = values.packed(mask);
         }
-        fn pack_ints(self, values: Ints, mask: u8, out: &mut [u32; WIDTH]) {
+        fn pack_ints(self, values: Ints, mask: Mask, out: &mut [u32; WIDTH]) {
             *out = values.packed(mask);
         }
     }

@@ -1,3 +1,5 @@
+use std::ops::{AddAssign, Mul};
+
 use glam::{Vec3, Vec4};
 
 /// What a [`NeighborBehavior`](super::NeighborBehavior) gathers from a boid's neighbors.
@@ -64,28 +66,29 @@ impl Accumulator for Centroid {
     }
 }
 
-/// The sum of some vectors, each times its weight.
+/// The sum of some values, each times its weight. A `Vec4` sums a vector and a number for the
+/// price of one.
 #[derive(Clone, Copy, Debug)]
-pub struct WeightedSum(Vec3);
+pub struct WeightedSum<T = Vec3>(T);
 
-impl WeightedSum {
-    /// Takes in one vector.
+impl<T: Copy + AddAssign + Mul<f32, Output = T>> WeightedSum<T> {
+    /// Takes in one value.
     #[inline]
-    pub fn add(&mut self, vector: Vec3, weight: f32) {
-        self.0 += vector * weight;
+    pub fn add(&mut self, value: T, weight: f32) {
+        self.0 += value * weight;
     }
 
     /// The sum.
     #[inline]
-    pub fn sum(&self) -> Vec3 {
+    pub fn sum(&self) -> T {
         self.0
     }
 }
 
-impl Accumulator for WeightedSum {
+impl<T: Default> Accumulator for WeightedSum<T> {
     #[inline]
     fn init() -> Self {
-        Self(Vec3::ZERO)
+        Self(T::default())
     }
 }
 

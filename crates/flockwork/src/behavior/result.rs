@@ -22,11 +22,11 @@ pub mod priority {
 /// 0 is no opinion, and so is any part that is not finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct VelocityResult {
-    direction: Vec3,
-    direction_desire: f32,
-    speed: f32,
-    speed_desire: f32,
-    priority: u8,
+    pub(crate) direction: Vec3,
+    pub(crate) direction_desire: f32,
+    pub(crate) speed: f32,
+    pub(crate) speed_desire: f32,
+    pub(crate) priority: u8,
 }
 
 impl VelocityResult {
@@ -44,7 +44,11 @@ impl VelocityResult {
     pub fn toward(direction: Vec3, desire: f32) -> Self {
         let length = direction.length();
         if length > TINY && length < f32::INFINITY {
-            Self { direction: direction / length, direction_desire: clamp(desire), ..Self::NONE }
+            Self {
+                direction: direction * length.recip(),
+                direction_desire: clamp(desire),
+                ..Self::NONE
+            }
         } else {
             Self::NONE
         }
@@ -60,7 +64,7 @@ impl VelocityResult {
     #[inline]
     #[must_use]
     pub fn with_speed(self, speed: f32, desire: f32) -> Self {
-        if speed.is_finite() {
+        if speed.abs() <= 1e18 {
             Self { speed: at_least(speed, 0.0), speed_desire: clamp(desire), ..self }
         } else {
             self

@@ -68,7 +68,8 @@ impl<B: Behavior> Rule<B> {
     #[inline]
     pub fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
         check::not_negative("weight", self.weight)?;
-        self.narrow(Perception::DEFAULT).validate()?;
+        check::positive("range", self.range)?;
+        Perception::validate_view(self.fov, self.nearest)?;
         self.behavior.validate(boid)
     }
 

@@ -43,7 +43,7 @@ impl BoidState {
         Self {
             position_and_radius: state.position.extend(radius),
             heading_and_speed: state.heading.extend(state.velocity.length()),
-            velocity: state.velocity,
+            velocity: state.velocity(),
             profile,
             id,
             entity,

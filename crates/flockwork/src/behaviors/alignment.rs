@@ -1,7 +1,8 @@
+use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
 use super::Falloff;
-use crate::behavior::{Behavior, BoidView, Centroid, NeighborBehavior, Pair, VelocityResult};
+use crate::behavior::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
 use crate::{BoidSettings, Perception, Sees, SettingError, check};
 
 /// Matches the mean direction and speed of the neighbors, by default those of the boid's own flock.
@@ -44,8 +45,8 @@ impl Behavior for Alignment {
 }
 
 impl NeighborBehavior for Alignment {
-    /// The mean aim, and the weighted sum of speeds.
-    type Accumulator = (Centroid, f32);
+    /// The aims with the speeds, and the sum of the weights.
+    type Accumulator = (WeightedSum<Vec4>, f32);
     type Other = ();
 
     fn query(&self, boid: &BoidSettings) -> Perception {
@@ -53,14 +54,15 @@ impl NeighborBehavior for Alignment {
     }
 
     #[inline]
-    fn execute(&self, pair: &Pair, (aims, speeds): &mut Self::Accumulator) {
+    fn execute(&self, pair: &Pair, (sum, weights): &mut Self::Accumulator) {
         let (neighbor, weight) = (pair.neighbor(), self.falloff.weight(pair));
         if self.look_ahead > 0.0 {
-            aims.add(pair.offset() + neighbor.velocity() * self.look_ahead, weight);
+            let aim = pair.offset() + neighbor.velocity() * self.look_ahead;
+            sum.add(aim.extend(neighbor.speed()), weight);
         } else {
-            aims.add(neighbor.heading(), weight);
+            sum.add(neighbor.heading().extend(neighbor.speed()), weight);
         }
-        *speeds += neighbor.speed() * weight;
+        *weights += weight;
     }
 
     #[inline]
@@ -68,16 +70,20 @@ impl NeighborBehavior for Alignment {
         &self,
         boid: &BoidView,
         (): &mut (),
-        (aims, speeds): Self::Accumulator,
+        (sum, weights): Self::Accumulator,
     ) -> VelocityResult {
-        let Some(mut aim) = aims.mean() else { return VelocityResult::NONE };
+        if weights <= 0.0 {
+            return VelocityResult::NONE;
+        }
+        let mean = sum.sum() / weights;
+        let mut aim = mean.truncate();
         if self.look_ahead > 0.0 {
             aim /= boid.settings().typical_speed() * self.look_ahead;
         }
-        let presence = aims.weight().min(1.0);
+        let presence = weights.min(1.0);
         // With any more say in the speed, a flock that has slowed never regains its cruise speed.
         VelocityResult::toward(aim, presence * aim.length().min(1.0))
-            .with_speed(speeds / aims.weight(), 0.5 * presence)
+            .with_speed(mean.w, 0.5 * presence)
     }
 }
 

@@ -62,8 +62,16 @@ impl Perception {
         if !(self.range * self.range).is_normal() || self.range < 0.0 {
             check::positive("range", self.range)?;
         }
-        check::angle("fov", self.fov, TAU)?;
-        match self.nearest {
+        Self::validate_view(Some(self.fov), self.nearest)
+    }
+
+    #[inline]
+    pub(crate) fn validate_view(
+        fov: Option<f32>,
+        nearest: Option<u32>,
+    ) -> Result<(), SettingError> {
+        check::angle("fov", fov, TAU)?;
+        match nearest {
             Some(0) => {
                 Err(SettingError::new("nearest", "must be at least 1, or left out for no cap"))
             }

@@ -35,6 +35,7 @@ impl BoidSettings {
     ///
     /// # Errors
     /// Names the first setting that is out of range or contradicts another.
+    #[inline]
     pub fn new(
         perception: &Perception,
         motion: &Motion,

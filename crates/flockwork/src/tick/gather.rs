@@ -31,8 +31,8 @@ pub(crate) fn gather(
     mut stats: ResMut<TickStats>,
 ) {
     let start = Instant::now();
-    let Snapshot { frame, rows, profiles, groups, typical_range, slots, .. } = &mut *snapshot;
-    *frame = begin_frame(&settings, time.delta_secs(), *clock, &faults);
+    let Snapshot { frame, rows, profiles, groups, typical_range, outcomes, .. } = &mut *snapshot;
+    *frame = Frame::new(&settings, checked_bounds(&settings, &faults), *clock, time.delta_secs());
 
     groups.clear();
     let mut sources = vec![Source::DEFAULT];
@@ -57,7 +57,7 @@ pub(crate) fn gather(
     let profile_counts =
         || chunks.iter().map(|(table, rows)| rows.len() * usize::from(table.is_individual()));
     rows.resize(row_counts().sum(), BoidState::ABSENT);
-    profiles.resize_with(sources.len() + profile_counts().sum::<usize>(), Profile::default);
+    profiles.resize(sources.len() + profile_counts().sum::<usize>(), Profile::invalid());
 
     let (shared, individual) = profiles.split_at_mut(sources.len());
     for ((profile, source), group) in shared.iter_mut().zip(&sources).zip(0..) {
@@ -80,35 +80,25 @@ pub(crate) fn gather(
     threads.for_each(
         chunks.iter().zip(outputs).zip(first_profiles),
         |(((table, range), (rows, profiles)), first)| {
-            reader.read(table, range.clone(), rows, profiles, first);
+            frame.simd.run(
+                #[inline(always)]
+                || reader.read(table, range.clone(), rows, profiles, first),
+            );
         },
     );
 
     let totals = reader.totals;
     let mean_bits = totals.range_bits.into_inner() / totals.boids.into_inner().max(1);
     *typical_range = f32::from_bits(mean_bits as u32);
-    slots.resize_with(
-        slots.len().max(totals.last_entity.into_inner() as usize + 1),
-        AtomicU32::default,
-    );
+    outcomes.begin(totals.last_entity.into_inner());
     stats.durations[Stage::Gather as usize] = start.elapsed();
 }
 
-fn begin_frame(settings: &WorldSettings, dt: f32, clock: Clock, faults: &Faults) -> Frame {
-    let WorldSettings { space, mut bounds, seed, .. } = *settings;
-    if let Err(error) = bounds.validate(space) {
+fn checked_bounds(settings: &WorldSettings, faults: &Faults) -> Bounds {
+    settings.bounds.validate(settings.space).map(|()| settings.bounds).unwrap_or_else(|error| {
         faults.report(None, FaultKind::Bounds(error.inside("bounds")));
-        bounds = Bounds::Open;
-    }
-    Frame {
-        space,
-        bounds,
-        period: bounds.period(space),
-        seed,
-        clock,
-        dt,
-        threads: settings.threads.clone(),
-    }
+        Bounds::Open
+    })
 }
 
 /// The components that a profile is made from.
@@ -140,17 +130,26 @@ impl<'a> Source<'a> {
         }
     }
 
+    #[inline(always)]
     fn resolve(&self, group: u32, frame: &Frame, report: impl FnOnce(FaultKind)) -> Profile {
-        let settings = self
-            .blend
-            .validate()
-            .map_err(|error| error.inside("blend"))
-            .and_then(|()| {
+        let settings =
+            self.blend.validate().map_err(|error| error.inside("blend")).and_then(|()| {
                 BoidSettings::new(self.perception, self.motion, self.body, frame.space, frame.dt)
-            })
-            .map_err(|error| report(FaultKind::Boid(error)))
-            .ok();
-        Profile { settings, blend: *self.blend, group, flock: self.flock, ruled_boid: None }
+            });
+        match settings {
+            Ok(settings) => Profile {
+                is_valid: true,
+                settings,
+                blend: *self.blend,
+                group,
+                flock: self.flock,
+                ruled_boid: None,
+            },
+            Err(error) => {
+                report(FaultKind::Boid(error));
+                Profile { group, flock: self.flock, ..Profile::invalid() }
+            }
+        }
     }
 }
 
@@ -208,6 +207,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// `profiles` is empty unless the table is individual. The first of them has the number `first`.
+    #[inline(always)]
     fn read(
         &self,
         table: &Table,
@@ -218,31 +218,40 @@ impl Reader<'_> {
     ) {
         let (mut count, mut range_bits, mut last_entity) = (0, 0, 0);
         let (mut flock, mut group) = (None, 0);
-        for (place, (row, out)) in range.zip(rows).enumerate() {
-            let (entity, id) = (table.who.0[row], table.who.1[row]);
-            let in_flock = table.flocks.map(|flocks| flocks[row].0);
+        let (entities, ids) = (&table.who.0[range.clone()], &table.who.1[range.clone()]);
+        let (positions, velocities, headings) = (
+            &table.state.0[range.clone()],
+            &table.state.1[range.clone()],
+            &table.state.2[range.clone()],
+        );
+        let (flocks, rows) =
+            (table.flocks.map(|flocks| &flocks[range.clone()]), &mut rows[..entities.len()]);
+        for row in 0..entities.len() {
+            let (entity, id) = (entities[row], ids[row]);
+            let in_flock = flocks.map(|flocks| flocks[row].0);
             if in_flock != flock {
                 flock = in_flock;
                 group = flock.and_then(|flock| self.groups.get(&flock).copied()).unwrap_or(0);
             }
-            let (profile, number) = match profiles.get_mut(place) {
+            let (profile, number) = match profiles.get_mut(row) {
                 Some(profile) => {
-                    *profile = self.individual(table, row, group);
-                    (&*profile, (first + place) as u32)
+                    *profile = self.individual(table, range.start + row, group);
+                    (&*profile, (first + row) as u32)
                 }
                 None => (&self.shared[group as usize], group),
             };
-            let (position, velocity, heading) = table.state;
+
             let state =
-                Kinematics::read(position[row], velocity[row], heading[row], &id, self.frame);
-            *out = match (&profile.settings, state) {
-                (Some(settings), Some(state)) => {
+                Kinematics::read(positions[row], velocities[row], headings[row], &id, self.frame);
+            rows[row] = match (profile.is_valid, state) {
+                (true, Some(state)) => {
+                    let settings = &profile.settings;
                     count += 1;
                     range_bits += u64::from(settings.perception().range.to_bits());
                     last_entity = last_entity.max(entity.index_u32());
                     BoidState::new(entity, id, state, settings.radius(), number)
                 }
-                (None, _) => BoidState::ABSENT,
+                (false, _) => BoidState::ABSENT,
                 (_, None) => {
                     self.faults.report(Some(entity), FaultKind::NotFinite);
                     BoidState::ABSENT
@@ -260,7 +269,7 @@ impl Reader<'_> {
         let source = self.sources[group as usize].replaced_by(table.own(row));
         let profile = source.resolve(group, self.frame, |fault| {
             // If the flock's settings are bad too, the flock has been named already.
-            if self.shared[group as usize].settings.is_some() {
+            if self.shared[group as usize].is_valid {
                 self.faults.report(Some(entity), fault);
             }
         });

@@ -1,8 +1,10 @@
 //! The tick: gather, index, steer, integrate.
 
+mod frame;
 pub(crate) mod gather;
 pub(crate) mod index;
 pub(crate) mod integrate;
+mod outcomes;
 mod snapshot;
 mod stats;
 pub(crate) mod steer;
@@ -12,7 +14,8 @@ use std::time::Duration;
 
 use bevy_ecs::prelude::*;
 
-pub(crate) use self::snapshot::{Frame, Profile, Snapshot, Steered};
+pub(crate) use self::frame::Frame;
+pub(crate) use self::snapshot::{Profile, Snapshot};
 pub use self::stats::TickStats;
 
 /// The system sets of a tick, which run in this order.

@@ -1,14 +1,14 @@
 //! The packed data that the stages hand to each other.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use flockwork_spatial::{Index, Period};
+use flockwork_spatial::Index;
 use glam::Vec3;
 
+use super::Frame;
+use super::outcomes::Outcomes;
 use crate::behavior::BoidState;
-use crate::{Blend, BoidSettings, Bounds, Clock, Space, Threads};
+use crate::{Blend, Body, BoidSettings, Motion, Perception, Space};
 
 #[derive(Resource, Default)]
 pub(crate) struct Snapshot {
@@ -24,47 +24,29 @@ pub(crate) struct Snapshot {
     pub index: Index,
     /// The boids by slot: in the order of the index.
     pub boids: Vec<BoidState>,
-    /// By entity index. An entry may be stale; `steered` tells whose the slot is.
-    pub slots: Vec<AtomicU32>,
-    /// By slot.
-    pub steered: Vec<Steered>,
+    pub outcomes: Outcomes,
 }
 
 impl Snapshot {
-    /// The outcome of steering for `entity`, and its settings, if it took part in this tick.
-    /// Entities may come and go between stages, so nothing relies on their table rows.
-    #[inline]
-    pub fn steered(&self, entity: Entity) -> Option<(&Steered, &BoidSettings)> {
-        let slot = self.slots.get(entity.index_u32() as usize)?.load(Ordering::Relaxed);
-        let steered = self.steered.get(slot as usize).filter(|steered| steered.entity == entity)?;
-        Some((steered, self.profiles[steered.profile as usize].settings.as_ref()?))
+    /// The desired velocity of `entity`, and its settings, if it took part in this tick.
+    #[inline(always)]
+    pub fn steered(&self, entity: Entity) -> Option<(Vec3, &BoidSettings)> {
+        self.outcomes.get(entity).map(|(desired, profile)| (desired, self.settings(profile)))
     }
 
-    /// The profile of a boid in the index.
-    #[inline]
-    pub fn profile(&self, boid: &BoidState) -> (&Profile, &BoidSettings) {
-        let profile = &self.profiles[boid.profile as usize];
-        (profile, profile.settings.as_ref().expect("boids with bad settings are set aside"))
+    #[inline(always)]
+    pub fn settings(&self, profile: usize) -> &BoidSettings {
+        &self.profiles[profile].settings
     }
-}
-
-/// The world's settings, fixed for the length of one tick.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Frame {
-    pub space: Space,
-    pub bounds: Bounds,
-    pub period: Period,
-    pub seed: u64,
-    pub clock: Clock,
-    pub dt: f32,
-    pub threads: Threads,
 }
 
 /// What some boids have in common, or what one boid has to itself.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Profile {
-    /// `None` if they are not valid.
-    pub settings: Option<BoidSettings>,
+    /// If not, its boids are set aside, and `settings` are a stand-in that nothing reads. An `Option`
+    /// would cost a cache miss per boid to unwrap.
+    pub is_valid: bool,
+    pub settings: BoidSettings,
     pub blend: Blend,
     pub group: u32,
     pub flock: Option<Entity>,
@@ -72,13 +54,23 @@ pub(crate) struct Profile {
     pub ruled_boid: Option<Entity>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Steered {
-    pub desired: Vec3,
-    pub profile: u32,
-    pub entity: Entity,
-}
-
-impl Steered {
-    pub const NOBODY: Self = Self { desired: Vec3::ZERO, profile: 0, entity: Entity::PLACEHOLDER };
+impl Profile {
+    pub fn invalid() -> Self {
+        let settings = BoidSettings::new(
+            &Perception::DEFAULT,
+            &Motion::DEFAULT,
+            &Body::DEFAULT,
+            Space::Xyz,
+            1.0,
+        );
+        let settings = settings.expect("the defaults are valid");
+        Self {
+            is_valid: false,
+            settings,
+            blend: Blend::Priority,
+            group: 0,
+            flock: None,
+            ruled_boid: None,
+        }
+    }
 }

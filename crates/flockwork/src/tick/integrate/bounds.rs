@@ -1,29 +1,30 @@
-use glam::Vec3;
+use glam::Vec3A;
 
 use super::Kinematics;
 use crate::Bounds;
 use crate::tick::Frame;
 
 /// Brings a boid that has left the world back into it, however far it went.
-#[inline]
-pub(super) fn confine(mut state: Kinematics, frame: &Frame) -> Kinematics {
+#[inline(always)]
+pub(super) fn confine(state: Kinematics, frame: &Frame) -> Kinematics {
     match frame.bounds {
-        Bounds::Open => {}
-        Bounds::Wrap { .. } => state.position = frame.bounds.wrap(frame.space, state.position),
-        Bounds::Bounce { min, max } => {
-            let outside =
-                (state.position.cmplt(min) | state.position.cmpgt(max)) & frame.space.axes();
-            if outside.any() {
-                // Reflections repeat every two widths, and the second width is the mirror image.
-                let size = max - min;
-                let along = (state.position - min).rem_euclid(2.0 * size);
-                let mirrored = along.cmpgt(size) & outside;
-                let folded = min + Vec3::select(mirrored, 2.0 * size - along, along);
-                state.position = Vec3::select(outside, folded.max(min).min(max), state.position);
-                state.velocity = Vec3::select(mirrored, -state.velocity, state.velocity);
-                state.heading = Vec3::select(mirrored, -state.heading, state.heading);
-            }
-        }
+        _ if frame.surely_contains(state.position) => state,
+        Bounds::Bounce { min, max } => bounce(state, min.into(), max.into(), frame),
+        _ => Kinematics { position: frame.wrap(state.position), ..state },
     }
-    state
+}
+
+#[cold]
+fn bounce(state: Kinematics, min: Vec3A, max: Vec3A, frame: &Frame) -> Kinematics {
+    let outside = (state.position.cmplt(min) | state.position.cmpgt(max)) & frame.axes;
+    // Reflections repeat every two widths, and the second width is the mirror image.
+    let size = max - min;
+    let along = (state.position - min).rem_euclid(2.0 * size);
+    let mirrored = along.cmpgt(size) & outside;
+    let folded = min + Vec3A::select(mirrored, 2.0 * size - along, along);
+    Kinematics {
+        position: Vec3A::select(outside, folded.max(min).min(max), state.position),
+        velocity: Vec3A::select(mirrored, -state.velocity, state.velocity),
+        heading: Vec3A::select(mirrored, -state.heading, state.heading),
+    }
 }

@@ -1,19 +1,27 @@
 //! From a boid's results to its new place.
 
-mod blend;
 mod bounds;
 mod motion;
 
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
-use glam::Vec3;
+use glam::Vec3A;
 
-pub use self::blend::Blend;
 pub use self::motion::Kinematics;
 use super::{CHUNK, Snapshot, Stage, TickStats};
 use crate::{Boid, BoidId, DesiredVelocity, Heading, Orientation, Position, Velocity};
 
 type Moved<'a> = (&'a mut Position, &'a mut Velocity, &'a mut Heading, &'a mut DesiredVelocity);
+
+/// Part of one table. All its slices have one length.
+struct Rows<'a> {
+    entities: &'a [Entity],
+    ids: &'a [BoidId],
+    positions: &'a mut [Position],
+    velocities: &'a mut [Velocity],
+    headings: &'a mut [Heading],
+    desires: &'a mut [DesiredVelocity],
+}
 
 /// Starts from the components, not the snapshot, so a teleport or push between stages is kept.
 pub(crate) fn integrate(
@@ -22,40 +30,50 @@ pub(crate) fn integrate(
     mut stats: ResMut<TickStats>,
 ) {
     let start = Instant::now();
-    let frame = &snapshot.frame;
     let mut tasks = Vec::new();
     for (entities, ids, (positions, velocities, headings, desires)) in
         boids.contiguous_iter_mut().into_iter().flatten()
     {
         let who = entities.chunks(CHUNK).zip(ids.chunks(CHUNK));
-        let moving = chunks(positions).zip(chunks(velocities));
-        tasks.extend(who.zip(moving).zip(chunks(headings).zip(chunks(desires))));
+        let columns = who
+            .zip(chunks(positions).zip(chunks(velocities)))
+            .zip(chunks(headings).zip(chunks(desires)));
+        tasks.extend(columns.map(
+            |(((entities, ids), (positions, velocities)), (headings, desires))| Rows {
+                entities,
+                ids,
+                positions,
+                velocities,
+                headings,
+                desires,
+            },
+        ));
     }
-    frame.threads.for_size(snapshot.boids.len()).for_each(tasks.into_iter(), |task| {
-        let (((entities, ids), (positions, velocities)), (headings, desires)) = task;
-        // A loop of its own, so that many of the scattered reads are in flight at once.
-        let mut all_settings = [None; CHUNK];
-        for ((&entity, desired), settings) in
-            entities.iter().zip(desires.iter_mut()).zip(&mut all_settings)
-        {
-            if let Some((steered, found)) = snapshot.steered(entity) {
-                (desired.0, *settings) = (steered.desired, Some(found));
-            }
-        }
-        for (row, settings) in all_settings[..entities.len()].iter().enumerate() {
-            let (position, velocity, heading) =
-                (&mut positions[row], &mut velocities[row], &mut headings[row]);
-            if let Some(settings) = settings
-                && let Some(state) =
-                    Kinematics::read(*position, *velocity, *heading, &ids[row], frame)
-            {
-                let moved = bounds::confine(state.advance(desires[row].0, settings), frame);
-                position.0 = Vec3::select(frame.space.axes(), moved.position, position.0);
-                (velocity.0, heading.0) = (moved.velocity, moved.heading);
-            }
-        }
+    let frame = &snapshot.frame;
+    frame.threads.for_size(snapshot.boids.len()).for_each(tasks.into_iter(), |rows| {
+        frame.simd.run(
+            #[inline(always)]
+            || advance(rows, &snapshot),
+        );
     });
     stats.durations[Stage::Integrate as usize] = start.elapsed();
+}
+
+#[inline(always)]
+fn advance(rows: Rows, snapshot: &Snapshot) {
+    let frame = &snapshot.frame;
+    let states = rows.positions.iter_mut().zip(rows.velocities).zip(rows.headings);
+    let wishes = rows.entities.iter().zip(rows.ids).zip(rows.desires);
+    for (((position, velocity), heading), ((&entity, id), desired)) in states.zip(wishes) {
+        if let Some((wish, settings)) = snapshot.steered(entity)
+            && let Some(state) = Kinematics::read(*position, *velocity, *heading, id, frame)
+        {
+            desired.0 = wish;
+            let moved = bounds::confine(state.advance(wish, settings), frame);
+            position.0 = Vec3A::select(frame.axes, moved.position, position.0.into()).into();
+            (velocity.0, heading.0) = (moved.velocity(), moved.heading());
+        }
+    }
 }
 
 pub(crate) fn orient(

@@ -1,6 +1,6 @@
 use std::f32::consts::PI;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use crate::math::{TINY, Turn, at_least, at_most};
 use crate::tick::Frame;
@@ -8,26 +8,40 @@ use crate::{BoidId, BoidSettings, Heading, Position, Random, SpeedLimit, Velocit
 
 /// A boid's state of motion, apart from the ECS.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Kinematics {
-    /// In world units.
-    pub position: Vec3,
-    /// In units per second.
-    pub velocity: Vec3,
-    /// A unit vector.
-    pub heading: Vec3,
+    pub(crate) position: Vec3A,
+    pub(crate) velocity: Vec3A,
+    pub(crate) heading: Vec3A,
 }
 
 impl Kinematics {
     /// `heading` must be a unit vector.
     #[inline]
     pub fn new(position: Vec3, velocity: Vec3, heading: Vec3) -> Self {
-        Self { position, velocity, heading }
+        Self { position: position.into(), velocity: velocity.into(), heading: heading.into() }
+    }
+
+    /// In world units.
+    #[inline]
+    pub fn position(&self) -> Vec3 {
+        self.position.into()
+    }
+
+    /// In units per second.
+    #[inline]
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity.into()
+    }
+
+    /// A unit vector.
+    #[inline]
+    pub fn heading(&self) -> Vec3 {
+        self.heading.into()
     }
 
     /// The components as the tick uses them: inside the space and its seam, with a unit heading.
     /// `None` if they are not finite.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read(
         position: Position,
         velocity: Velocity,
@@ -35,26 +49,31 @@ impl Kinematics {
         id: &BoidId,
         frame: &Frame,
     ) -> Option<Self> {
-        let [position, velocity, mut heading] =
-            [position.0, velocity.0, heading.0].map(|v| frame.space.flatten(v));
-        if !(position.is_finite() && velocity.length_squared().is_finite()) {
+        let flat = |vector: Vec3| Vec3A::select(frame.axes, vector.into(), Vec3A::ZERO);
+        let (position, velocity, mut heading) =
+            (flat(position.0), flat(velocity.0), flat(heading.0));
+        // Below this, the square of a speed is finite too.
+        const FASTEST: Vec3A = Vec3A::splat(1e19);
+        if !(position.abs().cmplt(Vec3A::INFINITY) & velocity.abs().cmplt(FASTEST)).all() {
             return None;
         }
-        if !((heading.length_squared() - 1.0).abs() < 1e-5) {
+        let is_unit = (heading.length_squared() - 1.0).abs() < 1e-5;
+        if !is_unit {
             heading = repair_heading(heading, velocity, *id, frame)?;
         }
-        Some(Self { position: frame.bounds.wrap(frame.space, position), velocity, heading })
+        Some(Self { position: frame.wrap(position), velocity, heading })
     }
 
     /// The motion model: where one tick of pursuing the `desired` velocity leads, in open space.
     ///
     /// The velocity approaches the desired one with the response time, within the limits on
     /// acceleration, turn rate and speed. Then the position moves by the new velocity.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn advance(self, desired: Vec3, settings: &BoidSettings) -> Self {
         let dt = settings.dt();
-        let desired = self.attainable(desired, settings);
+        let desired = self.attainable(desired.into(), settings);
+        let is_braking = desired == Vec3A::ZERO;
         let change = (desired - self.velocity) * settings.response;
         let allowed = at_most(settings.max_acceleration() * dt / change.length(), 1.0);
         let velocity = self.velocity + change * allowed;
@@ -71,18 +90,18 @@ impl Kinematics {
             SpeedLimit::Soft => speed + (in_band - speed) * settings.response,
         };
         // Braking only ever nears zero, through numbers so small that processors slow down on them.
-        if desired == Vec3::ZERO && speed < 1e-6 * settings.typical_speed() {
+        if is_braking && speed < 1e-6 * settings.typical_speed() {
             speed = settings.min_speed();
         }
         let velocity = direction * speed;
-        let heading = if desired == Vec3::ZERO { self.heading } else { direction };
+        let heading = if is_braking { self.heading } else { direction };
         Self { position: self.position + velocity * dt, velocity, heading }
     }
 
     /// A boid with a minimum speed cannot reverse by braking, so it aims a right angle away at
     /// most. One that responds at once needs no such help.
-    #[inline]
-    fn attainable(&self, desired: Vec3, settings: &BoidSettings) -> Vec3 {
+    #[inline(always)]
+    fn attainable(&self, desired: Vec3A, settings: &BoidSettings) -> Vec3A {
         if settings.min_speed() == 0.0 {
             return desired;
         }
@@ -92,19 +111,24 @@ impl Kinematics {
         if at_once || direction.dot(self.heading) >= 0.0 {
             return direction * speed;
         }
-        Turn::new(self.heading, direction, settings.space()).by(PI / 2.0) * speed
+        Vec3A::from(Turn::new(self.heading(), direction.into(), settings.space()).by(PI / 2.0))
+            * speed
     }
 
     /// The limit is on the course, not the heading, so that a push from outside is not undone.
-    fn turned_toward(&self, direction: Vec3, most: f32, settings: &BoidSettings) -> Vec3 {
-        let turn = Turn::new(self.velocity.normalize_or(self.heading), direction, settings.space());
-        if turn.angle() > most { turn.by(most).normalize() } else { direction }
+    fn turned_toward(self, direction: Vec3A, most: f32, settings: &BoidSettings) -> Vec3A {
+        let turn = Turn::new(
+            self.velocity.normalize_or(self.heading).into(),
+            direction.into(),
+            settings.space(),
+        );
+        if turn.angle() > most { turn.by(most).normalize().into() } else { direction }
     }
 }
 
 #[cold]
-fn repair_heading(heading: Vec3, velocity: Vec3, id: BoidId, frame: &Frame) -> Option<Vec3> {
-    let drawn = || Random::keyed([frame.seed, id.0]).direction(frame.space);
+fn repair_heading(heading: Vec3A, velocity: Vec3A, id: BoidId, frame: &Frame) -> Option<Vec3A> {
+    let drawn = || Random::keyed([frame.seed, id.0]).direction(frame.space).into();
     heading
         .is_finite()
         .then(|| heading.try_normalize().or(velocity.try_normalize()).unwrap_or_else(drawn))
@@ -130,7 +154,7 @@ mod tests {
 
     #[track_caller]
     fn assert_velocity(state: Kinematics, x: f32, y: f32) {
-        assert!(state.velocity.distance(Vec3::new(x, y, 0.0)) < 1e-5, "{state:?}");
+        assert!(state.velocity().distance(Vec3::new(x, y, 0.0)) < 1e-5, "{state:?}");
         assert_eq!(state.position, state.velocity * 0.1);
     }
 
@@ -167,7 +191,7 @@ mod tests {
     #[test]
     fn a_stop_keeps_the_heading_and_a_minimum_speed_prevents_one() {
         let stopped = advance(at_once(), Vec3::ZERO);
-        assert_eq!((stopped.velocity, stopped.heading), (Vec3::ZERO, Vec3::X));
+        assert_eq!((stopped.velocity(), stopped.heading()), (Vec3::ZERO, Vec3::X));
         assert_velocity(advance(at_once().with_min_speed(1.0), Vec3::ZERO), 1.0, 0.0);
     }
 

@@ -1,36 +1,17 @@
-//! Finds out which rule each boid follows, and runs it.
+//! Runs one behavior's rules over blocks of boids.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use bevy_ecs::prelude::*;
-use flockwork_spatial::{BLOCK, Groups, Query as Search, Request};
+use flockwork_spatial::{BLOCK, Request, prefetch};
 
-use super::kinds::Kind;
+use super::binding::{Binder, Binding, Instance};
+use super::block::{Block, Cohorts, Output};
+use super::kinds::{Inputs, Kind};
 use super::registry::Job;
-use super::{Block, Results};
 use crate::behavior::{Behavior, BoidState};
-use crate::fault::Faults;
-use crate::tick::{CHUNK, Profile, Snapshot, lock};
-use crate::{
-    BoidId, BoidSettings, FaultKind, Perception, Random, Rule, RuleOf, RuleState, Rules, Sees,
-    SettingError,
-};
-
-/// A rule as it applies to the boids of one profile.
-struct Binding<B> {
-    behavior: B,
-    weight: f32,
-    priority: Option<u8>,
-    search: Option<Search>,
-}
-
-struct Instance<B> {
-    /// By profile.
-    bindings: Vec<Option<Binding<B>>>,
-    keeps_state: bool,
-    stream: u64,
-}
+use crate::tick::{Snapshot, lock};
+use crate::{BoidId, Random, Rule, RuleOf, RuleState};
 
 type Newcomer<B> = (BoidId, Entity, usize, <B as Behavior>::State);
 
@@ -89,45 +70,41 @@ impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
         count
     }
 
-    fn ask<'a>(&'a self, instance: usize, boids: &[BoidState], request: &mut Request<'a>) {
+    fn warm(&self, instance: usize, boids: &[BoidState]) {
+        let bindings = &self.instances[instance].bindings;
+        boids.iter().for_each(|boid| prefetch(bindings, boid.profile as usize));
+    }
+
+    fn ask<'a>(&'a self, instance: usize, cohorts: &Cohorts, request: &mut Request<'a>) {
         let bindings = &self.instances[instance].bindings;
         request.among = self.kind.among();
-        for (query, boid) in request.queries.iter_mut().zip(boids) {
-            *query = bindings[boid.profile as usize]
-                .as_ref()
-                .and_then(|binding| binding.search.as_ref());
+        for (query, &profile) in request.queries.iter_mut().zip(&cohorts.profiles) {
+            *query =
+                bindings[profile as usize].as_ref().and_then(|binding| binding.search.as_ref());
         }
     }
 
-    fn steer(&self, number: usize, block: &Block, request: usize, results: &mut Results) {
+    fn steer(&self, number: usize, block: &Block, request: usize, output: &mut Output) {
         let instance = &self.instances[number];
-        let binding = |boid: &BoidState| instance.bindings[boid.profile as usize].as_ref();
-        // Looked up ahead of the work, so that their cache misses overlap.
-        let mut states = [None; BLOCK];
-        if instance.keeps_state {
-            let stored = self.states.query_manual(block.world);
-            for (state, boid) in states.iter_mut().zip(block.boids) {
-                *state = binding(boid).and_then(|_| stored.get_inner(boid.entity()).ok());
-            }
+        if block
+            .cohorts
+            .profiles
+            .iter()
+            .all(|&profile| instance.bindings[profile as usize].is_none())
+        {
+            return;
         }
-        for (member, boid) in block.boids.iter().enumerate() {
-            let Some(Binding { behavior, weight, priority, search }) = binding(boid) else {
-                continue;
-            };
-            let view = block.view(boid, search.as_ref().map(Search::range), instance.stream);
-            let neighbors = block.search.neighbors(request, member);
-            let keeps_state = instance.keeps_state && behavior.keeps_state();
-            let mut stored = states[member].filter(|_| keeps_state).map(|state| state.lock(number));
-            let mut fresh = B::State::default();
-            let state = stored.as_mut().map_or(&mut fresh, |states| &mut states[number]);
-
-            let result = self.kind.evaluate(behavior, &view, state, neighbors, block.snapshot);
-            let result =
-                result.weighted(*weight).with_priority(priority.unwrap_or(result.priority()));
-            results.push(member, result, neighbors.len());
-            if keeps_state && stored.is_none() {
-                lock(&self.newcomers).push((boid.id(), boid.entity(), number, fresh));
-            }
+        let simd = block.snapshot.frame.simd;
+        if instance.keeps_state || block.search.wraps() {
+            simd.run(
+                #[inline(always)]
+                || self.steer_block::<false>(number, block, request, output),
+            );
+        } else {
+            simd.run(
+                #[inline(always)]
+                || self.steer_block::<true>(number, block, request, output),
+            );
         }
     }
 
@@ -143,110 +120,87 @@ impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
     }
 }
 
-/// A rule and the entity that holds it.
-type Held<'w, B> = (Entity, &'w Rule<B>);
-
-struct Binder<'w, K: Kind> {
-    world: &'w World,
-    snapshot: &'w Snapshot,
-    rules: Query<'w, 'w, &'static Rule<K::Behavior>>,
-    /// By group, the flock's own rule.
-    of_flocks: Vec<Option<Held<'w, K::Behavior>>>,
-    any_attached: bool,
-}
-
-impl<'w, B: Behavior, K: Kind<Behavior = B>> Binder<'w, K> {
-    fn new(
-        world: &'w World,
-        snapshot: &'w Snapshot,
-        rules: Query<'w, 'w, &'static Rule<B>>,
-        any_attached: bool,
-    ) -> Self {
-        let mut binder = Self { world, snapshot, rules, of_flocks: Vec::new(), any_attached };
-        let flocks = &snapshot.profiles[..=snapshot.groups.len()];
-        binder.of_flocks = flocks.iter().map(|profile| binder.held_by(profile.flock?)).collect();
-        binder
-    }
-
-    #[inline]
-    fn held_by(&self, entity: Entity) -> Option<Held<'w, B>> {
-        Some((entity, self.rules.get_inner(entity).ok()?))
-    }
-
-    fn attached(&self, profile: &Profile) -> impl Iterator<Item = Held<'w, B>> {
-        let owners = [profile.flock, profile.ruled_boid].into_iter().flatten();
-        let entities =
-            owners.filter_map(|owner| self.world.get::<Rules>(owner)).flat_map(Rules::iter);
-        entities.filter_map(|entity| self.held_by(entity))
-    }
-
-    /// Returns whether any profile has a later instance.
-    fn bind_instance(&self, number: usize, instance: &mut Instance<B>) -> bool {
-        let (more, keeps_state) = (AtomicBool::new(false), AtomicBool::new(false));
-        let profiles = &self.snapshot.profiles;
-        instance.bindings.resize_with(profiles.len(), || None);
-        let tasks = profiles.chunks(CHUNK).zip(instance.bindings.chunks_mut(CHUNK));
-        self.snapshot.frame.threads.for_each(tasks, |(profiles, bindings)| {
-            let (mut any_more, mut any_state) = (false, false);
-            for (profile, binding) in profiles.iter().zip(bindings) {
-                let held = match number.checked_sub(1) {
-                    Some(attached) => self.attached(profile).nth(attached),
-                    None => (profile.ruled_boid.and_then(|boid| self.held_by(boid)))
-                        .or(self.of_flocks[profile.group as usize]),
-                };
-                *binding = held.and_then(|held| self.bind(held, profile));
-                any_state |= binding.as_ref().is_some_and(|binding| binding.behavior.keeps_state());
-                any_more |= self.any_attached && self.attached(profile).nth(number).is_some();
+impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
+    /// `PLAIN` promises that no state is kept and that no neighbor lies across a seam.
+    #[inline(always)]
+    fn steer_block<const PLAIN: bool>(
+        &self,
+        number: usize,
+        block: &Block,
+        request: usize,
+        output: &mut Output,
+    ) {
+        let instance = &self.instances[number];
+        let stored = if !PLAIN && instance.keeps_state {
+            self.find_states(instance, block)
+        } else {
+            [None; BLOCK]
+        };
+        // Copies, which the compiler can keep in registers while results are being stored.
+        let (block, boids, answers) =
+            (*block, &block.snapshot.boids[..], block.search.answers(request));
+        let (wraps, mut pairs) = (!PLAIN && block.search.wraps(), 0);
+        // Finalizing is a long chain of roots and divisions. In a loop of its own, several overlap.
+        let mut gathered: [Option<K::Gathered>; BLOCK] = [const { None }; BLOCK];
+        for (profile, members) in block.cohorts.iter() {
+            let Some(Binding { behavior, range, .. }) = &instance.bindings[profile] else {
+                continue;
+            };
+            let (settings, range) = (block.snapshot.settings(profile), *range);
+            let per_range_squared = 1.0 / (range * range);
+            for member in members {
+                let inputs =
+                    Inputs { block: &block, boids, answers, member, wraps, per_range_squared };
+                let (sensed, neighbors) = self.kind.gather(
+                    behavior,
+                    &block.view(member, settings, range, instance.stream),
+                    inputs,
+                );
+                gathered[member] = Some(sensed);
+                output.longest_lists[member] = output.longest_lists[member].max(neighbors as u32);
+                pairs += neighbors;
             }
-            more.fetch_or(any_more, Ordering::Relaxed);
-            keeps_state.fetch_or(any_state, Ordering::Relaxed);
-        });
-        instance.keeps_state = keeps_state.into_inner();
-        more.into_inner()
-    }
+        }
+        output.pairs += pairs as u64;
 
-    #[inline]
-    fn bind(&self, (holder, rule): Held<B>, profile: &Profile) -> Option<Binding<B>> {
-        let settings = profile.settings.as_ref().filter(|_| rule.enabled)?;
-        match Self::checked_query(rule, settings) {
-            Ok(query) => Some(Binding {
-                behavior: rule.behavior.clone(),
-                weight: rule.weight,
-                priority: rule.priority,
-                search: query.map(|query| self.search(&query, profile.group)),
-            }),
-            Err(error) => {
-                self.world
-                    .resource::<Faults>()
-                    .report(Some(holder), FaultKind::Rule(error.inside(B::NAME)));
-                None
+        let column = output.results.next_column();
+        for (profile, members) in block.cohorts.iter() {
+            let Some(binding) = &instance.bindings[profile] else { continue };
+            let Binding { ref behavior, weight, priority, range, .. } = *binding;
+            let settings = block.snapshot.settings(profile);
+            let keeps_state = !PLAIN && behavior.keeps_state();
+            for member in members {
+                let Some(sensed) = gathered[member].take() else { continue };
+                let boid = block.view(member, settings, range, instance.stream);
+                let mut states =
+                    stored[member].filter(|_| keeps_state).map(|state| state.lock(number));
+                let mut fresh = B::State::default();
+                let state = states.as_mut().map_or(&mut fresh, |states| &mut states[number]);
+                let result = K::decide(behavior, &boid, state, sensed);
+                column.set(
+                    member,
+                    result.weighted(weight).with_priority(priority.unwrap_or(result.priority())),
+                );
+                if keeps_state && states.is_none() {
+                    lock(&self.newcomers).push((boid.id(), boid.entity(), number, fresh));
+                }
             }
         }
     }
 
-    #[inline]
-    fn checked_query(
-        rule: &Rule<B>,
-        settings: &BoidSettings,
-    ) -> Result<Option<Perception>, SettingError> {
-        rule.validate(settings)?;
-        let query = K::query(&rule.behavior, settings).map(|query| rule.narrow(query));
-        query.as_ref().map_or(Ok(()), Perception::validate_derived)?;
-        Ok(query)
-    }
-
-    #[inline]
-    fn search(&self, query: &Perception, own: u32) -> Search {
-        let groups = match &query.sees {
-            None | Some(Sees::All) => Groups::ALL,
-            // With one flock this asks the same, and can share its answer with rules that see all.
-            Some(Sees::Own) if self.snapshot.index.only_group().is_some() => Groups::ALL,
-            Some(Sees::Own) => Groups::one(own),
-            Some(Sees::Flocks(flocks)) => {
-                flocks.iter().filter_map(|flock| self.snapshot.groups.get(flock).copied()).collect()
+    /// Looked up ahead of the work, so that the cache misses overlap.
+    fn find_states<'w>(
+        &self,
+        instance: &Instance<B>,
+        block: &Block<'w>,
+    ) -> [Option<&'w RuleState<B>>; BLOCK] {
+        let mut states = [None; BLOCK];
+        let stored = self.states.query_manual(block.world);
+        for (state, boid) in states.iter_mut().zip(block.boids) {
+            if instance.bindings[boid.profile as usize].is_some() {
+                *state = stored.get_inner(boid.entity()).ok();
             }
-        };
-        let nearest = query.nearest.map_or(usize::MAX, |nearest| nearest as usize);
-        Search::new(query.range).with_fov(query.fov).with_nearest(nearest).with_groups(groups)
+        }
+        states
     }
 }

@@ -3,11 +3,12 @@
 use std::marker::PhantomData;
 
 use bevy_ecs::prelude::*;
-use flockwork_spatial::Neighbors;
-use glam::Vec3;
+use flockwork_spatial::Answers;
 
+use super::block::Block;
 use crate::behavior::{
-    Behavior, BoidView, NeighborBehavior, NeighborData, Pair, SimpleBehavior, VelocityResult,
+    Behavior, BoidState, BoidView, NeighborBehavior, NeighborData, Pair, SimpleBehavior,
+    VelocityResult,
 };
 use crate::tick::{CHUNK, Snapshot};
 use crate::{BoidSettings, Perception};
@@ -16,6 +17,7 @@ type State<K> = <<K as Kind>::Behavior as Behavior>::State;
 
 pub(crate) trait Kind: Default + Send + Sync + 'static {
     type Behavior: Behavior;
+    type Gathered;
 
     /// The behavior's default neighbors, if it needs any.
     fn query(_: &Self::Behavior, _: &BoidSettings) -> Option<Perception> {
@@ -30,14 +32,31 @@ pub(crate) trait Kind: Default + Send + Sync + 'static {
         None
     }
 
-    fn evaluate(
+    /// What was sensed, and from how many neighbors.
+    fn gather(
         &self,
         behavior: &Self::Behavior,
         boid: &BoidView,
+        inputs: Inputs,
+    ) -> (Self::Gathered, usize);
+
+    fn decide(
+        behavior: &Self::Behavior,
+        boid: &BoidView,
         state: &mut State<Self>,
-        neighbors: Neighbors,
-        snapshot: &Snapshot,
+        gathered: Self::Gathered,
     ) -> VelocityResult;
+}
+
+/// Where to find what was sensed for one boid.
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs<'a> {
+    pub(super) block: &'a Block<'a>,
+    pub(super) boids: &'a [BoidState],
+    pub(super) answers: Answers<'a>,
+    pub(super) member: usize,
+    pub(super) wraps: bool,
+    pub(super) per_range_squared: f32,
 }
 
 pub(crate) struct Simple<B>(PhantomData<B>);
@@ -50,16 +69,15 @@ impl<B> Default for Simple<B> {
 
 impl<B: SimpleBehavior> Kind for Simple<B> {
     type Behavior = B;
+    type Gathered = ();
 
-    #[inline]
-    fn evaluate(
-        &self,
-        behavior: &B,
-        boid: &BoidView,
-        state: &mut B::State,
-        _: Neighbors,
-        _: &Snapshot,
-    ) -> VelocityResult {
+    #[inline(always)]
+    fn gather(&self, _: &B, _: &BoidView, _: Inputs) -> ((), usize) {
+        ((), 0)
+    }
+
+    #[inline(always)]
+    fn decide(behavior: &B, boid: &BoidView, state: &mut B::State, (): ()) -> VelocityResult {
         behavior.steer(boid, state)
     }
 }
@@ -79,6 +97,7 @@ impl<B: NeighborBehavior> Default for Neighborly<B> {
 
 impl<B: NeighborBehavior> Kind for Neighborly<B> {
     type Behavior = B;
+    type Gathered = B::Accumulator;
 
     #[inline]
     fn query(behavior: &B, settings: &BoidSettings) -> Option<Perception> {
@@ -111,44 +130,17 @@ impl<B: NeighborBehavior> Kind for Neighborly<B> {
     }
 
     #[inline(always)]
-    fn evaluate(
-        &self,
-        behavior: &B,
-        boid: &BoidView,
-        state: &mut B::State,
-        neighbors: Neighbors,
-        snapshot: &Snapshot,
-    ) -> VelocityResult {
-        let accumulator = if neighbors.wraps() {
-            self.accumulate(behavior, boid, neighbors, snapshot, |offset| {
-                snapshot.frame.period.shortest(offset)
-            })
-        } else {
-            self.accumulate(behavior, boid, neighbors, snapshot, |offset| offset)
-        };
-        behavior.finalize(boid, state, accumulator)
-    }
-}
-
-impl<B: NeighborBehavior> Neighborly<B> {
-    #[inline(always)]
-    fn accumulate(
-        &self,
-        behavior: &B,
-        boid: &BoidView,
-        neighbors: Neighbors,
-        snapshot: &Snapshot,
-        shortest: impl Fn(Vec3) -> Vec3,
-    ) -> B::Accumulator {
-        let (boids, profiles) = (&snapshot.boids[..], &snapshot.profiles[..]);
-        let per_range_squared = 1.0 / (boid.range() * boid.range());
+    fn gather(&self, behavior: &B, boid: &BoidView, inputs: Inputs) -> (B::Accumulator, usize) {
+        let Inputs { block, boids, answers, member, wraps, per_range_squared } = inputs;
+        let Snapshot { profiles, frame, .. } = block.snapshot;
+        let neighbors = answers.of(member);
         let mut accumulator = behavior.init(boid);
-        for (slot, distance_squared) in neighbors.iter() {
+        for (slot, neighbor, distance_squared) in neighbors.with(boids) {
             let Some(other) = B::Other::NOTHING.or_else(|| self.others[slot].as_ref()) else {
                 continue;
             };
-            let neighbor = &boids[slot];
-            let offset = shortest(boid.direct_offset(neighbor));
+            let offset = boid.direct_offset(neighbor);
+            let offset = if wraps { frame.period.shortest(offset) } else { offset };
             let pair = Pair {
                 boid,
                 neighbor,
@@ -160,6 +152,16 @@ impl<B: NeighborBehavior> Neighborly<B> {
             };
             behavior.execute(&pair, &mut accumulator);
         }
-        accumulator
+        (accumulator, neighbors.len())
+    }
+
+    #[inline(always)]
+    fn decide(
+        behavior: &B,
+        boid: &BoidView,
+        state: &mut B::State,
+        accumulator: B::Accumulator,
+    ) -> VelocityResult {
+        behavior.finalize(boid, state, accumulator)
     }
 }

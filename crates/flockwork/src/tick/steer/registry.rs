@@ -7,9 +7,9 @@ use bevy_platform::collections::HashSet;
 use bevy_platform::hash::NoOpHash;
 use flockwork_spatial::Request;
 
+use super::block::{Block, Cohorts, Output};
 use super::job::BehaviorJob;
 use super::kinds::Kind;
-use super::{Block, Results};
 use crate::behavior::{Behavior, BoidState};
 use crate::tick::Snapshot;
 
@@ -20,11 +20,14 @@ pub(super) trait Job: Send + Sync {
     /// Reads the rules, and returns how many instances of the behavior any boid has.
     fn bind(&mut self, world: &World, snapshot: &Snapshot) -> usize;
 
-    /// Says which neighbors each of `boids` needs.
-    fn ask<'a>(&'a self, instance: usize, boids: &[BoidState], request: &mut Request<'a>);
+    /// Starts to fetch the rules of `boids` into the cache.
+    fn warm(&self, instance: usize, boids: &[BoidState]);
+
+    /// Says which neighbors each cohort needs.
+    fn ask<'a>(&'a self, instance: usize, cohorts: &Cohorts, request: &mut Request<'a>);
 
     /// Adds a result for each boid that has this instance. `request` is the number of its request.
-    fn steer(&self, instance: usize, block: &Block, request: usize, results: &mut Results);
+    fn steer(&self, instance: usize, block: &Block, request: usize, output: &mut Output);
 
     /// Stores the state of the boids that had none.
     fn finish(&mut self, world: &mut World);

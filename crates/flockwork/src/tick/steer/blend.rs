@@ -1,10 +1,14 @@
+use std::borrow::Borrow;
+use std::hint::select_unpredictable;
+
 use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::results::{Column, Vectors};
 use crate::behavior::{BoidView, VelocityResult};
 use crate::math::{Turn, at_least, at_most};
-use crate::{BoidSettings, SettingError, check};
+use crate::{BoidSettings, SettingError, Space, check};
 
 /// How a boid's results become one desired velocity. Put it on a flock, or on a boid to replace the
 /// flock's.
@@ -47,8 +51,8 @@ impl Blend {
         }
     }
 
-    #[inline]
-    pub(crate) fn combine(&self, boid: &BoidView, results: &[VelocityResult]) -> Vec3 {
+    #[inline(never)]
+    pub(super) fn combine(&self, boid: &BoidView, results: &[VelocityResult]) -> Vec3 {
         match *self {
             Self::Priority => Self::by_priority(results, boid.heading(), boid.settings()),
             Self::Weighted { drive } => weighted(results, drive, boid.settings()),
@@ -67,40 +71,118 @@ impl Blend {
     /// between them. The speed is the sum of share times speed, plus L times the cruise speed.
     #[inline]
     pub fn by_priority(results: &[VelocityResult], heading: Vec3, settings: &BoidSettings) -> Vec3 {
-        let (mut direction, mut direction_left) = (Vec3::ZERO, 1.0);
-        let (mut speed, mut speed_left) = (0.0, 1.0);
-        let mut level = results.iter().map(VelocityResult::priority).max();
-        while let Some(priority) = level.take() {
-            let (mut directions, mut direction_desire) = (Vec3::ZERO, 0.0);
-            let (mut speeds, mut speed_desire) = (0.0, 0.0);
-            for result in results {
-                if result.priority() == priority {
-                    directions += result.direction() * result.direction_desire();
-                    direction_desire += result.direction_desire();
-                    speeds += result.speed() * result.speed_desire();
-                    speed_desire += result.speed_desire();
-                } else if result.priority() < priority {
-                    level = level.max(Some(result.priority()));
-                }
-            }
-            direction += directions * grant(&mut direction_left, direction_desire);
-            speed += speeds * grant(&mut speed_left, speed_desire);
-        }
+        let columns = results.iter().map(|&result| {
+            let mut column = Column::<1>::EMPTY;
+            column.set(0, result);
+            column
+        });
+        let mut headings = Vectors::ZERO;
+        headings.set(0, heading);
+        by_priority(columns, &headings, &[settings.cruise_speed()], settings.space()).get(0)
+    }
+}
 
-        // Below this, what remains of wishes that cancel is rounding error, not a direction.
-        const NOISE: f32 = 1e-6;
-        let direction = settings.space().flatten(direction);
+/// [`Blend::by_priority`] for `N` boids. Each loop over them is free of branches, so that it
+/// compiles to vector instructions.
+#[inline(always)]
+pub(super) fn by_priority<const N: usize>(
+    columns: impl Iterator<Item = impl Borrow<Column<N>>> + Clone,
+    headings: &Vectors<N>,
+    cruise_speeds: &[f32; N],
+    space: Space,
+) -> Vectors<N> {
+    let mut granted =
+        Sums::<N> { direction_desires: [1.0; N], speed_desires: [1.0; N], ..Sums::ZERO };
+    let mut level = highest_below(columns.clone(), i32::MAX);
+    while level != Column::<N>::ABSENT {
+        let mut asked = Sums::ZERO;
+        for column in columns.clone() {
+            asked.add(column.borrow(), level);
+        }
+        granted.grant(&asked);
+        level = highest_below(columns.clone(), level);
+    }
+
+    // Below this, what remains of wishes that cancel is rounding error, not a direction.
+    const NOISE: f32 = 1e-6;
+    let (in_space, up) = (space.flatten(Vec3::ONE), space.up());
+    let mut desired = Vectors::ZERO;
+    for (boid, cruise_speed) in cruise_speeds.iter().enumerate() {
+        let (direction, left) =
+            (granted.directions.get(boid) * in_space, granted.direction_desires[boid]);
         let pull = direction.length();
-        let turn = Turn::new(heading, direction, settings.space());
-        let share = pull / at_least(pull + direction_left, NOISE);
-        let share = if pull > NOISE * (1.0 - direction_left) { share } else { 0.0 };
-        turn.by(turn.angle() * share) * (speed + speed_left * settings.cruise_speed())
+        let turn = Turn::around(headings.get(boid), direction, up);
+        let share = select_unpredictable(
+            pull > NOISE * (1.0 - left),
+            pull / at_least(pull + left, NOISE),
+            0.0,
+        );
+        let speed = granted.speeds[boid] + granted.speed_desires[boid] * cruise_speed;
+        desired.set(boid, turn.by(turn.angle() * share) * speed);
+    }
+    desired
+}
+
+#[inline(always)]
+fn highest_below<const N: usize>(
+    columns: impl Iterator<Item = impl Borrow<Column<N>>>,
+    level: i32,
+) -> i32 {
+    let mut highest = [Column::<N>::ABSENT; N];
+    for column in columns {
+        for (highest, &priority) in highest.iter_mut().zip(&column.borrow().priorities) {
+            *highest = select_unpredictable(priority < level, priority, *highest).max(*highest);
+        }
+    }
+    highest.into_iter().fold(Column::<N>::ABSENT, i32::max)
+}
+
+/// Directions and speeds, each times its desire. For what has been granted, the desires hold the
+/// budget that is left.
+struct Sums<const N: usize> {
+    directions: Vectors<N>,
+    direction_desires: [f32; N],
+    speeds: [f32; N],
+    speed_desires: [f32; N],
+}
+
+impl<const N: usize> Sums<N> {
+    const ZERO: Self = Self {
+        directions: Vectors::ZERO,
+        direction_desires: [0.0; N],
+        speeds: [0.0; N],
+        speed_desires: [0.0; N],
+    };
+
+    #[inline(always)]
+    fn add(&mut self, column: &Column<N>, level: i32) {
+        for boid in 0..N {
+            let counts = column.priorities[boid] == level;
+            let desire = select_unpredictable(counts, column.direction_desires[boid], 0.0);
+            self.directions
+                .set(boid, self.directions.get(boid) + column.directions.get(boid) * desire);
+            self.direction_desires[boid] += desire;
+            let desire = select_unpredictable(counts, column.speed_desires[boid], 0.0);
+            self.speeds[boid] += column.speeds[boid] * desire;
+            self.speed_desires[boid] += desire;
+        }
+    }
+
+    #[inline(always)]
+    fn grant(&mut self, asked: &Self) {
+        for boid in 0..N {
+            let share = draw(&mut self.direction_desires[boid], asked.direction_desires[boid]);
+            self.directions
+                .set(boid, self.directions.get(boid) + asked.directions.get(boid) * share);
+            self.speeds[boid] +=
+                asked.speeds[boid] * draw(&mut self.speed_desires[boid], asked.speed_desires[boid]);
+        }
     }
 }
 
 /// Draws `desire` from `budget`, and returns the part of it that could be met.
-#[inline]
-fn grant(budget: &mut f32, desire: f32) -> f32 {
+#[inline(always)]
+fn draw(budget: &mut f32, desire: f32) -> f32 {
     let granted = at_most(desire, *budget);
     *budget -= granted;
     granted / at_least(desire, f32::MIN_POSITIVE)
@@ -121,7 +203,7 @@ fn weighted(results: &[VelocityResult], drive: f32, settings: &BoidSettings) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Body, Motion, Perception, Space};
+    use crate::{Body, Motion, Perception};
 
     fn cruising_at_four() -> BoidSettings {
         let motion = Motion::default().with_cruise_speed(4.0);

@@ -1,0 +1,172 @@
+//! The binary, run as a user would run it.
+
+use std::fs;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+struct Desk(TempDir);
+
+impl Desk {
+    /// A directory with a scenario and its starting positions, in a folder of their own.
+    fn new() -> Self {
+        let desk = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(desk.0.path().join("mine")).unwrap();
+        desk.write(
+            "mine/pair.toml",
+            "world.dt = 0.5\n[flocks.pair]\nspawn.file = 'start.csv'\nmotion.cruise_speed = 2\n",
+        );
+        desk.write("mine/start.csv", "x,y,z,vx,vy,vz\n0,0,0,2,0,0\n0,3,0,0,0,-2\n");
+        desk
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn run(&self, words: &str) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_flockwork"))
+            .args(words.split(' '))
+            .current_dir(self.0.path())
+            .output()
+            .unwrap()
+    }
+
+    fn stdout(&self, words: &str) -> String {
+        let output = self.run(words);
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn json(&self, words: &str) -> Value {
+        serde_json::from_str(&self.stdout(&format!("{words} --json"))).unwrap()
+    }
+}
+
+#[test]
+fn run_alone_simulates_ten_thousand_boids() {
+    let summary = Desk::new().stdout("run --ticks 3");
+    assert!(
+        summary.starts_with("flock: 10000 boids, 3 ticks") && summary.contains("polarization"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn a_users_own_files_run_and_the_final_state_is_written() {
+    let desk = Desk::new();
+    let report = desk.json("run mine/pair.toml --ticks 4 --final-state end.csv");
+    let expected = "id,flock,x,y,z,vx,vy,vz\n0,pair,4.0,0.0,0.0,2.0,0.0,0.0\n1,pair,0.0,3.0,-4.0,0.0,0.0,-2.0\n";
+    assert_eq!(String::from_utf8(desk.read("end.csv")).unwrap(), expected);
+    assert_eq!(
+        (&report["ticks"], &report["boids"], &report["mean_neighbors"]),
+        (&4.into(), &2.into(), &0.0.into())
+    );
+    let names: Vec<&String> = report["metrics"].as_object().unwrap().keys().collect();
+    assert_eq!(
+        names,
+        [
+            "count",
+            "mean_speed",
+            "polarization",
+            "angular_momentum",
+            "nearest_neighbor_distance",
+            "clusters"
+        ]
+    );
+    assert_eq!(report["metrics"]["nearest_neighbor_distance"], 41_f64.sqrt());
+}
+
+#[test]
+fn bad_input_exits_with_2_names_the_place_and_leaves_files_as_they_were() {
+    let desk = Desk::new();
+    desk.write("typo.toml", "[flocks.a]\nspawn.count = 5\nalignmnet = {}\n");
+    desk.write("end.csv", "older");
+    for (words, part) in [
+        ("typo.toml", "typo.toml, line 3"),
+        ("gone.toml", "gone.toml"),
+        ("mine/pair.toml --set flocks.pair.spawn.file=gone.csv", "gone.csv"),
+        ("mine/pair.toml --set flocks.pair.perception.range=-1", "flocks.pair.perception.range"),
+        ("mine/pair.toml --set flocks.pair.radius=nan", "NaN"),
+        ("mine/pair.toml --render nowhere/a.png", "nowhere/a.png"),
+        ("mine/pair.toml --render a.jpg", ".gif"),
+        ("mine/pair.toml --render a.png --size 99999x99999", "8192"),
+        ("mine/pair.toml --render end.csv", "another output"),
+        ("mine/pair.toml --threads 0", "--threads"),
+    ] {
+        let output = desk.run(&format!("run {words} --json --final-state end.csv"));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(2) && output.stdout.is_empty() && message.contains(part),
+            "{words}: {message}"
+        );
+        assert_eq!(
+            (desk.read("end.csv"), fs::read_dir(desk.0.path()).unwrap().count()),
+            (b"older".to_vec(), 3)
+        );
+    }
+}
+
+#[test]
+fn threads_simd_and_drawing_leave_the_hash_alone_but_the_seed_does_not() {
+    let desk = Desk::new();
+    let hash = |flags: &str| desk.json(&format!("run --ticks 10 {flags}"))["state_hash"].clone();
+    let expected = hash("--threads 1");
+    for flags in ["--threads 2", "--threads 8", "--no-simd", "--render a.gif --every 4", "--seed 0"]
+    {
+        assert_eq!(hash(flags), expected, "{flags}");
+    }
+    assert_ne!(hash("--seed 1"), expected);
+}
+
+#[test]
+fn pictures_show_the_boids_where_they_are() {
+    let desk = Desk::new();
+    let bounds = "{ kind = 'bounce', min = [0, 0], max = [100, 100] }";
+    desk.write("corner.toml", &format!("world = {{ space = 'xy', bounds = {bounds} }}\nflocks.a.spawn = {{ count = 50, center = [25, 75], radius = 9 }}"));
+    desk.stdout("run corner.toml --ticks 10 --render a.png --size 400x400");
+    let picture = tiny_skia::Pixmap::decode_png(&desk.read("a.png")).unwrap();
+    let lit: Vec<usize> =
+        (0..400 * 400).filter(|&pixel| picture.pixels()[pixel].blue() > 200).collect();
+    assert!(
+        lit.len() > 200 && lit.iter().all(|pixel| pixel % 400 < 200 && pixel / 400 < 200),
+        "the upper left is lit"
+    );
+
+    desk.stdout("run corner.toml --ticks 10 --every 5 --render a.gif --size 200x100");
+    let frames: Vec<_> = gif::Decoder::new(&desk.read("a.gif")[..])
+        .unwrap()
+        .into_iter()
+        .map(Result::unwrap)
+        .collect();
+    assert_eq!((frames.len(), frames[0].width, frames[0].height), (3, 200, 100));
+    assert_ne!(frames[0].buffer, frames[2].buffer);
+}
+
+#[test]
+fn bench_times_each_stage_of_the_same_run() {
+    let desk = Desk::new();
+    let words = "classic --ticks 8 --set flocks.boids.spawn.count=2000";
+    let report = desk.json(&format!("bench {words}"));
+    assert_eq!(report["state_hash"], desk.json(&format!("run {words}"))["state_hash"]);
+    assert!(report["p99_tick_ms"].as_f64().unwrap() >= report["median_tick_ms"].as_f64().unwrap());
+    let stages: Vec<&String> = report["stages"].as_object().unwrap().keys().collect();
+    assert_eq!(stages, ["gather", "index", "sense", "steer", "integrate"]);
+}
+
+#[test]
+fn what_show_prints_runs_like_the_built_in() {
+    let desk = Desk::new();
+    assert!(desk.stdout("list").lines().any(|line| line.starts_with("flock-2d ")));
+    desk.write("copy.toml", &desk.stdout("show flock-2d"));
+    assert_eq!(desk.json("run copy.toml --ticks 5"), desk.json("run flock-2d --ticks 5"));
+}

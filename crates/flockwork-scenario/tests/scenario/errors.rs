@@ -1,0 +1,99 @@
+use crate::support::*;
+
+const FLOCK: &str = "[flocks.a]\nspawn = { count = 5 }\n";
+
+#[test]
+fn a_mistake_is_named_with_its_line_its_key_and_what_would_be_right() {
+    let cases: &[(&str, &[&str])] = &[
+        ("cohesoin = {}", &["`flocks.a.cohesoin`", "did you mean `cohesion`?"]),
+        ("cohesion = { wieght = 1 }", &["`flocks.a.cohesion.wieght`", "did you mean `weight`?"]),
+        ("cohesion = { weight = nan }", &["`flocks.a.cohesion.weight`", "NaN"]),
+        ("cohesion = { weight = \"high\" }", &["expected a number"]),
+        ("cohesion = { weight = 1e300 }", &["32-bit"]),
+        ("cohesion = { priority = 256 }", &["from 0 to 255"]),
+        ("cohesion = { falloff = \"non\" }", &["did you mean `none`?"]),
+        ("cohesion = { sees = [\"b\"] }", &["`flocks.a.cohesion.sees.0`", "no flock named \"b\""]),
+        ("cohesion = true", &["expected a table"]),
+        ("separation = [{}, { range = -1 }]", &["`flocks.a.separation.1.range`", "positive"]),
+        ("perception = { range = -1 }", &["`flocks.a.perception.range`", "not -1.0"]),
+        ("perception = { fov = 361 }", &["at most 360 degrees, not 361"]),
+        (
+            "motion = { min_speed = 3, max_speed = 2 }",
+            &["`flocks.a.motion.max_speed`", "`min_speed`"],
+        ),
+        ("blend = { drive = 2 }", &["`kind` is missing", "`weighted`"]),
+        ("blend = { kind = \"priority\", drive = 2 }", &["`flocks.a.blend.drive`", "unknown key"]),
+        ("radius = 0", &["`flocks.a.radius`"]),
+        ("radius = ", &["not valid TOML"]),
+        ("[wrold]", &["did you mean `world`?"]),
+    ];
+    for (line, parts) in cases {
+        assert_refused(
+            start_with(format!("{FLOCK}{line}\n"), &[]),
+            &[&["test.toml, line 3"], *parts].concat(),
+        );
+    }
+}
+
+#[test]
+fn a_mistake_in_a_setting_from_the_command_line_quotes_it() {
+    let cases: &[(&str, &str)] = &[
+        ("world.dt=0", "from 1e-6"),
+        ("world.space=2d", "unknown choice"),
+        ("world.bounds={ kind = 'wrap', min = [0, 0, 0] }", "both `min` and `max`"),
+        ("world.bounds={ kind = 'wrap', min = [0, 0], max = [1, 1] }", "3 numbers"),
+        ("world.bounds={ kind = 'wrap', min = [0, 0, 0], max = [1, 0, 1] }", "above `min`"),
+        ("flocks.a.spawn.count=1000000000000", "limit"),
+        ("flocks.a.spawn.count=2.5", "whole number"),
+        ("flocks.a.spawn={ count = 1, radius = 1, density = 1 }", "beside a size"),
+        ("flocks.a.spawn.count.more=1", "has no key"),
+        ("flocks.b.cohesion.weight=1", "no flock named \"b\""),
+        ("format=2", "newer"),
+        ("world..dt=1", "not a dotted key"),
+    ];
+    for (setting, part) in cases {
+        let mut scenario = Scenario::parse("test.toml", FLOCK).unwrap();
+        let quoted: String = setting.chars().take(20).collect();
+        assert_refused(
+            scenario.set(setting).and_then(|()| Simulation::new(&scenario)),
+            &[&format!("--set {quoted}"), part],
+        );
+    }
+}
+
+#[test]
+fn what_is_missing_or_endless_is_refused() {
+    assert_refused(start_with("", &[]), &["needs a flock with a `spawn`"]);
+    assert_refused(
+        start_with("flocks.a.spawn.file = 'gone.csv'", &[]),
+        &["line 1", "cannot read", "gone.csv"],
+    );
+    assert_refused(
+        start_with(format!("a = {}", "[".repeat(100_000)), &[]),
+        &["line 1", "not valid TOML"],
+    );
+    assert_refused(start_with([0, 1, 2, 0, 0, 0], &[]), &["NUL"]);
+    assert_refused(
+        Scenario::open("clasic").and_then(|scenario| Simulation::new(&scenario)),
+        &["did you mean `classic`?"],
+    );
+}
+
+#[test]
+fn a_number_in_a_key_picks_from_a_list() {
+    let hash = |rules: &str, setting: Option<&str>| {
+        let mut scenario = Scenario::parse(
+            "test.toml",
+            &format!("[flocks.a]\nspawn.count = 99\nseparation = {rules}"),
+        )
+        .unwrap();
+        setting.map(|setting| scenario.set(setting).unwrap());
+        let mut simulation = Simulation::new(&scenario).unwrap();
+        run(&mut simulation, 3);
+        simulation.state_hash()
+    };
+    let expected = hash("[{}, { range = 4 }]", None);
+    assert_eq!(hash("[{}, {}]", Some("flocks.a.separation.1.range=4")), expected);
+    assert_ne!(hash("[{}, {}]", None), expected);
+    assert_eq!(hash("{}", Some("flocks.a.separation.0.range=4")), hash("{ range = 4.0 }", None));
+}

@@ -1,0 +1,8 @@
+//! Scenarios as a researcher uses them. One module per promise, in one binary to keep linking short.
+
+mod errors;
+mod flocking;
+mod metrics;
+mod spawning;
+mod state_files;
+mod support;

@@ -1,0 +1,112 @@
+use crate::support::*;
+
+const SCENARIO: &str = "[flocks.a]\nspawn = { file = 'start.csv' }\n[flocks.b]\n";
+const CLEAN: &str = "id,flock,x,y,z,vx,vy,vz\n3,a,0.5,-1.25,2,1,0,0\n7,b,1234.5,0,0,0,2.5,0\n";
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Simulation, Error> {
+    start_with(SCENARIO, &[("start.csv", bytes.as_ref())])
+}
+
+#[test]
+fn rows_become_boids_of_the_flocks_they_name() {
+    let sample = read(CLEAN).unwrap().sample();
+    let boids: Vec<_> =
+        sample.boids().iter().map(|b| (b.id, b.flock, b.position, b.velocity, b.heading)).collect();
+    assert_eq!(
+        boids,
+        [
+            (3, 0, Vec3::new(0.5, -1.25, 2.0), Vec3::X, Vec3::X),
+            (7, 1, Vec3::X * 1234.5, Vec3::Y * 2.5, Vec3::Y)
+        ]
+    );
+}
+
+#[test]
+fn files_as_people_save_them_read_like_the_clean_one() {
+    let utf16 = |unit: fn(u16) -> [u8; 2], mark: &str| {
+        format!("{mark}{CLEAN}").encode_utf16().flat_map(unit).collect::<Vec<u8>>()
+    };
+    let texts = [
+        format!("\u{feff}{CLEAN}"),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', ";"),
+        CLEAN.replace(',', ";").replace('.', ","),
+        CLEAN.replace(',', " , "),
+        CLEAN
+            .replace("0.5", "\"0,5\"")
+            .replace("-1.25", "\"−1,25\"")
+            .replace("1234.5", "\"1234,5\"")
+            .replace("2.5", "\"2,5\""),
+        CLEAN.replace("id,flock,x,y,z,vx", "ID,Flock, X (m),Y,Z,V_x"),
+        CLEAN.replace('\n', "\n\n,,,\n"),
+        CLEAN.replace('\n', ",note\n").replace("3,a", "3.0,a"),
+        format!("Starting positions, take 2\nx\n\n{CLEAN}"),
+        "vz,vy,vx,z,y,x,flock,id\n0,2.5,0,0,0,1.2345e3,b,7\n0,0,1,2,-1.25,.5,a,3".to_owned(),
+    ];
+    let encoded = [
+        utf16(u16::to_le_bytes, "\u{feff}"),
+        utf16(u16::to_be_bytes, "\u{feff}"),
+        utf16(u16::to_le_bytes, ""),
+    ];
+    let expected = read(CLEAN).unwrap().state_hash();
+    for bytes in texts.map(String::into_bytes).into_iter().chain(encoded) {
+        assert_eq!(
+            read(&bytes).unwrap().state_hash(),
+            expected,
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
+    }
+}
+
+#[test]
+fn what_is_wrong_or_ambiguous_is_refused_with_its_place() {
+    let cases: &[(&str, &[&str])] = &[
+        ("x,y,z\n1,2,3\n\n1,NaN,3", &["line 4", "column `y`", "finite"]),
+        ("x,y,z\n1,two,3", &["line 2", "column `y`", "\"two\""]),
+        ("x,y,z\n1,2", &["line 2", "column `z`", "empty"]),
+        ("x,y,z\n1,5,2,5,3,5", &["line 2", "6 cells"]),
+        ("x,y\n1,2", &["line 1", "`z` is missing"]),
+        ("x,y,z,vx\n1,2,3,4", &["`vy` is missing"]),
+        ("x,y,z,X\n1,2,3,4", &["two columns"]),
+        ("1,2,3", &["header"]),
+        ("", &["empty"]),
+        ("id,x,y,z\n1,0,0,0\n1,0,0,0", &["line 3", "id 1 already"]),
+        ("flock,x,y,z\nA,0,0,0", &["line 2", "did you mean `a`?"]),
+        ("x,y,z\n\"1,234\",0,0", &["line 2", "thousands"]),
+        ("x;y;z\n1.234;0;0", &["line 2", "thousands"]),
+        ("x;y;z\n1,5;0;0\n1.234;0;0", &["line 3", "different decimal marks"]),
+        ("x,y,z,note\n1,2,3,\"oops\n4,5,6,fine\n", &["line 2", "quote"]),
+    ];
+    for (text, parts) in cases {
+        assert_refused(read(text), &[&["start.csv"], *parts].concat());
+    }
+}
+
+#[test]
+fn without_velocities_boids_start_at_rest_with_seeded_headings() {
+    let sample = read("x,y,z\n0,0,0\n0,0,0\n").unwrap().sample();
+    let [first, second] = sample.boids() else { panic!("there are two rows") };
+    assert_eq!((first.id, second.id, first.velocity), (0, 1, Vec3::ZERO));
+    assert!(first.heading.is_normalized() && first.heading != second.heading);
+}
+
+#[test]
+fn a_written_state_reads_back_exactly_and_keeps_names_as_text() {
+    let flocks =
+        |spawn: &str| format!("flocks.'=cmd()'.spawn = {spawn}\nflocks.'a,\"b\"'.spawn = {spawn}");
+    let written = run(&mut start(&flocks("{ count = 200 }")), 3);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    written.write_state(OutputFile::create(file.path()).unwrap()).unwrap();
+    let text = std::fs::read_to_string(file.path()).unwrap();
+    assert!(text.starts_with("id,flock,x,y,z,vx,vy,vz\n0,'=cmd(),"));
+
+    let read =
+        start_with(flocks("{ file = 's.csv' }"), &[("s.csv", text.as_bytes())]).unwrap().sample();
+    let states = |sample: &Sample| {
+        sample.boids().iter().map(|b| (b.id, b.flock, b.position, b.velocity)).collect::<Vec<_>>()
+    };
+    assert_eq!(states(&read), states(&written));
+}

@@ -1,0 +1,51 @@
+use flockwork_spatial::Period;
+use glam::{BVec3A, Vec3, Vec3A};
+
+use crate::{Bounds, Clock, Simd, Space, Threads, WorldSettings};
+
+/// The world's settings, fixed for the length of one tick.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Frame {
+    pub space: Space,
+    pub axes: BVec3A,
+    pub bounds: Bounds,
+    /// The corners of the bounds, infinite where there are none.
+    inside: (Vec3A, Vec3A),
+    pub period: Period,
+    pub seed: u64,
+    pub clock: Clock,
+    pub dt: f32,
+    pub threads: Threads,
+    pub simd: Simd,
+}
+
+impl Frame {
+    /// `bounds` have been checked, and stand in for those of `settings`.
+    pub fn new(settings: &WorldSettings, bounds: Bounds, clock: Clock, dt: f32) -> Self {
+        let WorldSettings { space, seed, simd, .. } = *settings;
+        let axes = BVec3A::from_array(space.axes().into());
+        let (min, max) = bounds.corners().unwrap_or((Vec3::NEG_INFINITY, Vec3::INFINITY));
+        let inside = (
+            Vec3A::select(axes, min.into(), Vec3A::NEG_INFINITY),
+            Vec3A::select(axes, max.into(), Vec3A::INFINITY),
+        );
+        let (period, threads) = (bounds.period(space), settings.threads.clone());
+        Self { space, axes, bounds, inside, period, seed, clock, dt, threads, simd }
+    }
+
+    /// A quick test that spares most boids the handling of bounds.
+    #[inline(always)]
+    pub fn surely_contains(&self, position: Vec3A) -> bool {
+        (position.cmpge(self.inside.0) & position.cmplt(self.inside.1)).all()
+    }
+
+    /// [`Bounds::wrap`].
+    #[inline(always)]
+    pub fn wrap(&self, position: Vec3A) -> Vec3A {
+        #[cold]
+        fn wrap(frame: &Frame, position: Vec3A) -> Vec3A {
+            frame.bounds.wrap(frame.space, position.into()).into()
+        }
+        if self.surely_contains(position) { position } else { wrap(self, position) }
+    }
+}

@@ -1,0 +1,62 @@
+//! What steering hands to integration.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use bevy_ecs::entity::Entity;
+use glam::Vec3;
+
+/// Each boid's desired velocity and profile, by entity index. Entities may come and go between the
+/// stages, so nothing relies on their table rows.
+///
+/// Every entry has one writer. The atomics only let threads share the array, and compile to plain
+/// loads and stores.
+#[derive(Default)]
+pub(crate) struct Outcomes {
+    entries: Vec<Entry>,
+    round: u32,
+}
+
+#[derive(Default)]
+struct Entry {
+    /// The entity's generation and the round, which tell a fresh entry from one left over.
+    stamp: AtomicU64,
+    desired: [AtomicU32; 3],
+    profile: AtomicU32,
+}
+
+impl Outcomes {
+    /// Forgets every entry, and makes room for entities up to the index `last`.
+    pub fn begin(&mut self, last: u32) {
+        self.round = self.round.checked_add(1).unwrap_or_else(|| {
+            self.entries.clear();
+            1
+        });
+        self.entries.resize_with(self.entries.len().max(last as usize + 1), Entry::default);
+    }
+
+    #[inline(always)]
+    fn stamp(&self, entity: Entity) -> u64 {
+        u64::from(entity.generation().to_bits()) << 32 | u64::from(self.round)
+    }
+
+    #[inline(always)]
+    pub fn set(&self, entity: Entity, desired: Vec3, profile: u32) {
+        let entry = &self.entries[entity.index_u32() as usize];
+        entry.stamp.store(self.stamp(entity), Relaxed);
+        for (stored, coordinate) in entry.desired.iter().zip(desired.to_array()) {
+            stored.store(coordinate.to_bits(), Relaxed);
+        }
+        entry.profile.store(profile, Relaxed);
+    }
+
+    /// `None` unless the entity was steered in this tick.
+    #[inline(always)]
+    pub fn get(&self, entity: Entity) -> Option<(Vec3, usize)> {
+        let entry = self.entries.get(entity.index_u32() as usize)?;
+        let along = |axis: usize| f32::from_bits(entry.desired[axis].load(Relaxed));
+        (entry.stamp.load(Relaxed) == self.stamp(entity)).then(|| {
+            (Vec3::new(along(0), along(1), along(2)), entry.profile.load(Relaxed) as usize)
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! Finds out which rule each profile follows.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bevy_ecs::prelude::*;
+use flockwork_spatial::{Groups, Query as Search};
+
+use super::kinds::Kind;
+use crate::behavior::Behavior;
+use crate::fault::Faults;
+use crate::tick::{CHUNK, Profile, Snapshot};
+use crate::{BoidSettings, FaultKind, Perception, Rule, Rules, Sees, SettingError};
+
+/// A rule as it applies to the boids of one profile.
+pub(super) struct Binding<B> {
+    pub behavior: B,
+    pub weight: f32,
+    pub priority: Option<u8>,
+    pub range: f32,
+    pub search: Option<Search>,
+}
+
+pub(super) struct Instance<B> {
+    /// By profile.
+    pub bindings: Vec<Option<Binding<B>>>,
+    pub keeps_state: bool,
+    pub stream: u64,
+}
+
+/// A rule and the entity that holds it.
+type Held<'w, B> = (Entity, &'w Rule<B>);
+
+pub(super) struct Binder<'w, K: Kind> {
+    world: &'w World,
+    snapshot: &'w Snapshot,
+    rules: Query<'w, 'w, &'static Rule<K::Behavior>>,
+    /// By group, the flock's own rule.
+    of_flocks: Vec<Option<Held<'w, K::Behavior>>>,
+    any_attached: bool,
+}
+
+impl<'w, B: Behavior, K: Kind<Behavior = B>> Binder<'w, K> {
+    pub fn new(
+        world: &'w World,
+        snapshot: &'w Snapshot,
+        rules: Query<'w, 'w, &'static Rule<B>>,
+        any_attached: bool,
+    ) -> Self {
+        let mut binder = Self { world, snapshot, rules, of_flocks: Vec::new(), any_attached };
+        let flocks = &snapshot.profiles[..=snapshot.groups.len()];
+        binder.of_flocks = flocks.iter().map(|profile| binder.held_by(profile.flock?)).collect();
+        binder
+    }
+
+    #[inline(always)]
+    fn held_by(&self, entity: Entity) -> Option<Held<'w, B>> {
+        Some((entity, self.rules.get_inner(entity).ok()?))
+    }
+
+    fn attached(&self, profile: &Profile) -> impl Iterator<Item = Held<'w, B>> {
+        let owners = [profile.flock, profile.ruled_boid].into_iter().flatten();
+        let entities =
+            owners.filter_map(|owner| self.world.get::<Rules>(owner)).flat_map(Rules::iter);
+        entities.filter_map(|entity| self.held_by(entity))
+    }
+
+    /// Returns whether any profile has a later instance.
+    pub fn bind_instance(&self, number: usize, instance: &mut Instance<B>) -> bool {
+        let (more, keeps_state) = (AtomicBool::new(false), AtomicBool::new(false));
+        let profiles = &self.snapshot.profiles;
+        instance.bindings.resize_with(profiles.len(), || None);
+        let tasks = profiles.chunks(CHUNK).zip(instance.bindings.chunks_mut(CHUNK));
+        self.snapshot.frame.threads.for_each(tasks, |(profiles, bindings)| {
+            let (mut any_more, mut any_state) = (false, false);
+            for (profile, binding) in profiles.iter().zip(bindings) {
+                let held = match number.checked_sub(1) {
+                    Some(attached) => self.attached(profile).nth(attached),
+                    None => (profile.ruled_boid.and_then(|boid| self.held_by(boid)))
+                        .or(self.of_flocks[profile.group as usize]),
+                };
+                *binding = held.and_then(|held| self.bind(held, profile));
+                any_state |= binding.as_ref().is_some_and(|binding| binding.behavior.keeps_state());
+                any_more |= self.any_attached && self.attached(profile).nth(number).is_some();
+            }
+            more.fetch_or(any_more, Ordering::Relaxed);
+            keeps_state.fetch_or(any_state, Ordering::Relaxed);
+        });
+        instance.keeps_state = keeps_state.into_inner();
+        more.into_inner()
+    }
+
+    #[inline(always)]
+    fn bind(&self, (holder, rule): Held<B>, profile: &Profile) -> Option<Binding<B>> {
+        let settings = (profile.is_valid && rule.enabled).then_some(&profile.settings)?;
+        match Self::checked_query(rule, settings) {
+            Ok(query) => Some(Binding {
+                behavior: rule.behavior.clone(),
+                weight: rule.weight,
+                priority: rule.priority,
+                range: query.as_ref().unwrap_or(settings.perception()).range,
+                search: query.map(|query| self.search(&query, profile.group)),
+            }),
+            Err(error) => {
+                self.world
+                    .resource::<Faults>()
+                    .report(Some(holder), FaultKind::Rule(error.inside(B::NAME)));
+                None
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn checked_query(
+        rule: &Rule<B>,
+        settings: &BoidSettings,
+    ) -> Result<Option<Perception>, SettingError> {
+        rule.validate(settings)?;
+        let query = K::query(&rule.behavior, settings).map(|query| rule.narrow(query));
+        query.as_ref().map_or(Ok(()), Perception::validate_derived)?;
+        Ok(query)
+    }
+
+    #[inline(always)]
+    fn search(&self, query: &Perception, own: u32) -> Search {
+        let groups = match &query.sees {
+            None | Some(Sees::All) => Groups::ALL,
+            // With one flock this asks the same, and can share its answer with rules that see all.
+            Some(Sees::Own) if self.snapshot.index.only_group().is_some() => Groups::ALL,
+            Some(Sees::Own) => Groups::one(own),
+            Some(Sees::Flocks(flocks)) => {
+                flocks.iter().filter_map(|flock| self.snapshot.groups.get(flock).copied()).collect()
+            }
+        };
+        let nearest = query.nearest.map_or(usize::MAX, |nearest| nearest as usize);
+        Search::new(query.range).with_fov(query.fov).with_nearest(nearest).with_groups(groups)
+    }
+}

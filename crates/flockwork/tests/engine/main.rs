@@ -1,0 +1,10 @@
+//! The plugin as a game uses it. One module per promise, in one binary to keep linking short.
+
+mod bad_input;
+mod bounds;
+mod determinism;
+mod lifecycle;
+mod neighbors;
+mod orientation;
+mod rules;
+mod support;
