@@ -32,9 +32,9 @@ pub enum FaultKind {
     /// The rule is skipped until it is corrected.
     #[error("{0}, so the rule is skipped")]
     Rule(SettingError),
-    /// The world is open until its bounds are corrected.
-    #[error("{0}, so the bounds are ignored")]
-    Bounds(SettingError),
+    /// The bounds, or some other component, have no effect until they are corrected.
+    #[error("{0}, so it is ignored")]
+    Ignored(SettingError),
     /// No boid moves while a component that disables entities is stored in a sparse set.
     #[error("boids cannot be read while a disabling component has sparse storage")]
     SparseFilter,
@@ -70,7 +70,7 @@ pub(crate) fn announce(mut faults: ResMut<Faults>, mut messages: MessageWriter<F
     current.sort_by_key(|fault| fault.entity);
     current.retain(|fault| {
         let setting = match &fault.kind {
-            FaultKind::Boid(error) | FaultKind::Rule(error) | FaultKind::Bounds(error) => {
+            FaultKind::Boid(error) | FaultKind::Rule(error) | FaultKind::Ignored(error) => {
                 error.key()
             }
             FaultKind::NotFinite | FaultKind::SparseFilter => "",

@@ -36,6 +36,7 @@ mod math;
 mod plugin;
 mod random;
 mod settings;
+mod targets;
 #[cfg(test)]
 mod testing;
 mod tick;
@@ -53,6 +54,7 @@ pub use settings::{
     Body, BoidSettings, Bounds, Motion, Perception, Sees, SettingError, Space, SpeedLimit,
     WorldSettings, check,
 };
+pub use targets::{Keyframes, Path, Patrol, Place, Sighting, Target, Targets};
 pub use tick::integrate::Kinematics;
 pub use tick::steer::Blend;
 pub use tick::{Clock, Stage, TickStats};
@@ -62,7 +64,7 @@ pub mod prelude {
     pub use crate::behaviors::*;
     pub use crate::{
         AddBehavior, Blend, Body, Boid, BoidId, Bounds, DesiredVelocity, Flock, FlockworkPlugin,
-        Heading, InFlock, Motion, Orientation, Perception, Position, Rule, RuleOf, RuleState, Sees,
-        Space, SpeedLimit, Velocity, WorldSettings,
+        Heading, InFlock, Keyframes, Motion, Orientation, Path, Patrol, Perception, Position, Rule,
+        RuleOf, RuleState, Sees, Space, SpeedLimit, Target, Velocity, WorldSettings,
     };
 }

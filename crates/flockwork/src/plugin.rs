@@ -9,6 +9,7 @@ use bevy_time::Time;
 
 use crate::behavior::{NeighborBehavior, SimpleBehavior};
 use crate::fault::{self, Faults};
+use crate::targets::move_travelers;
 use crate::tick::steer::{self, Jobs};
 use crate::tick::{self, Snapshot, gather, index, integrate};
 use crate::{Clock, Fault, Stage, TickStats, WorldSettings, behaviors, boid};
@@ -68,10 +69,17 @@ impl Plugin for FlockworkPlugin {
             .add_systems(
                 self.schedule,
                 (
-                    gather::gather.in_set(Stage::Gather),
+                    (move_travelers, gather::gather).chain().in_set(Stage::Gather),
                     index::rebuild.in_set(Stage::Index),
                     steer::steer.in_set(Stage::Steer),
-                    (integrate::integrate, integrate::orient, fault::announce, tick::advance)
+                    (
+                        integrate::integrate,
+                        integrate::orient,
+                        behaviors::announce_arrivals,
+                        tick::advance,
+                        move_travelers,
+                        fault::announce,
+                    )
                         .chain()
                         .in_set(Stage::Integrate),
                 ),
@@ -90,7 +98,8 @@ pub fn step(world: &mut World, dt: Duration) {
     let Some(&TickSchedule(schedule)) = world.get_resource() else { return };
     world.resource_mut::<Time>().advance_by(dt);
     world.run_schedule(schedule);
-    // What a frame would do. Without it, the record of removed components grows forever.
+    // What a frame would do. Without it, the records of arrivals and removals grow forever.
+    world.resource_mut::<Messages<behaviors::Arrived>>().update();
     world.clear_trackers();
     world.check_change_ticks();
 }

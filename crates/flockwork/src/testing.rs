@@ -7,9 +7,9 @@ use bevy_app::App;
 use bevy_ecs::prelude::*;
 pub use glam::Vec3;
 
-pub use crate::Rule;
 use crate::behavior::{Behavior, BoidView, VelocityResult};
-use crate::prelude::*;
+pub use crate::prelude::*;
+use crate::{Fault, Random};
 
 pub const DT: f32 = 0.02;
 
@@ -24,8 +24,12 @@ pub struct Scene {
 impl Scene {
     /// The boid is at rest and faces +X, with the default settings: range 5 and cruise speed 5.
     pub fn new() -> Self {
+        Self::in_space(Space::Xyz)
+    }
+
+    pub fn in_space(space: Space) -> Self {
         let mut app = App::new();
-        app.add_plugins(FlockworkPlugin::default());
+        app.add_plugins(FlockworkPlugin::new(WorldSettings::default().with_space(space)));
         let boid = app.world_mut().spawn((Boid, Heading(Vec3::X))).id();
         Self { app, boid }
     }
@@ -40,8 +44,50 @@ impl Scene {
         self
     }
 
-    pub fn tick(&mut self) {
-        crate::step(self.app.world_mut(), Duration::from_millis(20));
+    pub fn spawn(&mut self, components: impl Bundle) -> Entity {
+        self.app.world_mut().spawn(components).id()
+    }
+
+    /// Replaces the boid with a flock at rest.
+    pub fn crowd(&mut self, flock: impl Bundle, count: u64, place: impl Fn(&mut Random) -> Vec3) {
+        let flock = self.spawn((Flock::default(), flock));
+        let world = self.app.world_mut();
+        let seed = world.resource::<WorldSettings>().seed;
+        world.despawn(self.boid);
+        let places = (0..count).map(|number| place(&mut Random::keyed([seed, number, 1])));
+        world.spawn_batch(places.map(|place| (Boid, InFlock(flock), Position(place))));
+    }
+
+    /// Runs one tick, and returns every boid's position and heading.
+    pub fn advance(&mut self, seconds: f64) -> Vec<(Vec3, Vec3)> {
+        let world = self.app.world_mut();
+        crate::step(world, Duration::from_secs_f64(seconds));
+        world.query::<(&Position, &Heading)>().iter(world).map(|(p, h)| (p.0, h.0)).collect()
+    }
+
+    /// The boid's position after each tick.
+    pub fn run(&mut self, ticks: usize) -> Vec<Vec3> {
+        let tick = |_| {
+            crate::step(self.app.world_mut(), Duration::from_millis(20));
+            self.position()
+        };
+        (0..ticks).map(tick).collect()
+    }
+
+    pub fn position_of(&self, entity: Entity) -> Vec3 {
+        self.app.world().get::<Position>(entity).unwrap().0
+    }
+
+    pub fn position(&self) -> Vec3 {
+        self.position_of(self.boid)
+    }
+
+    pub fn velocity(&self) -> Vec3 {
+        self.app.world().get::<Velocity>(self.boid).unwrap().0
+    }
+
+    pub fn heading(&self) -> Vec3 {
+        self.app.world().get::<Heading>(self.boid).unwrap().0
     }
 
     /// What `rule` wishes for in one tick. Every boid is put back afterward.
@@ -54,9 +100,10 @@ impl Scene {
         world.entity_mut(self.boid).insert((rule, Blend::Custom(listen), Heard::default()));
         let mut boids = world.query::<(Entity, &Position, &Velocity, &Heading)>();
         let before: Vec<_> = boids.iter(world).map(|(e, p, v, h)| (e, (*p, *v, *h))).collect();
-        self.tick();
+        self.run(1);
         let world = self.app.world_mut();
         world.insert_batch(before);
+        world.entity_mut(self.boid).remove::<Blend>();
         let heard = world.get::<Heard>(self.boid).unwrap().0.lock().unwrap();
         assert_eq!(heard.len(), 1, "the rule should have run, and no other");
         heard[0]
@@ -79,4 +126,30 @@ pub fn assert_wish(wish: VelocityResult, direction: Vec3, desire: f32) {
 pub fn assert_speed(wish: VelocityResult, speed: f32, desire: f32) {
     let right = (wish.speed() - speed).abs() < 1e-5 && (wish.speed_desire() - desire).abs() < 1e-5;
     assert!(right, "expected speed {speed} with desire {desire}, got {wish:?}");
+}
+
+#[track_caller]
+pub fn assert_refused<B: Behavior>(scene: Scene, behavior: B, part: &str) {
+    let mut scene = scene.with(Rule::new(behavior));
+    scene.run(1);
+    let faults: Vec<Fault> =
+        scene.app.world_mut().resource_mut::<Messages<Fault>>().drain().collect();
+    assert!(matches!(&faults[..], [fault] if fault.to_string().contains(part)), "{faults:?}");
+}
+
+/// The motion of the published models.
+pub fn at_once() -> Motion {
+    Motion::default().with_response_time(0.0).with_max_acceleration(f32::INFINITY)
+}
+
+/// The polarization and the angular momentum of some positions and headings.
+pub fn order(boids: &[(Vec3, Vec3)]) -> (f32, f32) {
+    let mean = |value: &dyn Fn(&(Vec3, Vec3)) -> Vec3| {
+        boids.iter().map(value).sum::<Vec3>() / boids.len() as f32
+    };
+    let center = mean(&|boid| boid.0);
+    (
+        mean(&|boid| boid.1).length(),
+        mean(&|boid| (boid.0 - center).normalize().cross(boid.1)).length(),
+    )
 }

@@ -4,7 +4,8 @@ use glam::{Vec3, Vec4};
 
 /// What a [`NeighborBehavior`](super::NeighborBehavior) gathers from a boid's neighbors.
 ///
-/// `()` gathers nothing, an `f32` is a plain sum from 0, and a tuple gathers several things.
+/// `()` gathers nothing, an `f32` is a plain sum from 0, an `Option` starts empty, and a tuple
+/// gathers several things.
 pub trait Accumulator {
     /// The value before the first neighbor.
     fn init() -> Self;
@@ -29,6 +30,13 @@ macro_rules! tuples {
 }
 
 tuples!((A, B)(A, B, C)(A, B, C, D));
+
+impl<T> Accumulator for Option<T> {
+    #[inline]
+    fn init() -> Self {
+        None
+    }
+}
 
 impl Accumulator for () {
     fn init() {}
@@ -68,7 +76,7 @@ impl Accumulator for Centroid {
 
 /// The sum of some values, each times its weight. A `Vec4` sums a vector and a number for the
 /// price of one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct WeightedSum<T = Vec3>(T);
 
 impl<T: Copy + AddAssign + Mul<f32, Output = T>> WeightedSum<T> {

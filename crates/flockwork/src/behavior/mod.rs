@@ -39,7 +39,7 @@
 //! from the `libm` crate.
 
 mod accumulators;
-mod pair;
+pub(crate) mod pair;
 mod result;
 pub(crate) mod rule;
 mod view;
@@ -72,6 +72,12 @@ pub trait Behavior: Clone + Send + Sync + 'static {
     /// tick and nothing is stored.
     fn keeps_state(&self) -> bool {
         size_of::<Self::State>() > 0
+    }
+
+    /// Looks up what every boid will need, such as where a target is. It is called each tick, on
+    /// the tick's own clone, before [`validate`](Self::validate).
+    fn prepare(&mut self, world: &World) {
+        let _ = world;
     }
 
     /// Checks the settings, alone and against those of the boid that uses them.

@@ -60,6 +60,12 @@ impl VelocityResult {
         Self::toward(force, force.length())
     }
 
+    /// A wish for both the direction and the speed of `velocity`. Zero is a wish to stop.
+    #[inline]
+    pub fn velocity(velocity: Vec3, desire: f32) -> Self {
+        Self::toward(velocity, desire).with_speed(velocity.length(), desire)
+    }
+
     /// Adds a wish for a speed, in units per second.
     #[inline]
     #[must_use]

@@ -61,16 +61,24 @@ impl<B: Behavior> Rule<B> {
         with_enabled => enabled: bool,
     }
 
-    /// Checks the rule as the tick would, for a boid with these settings.
+    /// Checks the rule as the tick would, for a boid in `world` with these settings.
     ///
     /// # Errors
     /// Names the first setting that is out of range or contradicts another.
-    #[inline]
-    pub fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
+    pub fn validate(&self, world: &World, boid: &BoidSettings) -> Result<(), SettingError> {
+        self.prepared(world, boid).map(drop)
+    }
+
+    /// The behavior, ready for one tick.
+    #[inline(always)]
+    pub(crate) fn prepared(&self, world: &World, boid: &BoidSettings) -> Result<B, SettingError> {
         check::not_negative("weight", self.weight)?;
         check::positive("range", self.range)?;
         Perception::validate_view(self.fov, self.nearest)?;
-        self.behavior.validate(boid)
+        let mut behavior = self.behavior.clone();
+        behavior.prepare(world);
+        behavior.validate(boid)?;
+        Ok(behavior)
     }
 
     /// `perception` with this rule's own values in place.
@@ -150,6 +158,10 @@ impl<B: Behavior> RuleState<B> {
     /// then those attached to the flock, then those attached to the boid.
     pub fn instance(&self, instance: usize) -> B::State {
         lock(&self.0).get(instance).cloned().unwrap_or_default()
+    }
+
+    pub(crate) fn any(&self, holds: impl Fn(&B::State) -> bool) -> bool {
+        lock(&self.0).iter().any(holds)
     }
 
     /// The states by instance, with room for `instance`.

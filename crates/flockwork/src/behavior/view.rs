@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::{Vec3, Vec4};
 
 use crate::tick::Frame;
-use crate::{BoidId, BoidSettings, Kinematics, Random, Space};
+use crate::{BoidId, BoidSettings, Bounds, Kinematics, Random, Space};
 
 /// A boid as it was when the tick began. In a planar space, the third coordinates are zero.
 #[derive(Clone, Copy, Debug)]
@@ -130,6 +130,18 @@ impl<'a> BoidView<'a> {
         self.frame.space
     }
 
+    /// The edges of the world.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        self.frame.bounds
+    }
+
+    /// The number of ticks before this one.
+    #[inline]
+    pub fn tick(&self) -> u64 {
+        self.frame.clock.tick()
+    }
+
     /// The length of this tick, in seconds.
     #[inline]
     pub fn dt(&self) -> f32 {
@@ -151,7 +163,7 @@ impl<'a> BoidView<'a> {
     /// The shortest offset from the boid to `point`, within the space.
     #[inline]
     pub fn offset_to(&self, point: Vec3) -> Vec3 {
-        self.frame.bounds.offset(self.frame.space, self.position(), point)
+        self.frame.offset(self.position(), point)
     }
 
     /// Random numbers keyed on the seed, the boid, the tick and the rule. Each call starts the

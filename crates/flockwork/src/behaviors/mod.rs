@@ -1,8 +1,27 @@
 //! The built-in behaviors. Each goes into a [`Rule`].
 
 mod alignment;
+mod arrive;
+mod avoid_collisions;
+mod chase;
 mod cohesion;
+mod couzin;
+mod evade;
+mod flee;
+mod follow_leader;
+mod follow_path;
+mod keep_height;
+mod level_flight;
+mod manual;
+mod repel;
+mod seek;
 mod separation;
+mod stay_within;
+mod steering;
+mod surround;
+mod turbulence;
+mod vicsek;
+mod wander;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -10,8 +29,27 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::alignment::Alignment;
+pub(crate) use self::arrive::announce_arrivals;
+pub use self::arrive::{Arrive, ArriveState, Arrived};
+pub use self::avoid_collisions::AvoidCollisions;
+pub use self::chase::Chase;
 pub use self::cohesion::{Cohesion, CohesionState};
+pub use self::couzin::Couzin;
+pub use self::evade::Evade;
+pub use self::flee::Flee;
+pub use self::follow_leader::FollowLeader;
+pub use self::follow_path::{FollowPath, FollowPathState};
+pub use self::keep_height::KeepHeight;
+pub use self::level_flight::LevelFlight;
+pub use self::manual::Manual;
+pub use self::repel::Repel;
+pub use self::seek::Seek;
 pub use self::separation::{Separation, SeparationFalloff};
+pub use self::stay_within::StayWithin;
+pub use self::surround::{Surround, SurroundState};
+pub use self::turbulence::Turbulence;
+pub use self::vicsek::Vicsek;
+pub use self::wander::{Wander, WanderState};
 use crate::behavior::{NeighborBehavior, Pair, SimpleBehavior};
 use crate::{AddBehavior, Rule};
 
@@ -24,11 +62,28 @@ pub trait BehaviorVisitor {
     fn simple<B: SimpleBehavior + DeserializeOwned>(&mut self);
 }
 
-/// Shows `visitor` each built-in behavior.
+/// Shows `visitor` each built-in behavior that has a form in files.
 pub fn visit_built_in(visitor: &mut impl BehaviorVisitor) {
     visitor.neighbor::<Alignment>();
+    visitor.simple::<Arrive>();
+    visitor.neighbor::<AvoidCollisions>();
+    visitor.neighbor::<Chase>();
     visitor.neighbor::<Cohesion>();
+    visitor.neighbor::<Couzin>();
+    visitor.neighbor::<Evade>();
+    visitor.simple::<Flee>();
+    visitor.simple::<FollowLeader>();
+    visitor.simple::<FollowPath>();
+    visitor.simple::<KeepHeight>();
+    visitor.simple::<LevelFlight>();
+    visitor.simple::<Repel>();
+    visitor.simple::<Seek>();
     visitor.neighbor::<Separation>();
+    visitor.simple::<StayWithin>();
+    visitor.neighbor::<Surround>();
+    visitor.simple::<Turbulence>();
+    visitor.neighbor::<Vicsek>();
+    visitor.simple::<Wander>();
 }
 
 pub(crate) fn register(app: &mut App) {
@@ -43,6 +98,7 @@ pub(crate) fn register(app: &mut App) {
         }
     }
     visit_built_in(&mut Register(app));
+    app.add_simple_behavior::<Manual>().add_message::<Arrived>();
 }
 
 /// [`Cohesion`], [`Alignment`] and [`Separation`] at their defaults.

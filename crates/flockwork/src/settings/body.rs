@@ -8,13 +8,20 @@ use serde::{Deserialize, Serialize};
 pub struct Body {
     /// In world units. By default a twentieth of the perception range.
     pub radius: Option<f32>,
+    /// Keeps the body from overlapping other solid boids, as a constraint after each move rather
+    /// than a force. False by default.
+    pub solid: bool,
 }
 
 impl Body {
-    pub(crate) const DEFAULT: Self = Self { radius: None };
+    pub(crate) const DEFAULT: Self = Self { radius: None, solid: false };
 
     /// A body of this radius.
     pub fn new(radius: f32) -> Self {
-        Self { radius: Some(radius) }
+        Self { radius: Some(radius), solid: false }
+    }
+
+    setters! {
+        with_solid => solid: bool,
     }
 }

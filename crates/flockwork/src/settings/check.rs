@@ -21,7 +21,8 @@ pub struct SettingError {
 }
 
 impl SettingError {
-    /// `problem` completes a sentence that starts with the key, such as "must be even".
+    /// `problem` completes a sentence that starts with the key, such as "must be even". An empty
+    /// key stands for the behavior as a whole.
     #[cold]
     pub fn new(key: &str, problem: impl Display) -> Self {
         Self { key: key.to_owned(), problem: problem.to_string() }
@@ -41,7 +42,8 @@ impl SettingError {
     #[cold]
     #[must_use]
     pub fn inside(self, parent: impl Display) -> Self {
-        Self { key: format!("{parent}.{}", self.key), ..self }
+        let dot = if self.key.is_empty() { "" } else { "." };
+        Self { key: format!("{parent}{dot}{}", self.key), ..self }
     }
 }
 

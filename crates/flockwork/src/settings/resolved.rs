@@ -7,6 +7,7 @@ pub struct BoidSettings {
     space: Space,
     dt: f32,
     radius: f32,
+    is_solid: bool,
     cruise_speed: f32,
     typical_speed: f32,
     min_speed: f32,
@@ -60,6 +61,7 @@ impl BoidSettings {
             space,
             dt,
             radius: body.radius.unwrap_or(range / 20.0),
+            is_solid: body.solid,
             cruise_speed,
             typical_speed,
             min_speed: motion.min_speed,
@@ -94,6 +96,8 @@ impl BoidSettings {
         dt: f32,
         /// See [`Body::radius`].
         radius: f32,
+        /// See [`Body::solid`].
+        is_solid: bool,
         /// See [`Motion::cruise_speed`].
         cruise_speed: f32,
         /// A speed to derive defaults from, never 0: the cruise speed, or its default if it is 0.

@@ -47,7 +47,7 @@ impl Space {
     /// The level unit vector to the left of `direction`, seen from [`up`](Self::up). It is the side
     /// taken whenever left and right are equally good.
     pub fn left_of(self, direction: Vec3) -> Vec3 {
-        self.up().cross(direction).normalize_or(Vec3::X)
+        self.up().cross(direction).normalize_or(Vec3::X * direction.y.signum())
     }
 }
 

@@ -39,6 +39,16 @@ impl Frame {
         (position.cmpge(self.inside.0) & position.cmplt(self.inside.1)).all()
     }
 
+    /// [`Bounds::offset`].
+    #[inline(always)]
+    pub fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
+        let Bounds::Wrap { .. } = self.bounds else {
+            return Vec3A::select(self.axes, (to - from).into(), Vec3A::ZERO).into();
+        };
+        let direct = self.wrap(to.into()) - self.wrap(from.into());
+        self.period.shortest(Vec3A::select(self.axes, direct, Vec3A::ZERO).into())
+    }
+
     /// [`Bounds::wrap`].
     #[inline(always)]
     pub fn wrap(&self, position: Vec3A) -> Vec3A {

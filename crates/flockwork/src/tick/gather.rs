@@ -31,9 +31,11 @@ pub(crate) fn gather(
     mut stats: ResMut<TickStats>,
 ) {
     let start = Instant::now();
-    let Snapshot { frame, rows, profiles, groups, typical_range, outcomes, .. } = &mut *snapshot;
+    let Snapshot { frame, rows, profiles, groups, typical_range, outcomes, first_boids, .. } =
+        &mut *snapshot;
     *frame = Frame::new(&settings, checked_bounds(&settings, &faults), *clock, time.delta_secs());
 
+    first_boids.take();
     groups.clear();
     let mut sources = vec![Source::DEFAULT];
     for (flock, own) in &flocks {
@@ -96,7 +98,7 @@ pub(crate) fn gather(
 
 fn checked_bounds(settings: &WorldSettings, faults: &Faults) -> Bounds {
     settings.bounds.validate(settings.space).map(|()| settings.bounds).unwrap_or_else(|error| {
-        faults.report(None, FaultKind::Bounds(error.inside("bounds")));
+        faults.report(None, FaultKind::Ignored(error.inside("bounds")));
         Bounds::Open
     })
 }

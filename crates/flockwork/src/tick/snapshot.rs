@@ -1,5 +1,7 @@
 //! The packed data that the stages hand to each other.
 
+use std::sync::OnceLock;
+
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use flockwork_spatial::Index;
@@ -8,7 +10,7 @@ use glam::Vec3;
 use super::Frame;
 use super::outcomes::Outcomes;
 use crate::behavior::BoidState;
-use crate::{Blend, Body, BoidSettings, Motion, Perception, Space};
+use crate::{Blend, Body, BoidId, BoidSettings, Motion, Perception, Space};
 
 #[derive(Resource, Default)]
 pub(crate) struct Snapshot {
@@ -25,9 +27,27 @@ pub(crate) struct Snapshot {
     /// The boids by slot: in the order of the index.
     pub boids: Vec<BoidState>,
     pub outcomes: Outcomes,
+    /// By group, the boid with the lowest id. Found when first asked for.
+    pub first_boids: OnceLock<Vec<Option<(BoidId, Entity)>>>,
 }
 
 impl Snapshot {
+    pub fn first_boid_of(&self, flock: Entity) -> Option<Entity> {
+        let group = *self.groups.get(&flock)? as usize;
+        let firsts = self.first_boids.get_or_init(|| {
+            let mut firsts = vec![None; self.groups.len() + 1];
+            for boid in self.rows.iter().filter(|boid| boid.position().is_finite()) {
+                let first = &mut firsts[self.profiles[boid.profile as usize].group as usize];
+                *first =
+                    Some(first.map_or((boid.id(), boid.entity()), |first: (BoidId, Entity)| {
+                        first.min((boid.id(), boid.entity()))
+                    }));
+            }
+            firsts
+        });
+        firsts[group].map(|(_, entity)| entity)
+    }
+
     /// The desired velocity of `entity`, and its settings, if it took part in this tick.
     #[inline(always)]
     pub fn steered(&self, entity: Entity) -> Option<(Vec3, &BoidSettings)> {

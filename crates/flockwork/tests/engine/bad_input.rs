@@ -1,7 +1,6 @@
 use flockwork::behavior::VelocityResult;
 use flockwork::{FaultKind, state_hash};
 
-use crate::rules::Wish;
 use crate::support::*;
 
 #[test]
@@ -80,7 +79,6 @@ fn bounds_with_no_room_are_named_once_and_ignored() {
 #[test]
 fn a_result_that_is_not_finite_is_no_opinion() {
     let mut sky = Sky::new();
-    sky.0.add_simple_behavior::<Wish>();
     let wishes = [f32::NAN, f32::INFINITY].into_iter().flat_map(|bad| {
         let none = VelocityResult::NONE;
         [
@@ -91,7 +89,9 @@ fn a_result_that_is_not_finite_is_no_opinion() {
         ]
     });
     let mut boids: Vec<Entity> = sky
-        .spawn_batch(wishes.map(|wish| (Boid, Velocity(Vec3::X * 5.0), Rule::new(Wish(wish)))))
+        .spawn_batch(
+            wishes.map(|wish| (Boid, Velocity(Vec3::X * 5.0), Rule::new(Manual::new(wish)))),
+        )
         .collect();
     boids.push(sky.spawn((Boid, Velocity(Vec3::X * 5.0), Blend::Custom(|_, _| Vec3::NAN))).id());
     sky.run(3);

@@ -52,6 +52,20 @@ fn a_flock_in_the_slot_of_a_despawned_one_is_not_mistaken_for_it() {
 }
 
 #[test]
+fn a_despawned_target_pulls_no_more_and_the_entity_in_its_slot_is_not_mistaken_for_it() {
+    let mut sky = Sky::new();
+    let doomed = sky.spawn(Position(Vec3::Y * 50.0)).id();
+    let boid = sky.spawn((Boid, Velocity(Vec3::X), Rule::new(Seek::toward(doomed)))).id();
+    sky.run(50);
+    let heading = sky.heading(boid);
+    assert!(heading.y > 0.99);
+    let newcomer = reuse_slot(&mut sky, doomed);
+    sky.entity_mut(newcomer).insert(Position(Vec3::Y * -50.0));
+    sky.run(50);
+    assert!(sky.heading(boid).distance(heading) < 1e-4);
+}
+
+#[test]
 fn systems_between_stages_may_despawn_spawn_and_teleport() {
     let mut sky = Sky::new();
     let flock = sky.flock(());

@@ -3,8 +3,11 @@
 mod bad_input;
 mod bounds;
 mod determinism;
+mod horde;
 mod lifecycle;
 mod neighbors;
 mod orientation;
 mod rules;
+mod solids;
+mod steering;
 mod support;

@@ -1,17 +1,15 @@
 use flockwork::behavior::VelocityResult;
 use glam::Quat;
 
-use crate::rules::Wish;
 use crate::support::*;
 
 /// The orientation after each tick of following `wish`, which is given the heading.
 fn fly(space: Space, ticks: usize, wish: impl Fn(Vec3) -> VelocityResult) -> Vec<Quat> {
     let mut sky = Sky::with(WorldSettings::default().with_space(space));
-    sky.0.add_simple_behavior::<Wish>();
     let boid =
         sky.spawn((Boid, Velocity(Vec3::X * 5.0), Heading(Vec3::X), Orientation::default())).id();
     let tick = |_| {
-        let rule = Rule::new(Wish(wish(sky.heading(boid))));
+        let rule = Rule::new(Manual::new(wish(sky.heading(boid))));
         sky.entity_mut(boid).insert(rule);
         sky.run(1);
         let rotation = sky.get::<Orientation>(boid).unwrap().rotation();

@@ -56,32 +56,18 @@ fn settings_can_change_on_any_tick() {
     assert_eq!(sky.seen_ids(boid), [1]);
 }
 
-/// A fixed wish.
-#[derive(Clone)]
-pub struct Wish(pub VelocityResult);
-
-impl Behavior for Wish {
-    const NAME: &str = "wish";
-    type State = ();
-}
-
-impl SimpleBehavior for Wish {
-    fn steer(&self, _: &BoidView, (): &mut ()) -> VelocityResult {
-        self.0
-    }
-}
-
 #[test]
 fn each_boid_of_a_block_gets_its_own_blend_weights_and_priorities() {
     let mut sky = Sky::new();
-    sky.0.add_simple_behavior::<Wish>();
-    let toward = |way, desire| Rule::new(Wish(VelocityResult::toward(way, desire)));
+    let toward = |way, desire| Rule::new(Manual::new(VelocityResult::toward(way, desire)));
     let flock = sky.flock((
         Motion::default().with_cruise_speed(4.0),
         toward(Vec3::X, 0.3).with_weight(2.0).with_priority(2),
     ));
-    let quick = Wish(VelocityResult::toward(Vec3::Y, 0.8).with_speed(5.0, 0.3).with_priority(1));
-    let slow = Wish(VelocityResult::toward(Vec3::NEG_X, 0.5).with_speed(2.0, 0.5).with_priority(0));
+    let quick =
+        Manual::new(VelocityResult::toward(Vec3::Y, 0.8).with_speed(5.0, 0.3).with_priority(1));
+    let slow =
+        Manual::new(VelocityResult::toward(Vec3::NEG_X, 0.5).with_speed(2.0, 0.5).with_priority(0));
     sky.spawn_batch([quick, slow].map(|wish| (RuleOf(flock), Rule::new(wish))));
     let boids = [(); 4].map(|()| sky.boid(flock, Vec3::ZERO, Vec3::Z));
     sky.entity_mut(boids[1]).insert(toward(Vec3::NEG_Y, 1.0).with_priority(9));

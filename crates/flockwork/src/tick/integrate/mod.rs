@@ -1,14 +1,20 @@
 //! From a boid's results to its new place.
 
 mod bounds;
+mod contacts;
 mod motion;
+mod solids;
+
+use std::sync::Mutex;
 
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use glam::Vec3A;
 
+use self::contacts::Contacts;
 pub use self::motion::Kinematics;
-use super::{CHUNK, Snapshot, Stage, TickStats};
+use self::solids::Solid;
+use super::{CHUNK, Frame, Snapshot, Stage, TickStats, lock};
 use crate::{Boid, BoidId, DesiredVelocity, Heading, Orientation, Position, Velocity};
 
 type Moved<'a> = (&'a mut Position, &'a mut Velocity, &'a mut Heading, &'a mut DesiredVelocity);
@@ -28,6 +34,7 @@ pub(crate) fn integrate(
     mut boids: Query<(Entity, &BoidId, Moved<'static>), With<Boid>>,
     snapshot: Res<Snapshot>,
     mut stats: ResMut<TickStats>,
+    mut contacts: Local<Contacts>,
 ) {
     let start = Instant::now();
     let mut tasks = Vec::new();
@@ -50,30 +57,51 @@ pub(crate) fn integrate(
         ));
     }
     let frame = &snapshot.frame;
+    let solids = Mutex::new(Vec::new());
     frame.threads.for_size(snapshot.boids.len()).for_each(tasks.into_iter(), |rows| {
-        frame.simd.run(
+        let mut unfinished = frame.simd.run(
             #[inline(always)]
             || advance(rows, &snapshot),
         );
+        lock(&solids).append(&mut unfinished);
     });
+    solids::finish(&mut lock(&solids), &mut contacts, frame);
     stats.durations[Stage::Integrate as usize] = start.elapsed();
 }
 
+/// Where a boid's new state goes.
+struct Components<'a>(&'a mut Position, &'a mut Velocity, &'a mut Heading);
+
+impl Components<'_> {
+    #[inline(always)]
+    fn write(&mut self, state: Kinematics, frame: &Frame) {
+        let state = bounds::confine(state, frame);
+        self.0.0 = Vec3A::select(frame.axes, state.position, self.0.0.into()).into();
+        (self.1.0, self.2.0) = (state.velocity(), state.heading());
+    }
+}
+
+/// Moves the boids, and returns the solid ones, whose move is not final yet.
 #[inline(always)]
-fn advance(rows: Rows, snapshot: &Snapshot) {
-    let frame = &snapshot.frame;
+fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot) -> Vec<Solid<'a>> {
+    let (frame, mut solids) = (&snapshot.frame, Vec::new());
     let states = rows.positions.iter_mut().zip(rows.velocities).zip(rows.headings);
     let wishes = rows.entities.iter().zip(rows.ids).zip(rows.desires);
     for (((position, velocity), heading), ((&entity, id), desired)) in states.zip(wishes) {
         if let Some((wish, settings)) = snapshot.steered(entity)
-            && let Some(state) = Kinematics::read(*position, *velocity, *heading, id, frame)
+            && let Some(start) = Kinematics::read(*position, *velocity, *heading, id, frame)
         {
             desired.0 = wish;
-            let moved = bounds::confine(state.advance(wish, settings), frame);
-            position.0 = Vec3A::select(frame.axes, moved.position, position.0.into()).into();
-            (velocity.0, heading.0) = (moved.velocity(), moved.heading());
+            let (moved, mut components) =
+                (start.advance(wish, settings), Components(position, velocity, heading));
+            if settings.is_solid() {
+                solids.push(Solid { id: *id, start, moved, settings, components });
+            } else {
+                components.write(moved, frame);
+            }
         }
     }
+    solids
 }
 
 pub(crate) fn orient(

@@ -137,19 +137,14 @@ fn repair_heading(heading: Vec3A, velocity: Vec3A, id: BoidId, frame: &Frame) ->
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::at_once;
     use crate::{Body, Motion, Perception, Space};
-
-    const UNLIMITED: f32 = f32::INFINITY;
 
     /// One tick of a tenth of a second, from (2, 0).
     fn advance(motion: Motion, desired: Vec3) -> Kinematics {
         let settings =
             BoidSettings::new(&Perception::default(), &motion, &Body::default(), Space::Xy, 0.1);
         Kinematics::new(Vec3::ZERO, Vec3::X * 2.0, Vec3::X).advance(desired, &settings.unwrap())
-    }
-
-    fn at_once() -> Motion {
-        Motion::default().with_response_time(0.0).with_max_acceleration(UNLIMITED)
     }
 
     #[track_caller]

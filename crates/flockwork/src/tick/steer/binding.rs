@@ -92,9 +92,9 @@ impl<'w, B: Behavior, K: Kind<Behavior = B>> Binder<'w, K> {
     #[inline(always)]
     fn bind(&self, (holder, rule): Held<B>, profile: &Profile) -> Option<Binding<B>> {
         let settings = (profile.is_valid && rule.enabled).then_some(&profile.settings)?;
-        match Self::checked_query(rule, settings) {
-            Ok(query) => Some(Binding {
-                behavior: rule.behavior.clone(),
+        match self.prepare(rule, settings) {
+            Ok((behavior, query)) => Some(Binding {
+                behavior,
                 weight: rule.weight,
                 priority: rule.priority,
                 range: query.as_ref().unwrap_or(settings.perception()).range,
@@ -110,14 +110,15 @@ impl<'w, B: Behavior, K: Kind<Behavior = B>> Binder<'w, K> {
     }
 
     #[inline(always)]
-    fn checked_query(
+    fn prepare(
+        &self,
         rule: &Rule<B>,
         settings: &BoidSettings,
-    ) -> Result<Option<Perception>, SettingError> {
-        rule.validate(settings)?;
-        let query = K::query(&rule.behavior, settings).map(|query| rule.narrow(query));
+    ) -> Result<(B, Option<Perception>), SettingError> {
+        let behavior = rule.prepared(self.world, settings)?;
+        let query = K::query(&behavior, settings).map(|query| rule.narrow(query));
         query.as_ref().map_or(Ok(()), Perception::validate_derived)?;
-        Ok(query)
+        Ok((behavior, query))
     }
 
     #[inline(always)]

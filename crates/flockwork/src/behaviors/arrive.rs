@@ -1,0 +1,169 @@
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::steering::{approach, require_stopping};
+use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use crate::{BoidId, BoidSettings, Clock, RuleState, SettingError, Targets, check};
+
+/// Goes to the nearest target, brakes in time and stops there, or keeps pace if it moves.
+///
+/// With d the distance, T the response time plus one tick, a the acceleration limit and
+/// `x = max(0, d - T speed)`, it asks for the speed `min(max_speed, sqrt(1.6 a x), x / T)`. It sends
+/// one [`Arrived`] message. The default weight is 1. It cannot be used with a minimum speed.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// world.spawn((Boid, Rule::new(Arrive::at(glam::Vec3::X * 20.0))));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Arrive {
+    /// Where to go.
+    pub target: Targets,
+    /// How near counts as there. A hundredth of the perception range by default. Give a crowd that
+    /// also has separation room enough for all, or it will never rest.
+    pub stop_radius: Option<f32>,
+}
+
+impl Arrive {
+    /// Arrives at `target`.
+    pub fn at(target: impl Into<Targets>) -> Self {
+        Self { target: target.into(), stop_radius: None }
+    }
+
+    setters! {
+        with_stop_radius => stop_radius: Some(f32),
+    }
+}
+
+/// What [`Arrive`] remembers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ArriveState {
+    arrived_in_tick: Option<u64>,
+}
+
+impl ArriveState {
+    /// Whether the boid is at its target.
+    pub fn has_arrived(&self) -> bool {
+        self.arrived_in_tick.is_some()
+    }
+}
+
+/// Sent when a boid comes within the stop radius of its [`Arrive`] target. It is sent again only
+/// after the boid has been well away.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Arrived {
+    /// The boid.
+    pub boid: Entity,
+}
+
+pub(crate) fn announce_arrivals(
+    boids: Query<(Entity, &BoidId, &RuleState<Arrive>)>,
+    clock: Res<Clock>,
+    mut messages: MessageWriter<Arrived>,
+) {
+    let is_news = |state: &ArriveState| state.arrived_in_tick == Some(clock.tick());
+    let mut arrivals: Vec<_> = boids.iter().filter(|(.., states)| states.any(is_news)).collect();
+    arrivals.sort_unstable_by_key(|&(_, &id, _)| id);
+    messages.write_batch(arrivals.into_iter().map(|(boid, ..)| Arrived { boid }));
+}
+
+impl Behavior for Arrive {
+    const NAME: &str = "arrive";
+    type State = ArriveState;
+
+    fn prepare(&mut self, world: &World) {
+        self.target.locate(world);
+    }
+
+    fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
+        self.target
+            .validate("target")
+            .and(check::positive("stop_radius", self.stop_radius))
+            .and(require_stopping(boid))
+    }
+}
+
+impl SimpleBehavior for Arrive {
+    #[inline]
+    fn steer(&self, boid: &BoidView, state: &mut ArriveState) -> VelocityResult {
+        let Some(target) = self.target.nearest(boid) else {
+            state.arrived_in_tick = None;
+            return VelocityResult::NONE;
+        };
+        let stop_radius = self.stop_radius.unwrap_or(boid.range() / 100.0);
+        if target.distance <= stop_radius {
+            state.arrived_in_tick.get_or_insert(boid.tick());
+            return VelocityResult::velocity(target.velocity, target.strength);
+        }
+        if target.distance > 2.0 * stop_radius + boid.radius() {
+            state.arrived_in_tick = None;
+        }
+        // Aiming halfway into the radius gets the boid there in finite time, and slowly.
+        let offset = target.offset * (1.0 - 0.5 * stop_radius / target.distance);
+        VelocityResult::velocity(approach(boid, offset, target.velocity), target.strength)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn the_speed_matches_the_case_on_paper() {
+        // T = 0.1 and the aim is 5.2 away, so x = 5.2 - 0.1 × 2 and sqrt(1.6 × 2 × 5) = 4.
+        let motion = Motion::default().with_response_time(0.08).with_max_acceleration(2.0);
+        let mut scene = Scene::new().with((motion, Velocity(Vec3::X * 2.0)));
+        let wish =
+            scene.wish(Rule::new(Arrive::at([Vec3::X * 9.0, Vec3::Y * 5.3]).with_stop_radius(0.2)));
+        assert_wish(wish, Vec3::Y, 1.0);
+        assert_speed(wish, 4.0, 1.0);
+    }
+
+    #[test]
+    fn it_stops_at_the_target_without_overshoot_keeps_its_heading_and_says_so_once() {
+        for response_time in [0.0, 0.1, 0.5] {
+            let motion = Motion::default()
+                .with_max_speed(10.0)
+                .with_max_acceleration(5.0)
+                .with_response_time(response_time);
+            let mut scene = Scene::new().with((
+                Rule::new(Arrive::at(Vec3::X * 20.0)),
+                motion,
+                Velocity(Vec3::X * 10.0),
+            ));
+            let (mut farthest, mut arrivals) = (0.0_f32, 0);
+            for _ in 0..1000 {
+                farthest = farthest.max(scene.run(1)[0].x);
+                arrivals +=
+                    scene.app.world_mut().resource_mut::<Messages<Arrived>>().drain().count();
+                assert!(scene.heading().x > 0.9999);
+            }
+            assert!(farthest < 20.2 && (scene.position().x - 20.0).abs() < 0.2, "{farthest}");
+            assert_eq!((arrivals, scene.velocity()), (1, Vec3::ZERO));
+        }
+    }
+
+    #[test]
+    fn it_keeps_pace_with_a_moving_target() {
+        let mut scene = Scene::new();
+        let target = scene.spawn(
+            Keyframes::new([(0.0, Vec3::Y * 9.0), (100.0, Vec3::new(300.0, 9.0, 0.0))]).unwrap(),
+        );
+        let mut scene = scene.with(Rule::new(Arrive::at(target)));
+        scene.run(400);
+        assert!(scene.position().distance(scene.position_of(target)) < 0.06);
+    }
+
+    #[test]
+    fn a_minimum_speed_is_refused() {
+        assert_refused(
+            Scene::new().with(Motion::default().with_min_speed(1.0)),
+            Arrive::at(Vec3::X),
+            "`arrive` has to stop",
+        );
+    }
+}

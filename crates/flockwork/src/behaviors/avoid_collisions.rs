@@ -1,0 +1,114 @@
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::behavior::{
+    Behavior, BoidView, MinBy, NeighborBehavior, Pair, VelocityResult, priority,
+};
+use crate::{BoidSettings, SettingError, check};
+
+/// Predicts the closest approach to each neighbor, and sidesteps the soonest collision.
+///
+/// A collision is an approach, within the `horizon`, that leaves less than `clearance` between the
+/// bodies. The boid steers away from where the other will then be, or to its own left if that is dead
+/// ahead. The desire is `1 - time / horizon`, the default weight 1, and the priority
+/// [`priority::AVOIDANCE`].
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// world.spawn((Flock::default(), Body::new(0.4), Rule::new(AvoidCollisions::default().with_horizon(2.0))));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AvoidCollisions {
+    /// How many seconds to look ahead. By default the time it takes to cross the perception range.
+    pub horizon: Option<f32>,
+    /// The gap to keep between two bodies. The boid's radius by default.
+    pub clearance: Option<f32>,
+}
+
+impl AvoidCollisions {
+    setters! {
+        with_horizon => horizon: Some(f32),
+        with_clearance => clearance: Some(f32),
+    }
+}
+
+impl Behavior for AvoidCollisions {
+    const NAME: &str = "avoid_collisions";
+    type State = ();
+
+    fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
+        check::positive("horizon", self.horizon)
+            .and(check::not_negative("clearance", self.clearance))
+    }
+}
+
+impl NeighborBehavior for AvoidCollisions {
+    /// By time, the offset at the closest approach and the velocity toward the other.
+    type Accumulator = MinBy<(Vec3, Vec3)>;
+    type Other = ();
+
+    #[inline]
+    fn execute(&self, pair: &Pair, soonest: &mut Self::Accumulator) {
+        let (boid, other) = (pair.boid(), pair.neighbor());
+        let closing = boid.velocity() - other.velocity();
+        let time = pair.offset().dot(closing) / closing.length_squared();
+        let miss = pair.offset() - closing * time;
+        let room = boid.radius() + other.radius() + self.clearance.unwrap_or(boid.radius());
+        if miss.length_squared() < room * room && time > 0.0 {
+            soonest.add(time, (miss, closing));
+        }
+    }
+
+    #[inline]
+    fn finalize(&self, boid: &BoidView, (): &mut (), soonest: Self::Accumulator) -> VelocityResult {
+        let Some((time, (miss, closing))) = soonest.best() else { return VelocityResult::NONE };
+        let is_dead_ahead = miss.length() < 1e-3 * boid.radius();
+        let aside = if is_dead_ahead { boid.space().left_of(closing) } else { -miss };
+        let horizon = self.horizon.unwrap_or(boid.settings().crossing_time());
+        VelocityResult::toward(aside, 1.0 - time / horizon).with_priority(priority::AVOIDANCE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn it_sidesteps_the_soonest_collision_and_ignores_a_miss() {
+        // Closest after 0.4, 0.8 and 0.2 seconds; the last misses by 0.8, with 0.75 needed.
+        let mut scene = Scene::new()
+            .with(Velocity(Vec3::X * 5.0))
+            .other(Vec3::new(4.0, 0.5, 0.0), Vec3::X * -5.0)
+            .other(Vec3::new(4.0, 0.0, 0.1), Vec3::ZERO)
+            .other(Vec3::new(1.0, -0.8, 0.0), Vec3::ZERO);
+        assert_wish(scene.wish(Rule::<AvoidCollisions>::default()), Vec3::NEG_Y, 0.6);
+    }
+
+    #[test]
+    fn two_boids_exactly_head_on_pass_each_on_its_left() {
+        for (space, way) in [
+            (Space::Xyz, Vec3::X),
+            (Space::Xyz, Vec3::Y),
+            (Space::Xy, Vec3::X),
+            (Space::Xz, Vec3::Z),
+        ] {
+            let flier =
+                |way: Vec3| (Rule::<AvoidCollisions>::default(), Velocity(way * 5.0), Heading(way));
+            let mut scene = Scene::in_space(space).with(flier(way));
+            let other = scene.spawn((Boid, Position(way * 20.0), flier(-way)));
+            assert!(
+                (0..200).all(|_| scene.run(1)[0].distance(scene.position_of(other)) > 0.5),
+                "{space:?} {way}"
+            );
+            let apart = scene.position() - scene.position_of(other);
+            assert!(
+                apart.dot(way) > 10.0 && apart.dot(space.left_of(way)) > 0.5,
+                "{space:?} {way}"
+            );
+        }
+    }
+}

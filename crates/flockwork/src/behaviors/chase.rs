@@ -1,0 +1,74 @@
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::steering::{intercept, run_along};
+use crate::behavior::{Behavior, BoidView, MinBy, NeighborBehavior, Pair, VelocityResult};
+use crate::{BoidSettings, Perception};
+
+/// Hunts the nearest boid that it sees, at top speed, aiming where the two will meet.
+///
+/// The desires are 1 and the default weight is 1. Name the prey with the rule's `sees`.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// let sparrows = world.spawn(Flock::default()).id();
+/// world.spawn((Boid, Rule::new(Chase::default()).with_sees(Sees::flocks([sparrows])).with_range(40.0)));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Chase {}
+
+impl Behavior for Chase {
+    const NAME: &str = "chase";
+    type State = ();
+}
+
+impl NeighborBehavior for Chase {
+    /// The offset and the velocity of the nearest.
+    type Accumulator = MinBy<(Vec3, Vec3)>;
+    type Other = ();
+
+    fn query(&self, boid: &BoidSettings) -> Perception {
+        boid.perception().clone().with_nearest(1)
+    }
+
+    #[inline]
+    fn execute(&self, pair: &Pair, nearest: &mut Self::Accumulator) {
+        nearest.add(pair.distance_squared(), (pair.offset(), pair.neighbor().velocity()));
+    }
+
+    #[inline]
+    fn finalize(&self, boid: &BoidView, (): &mut (), nearest: Self::Accumulator) -> VelocityResult {
+        let Some((_, (offset, velocity))) = nearest.best() else { return VelocityResult::NONE };
+        run_along(
+            intercept(offset, velocity, boid.settings().max_speed()).normalize_or_zero(),
+            boid.settings(),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn it_aims_at_where_it_will_meet_the_nearest() {
+        // At speeds 7.5 and 4.5 they meet after two thirds of a second, at (4, 3).
+        let mut scene =
+            Scene::new().other(Vec3::X * 4.0, Vec3::Y * 4.5).other(Vec3::Z * 4.1, Vec3::ZERO);
+        let wish = scene.wish(Rule::<Chase>::default());
+        assert_wish(wish, Vec3::new(4.0, 3.0, 0.0), 1.0);
+        assert_speed(wish, 7.5, 1.0);
+    }
+
+    #[test]
+    fn it_catches_crossing_prey_by_the_short_way() {
+        let mut scene = Scene::new().with(Rule::<Chase>::default().with_range(100.0));
+        let prey = scene.spawn((Boid, Position(Vec3::X * 30.0), Velocity(Vec3::Y * 5.0)));
+        // The straight line takes 5.4 seconds, and chasing its tail would take 7.2.
+        assert!((0..290).any(|_| scene.run(1)[0].distance(scene.position_of(prey)) < 0.2));
+    }
+}

@@ -1,0 +1,140 @@
+use bevy_ecs::world::World;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::steering::approach;
+use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use crate::{BoidSettings, SettingError, Sighting, Space, Targets, check};
+
+/// Holds a place in the frame of the nearest leader, or trails it and keeps out of its way.
+///
+/// It approaches its place as [`Arrive`](super::Arrive) does, on top of the leader's velocity. The
+/// default weight is 1.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// let leader = world.spawn((Boid, Rule::new(Wander::default()))).id();
+/// let wing = FollowLeader::new(leader).with_offset(glam::Vec3::new(-2.0, 0.0, 2.0));
+/// world.spawn((Boid, Rule::new(wing)));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FollowLeader {
+    /// The leader.
+    pub target: Targets,
+    /// The place to hold, as it lies when the leader faces +X. It turns with the leader.
+    pub offset: Option<Vec3>,
+    /// Without an `offset`, how far behind to trail. Half the perception range by default. A boid
+    /// less than twice as far ahead of the leader, and half as far aside, steps out of its way.
+    pub distance: Option<f32>,
+}
+
+impl FollowLeader {
+    /// Trails `target`.
+    pub fn new(target: impl Into<Targets>) -> Self {
+        Self { target: target.into(), offset: None, distance: None }
+    }
+
+    setters! {
+        with_offset => offset: Some(Vec3),
+        with_distance => distance: Some(f32),
+    }
+}
+
+impl Behavior for FollowLeader {
+    const NAME: &str = "follow_leader";
+    type State = ();
+
+    fn prepare(&mut self, world: &World) {
+        self.target.locate(world);
+    }
+
+    fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
+        if self.offset.is_some() && self.distance.is_some() {
+            return Err(SettingError::new("distance", "cannot stand beside `offset`"));
+        }
+        self.target
+            .validate("target")
+            .and(check::vector("offset", self.offset.unwrap_or_default()))
+            .and(check::positive("distance", self.distance))
+    }
+}
+
+impl SimpleBehavior for FollowLeader {
+    fn steer(&self, boid: &BoidView, (): &mut ()) -> VelocityResult {
+        let Some(leader) = self.target.nearest(boid) else { return VelocityResult::NONE };
+        let (space, distance) = (boid.space(), self.distance.unwrap_or(boid.range() / 2.0));
+        if self.offset.is_none()
+            && let Some(aside) = way_out(&leader, distance, space)
+        {
+            return VelocityResult::velocity(aside * boid.settings().max_speed(), leader.strength);
+        }
+        let (ahead, left) = (leader.heading, space.left_of(leader.heading));
+        let place = match (self.offset, space) {
+            (None, _) => -ahead * distance,
+            (Some(offset), Space::Xy) => ahead * offset.x + left * offset.y,
+            (Some(offset), _) => {
+                space.flatten(ahead * offset.x + ahead.cross(left) * offset.y - left * offset.z)
+            }
+        };
+        let offset = leader.offset + place;
+        let velocity = if offset.length() < boid.range() / 100.0 {
+            leader.velocity
+        } else {
+            approach(boid, offset, leader.velocity)
+        };
+        VelocityResult::velocity(velocity, leader.strength)
+    }
+}
+
+/// For a boid in the leader's way, the unit vector out of it.
+fn way_out(leader: &Sighting, distance: f32, space: Space) -> Option<Vec3> {
+    let ahead = -leader.offset.dot(leader.heading);
+    let aside = -leader.offset - leader.heading * ahead;
+    let is_in_the_way = (0.0..2.0 * distance).contains(&ahead) && aside.length() < distance / 2.0;
+    is_in_the_way.then(|| {
+        if aside.length() > 1e-4 * distance {
+            aside.normalize()
+        } else {
+            space.left_of(leader.heading)
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn the_offset_turns_with_the_leader() {
+        let offset = Vec3::new(-2.0, 1.0, 3.0);
+        for (space, heading, place) in [
+            (Space::Xyz, Vec3::X, offset),
+            (Space::Xyz, Vec3::Z, Vec3::new(-3.0, 1.0, -2.0)),
+            (Space::Xz, Vec3::NEG_X, Vec3::new(2.0, 0.0, -3.0)),
+            (Space::Xy, Vec3::Y, Vec3::new(-1.0, -2.0, 0.0)),
+        ] {
+            let mut scene = Scene::in_space(space);
+            let leader = scene.spawn((Position(Vec3::ZERO), Heading(heading)));
+            assert_wish(
+                scene.wish(Rule::new(FollowLeader::new(leader).with_offset(offset))),
+                place,
+                1.0,
+            );
+        }
+    }
+
+    #[test]
+    fn a_boid_in_the_leaders_way_steps_aside_and_falls_in_behind() {
+        let mut scene = Scene::new();
+        let leader =
+            scene.spawn(Keyframes::new([(0.0, Vec3::X * -9.0), (100.0, Vec3::X * 291.0)]).unwrap());
+        let mut scene = scene.with(Rule::new(FollowLeader::new(leader).with_distance(3.0)));
+        for _ in 0..500 {
+            assert!(scene.run(1)[0].distance(scene.position_of(leader)) > 1.0);
+        }
+        assert!(scene.position().distance(scene.position_of(leader) - Vec3::X * 3.0) < 0.1);
+    }
+}

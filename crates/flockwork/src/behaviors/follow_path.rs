@@ -1,0 +1,183 @@
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::steering::{braking_speed, require_stopping};
+use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use crate::{BoidSettings, Path, SettingError, check};
+
+/// Goes to a [`Path`], then along it in the order of its points, and stops at the end of an open one.
+///
+/// It aims at the point `look_ahead` beyond the nearest one. After the first tick it looks for that
+/// only a little past its last progress, so a path may cross itself. The desire is 1 and the default
+/// weight 1. An open path cannot be used with a minimum speed.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// let corners = [glam::Vec3::ZERO, glam::Vec3::X * 50.0, glam::Vec3::Z * 50.0];
+/// let path = world.spawn(Path::closed(corners).unwrap().smoothed()).id();
+/// world.spawn((Flock::default(), Rule::new(FollowPath::new(path).with_radius(2.0))));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FollowPath {
+    /// The entity that holds the path. While it is gone, the behavior has no opinion.
+    #[serde(with = "path_entity")]
+    pub path: Entity,
+    /// How far along the path to aim. Half the perception range by default.
+    pub look_ahead: Option<f32>,
+    /// How far to the side a boid may be without being pulled in. 0 by default.
+    #[serde(default)]
+    pub radius: f32,
+    #[serde(skip)]
+    found: Option<Path>,
+}
+
+/// Marks the entity as a path's, so that a file can give it by name.
+mod path_entity {
+    use super::{Deserialize, Entity, Serialize};
+
+    #[derive(Serialize, Deserialize)]
+    struct PathEntity(Entity);
+
+    pub fn serialize<S: serde::Serializer>(
+        entity: &Entity,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        PathEntity(*entity).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Entity, D::Error> {
+        PathEntity::deserialize(deserializer).map(|path| path.0)
+    }
+}
+
+impl FollowPath {
+    /// Follows the [`Path`] on the entity `path`.
+    pub fn new(path: Entity) -> Self {
+        Self { path, look_ahead: None, radius: 0.0, found: None }
+    }
+
+    setters! {
+        with_look_ahead => look_ahead: Some(f32),
+        with_radius => radius: f32,
+    }
+}
+
+/// What [`FollowPath`] remembers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FollowPathState {
+    progress: Option<f32>,
+    /// Progress on one path means nothing on another, and their lengths tell them apart.
+    length: f32,
+}
+
+impl FollowPathState {
+    /// How far along the path the boid is, in world units.
+    pub fn progress(&self) -> f32 {
+        self.progress.unwrap_or(0.0)
+    }
+}
+
+impl Behavior for FollowPath {
+    const NAME: &str = "follow_path";
+    type State = FollowPathState;
+
+    fn prepare(&mut self, world: &World) {
+        self.found = world.get(self.path).cloned();
+    }
+
+    fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
+        check::positive("look_ahead", self.look_ahead)
+            .and(check::not_negative("radius", self.radius))?;
+        self.found.iter().filter(|path| !path.is_closed()).try_for_each(|_| require_stopping(boid))
+    }
+}
+
+impl SimpleBehavior for FollowPath {
+    fn steer(&self, boid: &BoidView, state: &mut FollowPathState) -> VelocityResult {
+        let Some(path) = &self.found else { return VelocityResult::NONE };
+        let look_ahead = self.look_ahead.unwrap_or(boid.range() / 2.0);
+        let progress = match state.progress.filter(|_| state.length == path.length()) {
+            Some(last) => {
+                // In a wrapped world, the image of the boid that is nearest to where it was.
+                let place = path.point_at(last) - boid.offset_to(path.point_at(last));
+                let span = (2.0 * (look_ahead + boid.speed() * boid.dt())).min(path.length() / 2.0);
+                path.nearest(place, boid.space(), last, span)
+            }
+            None => path.nearest(boid.position(), boid.space(), 0.0, path.length()),
+        };
+        *state = FollowPathState { progress: Some(progress), length: path.length() };
+
+        let to_path = boid.offset_to(path.point_at(progress));
+        let ahead =
+            boid.space().flatten(path.point_at(progress + look_ahead) - path.point_at(progress));
+        let aim = ahead + to_path - to_path.clamp_length_max(self.radius);
+        let result = VelocityResult::toward(aim, 1.0);
+        if path.is_closed() {
+            return result;
+        }
+        let left = aim.length() + (path.length() - progress - look_ahead).max(0.0);
+        let speed = if left < boid.range() / 100.0 {
+            0.0
+        } else {
+            braking_speed(left, boid.speed(), boid.settings())
+        };
+        if speed < boid.settings().cruise_speed() { result.with_speed(speed, 1.0) } else { result }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    fn following(path: Path, adjust: fn(FollowPath) -> FollowPath) -> (Scene, Rule<FollowPath>) {
+        let mut scene = Scene::new();
+        let rule = Rule::new(adjust(FollowPath::new(scene.spawn(path))));
+        (scene.with(rule.clone()), rule)
+    }
+
+    #[test]
+    fn it_aims_past_the_nearest_point_and_tolerates_its_radius() {
+        let line = || Path::open([Vec3::new(-50.0, 3.0, 0.0), Vec3::new(50.0, 3.0, 0.0)]).unwrap();
+        let (mut scene, rule) = following(line(), |follow| follow.with_look_ahead(4.0));
+        assert_wish(scene.wish(rule), Vec3::new(4.0, 3.0, 0.0), 1.0);
+        let (mut scene, rule) =
+            following(line(), |follow| follow.with_look_ahead(4.0).with_radius(2.0));
+        assert_wish(scene.wish(rule), Vec3::new(4.0, 1.0, 0.0), 1.0);
+    }
+
+    #[test]
+    fn it_goes_to_an_open_path_and_along_it_and_stops_at_the_end() {
+        let corners =
+            [Vec3::new(0.0, 30.0, 0.0), Vec3::new(20.0, 30.0, 0.0), Vec3::new(20.0, 30.0, 20.0)];
+        let (mut scene, _) = following(Path::open(corners).unwrap(), |follow| follow);
+        let path = scene.run(1200);
+        assert!(path.iter().any(|point| point.distance(corners[1]) < 1.5));
+        assert!(
+            scene.position().distance(corners[2]) < 0.1 && scene.velocity() == Vec3::ZERO,
+            "{}",
+            scene.position()
+        );
+    }
+
+    #[test]
+    fn a_figure_eight_is_flown_whole_and_in_order() {
+        let corners = [(20.0, 20.0), (20.0, -20.0), (-20.0, 20.0), (-20.0, -20.0)]
+            .map(|(x, y)| Vec3::new(x, y, 0.0));
+        let (mut scene, _) = following(Path::closed(corners).unwrap(), |follow| follow);
+        let mut visits: Vec<usize> = scene
+            .run(6000)
+            .iter()
+            .filter_map(|point| corners.iter().position(|corner| corner.distance(*point) < 4.0))
+            .collect();
+        visits.dedup();
+        assert!(
+            visits.len() > 10 && visits.windows(2).all(|pair| pair[1] == (pair[0] + 1) % 4),
+            "{visits:?}"
+        );
+    }
+}

@@ -1,0 +1,56 @@
+use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+
+/// A result that a system of yours sets, such as the next step on a navmesh. It is blended like any
+/// other, and stands until you change it.
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// # use flockwork::{behavior::VelocityResult, prelude::*};
+/// fn go_home(mut boids: Query<(&Position, &mut Rule<Manual>)>) {
+///     for (position, mut rule) in &mut boids {
+///         rule.behavior.result = VelocityResult::toward(-position.0, 0.5);
+///     }
+/// }
+/// # bevy_ecs::system::assert_is_system(go_home);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Manual {
+    /// No opinion by default.
+    pub result: VelocityResult,
+}
+
+impl Manual {
+    /// Starts with `result`.
+    pub fn new(result: VelocityResult) -> Self {
+        Self { result }
+    }
+}
+
+impl Behavior for Manual {
+    const NAME: &str = "manual";
+    type State = ();
+}
+
+impl SimpleBehavior for Manual {
+    #[inline]
+    fn steer(&self, _: &BoidView, (): &mut ()) -> VelocityResult {
+        self.result
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn the_result_is_weighted_and_steers_the_boid() {
+        let rule =
+            Rule::new(Manual::new(VelocityResult::velocity(Vec3::Z * 2.0, 0.5))).with_weight(2.0);
+        assert_wish(Scene::new().wish(rule.clone()), Vec3::Z, 1.0);
+        let mut scene = Scene::new().with(rule);
+        scene.run(100);
+        assert!(scene.velocity().distance(Vec3::Z * 2.0) < 1e-4);
+    }
+}

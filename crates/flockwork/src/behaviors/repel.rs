@@ -1,0 +1,91 @@
+use bevy_ecs::world::World;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
+use crate::{BoidSettings, SettingError, Targets, check};
+
+/// Keeps out of the surroundings of any number of repellers.
+///
+/// A repeller at distance d pushes with `strength (1 - d / radius)` inside its radius, and not at all
+/// outside. The default weight is 1, and the priority is [`priority::AVOIDANCE`].
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// let fires = [10.0, 30.0].map(|x| Target::new(glam::Vec3::X * x).with_radius(x / 4.0));
+/// world.spawn((Flock::default(), Rule::new(Repel::from(fires))));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Repel {
+    /// The repellers. Each boid looks at every one.
+    pub target: Targets,
+    /// For the repellers that have no radius of their own. The perception range by default.
+    pub radius: Option<f32>,
+}
+
+impl Repel {
+    /// Keeps away from `target`.
+    pub fn from(target: impl Into<Targets>) -> Self {
+        Self { target: target.into(), radius: None }
+    }
+
+    setters! {
+        with_radius => radius: Some(f32),
+    }
+}
+
+impl Behavior for Repel {
+    const NAME: &str = "repel";
+    type State = ();
+
+    fn prepare(&mut self, world: &World) {
+        self.target.locate(world);
+    }
+
+    fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
+        self.target.validate("target").and(check::limit("radius", self.radius))
+    }
+}
+
+impl SimpleBehavior for Repel {
+    #[inline]
+    fn steer(&self, boid: &BoidView, (): &mut ()) -> VelocityResult {
+        let pushes =
+            self.target.in_reach(boid, self.radius.unwrap_or(boid.range())).map(|target| {
+                (-target.offset).normalize_or(boid.heading())
+                    * (target.strength * (1.0 - target.distance / target.radius))
+            });
+        VelocityResult::along(pushes.sum::<Vec3>()).with_priority(priority::AVOIDANCE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn each_repeller_pushes_inside_its_own_radius() {
+        // 1 - 3.5/5, and 2 (1 - 8/10). The third is out of reach.
+        let repellers = [
+            Target::new(Vec3::X * 3.5),
+            Target::new(Vec3::Y * 8.0).with_radius(10.0).with_strength(2.0),
+            Target::new(Vec3::Z * 5.1),
+        ];
+        assert_wish(
+            Scene::new().wish(Rule::new(Repel::from(repellers))),
+            Vec3::new(-0.6, -0.8, 0.0),
+            0.5,
+        );
+    }
+
+    #[test]
+    fn a_boid_flying_straight_at_a_repeller_stays_out_of_its_core() {
+        let center = Vec3::X * 20.0;
+        let path = Scene::new().with(Rule::new(Repel::from(center).with_radius(10.0))).run(500);
+        assert!(path.iter().all(|point| point.distance(center) > 5.0));
+        assert!(path.iter().any(|point| point.distance(center) < 10.0));
+    }
+}

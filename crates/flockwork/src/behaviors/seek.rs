@@ -1,0 +1,136 @@
+use bevy_ecs::world::World;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::steering::intercept;
+use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use crate::{BoidSettings, SettingError, Targets, check};
+
+/// Heads for targets, however far, without slowing down.
+///
+/// The wish is the sum of the unit vectors to the targets in reach, each times its strength. The
+/// default weight is 1.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// let food = world.spawn(Position(glam::Vec3::X * 50.0)).id();
+/// world.spawn((Flock::default(), Rule::new(Seek::toward(food).with_predict(true)).with_weight(0.1)));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Seek {
+    /// What to head for.
+    pub target: Targets,
+    /// The reach of the targets that have no radius of their own. Unlimited by default.
+    pub radius: Option<f32>,
+    /// Aims at where a moving target will be met. False by default.
+    #[serde(default)]
+    pub predict: bool,
+}
+
+impl Seek {
+    /// Seeks `target`.
+    pub fn toward(target: impl Into<Targets>) -> Self {
+        Self { target: target.into(), radius: None, predict: false }
+    }
+
+    setters! {
+        with_radius => radius: Some(f32),
+        with_predict => predict: bool,
+    }
+}
+
+impl Behavior for Seek {
+    const NAME: &str = "seek";
+    type State = ();
+
+    fn prepare(&mut self, world: &World) {
+        self.target.locate(world);
+    }
+
+    fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
+        self.target.validate("target").and(check::limit("radius", self.radius))
+    }
+}
+
+impl SimpleBehavior for Seek {
+    #[inline]
+    fn steer(&self, boid: &BoidView, (): &mut ()) -> VelocityResult {
+        let speed = boid.settings().typical_speed();
+        let pulls =
+            self.target.in_reach(boid, self.radius.unwrap_or(f32::INFINITY)).map(|target| {
+                let aim = if self.predict {
+                    intercept(target.offset, target.velocity, speed)
+                } else {
+                    target.offset
+                };
+                aim.normalize_or_zero() * target.strength
+            });
+        VelocityResult::along(pulls.sum::<Vec3>())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn targets_add_by_strength_within_their_reach() {
+        let targets = [
+            Target::new(Vec3::X * 1e6).with_strength(0.3),
+            Target::new(Vec3::Y * 2.0).with_strength(0.4).with_radius(2.0),
+            Target::new(Vec3::Z * 3.0).with_radius(2.0),
+        ];
+        assert_wish(
+            Scene::new().wish(Rule::new(Seek::toward(targets))),
+            Vec3::new(0.6, 0.8, 0.0),
+            0.5,
+        );
+    }
+
+    #[test]
+    fn prediction_aims_at_the_meeting_point() {
+        // At speeds 5 and 3 they meet after 2 seconds, at (8, 6).
+        let mut scene = Scene::new();
+        let target = scene.spawn((Position(Vec3::X * 8.0), Velocity(Vec3::Y * 3.0)));
+        assert_wish(
+            scene.wish(Rule::new(Seek::toward(target).with_predict(true))),
+            Vec3::new(8.0, 6.0, 0.0),
+            1.0,
+        );
+    }
+
+    #[test]
+    fn a_boid_with_a_minimum_speed_turns_around_for_a_target_exactly_behind() {
+        for space in [Space::Xyz, Space::Xy, Space::Xz] {
+            for weight in [1.0, 0.1] {
+                let rule = Rule::new(Seek::toward(Vec3::X * -100.0)).with_weight(weight);
+                let mut scene = Scene::in_space(space).with((
+                    rule,
+                    Velocity(Vec3::X * 5.0),
+                    Motion::default().with_min_speed(5.0),
+                ));
+                let path = scene.run(400);
+                assert!(scene.heading().x < -0.99, "{space:?} at {weight}");
+                assert!(path.windows(2).all(|step| step[0].distance(step[1]) > 4.99 * DT));
+            }
+        }
+    }
+
+    #[test]
+    fn a_flock_stands_for_its_first_boid_who_does_not_seek_itself() {
+        let mut scene = Scene::new();
+        let flock = scene.spawn(Flock::default());
+        let leaders =
+            [Vec3::Y, Vec3::Z].map(|place| scene.spawn((Boid, InFlock(flock), Position(place))));
+        assert_wish(scene.wish(Rule::new(Seek::toward(flock))), Vec3::Y, 1.0);
+        scene.app.world_mut().despawn(leaders[0]);
+        assert_wish(scene.wish(Rule::new(Seek::toward(flock))), Vec3::Z, 1.0);
+        assert_eq!(
+            scene.with(InFlock(flock)).wish(Rule::new(Seek::toward(flock))),
+            VelocityResult::NONE
+        );
+    }
+}

@@ -1,0 +1,69 @@
+//! Formulas that several behaviors share.
+
+use glam::Vec3;
+
+use crate::behavior::{BoidView, VelocityResult};
+use crate::{BoidSettings, SettingError, Space};
+
+/// The offset to where a pursuer at `speed` meets something that is now at `offset` and keeps its
+/// `velocity`. What cannot be caught is led by the time it takes to reach its present place.
+#[inline]
+pub(super) fn intercept(offset: Vec3, velocity: Vec3, speed: f32) -> Vec3 {
+    let closing = -offset.dot(velocity);
+    let spare = speed * speed - velocity.length_squared();
+    let time = offset.length_squared()
+        / (closing + (closing * closing + spare * offset.length_squared()).sqrt());
+    let time = if time >= 0.0 && time.is_finite() { time } else { offset.length() / speed };
+    if time.is_finite() { offset + velocity * time } else { offset }
+}
+
+/// The time between wanting a velocity and having it.
+#[inline]
+pub(super) fn lag(settings: &BoidSettings) -> f32 {
+    settings.response_time() + settings.dt()
+}
+
+/// The highest speed from which a boid that now moves at `speed` stops within `distance`.
+///
+/// The textbook `sqrt(2 a d)` overshoots, as the boid lags behind its wish. So the lag comes off
+/// the distance, and a fifth of the braking is kept in reserve.
+#[inline]
+pub(super) fn braking_speed(distance: f32, speed: f32, settings: &BoidSettings) -> f32 {
+    let room = (distance - lag(settings) * speed).max(0.0);
+    (room / lag(settings))
+        .min((1.6 * settings.max_acceleration() * room).sqrt())
+        .min(settings.max_speed())
+}
+
+/// The velocity that brings a boid to rest at a point that lies at `offset` and has `velocity`.
+#[inline]
+pub(super) fn approach(boid: &BoidView, offset: Vec3, velocity: Vec3) -> Vec3 {
+    let speed = braking_speed(offset.length(), boid.velocity().distance(velocity), boid.settings());
+    velocity + offset.normalize_or_zero() * speed
+}
+
+/// `heading` made level. One that is straight up or down gets a fixed direction.
+#[inline]
+pub(super) fn level(heading: Vec3) -> Vec3 {
+    heading.with_y(0.0).normalize_or(Vec3::X)
+}
+
+/// A wish to run along `force`, at top speed, as strong as the force is long.
+#[inline]
+pub(super) fn run_along(force: Vec3, settings: &BoidSettings) -> VelocityResult {
+    VelocityResult::along(force).with_speed(settings.max_speed(), force.length())
+}
+
+pub(super) fn require_stopping(settings: &BoidSettings) -> Result<(), SettingError> {
+    if settings.min_speed() > 0.0 {
+        return Err(SettingError::new("", "has to stop, so `motion.min_speed` must be 0"));
+    }
+    Ok(())
+}
+
+pub(super) fn require_height(settings: &BoidSettings) -> Result<(), SettingError> {
+    if settings.space() == Space::Xz {
+        return Err(SettingError::new("", "needs a Y axis, which the space `xz` lacks"));
+    }
+    Ok(())
+}

@@ -1,0 +1,95 @@
+use serde::{Deserialize, Serialize};
+
+use crate::behavior::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
+use crate::{BoidSettings, SettingError, check};
+
+/// The model of Vicsek et al. (1995), for a plane.
+///
+/// The new direction is that of the sum of the headings in range, the boid's own included, turned by
+/// a uniform random angle. The speed is the cruise speed, and both desires are 1. With a response time
+/// of 0 and no limit on acceleration, this is the published model.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// let at_once = Motion::default().with_response_time(0.0).with_max_acceleration(f32::INFINITY);
+/// world.spawn((Flock::default(), at_once, Rule::new(Vicsek::default().with_noise(2.0))));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Vicsek {
+    /// The model's eta, in radians: the turn lies within half of it to either side. 0 by default.
+    pub noise: f32,
+}
+
+impl Vicsek {
+    setters! {
+        with_noise => noise: f32,
+    }
+}
+
+impl Behavior for Vicsek {
+    const NAME: &str = "vicsek";
+    type State = ();
+
+    fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
+        if !boid.space().is_planar() {
+            return Err(SettingError::new("", "needs the space to be a plane, `xy` or `xz`"));
+        }
+        check::not_negative("noise", self.noise)
+    }
+}
+
+impl NeighborBehavior for Vicsek {
+    type Accumulator = WeightedSum;
+    type Other = ();
+
+    #[inline]
+    fn execute(&self, pair: &Pair, headings: &mut WeightedSum) {
+        headings.add(pair.neighbor().heading(), 1.0);
+    }
+
+    #[inline]
+    fn finalize(&self, boid: &BoidView, (): &mut (), headings: WeightedSum) -> VelocityResult {
+        let mean = (headings.sum() + boid.heading()).normalize_or(boid.heading());
+        let (sin, cos) = libm::sincosf(boid.random().signed() * self.noise / 2.0);
+        VelocityResult::toward(mean * cos + boid.space().up().cross(mean) * sin, 1.0)
+            .with_speed(boid.settings().cruise_speed(), 1.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn without_noise_it_takes_the_mean_heading_with_its_own() {
+        let mut scene =
+            Scene::in_space(Space::Xy).other(Vec3::X, Vec3::Y * 9.0).other(Vec3::Y * 5.0, Vec3::Y);
+        let wish = scene.wish(Rule::<Vicsek>::default());
+        assert_wish(wish, Vec3::new(1.0, 2.0, 0.0), 1.0);
+        assert_speed(wish, 5.0, 1.0);
+        assert_refused(Scene::new(), Vicsek::default(), "plane");
+    }
+
+    #[test]
+    fn order_falls_with_noise_as_in_an_independent_implementation() {
+        for (noise, expected) in [(1.0, 0.95), (2.0, 0.82), (3.0, 0.61), (4.0, 0.33)] {
+            let mut scene = Scene::in_space(Space::Xy);
+            scene.app.world_mut().resource_mut::<WorldSettings>().bounds =
+                Bounds::Wrap { min: Vec3::ZERO, max: Vec3::splat(5.0) };
+            let flock = (
+                Rule::new(Vicsek::default().with_noise(noise)),
+                Perception::new(1.0),
+                at_once().with_cruise_speed(0.03),
+            );
+            scene.crowd(flock, 100, |random| Vec3::new(random.unit(), random.unit(), 0.0) * 5.0);
+            let orders = (0..5000).map(|_| order(&scene.advance(1.0)).0);
+            let mean = orders.collect::<Vec<_>>()[1000..].iter().sum::<f32>() / 4000.0;
+            println!("noise {noise}: polarization {mean:.3}");
+            assert!((mean - expected).abs() < 0.03, "noise {noise}: {mean}");
+        }
+    }
+}

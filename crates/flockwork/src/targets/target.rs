@@ -1,0 +1,228 @@
+use bevy_ecs::prelude::*;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::behavior::BoidView;
+use crate::tick::Snapshot;
+use crate::{Heading, Position, SettingError, Velocity, check};
+
+/// Where a [`Target`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Place {
+    /// A fixed point.
+    Point(Vec3),
+    /// An entity with a [`Position`] and, if it moves, a [`Velocity`]. A flock without one stands
+    /// for its boid with the lowest id. An entity that is gone is no target, and a boid is never
+    /// its own.
+    Entity(Entity),
+}
+
+/// Something to steer to or from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Target {
+    /// Where it is.
+    pub at: Place,
+    /// Multiplies the desire. 1 by default.
+    #[serde(default = "full_strength")]
+    pub strength: f32,
+    /// How far its influence reaches. By default that is up to the behavior.
+    #[serde(default)]
+    pub radius: Option<f32>,
+    #[serde(skip)]
+    located: Option<Option<Whereabouts>>,
+}
+
+fn full_strength() -> f32 {
+    1.0
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Whereabouts {
+    entity: Option<Entity>,
+    position: Vec3,
+    velocity: Vec3,
+    heading: Vec3,
+}
+
+impl Target {
+    /// A point or an entity, at full strength.
+    pub fn new(at: impl Into<Place>) -> Self {
+        Self { at: at.into(), strength: 1.0, radius: None, located: None }
+    }
+
+    setters! {
+        with_strength => strength: f32,
+        with_radius => radius: Some(f32),
+    }
+
+    fn find(&self, world: &World) -> Option<Whereabouts> {
+        let entity = match self.at {
+            Place::Point(position) => {
+                return Some(Whereabouts {
+                    entity: None,
+                    position,
+                    velocity: Vec3::ZERO,
+                    heading: Vec3::X,
+                });
+            }
+            Place::Entity(entity) => world.get_entity(entity).ok()?,
+        };
+        let entity = if entity.contains::<Position>() {
+            entity
+        } else {
+            world.get_entity(world.get_resource::<Snapshot>()?.first_boid_of(entity.id())?).ok()?
+        };
+        let position = entity.get::<Position>()?.0;
+        let velocity = entity.get::<Velocity>().map_or(Vec3::ZERO, |velocity| velocity.0);
+        let heading = entity.get::<Heading>().and_then(|heading| heading.try_normalize());
+        let heading = heading.unwrap_or(velocity.normalize_or(Vec3::X));
+        (position.is_finite() && velocity.is_finite()).then_some(Whereabouts {
+            entity: Some(entity.id()),
+            position,
+            velocity,
+            heading,
+        })
+    }
+}
+
+/// A target as one boid sees it. In a planar space, the vectors lie in the plane.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Sighting {
+    /// From the boid to the target, the shortest way.
+    pub offset: Vec3,
+    /// The length of the offset.
+    pub distance: f32,
+    /// The target's velocity.
+    pub velocity: Vec3,
+    /// The target's heading, or else its direction of travel, or else +X.
+    pub heading: Vec3,
+    /// See [`Target::strength`].
+    pub strength: f32,
+    /// How far its influence reaches, which may be infinite.
+    pub radius: f32,
+}
+
+/// A behavior's targets. It converts from a `Vec3`, an `Entity`, a [`Target`] or an array of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Targets(SmallVec<[Target; 1]>);
+
+impl Targets {
+    /// Adds a target.
+    pub fn push(&mut self, target: impl Into<Target>) {
+        self.0.push(target.into());
+    }
+
+    /// Looks the targets up once, so that each boid need not. Call it from
+    /// [`Behavior::prepare`](crate::behavior::Behavior::prepare), whose changes last one tick.
+    pub fn locate(&mut self, world: &World) {
+        for target in &mut self.0 {
+            target.located = Some(target.find(world));
+        }
+    }
+
+    /// Checks each target, as the setting `key`.
+    ///
+    /// # Errors
+    /// Names the first value that is out of range.
+    pub fn validate(&self, key: &str) -> Result<(), SettingError> {
+        self.0.iter().enumerate().try_for_each(|(number, target)| {
+            let point = if let Place::Point(point) = target.at { point } else { Vec3::ZERO };
+            check::vector("at", point)
+                .and(check::not_negative("strength", target.strength))
+                .and(check::limit("radius", target.radius))
+                .map_err(|error| error.inside(number).inside(key))
+        })
+    }
+
+    /// The targets whose influence reaches `boid`. `radius` serves those that have none.
+    #[inline]
+    pub fn in_reach<'a>(
+        &'a self,
+        boid: &'a BoidView,
+        radius: f32,
+    ) -> impl Iterator<Item = Sighting> + 'a {
+        self.0.iter().filter_map(move |target| {
+            let found = target.located.unwrap_or_else(|| target.find(boid.world()))?;
+            let (offset, radius) =
+                (boid.offset_to(found.position), target.radius.unwrap_or(radius));
+            let distance = offset.length();
+            (distance <= radius && found.entity != Some(boid.entity())).then(|| Sighting {
+                offset,
+                distance,
+                velocity: boid.space().flatten(found.velocity),
+                heading: boid.space().flatten(found.heading).normalize_or(Vec3::X),
+                strength: target.strength,
+                radius,
+            })
+        })
+    }
+
+    /// The nearest target in reach, and of several the first.
+    #[inline]
+    pub fn nearest(&self, boid: &BoidView) -> Option<Sighting> {
+        self.in_reach(boid, f32::INFINITY)
+            .reduce(|best, next| if next.distance < best.distance { next } else { best })
+    }
+}
+
+impl std::ops::Deref for Targets {
+    type Target = [Target];
+
+    fn deref(&self) -> &[Target] {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Targets {
+    fn deref_mut(&mut self) -> &mut [Target] {
+        &mut self.0
+    }
+}
+
+impl From<Vec3> for Place {
+    fn from(point: Vec3) -> Self {
+        Self::Point(point)
+    }
+}
+
+impl From<Entity> for Place {
+    fn from(entity: Entity) -> Self {
+        Self::Entity(entity)
+    }
+}
+
+impl<P: Into<Place>> From<P> for Target {
+    fn from(at: P) -> Self {
+        Self::new(at)
+    }
+}
+
+macro_rules! one_target {
+    ($($type:ty),*) => {$(
+        impl From<$type> for Targets {
+            fn from(target: $type) -> Self {
+                [target].into()
+            }
+        }
+    )*};
+}
+
+one_target!(Vec3, Entity, Target);
+
+impl<T: Into<Target>, const N: usize> From<[T; N]> for Targets {
+    fn from(targets: [T; N]) -> Self {
+        targets.into_iter().collect()
+    }
+}
+
+impl<T: Into<Target>> FromIterator<T> for Targets {
+    fn from_iter<I: IntoIterator<Item = T>>(targets: I) -> Self {
+        Self(targets.into_iter().map(Into::into).collect())
+    }
+}

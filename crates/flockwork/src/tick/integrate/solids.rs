@@ -1,0 +1,75 @@
+//! Finishes the move of solid boids.
+
+use glam::{Vec3, Vec3A};
+
+use super::contacts::{Ball, Contacts};
+use super::{Components, Kinematics};
+use crate::math::Turn;
+use crate::tick::{CHUNK, Frame};
+use crate::{BoidId, BoidSettings, Bounds};
+
+/// A solid boid before and after its own move, which other bodies have yet to correct.
+pub(super) struct Solid<'a> {
+    pub id: BoidId,
+    pub start: Kinematics,
+    pub moved: Kinematics,
+    pub settings: &'a BoidSettings,
+    pub components: Components<'a>,
+}
+
+pub(super) fn finish(solids: &mut [Solid], contacts: &mut Contacts, frame: &Frame) {
+    if solids.is_empty() {
+        return;
+    }
+    let ball = |solid: &Solid| Ball {
+        id: solid.id,
+        position: solid.moved.position(),
+        radius: solid.settings.radius(),
+    };
+    let mut balls: Vec<Ball> = solids.iter().map(ball).collect();
+    contacts.resolve(&mut balls, frame, |_, position| match frame.bounds {
+        // A body that is pushed against the edge stays there. Reflected, it would land in the crowd.
+        Bounds::Bounce { min, max } => {
+            Vec3::select(frame.space.axes(), position.max(min).min(max), position)
+        }
+        _ => position,
+    });
+    frame.threads.for_each(solids.chunks_mut(CHUNK).zip(balls.chunks(CHUNK)), |(solids, balls)| {
+        for (solid, ball) in solids.iter_mut().zip(balls) {
+            solid.components.write(solid.ending_at(ball.position.into()), frame);
+        }
+    });
+}
+
+impl Solid<'_> {
+    /// The velocity becomes the real displacement, or a crowd would keep pressing and never settle.
+    fn ending_at(&self, position: Vec3A) -> Kinematics {
+        let Self { start, moved, settings, .. } = *self;
+        let mut velocity = moved.velocity;
+        if position != moved.position {
+            // Bodies that start deep inside each other are set apart, not shot apart.
+            let fastest = settings.max_speed().max(velocity.length());
+            velocity =
+                (velocity + (position - moved.position) / settings.dt()).clamp_length_max(fastest);
+        }
+        Kinematics {
+            position,
+            velocity,
+            heading: steadied(start.heading, moved.heading, velocity.length(), settings),
+        }
+    }
+}
+
+/// A body turns only as it gets somewhere: one radian per radius that it moves, and freely from a
+/// third of its typical speed. Otherwise every nudge in a crowd would spin it.
+fn steadied(before: Vec3A, after: Vec3A, speed: f32, settings: &BoidSettings) -> Vec3A {
+    let turn = Turn::new(before.into(), after.into(), settings.space());
+    let most = speed * settings.dt() / settings.radius();
+    if turn.angle() <= most || 3.0 * speed >= settings.typical_speed() {
+        after
+    } else if most > 0.0 {
+        turn.by(most).normalize().into()
+    } else {
+        before
+    }
+}
