@@ -34,7 +34,7 @@ mod search;
 mod simd;
 mod threads;
 
-pub use index::{BLOCK, Index, IndexKind, IndexSettings, Point};
+pub use index::{BLOCK, Index, IndexKind, IndexSettings, Point, Subset};
 pub use period::Period;
 pub use query::{Groups, Query};
 pub use search::{Answers, BlockSearch, Found, Members, Neighbors, Request};

@@ -133,7 +133,8 @@ impl Crowd {
     /// `stride`th block.
     fn check(&self, index: &Index, requests: &[Vec<Option<Ask>>], sifted: bool, stride: usize) {
         let admits = |id: u64| !sifted || !id.is_multiple_of(3);
-        let among: Vec<bool> = (0..index.len()).map(|slot| admits(index.id(slot))).collect();
+        let mut among = Subset::default();
+        among.rebuild(index, |slot| admits(index.id(slot)));
         let queries: Vec<Vec<Option<Query>>> = requests
             .iter()
             .map(|asks| asks.iter().map(|ask| ask.as_ref().map(Ask::query)).collect())
@@ -178,7 +179,7 @@ impl Crowd {
                     if let Some(expected) = self.brute_force(index.source(slot), ask, admits) {
                         assert_eq!(ids(&list), expected, "slot {slot} asking {ask:?}");
                     }
-                    let others = |other: usize| other != slot && among[other];
+                    let others = |other: usize| other != slot && admits(index.id(other));
                     index.find(
                         index.position(slot),
                         headings[slot],
@@ -282,6 +283,70 @@ fn slots_do_not_depend_on_input_order_or_threads() {
             assert!(ids(crowd.index(kind, Simd::Detect, &Threads::new(3).unwrap())) == expected);
         }
     }
+}
+
+#[test]
+fn an_uncapped_query_after_a_capped_one_reaches_out_of_a_tiny_pile() {
+    let mut crowd = Crowd::new(Shape::Pile, 65, 1, false, 1);
+    crowd
+        .points
+        .iter_mut()
+        .zip(0..64)
+        .for_each(|(point, n)| point.position = Vec3::X * n as f32 * 1e-22);
+    let capped = Ask { nearest: Some(3), ..Ask::range(5.0) };
+    let index = crowd.index(IndexKind::Grid, Simd::Detect, &Threads::single());
+    let queries = [capped.query(), Ask::range(2.0).query()];
+    let mut search = BlockSearch::default();
+    search.run(
+        &index,
+        0,
+        &[Members::all(1)],
+        &queries.each_ref().map(Request::for_all),
+        &crowd.headings,
+        |&h| h,
+    );
+    assert_eq!(search.answers(1).of(0).len(), 64);
+}
+
+#[test]
+fn looking_far_for_three_points_tests_few_candidates() {
+    let mut crowd = Crowd::new(Shape::Cube, 20_000, 1, false, 2);
+    crowd.points[..3].iter_mut().for_each(|point| point.group = 1);
+    let index = crowd.index(IndexKind::KdTree, Simd::Detect, &Threads::single());
+    let mut three = Subset::default();
+    three.rebuild(&index, |slot| index.source(slot) < 3);
+    let (far, by_group) = (Query::new(99.0), Query::new(99.0).with_groups(Groups::one(1)));
+    let mut by_subset = Request::for_all(&far);
+    by_subset.among = Some(&three);
+    for request in [Request::for_all(&by_group), by_subset] {
+        let mut search = BlockSearch::default();
+        search.run(&index, 0, &[Members::all(1)], &[request], &crowd.headings, |&h| h);
+        assert!(
+            search.answers(0).of(0).len() == 3 && search.candidates_tested() <= 3 * BLOCK as u64
+        );
+    }
+}
+
+#[test]
+fn a_rebuild_that_panics_leaves_no_block_to_search() {
+    let crowd = Crowd::new(Shape::Cube, 5000, 1, false, 3);
+    let mut index = crowd.index(IndexKind::Grid, Simd::Detect, &Threads::single());
+    let calls = std::sync::atomic::AtomicU32::new(0);
+    let fickle = |point: &Point| {
+        assert!(calls.fetch_add(1, std::sync::atomic::Ordering::Relaxed) < 150);
+        *point
+    };
+    let rebuild = || {
+        index.rebuild(
+            &crowd.points[..100],
+            fickle,
+            &mut Vec::new(),
+            &IndexSettings::new(2.0),
+            &Threads::single(),
+        )
+    };
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(rebuild)).is_err());
+    assert_eq!(index.block_count(), 0);
 }
 
 #[test]

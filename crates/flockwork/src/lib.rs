@@ -41,7 +41,8 @@ mod targets;
 mod testing;
 mod tick;
 
-pub use behavior::rule::{Rule, RuleOf, RuleState, Rules};
+pub use behavior::rule::{Rule, RuleOf, Rules};
+pub use behavior::state::RuleState;
 pub use boid::{
     Boid, BoidId, DesiredVelocity, Flock, Heading, InFlock, NextBoidId, Orientation, Position,
     Velocity, state_hash,

@@ -7,6 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_time::Time;
 
+use crate::behavior::rule::number_attached_rules;
 use crate::behavior::{NeighborBehavior, SimpleBehavior};
 use crate::fault::{self, Faults};
 use crate::targets::move_travelers;
@@ -69,7 +70,9 @@ impl Plugin for FlockworkPlugin {
             .add_systems(
                 self.schedule,
                 (
-                    (move_travelers, gather::gather).chain().in_set(Stage::Gather),
+                    (number_attached_rules, move_travelers, gather::gather)
+                        .chain()
+                        .in_set(Stage::Gather),
                     index::rebuild.in_set(Stage::Index),
                     steer::steer.in_set(Stage::Steer),
                     (

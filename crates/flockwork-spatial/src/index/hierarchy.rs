@@ -53,13 +53,21 @@ impl Node {
 pub(crate) struct Hierarchy {
     pub nodes: Vec<Node>,
     pub depth: usize,
+    /// How many of the first nodes have blocks for children.
+    pub lowest_nodes: usize,
     pub whole: Summary,
     levels: [Vec<Summary>; 2],
 }
 
 impl Default for Hierarchy {
     fn default() -> Self {
-        Self { nodes: Vec::new(), depth: 0, whole: Summary::EMPTY, levels: Default::default() }
+        Self {
+            nodes: Vec::new(),
+            depth: 0,
+            lowest_nodes: 0,
+            whole: Summary::EMPTY,
+            levels: Default::default(),
+        }
     }
 }
 
@@ -73,6 +81,7 @@ impl Hierarchy {
         self.nodes.clear();
         self.depth = 1;
         add_level(blocks, 0, &mut self.nodes, level);
+        self.lowest_nodes = self.nodes.len();
         while level.len() > 1 {
             add_level(level, self.nodes.len() - level.len(), &mut self.nodes, above);
             std::mem::swap(level, above);

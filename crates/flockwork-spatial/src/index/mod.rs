@@ -4,6 +4,7 @@ mod cells;
 mod hierarchy;
 mod sort;
 mod split;
+mod subset;
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ use self::cells::Cells;
 use self::hierarchy::{Hierarchy, Summary};
 use self::sort::{Entry, Sorter};
 use self::split::{Part, Splitter, split_at_cells};
+pub use self::subset::Subset;
 use crate::aabb::Aabb;
 use crate::query::group_bit;
 use crate::simd::WIDTH;
@@ -116,6 +118,10 @@ impl Index {
         threads: &Threads,
     ) {
         assert!(i32::try_from(items.len()).is_ok(), "an index holds fewer than 2^31 points");
+        // Should `point` panic, no block is left that could lead a search outside the columns.
+        self.starts.clear();
+        self.blocks.clear();
+        self.hierarchy.nodes.clear();
         let threads = threads.for_size(items.len());
         let cells = Cells::for_range(settings.typical_range);
         self.sorter.sort(items, &point, cells, settings.simd, threads, &mut self.entries);
@@ -178,8 +184,6 @@ impl Index {
             }));
         });
 
-        self.starts.clear();
-        self.blocks.clear();
         for blocks in &self.region_blocks {
             self.starts.extend(blocks.iter().map(|(start, _)| start));
             self.blocks.extend(blocks.iter().map(|(_, summary)| summary));

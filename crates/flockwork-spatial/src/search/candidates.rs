@@ -5,16 +5,17 @@ use std::ops::Range;
 use crate::aabb::{Aabb, WideAabb};
 use crate::buffer::grow;
 use crate::simd::{Lanes, WIDTH, window_mut, window_unchecked, window_unchecked_mut};
-use crate::{BLOCK, Index};
+use crate::{BLOCK, Index, Subset};
 
 /// Where to look: within `reach` of `bounds`, for the groups in `group_bits`.
 #[derive(Clone, Debug)]
-pub(super) struct Area {
+pub(super) struct Area<'a> {
     pub bounds: Aabb,
     pub reach: f32,
     pub group_bits: u32,
     /// The slots of the block that is asking.
     pub own: Range<usize>,
+    pub among: Option<&'a Subset>,
 }
 
 /// In slot order, and padded to whole vectors with points that are near nothing.
@@ -79,6 +80,7 @@ impl Candidates {
             grow(next, count * WIDTH);
             let mut found = 0;
             for &node in &frontier[..count] {
+                let occupied = area.among.map(|among| among.lanes[node as usize]);
                 let node = &index.hierarchy.nodes[node as usize];
                 let min =
                     [lanes.load(&node.min[0]), lanes.load(&node.min[1]), lanes.load(&node.min[2])];
@@ -86,7 +88,7 @@ impl Candidates {
                     [lanes.load(&node.max[0]), lanes.load(&node.max[1]), lanes.load(&node.max[2])];
                 let near = lanes.at_most(wide.distance_squared(lanes, min, max, self.wraps), limit);
                 let wanted = lanes.overlap(lanes.load_ints(&node.group_bits), area.group_bits);
-                let mask = lanes.mask(near) & wanted & node.children;
+                let mask = lanes.mask(near) & wanted & occupied.unwrap_or(node.children);
                 lanes.pack_ints(lanes.count_from(node.first_child), mask, window_mut(next, found));
                 found += mask.count_ones() as usize;
             }

@@ -21,7 +21,7 @@ use self::nearest::Selector;
 use self::run::{Items, Run};
 pub use self::single::Found;
 use crate::simd::prefetch;
-use crate::{BLOCK, Index, Query};
+use crate::{BLOCK, Index, Query, Subset};
 
 /// One question for each cohort of a block. A cohort is a set of members that ask alike.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +29,8 @@ use crate::{BLOCK, Index, Query};
 pub struct Request<'a> {
     /// By cohort. `None` asks nothing.
     pub queries: [Option<&'a Query>; BLOCK],
-    /// If given, only the slots marked true can be neighbors.
-    pub among: Option<&'a [bool]>,
+    /// If given, only these points can be neighbors.
+    pub among: Option<&'a Subset>,
 }
 
 impl<'a> Request<'a> {
@@ -77,7 +77,7 @@ impl BlockSearch {
     ///
     /// # Panics
     /// If the index has no such block, the cohorts overlap or are not of its members, or `by_slot`
-    /// or a request's `among` is shorter than the index.
+    /// or a request's `among` belongs to a smaller index.
     pub fn run<T>(
         &mut self,
         index: &Index,

@@ -56,13 +56,16 @@ impl Kernel for Run<'_> {
                 asking = asking.with(members);
                 if !self.cut_from_earlier(lanes, turn, cohort, query) {
                     // A capped query starts with a short reach, and widens it if need be.
-                    if query.nearest != guess.0 {
+                    if query.nearest != guess.0 && query.nearest != usize::MAX {
                         guess = (query.nearest, guess_reach(self.index, self.block, query.nearest));
                     }
                     pending.cohorts.insert(cohort);
                     pending.members[cohort] = members;
-                    pending.reach[cohort] =
-                        if guess.1 < query.range { guess.1 } else { query.range };
+                    pending.reach[cohort] = if query.nearest == usize::MAX {
+                        query.range
+                    } else {
+                        guess.1.min(query.range)
+                    };
                 }
             }
             while !pending.cohorts.is_empty() {
@@ -108,7 +111,7 @@ impl<'a> Run<'a> {
     ) -> bool {
         let BlockSearch { lists, answers, selector, order, .. } = &mut *self.search;
         let request = order[turn].0;
-        let among = |request: usize| self.requests[request].among.map(<[bool]>::as_ptr);
+        let among = |request: usize| self.requests[request].among.map(std::ptr::from_ref);
         for &(outer, _) in &order[..turn] {
             let Some(wider) = self.requests[outer].queries[cohort] else { continue };
             if among(outer) != among(request) || !wider.contains(query) {
@@ -138,7 +141,7 @@ impl<'a> Run<'a> {
     #[inline(always)]
     fn search_batch<L: Lanes>(&mut self, lanes: L, request: usize, pending: &mut Pending) {
         /// With more blocks than this nearby, capped queries are quicker one by one.
-        const BLOCKS_WORTH_SCANNING: usize = 192;
+        const BLOCKS_WORTH_SCANNING: usize = 48;
         const MOST_WARMED: usize = 512;
         let reach = pending
             .cohorts
@@ -161,7 +164,13 @@ impl<'a> Run<'a> {
         } else {
             Aabb::around(members.map(|member| self.index.position(self.slots.start + member)))
         };
-        let area = Area { bounds, reach, group_bits, own: self.slots.clone() };
+        let area = Area {
+            bounds,
+            reach,
+            group_bits,
+            own: self.slots.clone(),
+            among: self.requests[request].among,
+        };
         let most_blocks = most_wanted.saturating_mul(4).saturating_add(BLOCKS_WORTH_SCANNING);
         if !lanes.apart(
             #[inline(always)]
@@ -230,7 +239,8 @@ impl<'a> Run<'a> {
         let among = self.requests[request].among;
         if sift_groups || among.is_some() {
             let admits = |slot: usize, _| {
-                query.groups.contains(index.groups[slot]) && among.is_none_or(|among| among[slot])
+                query.groups.contains(index.groups[slot])
+                    && among.is_none_or(|among| among.slots[slot])
             };
             members
                 .for_each(|member| places[member] = lists.retain(places[member].clone(), admits));
@@ -242,7 +252,7 @@ impl<'a> Run<'a> {
         let search = &mut *self.search;
         for member in members {
             let me = self.slots.start + member;
-            let admits = |slot: usize| slot != me && among.is_none_or(|among| among[slot]);
+            let admits = |slot: usize| slot != me && among.is_none_or(|among| among.slots[slot]);
             self.index.find(
                 self.index.position(me),
                 (self.items.heading)(me),

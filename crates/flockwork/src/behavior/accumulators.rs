@@ -54,6 +54,12 @@ impl Centroid {
         self.0 += vector.extend(1.0) * weight;
     }
 
+    /// The weighted sum of the vectors.
+    #[inline]
+    pub fn sum(&self) -> Vec3 {
+        self.0.truncate()
+    }
+
     /// The sum of the weights.
     #[inline]
     pub fn weight(&self) -> f32 {

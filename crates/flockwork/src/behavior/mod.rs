@@ -42,6 +42,7 @@ mod accumulators;
 pub(crate) mod pair;
 mod result;
 pub(crate) mod rule;
+pub(crate) mod state;
 mod view;
 
 use bevy_ecs::prelude::*;

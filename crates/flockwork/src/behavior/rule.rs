@@ -1,14 +1,10 @@
 //! The components that apply behaviors to boids.
 
-use std::sync::{Mutex, MutexGuard};
-
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use smallvec::SmallVec;
 
 use super::{Behavior, NeighborBehavior};
-use crate::tick::lock;
 use crate::tick::steer::Jobs;
 use crate::{BoidSettings, Perception, Sees, SettingError, check};
 
@@ -115,7 +111,13 @@ fn warn_if_unregistered<B: Behavior>(mut world: DeferredWorld, _: HookContext) {
 
 /// Marks an entity that has, or once had, a rule. Such boids are resolved one by one.
 #[derive(Component, Clone, Default)]
+#[component(on_remove = keep_marker)]
 pub(crate) struct HasRules;
+
+/// Removing one rule with its required components must not silence the entity's other rules.
+fn keep_marker(mut world: DeferredWorld, context: HookContext) {
+    world.commands().entity(context.entity).try_insert(HasRules);
+}
 
 /// Attaches the rules on this entity to a flock or a boid, in addition to those it has.
 ///
@@ -133,6 +135,7 @@ pub(crate) struct HasRules;
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Eq)]
 #[relationship(relationship_target = Rules)]
+#[require(RuleNumber)]
 pub struct RuleOf(pub Entity);
 
 /// The entities attached to this one by [`RuleOf`].
@@ -141,42 +144,20 @@ pub struct RuleOf(pub Entity);
 #[require(HasRules)]
 pub struct Rules(Vec<Entity>);
 
-/// What a behavior remembers about this boid. The tick adds it when a rule first needs it.
-///
-/// Steering updates it in place from many threads, which change detection does not see. Remove it
-/// to start afresh.
-#[derive(Component)]
-pub struct RuleState<B: Behavior>(Mutex<SmallVec<[B::State; 1]>>);
+/// Tells an attached rule from its owner's others, from 1 up, so that it keeps its state and its
+/// random numbers when those come and go.
+#[derive(Component, Clone, Copy, Default)]
+pub(crate) struct RuleNumber(pub u32);
 
-impl<B: Behavior> RuleState<B> {
-    /// The state of the boid's or its flock's own rule.
-    pub fn get(&self) -> B::State {
-        self.instance(0)
-    }
-
-    /// The state of one of several rules for this behavior: 0 for the boid's or the flock's own,
-    /// then those attached to the flock, then those attached to the boid.
-    pub fn instance(&self, instance: usize) -> B::State {
-        lock(&self.0).get(instance).cloned().unwrap_or_default()
-    }
-
-    pub(crate) fn any(&self, holds: impl Fn(&B::State) -> bool) -> bool {
-        lock(&self.0).iter().any(holds)
-    }
-
-    /// The states by instance, with room for `instance`.
-    #[inline]
-    pub(crate) fn lock(&self, instance: usize) -> MutexGuard<'_, SmallVec<[B::State; 1]>> {
-        let mut states = lock(&self.0);
-        if states.len() <= instance {
-            states.resize_with(instance + 1, Default::default);
+pub(crate) fn number_attached_rules(
+    owners: Query<&Rules, Changed<Rules>>,
+    mut numbers: Query<&mut RuleNumber>,
+) {
+    for rules in &owners {
+        let (mut last, mut numbers) = (0, numbers.iter_many_mut(rules.iter()));
+        while let Some(mut number) = numbers.fetch_next() {
+            number.0 = number.0.max(last + 1);
+            last = number.0;
         }
-        states
-    }
-}
-
-impl<B: Behavior> Default for RuleState<B> {
-    fn default() -> Self {
-        Self(Mutex::default())
     }
 }

@@ -65,7 +65,8 @@ pub(crate) fn announce_arrivals(
     mut messages: MessageWriter<Arrived>,
 ) {
     let is_news = |state: &ArriveState| state.arrived_in_tick == Some(clock.tick());
-    let mut arrivals: Vec<_> = boids.iter().filter(|(.., states)| states.any(is_news)).collect();
+    let mut arrivals: Vec<_> =
+        boids.iter().filter(|(.., states)| states.iter().any(is_news)).collect();
     arrivals.sort_unstable_by_key(|&(_, &id, _)| id);
     messages.write_batch(arrivals.into_iter().map(|(boid, ..)| Arrived { boid }));
 }

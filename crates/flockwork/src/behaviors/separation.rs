@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::behavior::{
-    Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum, priority,
+    Behavior, BoidView, Centroid, NeighborBehavior, Pair, VelocityResult, priority,
 };
 use crate::{BoidSettings, Perception};
 
@@ -50,7 +50,7 @@ impl Behavior for Separation {
 }
 
 impl NeighborBehavior for Separation {
-    type Accumulator = WeightedSum;
+    type Accumulator = Centroid;
     type Other = ();
 
     fn query(&self, boid: &BoidSettings) -> Perception {
@@ -58,7 +58,7 @@ impl NeighborBehavior for Separation {
     }
 
     #[inline]
-    fn execute(&self, pair: &Pair, away: &mut WeightedSum) {
+    fn execute(&self, pair: &Pair, away: &mut Centroid) {
         // The floor keeps the push finite, and above zero, for boids at one point.
         let near = (pair.distance() / pair.boid().range()).max(1e-4);
         let push = match self.falloff {
@@ -66,12 +66,16 @@ impl NeighborBehavior for Separation {
             SeparationFalloff::Linear => 1.0 - near,
             SeparationFalloff::MeanOffset => near,
         };
-        away.add(pair.direction(), -push);
+        away.add(-pair.direction(), push);
     }
 
     #[inline]
-    fn finalize(&self, _: &BoidView, (): &mut (), away: WeightedSum) -> VelocityResult {
+    fn finalize(&self, _: &BoidView, (): &mut (), away: Centroid) -> VelocityResult {
         let result = match self.falloff {
+            // What is left of offsets that cancel is rounding error, not a direction.
+            SeparationFalloff::MeanOffset if away.sum().length() < 1e-5 * away.weight() => {
+                VelocityResult::NONE
+            }
             SeparationFalloff::MeanOffset => VelocityResult::toward(away.sum(), 1.0),
             _ => VelocityResult::along(away.sum()),
         };
@@ -93,6 +97,20 @@ mod tests {
         assert_wish(wish(SeparationFalloff::Linear), Vec3::new(-0.4, -0.2, 0.0), 0.2_f32.sqrt());
         assert_wish(wish(SeparationFalloff::MeanOffset), Vec3::new(-0.6, -0.8, 0.0), 1.0);
         assert_eq!(wish(SeparationFalloff::Linear).priority(), priority::AVOIDANCE);
+    }
+
+    #[test]
+    fn offsets_that_cancel_are_no_opinion() {
+        let places = [0.3_f32, 120.3, 240.3]
+            .map(|degrees| glam::Vec2::from_angle(degrees.to_radians()).extend(0.0));
+        let mut scene =
+            places.into_iter().fold(Scene::new(), |scene, place| scene.other(place, Vec3::ZERO));
+        assert_eq!(
+            scene
+                .wish(Rule::new(Separation { falloff: SeparationFalloff::MeanOffset }))
+                .direction_desire(),
+            0.0
+        );
     }
 
     #[test]

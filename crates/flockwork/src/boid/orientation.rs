@@ -1,5 +1,6 @@
 use bevy_ecs::prelude::*;
 use glam::{Mat3, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::math::Turn;
 use crate::{BoidSettings, Space};
@@ -9,7 +10,7 @@ use crate::{BoidSettings, Space};
 ///
 /// As in Bevy, -Z is forward and +Y is up. In 3D the boid banks into turns and rights itself
 /// gradually, so it never flips. In a plane, up is the plane's normal.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Orientation(Option<Quat>);
 
 /// Radians per second.

@@ -109,7 +109,6 @@ pub struct Sighting {
 
 /// A behavior's targets. It converts from a `Vec3`, an `Entity`, a [`Target`] or an array of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
 pub struct Targets(SmallVec<[Target; 1]>);
 
 impl Targets {
@@ -133,7 +132,7 @@ impl Targets {
     pub fn validate(&self, key: &str) -> Result<(), SettingError> {
         self.0.iter().enumerate().try_for_each(|(number, target)| {
             let point = if let Place::Point(point) = target.at { point } else { Vec3::ZERO };
-            check::vector("at", point)
+            check::vector("position", point)
                 .and(check::not_negative("strength", target.strength))
                 .and(check::limit("radius", target.radius))
                 .map_err(|error| error.inside(number).inside(key))

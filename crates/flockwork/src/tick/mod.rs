@@ -13,6 +13,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::frame::Frame;
 pub(crate) use self::snapshot::{Profile, Snapshot};
@@ -38,7 +39,7 @@ pub enum Stage {
 }
 
 /// How much has been simulated.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Clock {
     tick: u64,
     elapsed: Duration,
@@ -70,4 +71,10 @@ const CHUNK: usize = 2048;
 #[inline]
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Cuts a column into tasks, and marks it as changed, once.
+fn chunks<T>(mut column: ContiguousMut<'_, T>) -> std::slice::ChunksMut<'_, T> {
+    column.mark_all_as_changed();
+    ContiguousMut::bypass_change_detection_split(column).0.chunks_mut(CHUNK)
 }

@@ -35,11 +35,9 @@ fn attached_rules_add_in_order_and_go_with_their_owner() {
     sky.entity_mut(last).insert(census().with_range(0.5));
     sky.spawn((RuleOf(last), census().with_range(4.5)));
     sky.run(1);
-    let counts = |boid| {
-        [0, 1, 2, 3]
-            .map(|instance| sky.get::<RuleState<Census>>(boid).unwrap().instance(instance).len())
-    };
-    assert_eq!((counts(first), counts(last)), ([1, 3, 2, 0], [0, 3, 2, 4]));
+    let counts =
+        |boid| sky.get::<RuleState<Census>>(boid).unwrap().iter().map(Vec::len).collect::<Vec<_>>();
+    assert_eq!((counts(first), counts(last)), (vec![1, 3, 2], vec![0, 3, 2, 4]));
     sky.despawn(flock);
     assert!(attached.iter().all(|&rule| sky.get_entity(rule).is_err()));
 }
@@ -84,4 +82,67 @@ fn each_boid_of_a_block_gets_its_own_blend_weights_and_priorities() {
         let desired = sky.get::<DesiredVelocity>(boid).unwrap().0;
         assert!(desired.distance(expected) < 1e-4, "{desired} against {expected}");
     }
+}
+
+/// Counts the ticks that it has run, or takes a neighbor's count if that is higher.
+#[derive(Clone)]
+struct Rumor;
+
+impl Behavior for Rumor {
+    const NAME: &str = "rumor";
+    type State = u32;
+}
+
+impl NeighborBehavior for Rumor {
+    type Accumulator = MaxBy<u32>;
+    type Other = ();
+
+    fn execute(&self, pair: &Pair, loudest: &mut MaxBy<u32>) {
+        let heard = pair
+            .boid()
+            .world()
+            .get::<RuleState<Self>>(pair.neighbor().entity())
+            .map_or(0, RuleState::get);
+        loudest.add(heard as f32, heard);
+    }
+
+    fn finalize(&self, boid: &BoidView, count: &mut u32, loudest: MaxBy<u32>) -> VelocityResult {
+        assert!(boid.get::<RuleState<Self>>().is_none_or(|own| own.get() >= *count));
+        *count = loudest.best().map_or(0, |(_, heard)| heard).max(*count) + 1;
+        VelocityResult::NONE
+    }
+}
+
+#[test]
+fn a_behavior_that_reads_states_sees_the_last_ticks() {
+    let mut sky = Sky::new();
+    sky.0.add_neighbor_behavior::<Rumor>();
+    let flock = sky.flock(Rule::new(Rumor));
+    let boids = sky.scatter(flock, 0..100, 5.0);
+    sky.run(3);
+    assert!(boids.iter().all(|&boid| sky.get::<RuleState<Rumor>>(boid).unwrap().get() == 3));
+}
+
+#[test]
+fn an_attached_rule_keeps_its_own_state_when_an_earlier_one_goes() {
+    let mut sky = Sky::new();
+    sky.0.add_neighbor_behavior::<Rumor>();
+    let boid = sky.spawn(Boid).id();
+    let older = sky.spawn((RuleOf(boid), Rule::new(Rumor))).id();
+    sky.run(10);
+    sky.spawn((RuleOf(boid), Rule::new(Rumor)));
+    sky.run(1);
+    sky.despawn(older);
+    sky.run(1);
+    assert_eq!(sky.get::<RuleState<Rumor>>(boid).unwrap().iter().collect::<Vec<_>>(), [&2]);
+}
+
+#[test]
+fn removing_one_rule_with_its_requirements_leaves_the_others_running() {
+    let mut sky = Sky::new();
+    let boid = sky.spawn((Boid, census(), Rule::<Wander>::default())).id();
+    sky.spawn(Boid);
+    sky.entity_mut(boid).remove_with_requires::<Rule<Wander>>();
+    sky.run(1);
+    assert_eq!(sky.seen_ids(boid), [1]);
 }

@@ -14,7 +14,7 @@ use glam::Vec3A;
 use self::contacts::Contacts;
 pub use self::motion::Kinematics;
 use self::solids::Solid;
-use super::{CHUNK, Frame, Snapshot, Stage, TickStats, lock};
+use super::{CHUNK, Frame, Snapshot, Stage, TickStats, chunks, lock};
 use crate::{Boid, BoidId, DesiredVelocity, Heading, Orientation, Position, Velocity};
 
 type Moved<'a> = (&'a mut Position, &'a mut Velocity, &'a mut Heading, &'a mut DesiredVelocity);
@@ -131,10 +131,4 @@ pub(crate) fn orient(
         }
     });
     stats.durations[Stage::Integrate as usize] += start.elapsed();
-}
-
-/// Marks the whole column as changed, once.
-fn chunks<T>(mut column: ContiguousMut<'_, T>) -> std::slice::ChunksMut<'_, T> {
-    column.mark_all_as_changed();
-    ContiguousMut::bypass_change_detection_split(column).0.chunks_mut(CHUNK)
 }

@@ -7,6 +7,7 @@ use flockwork_spatial::{Groups, Query as Search};
 
 use super::kinds::Kind;
 use crate::behavior::Behavior;
+use crate::behavior::rule::RuleNumber;
 use crate::fault::Faults;
 use crate::tick::{CHUNK, Profile, Snapshot};
 use crate::{BoidSettings, FaultKind, Perception, Rule, Rules, Sees, SettingError};
@@ -17,6 +18,8 @@ pub(super) struct Binding<B> {
     pub weight: f32,
     pub priority: Option<u8>,
     pub range: f32,
+    /// Tells the rule from the boid's others for this behavior.
+    pub key: u32,
     pub search: Option<Search>,
 }
 
@@ -24,11 +27,10 @@ pub(super) struct Instance<B> {
     /// By profile.
     pub bindings: Vec<Option<Binding<B>>>,
     pub keeps_state: bool,
-    pub stream: u64,
 }
 
-/// A rule and the entity that holds it.
-type Held<'w, B> = (Entity, &'w Rule<B>);
+/// A rule, the entity that holds it, and its key.
+type Held<'w, B> = (Entity, &'w Rule<B>, u32);
 
 pub(super) struct Binder<'w, K: Kind> {
     world: &'w World,
@@ -54,14 +56,22 @@ impl<'w, B: Behavior, K: Kind<Behavior = B>> Binder<'w, K> {
 
     #[inline(always)]
     fn held_by(&self, entity: Entity) -> Option<Held<'w, B>> {
-        Some((entity, self.rules.get_inner(entity).ok()?))
+        Some((entity, self.rules.get_inner(entity).ok()?, 0))
     }
 
     fn attached(&self, profile: &Profile) -> impl Iterator<Item = Held<'w, B>> {
-        let owners = [profile.flock, profile.ruled_boid].into_iter().flatten();
-        let entities =
-            owners.filter_map(|owner| self.world.get::<Rules>(owner)).flat_map(Rules::iter);
-        entities.filter_map(|entity| self.held_by(entity))
+        [profile.flock, profile.ruled_boid].into_iter().zip([0, 1 << 31]).flat_map(
+            move |(owner, side)| {
+                let entities = owner
+                    .and_then(|owner| self.world.get::<Rules>(owner))
+                    .into_iter()
+                    .flat_map(Rules::iter);
+                entities.filter_map(move |entity| {
+                    let (_, rule, _) = self.held_by(entity)?;
+                    Some((entity, rule, side | self.world.get::<RuleNumber>(entity)?.0))
+                })
+            },
+        )
     }
 
     /// Returns whether any profile has a later instance.
@@ -90,11 +100,12 @@ impl<'w, B: Behavior, K: Kind<Behavior = B>> Binder<'w, K> {
     }
 
     #[inline(always)]
-    fn bind(&self, (holder, rule): Held<B>, profile: &Profile) -> Option<Binding<B>> {
+    fn bind(&self, (holder, rule, key): Held<B>, profile: &Profile) -> Option<Binding<B>> {
         let settings = (profile.is_valid && rule.enabled).then_some(&profile.settings)?;
         match self.prepare(rule, settings) {
             Ok((behavior, query)) => Some(Binding {
                 behavior,
+                key,
                 weight: rule.weight,
                 priority: rule.priority,
                 range: query.as_ref().unwrap_or(settings.perception()).range,

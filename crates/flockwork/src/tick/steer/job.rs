@@ -10,18 +10,20 @@ use super::block::{Block, Cohorts, Output};
 use super::kinds::{Inputs, Kind};
 use super::registry::Job;
 use crate::behavior::{Behavior, BoidState};
-use crate::tick::{Snapshot, lock};
+use crate::tick::{Snapshot, chunks, lock};
 use crate::{BoidId, Random, Rule, RuleOf, RuleState};
 
-type Newcomer<B> = (BoidId, Entity, usize, <B as Behavior>::State);
+type Newcomer<B> = (BoidId, Entity, u32, <B as Behavior>::State);
 
 pub(super) struct BehaviorJob<K: Kind> {
     kind: K,
+    /// Keys the behavior's random numbers.
+    stream: u64,
     /// First the rule on the boid or its flock, then the attached ones.
     instances: Vec<Instance<K::Behavior>>,
     rules: QueryState<&'static Rule<K::Behavior>>,
     owners: QueryState<&'static RuleOf, With<Rule<K::Behavior>>>,
-    states: QueryState<&'static RuleState<K::Behavior>>,
+    states: QueryState<&'static mut RuleState<K::Behavior>>,
     /// The states of boids that have no component to keep them in yet.
     newcomers: Mutex<Vec<Newcomer<K::Behavior>>>,
 }
@@ -30,6 +32,7 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
     pub fn new(world: &mut World) -> Self {
         Self {
             kind: K::default(),
+            stream: Random::keyed(B::NAME.bytes().map(u64::from)).bits(),
             instances: Vec::new(),
             rules: world.query(),
             owners: world.query_filtered(),
@@ -56,9 +59,7 @@ impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
         let mut count = 0;
         loop {
             if self.instances.len() == count {
-                let stream =
-                    Random::keyed(B::NAME.bytes().map(u64::from).chain([count as u64])).bits();
-                self.instances.push(Instance { bindings: Vec::new(), keeps_state: false, stream });
+                self.instances.push(Instance { bindings: Vec::new(), keeps_state: false });
             }
             let more = binder.bind_instance(count, &mut self.instances[count]);
             count += 1;
@@ -111,12 +112,22 @@ impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
     fn finish(&mut self, world: &mut World) {
         let mut newcomers = std::mem::take(&mut *lock(&self.newcomers));
         // Inserting moves entities between tables, in an order that a user's systems can see.
-        newcomers.sort_unstable_by_key(|&(id, ..)| id);
-        for (_, entity, instance, state) in newcomers {
+        newcomers.sort_unstable_by_key(|&(id, _, key, _)| (id, key));
+        for (_, entity, key, state) in newcomers {
             if let Ok(mut entity) = world.get_entity_mut(entity) {
-                entity.entry::<RuleState<B>>().or_default().get().lock(instance)[instance] = state;
+                entity.entry::<RuleState<B>>().or_default().get().stage(key, state);
             }
         }
+
+        if self.states.query(world).is_empty() {
+            return;
+        }
+        let threads = world.resource::<Snapshot>().frame.threads.clone();
+        let columns = self.states.query_mut(world).contiguous_iter_inner().into_iter().flatten();
+        let tasks: Vec<_> = columns.flat_map(chunks).collect();
+        threads
+            .for_size(tasks.iter().map(|task| task.len()).sum())
+            .for_each(tasks.into_iter(), |states| states.iter_mut().for_each(RuleState::commit));
     }
 }
 
@@ -143,17 +154,18 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
         // Finalizing is a long chain of roots and divisions. In a loop of its own, several overlap.
         let mut gathered: [Option<K::Gathered>; BLOCK] = [const { None }; BLOCK];
         for (profile, members) in block.cohorts.iter() {
-            let Some(Binding { behavior, range, .. }) = &instance.bindings[profile] else {
+            let Some(Binding { behavior, range, key, .. }) = &instance.bindings[profile] else {
                 continue;
             };
-            let (settings, range) = (block.snapshot.settings(profile), *range);
+            let (settings, range, stream) =
+                (block.snapshot.settings(profile), *range, self.stream ^ u64::from(*key));
             let per_range_squared = 1.0 / (range * range);
             for member in members {
                 let inputs =
                     Inputs { block: &block, boids, answers, member, wraps, per_range_squared };
                 let (sensed, neighbors) = self.kind.gather(
                     behavior,
-                    &block.view(member, settings, range, instance.stream),
+                    &block.view(member, settings, range, stream),
                     inputs,
                 );
                 gathered[member] = Some(sensed);
@@ -166,23 +178,26 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
         let column = output.results.next_column();
         for (profile, members) in block.cohorts.iter() {
             let Some(binding) = &instance.bindings[profile] else { continue };
-            let Binding { ref behavior, weight, priority, range, .. } = *binding;
+            let Binding { ref behavior, weight, priority, range, key, .. } = *binding;
             let settings = block.snapshot.settings(profile);
             let keeps_state = !PLAIN && behavior.keeps_state();
             for member in members {
                 let Some(sensed) = gathered[member].take() else { continue };
-                let boid = block.view(member, settings, range, instance.stream);
-                let mut states =
-                    stored[member].filter(|_| keeps_state).map(|state| state.lock(number));
-                let mut fresh = B::State::default();
-                let state = states.as_mut().map_or(&mut fresh, |states| &mut states[number]);
-                let result = K::decide(behavior, &boid, state, sensed);
+                let boid = block.view(member, settings, range, self.stream ^ u64::from(key));
+                let stored = stored[member].filter(|_| keeps_state);
+                let mut state =
+                    stored.and_then(|stored| stored.of_rule(key)).cloned().unwrap_or_default();
+                let result = K::decide(behavior, &boid, &mut state, sensed);
                 column.set(
                     member,
                     result.weighted(weight).with_priority(priority.unwrap_or(result.priority())),
                 );
-                if keeps_state && states.is_none() {
-                    lock(&self.newcomers).push((boid.id(), boid.entity(), number, fresh));
+                match stored {
+                    Some(stored) => stored.stage(key, state),
+                    None if keeps_state => {
+                        lock(&self.newcomers).push((boid.id(), boid.entity(), key, state))
+                    }
+                    None => {}
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use bevy_ecs::prelude::*;
-use flockwork_spatial::Answers;
+use flockwork_spatial::{Answers, Subset};
 
 use super::block::Block;
 use crate::behavior::{
@@ -27,8 +27,8 @@ pub(crate) trait Kind: Default + Send + Sync + 'static {
     /// Reads what the behavior needs from the world, once per tick in which it is used.
     fn prepare(&mut self, _: &World, _: &Snapshot) {}
 
-    /// By slot, which boids can be neighbors, unless all can.
-    fn among(&self) -> Option<&[bool]> {
+    /// Which boids can be neighbors, unless all can.
+    fn among(&self) -> Option<&Subset> {
         None
     }
 
@@ -85,13 +85,13 @@ impl<B: SimpleBehavior> Kind for Simple<B> {
 pub(crate) struct Neighborly<B: NeighborBehavior> {
     /// By slot. Empty if the behavior reads no component.
     others: Vec<Option<<B::Other as NeighborData>::Value>>,
-    /// By slot. Empty if no boid lacks the component.
-    present: Vec<bool>,
+    /// The boids that have the component, unless all do.
+    present: Option<Subset>,
 }
 
 impl<B: NeighborBehavior> Default for Neighborly<B> {
     fn default() -> Self {
-        Self { others: Vec::new(), present: Vec::new() }
+        Self { others: Vec::new(), present: None }
     }
 }
 
@@ -109,24 +109,23 @@ impl<B: NeighborBehavior> Kind for Neighborly<B> {
             return;
         }
         self.others.resize(snapshot.boids.len(), None);
-        self.present.resize(snapshot.boids.len(), false);
-        let outputs = self.others.chunks_mut(CHUNK).zip(self.present.chunks_mut(CHUNK));
-        snapshot.frame.threads.for_each(
-            snapshot.boids.chunks(CHUNK).zip(outputs),
-            |(boids, (others, present))| {
-                for ((boid, other), present) in boids.iter().zip(others).zip(present) {
-                    *other = B::Other::read(world, boid.entity()).cloned();
-                    *present = other.is_some();
-                }
-            },
-        );
-        if !self.present.contains(&false) {
-            self.present.clear();
+        let tasks = snapshot.boids.chunks(CHUNK).zip(self.others.chunks_mut(CHUNK));
+        snapshot.frame.threads.for_each(tasks, |(boids, others)| {
+            for (boid, other) in boids.iter().zip(others) {
+                *other = B::Other::read(world, boid.entity()).cloned();
+            }
+        });
+        if self.others.iter().all(Option::is_some) {
+            self.present = None;
+        } else {
+            self.present
+                .get_or_insert_default()
+                .rebuild(&snapshot.index, |slot| self.others[slot].is_some());
         }
     }
 
-    fn among(&self) -> Option<&[bool]> {
-        (!self.present.is_empty()).then_some(&self.present)
+    fn among(&self) -> Option<&Subset> {
+        self.present.as_ref()
     }
 
     #[inline(always)]

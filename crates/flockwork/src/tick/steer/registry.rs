@@ -29,7 +29,7 @@ pub(super) trait Job: Send + Sync {
     /// Adds a result for each boid that has this instance. `request` is the number of its request.
     fn steer(&self, instance: usize, block: &Block, request: usize, output: &mut Output);
 
-    /// Stores the state of the boids that had none.
+    /// Makes this tick's states the current ones.
     fn finish(&mut self, world: &mut World);
 }
 

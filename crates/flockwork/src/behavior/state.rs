@@ -1,0 +1,61 @@
+use std::sync::Mutex;
+
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::Behavior;
+use crate::tick::lock;
+
+/// Each state, with the key of the rule that it belongs to.
+type States<B> = SmallVec<[(u32, <B as Behavior>::State); 1]>;
+
+/// What a behavior remembers about this boid. The tick adds it when a rule first needs it.
+///
+/// It changes only when all boids have been steered, so a behavior that reads it, from any boid,
+/// sees the last tick's. A rule that sits out a tick starts afresh.
+#[derive(Component, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct RuleState<B: Behavior> {
+    states: States<B>,
+    #[serde(skip)]
+    next: Mutex<States<B>>,
+}
+
+impl<B: Behavior> RuleState<B> {
+    /// The state of the first rule for this behavior, or the default if none has run.
+    pub fn get(&self) -> B::State {
+        self.iter().next().cloned().unwrap_or_default()
+    }
+
+    /// The states of all the rules for this behavior, in the order they ran.
+    pub fn iter(&self) -> impl Iterator<Item = &B::State> {
+        self.states.iter().map(|(_, state)| state)
+    }
+
+    #[inline]
+    pub(crate) fn of_rule(&self, key: u32) -> Option<&B::State> {
+        self.states.iter().find(|state| state.0 == key).map(|(_, state)| state)
+    }
+
+    /// Only the thread that steers this boid calls it, so the lock is never contended.
+    #[inline]
+    pub(crate) fn stage(&self, key: u32, state: B::State) {
+        lock(&self.next).push((key, state));
+    }
+
+    #[inline]
+    pub(crate) fn commit(&mut self) {
+        self.states.clear();
+        std::mem::swap(
+            &mut self.states,
+            self.next.get_mut().unwrap_or_else(|poisoned| poisoned.into_inner()),
+        );
+    }
+}
+
+impl<B: Behavior> Default for RuleState<B> {
+    fn default() -> Self {
+        Self { states: States::<B>::new(), next: Mutex::default() }
+    }
+}
