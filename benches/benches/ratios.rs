@@ -9,7 +9,7 @@ mod own_cohesion;
 use flockwork::prelude::*;
 use flockwork::{Stage, TickStats};
 use flockwork_benches::{Baseline, CLIFFS, Case, Contender, WORKLOADS, on_threads, race, workload};
-use flockwork_scenario::Simulation;
+use flockwork_scenario::{Scenario, Simulation};
 
 const TICKS: usize = 20;
 const BOIDS: usize = 100_000;
@@ -17,7 +17,7 @@ const TREE: &str = "world.index=kd-tree";
 const GRID: &str = "world.index=grid";
 
 fn main() {
-    let sections: [(&str, fn()); 7] = [
+    let sections: [(&str, fn()); 8] = [
         ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
         ("million", || against_baseline("classic", 1_000_000)),
         ("scaling", scaling),
@@ -25,6 +25,7 @@ fn main() {
         ("cliffs", || CLIFFS.into_iter().for_each(cliff)),
         ("stages", stages),
         ("own-rule", own_rule),
+        ("horde", horde),
     ];
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -155,4 +156,24 @@ fn own_rule() {
             own.median / built_in.median
         );
     }
+}
+
+/// 10,000 solid boids, given time to pack around their target.
+fn horde() {
+    let mut scenario = Scenario::built_in("horde").expect("the scenario exists");
+    for setting in [
+        "flocks.horde.spawn={ count = 10000, radius = 60 }",
+        "targets.player={ position = [0, 0] }",
+        "world.settle.ticks=750",
+    ] {
+        scenario.set(setting).expect("the setting is well formed");
+    }
+    let mut horde = Simulation::new(&scenario).expect("the scenario is valid");
+    let [classic, horde] = race([&mut workload("classic", BOIDS, &[]), &mut horde], TICKS);
+    println!(
+        "horde {:.2} ms, {:.2} of `classic`, {:.1} neighbors",
+        horde.median,
+        horde.median / classic.median,
+        horde.mean_neighbors
+    );
 }

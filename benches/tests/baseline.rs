@@ -29,7 +29,11 @@ fn one_tick_of_each_agrees_on_every_workload_and_index() {
                 .iter()
                 .zip(after.boids())
                 .filter(|(a, b)| a.velocity.distance(b.velocity) > 1e-3);
-            assert!(steered.count() > 100, "{name}: the rules should have work to do");
+            // In a settled flock the rules balance, and it would take a wrong one to upset that.
+            assert!(
+                name == "settled" || steered.count() > 1500,
+                "{name}: the rules should have work to do"
+            );
         }
     }
 }

@@ -14,7 +14,9 @@ use flockwork_scenario::Simulation;
 use glam::Vec3;
 use krabmaga::engine::agent::Agent;
 use krabmaga::engine::fields::field::Field;
-use krabmaga::engine::fields::field_2d::{Field2D, Location2D, toroidal_distance, toroidal_transform};
+use krabmaga::engine::fields::field_2d::{
+    Field2D, Location2D, toroidal_distance, toroidal_transform,
+};
 use krabmaga::engine::location::Real2D;
 use krabmaga::engine::schedule::Schedule;
 use krabmaga::engine::state::State;
@@ -48,12 +50,17 @@ impl Krabmaga {
         let (min, max) = bounds.corners().expect("`planar` is wrapped");
         let flock = world.entity(simulation.flock("boids").expect("a workload has this flock"));
         let (perception, motion, body) = flock.components::<(&Perception, &Motion, &Body)>();
-        let settings = BoidSettings::new(perception, motion, body, space, simulation.dt().as_secs_f32());
+        let settings =
+            BoidSettings::new(perception, motion, body, space, simulation.dt().as_secs_f32());
 
         let side = max.x - min.x;
         let sample = simulation.sample();
         let start = sample.boids().iter().map(|boid| {
-            Bird::new(boid.id as u32, Kinematics::new(boid.position - min, boid.velocity, boid.heading), side)
+            Bird::new(
+                boid.id as u32,
+                Kinematics::new(boid.position - min, boid.velocity, boid.heading),
+                side,
+            )
         });
         let mut model = Model {
             field: Field2D::new(side, side, perception.range / cells_per_range, true),
@@ -120,14 +127,25 @@ impl Agent for Bird {
         let mut sums = Sums::default();
         for other in model.field.get_neighbors_within_relax_distance(self.place, range) {
             let along = |to, from| toroidal_distance(to, from, side);
-            let offset = Vec3::new(along(other.place.x, self.place.x), along(other.place.y, self.place.y), 0.0);
+            let offset = Vec3::new(
+                along(other.place.x, self.place.x),
+                along(other.place.y, self.place.y),
+                0.0,
+            );
             if other.id != self.id && offset.length_squared() <= range * range {
-                sums.add(offset, offset.length_squared(), vector(other.heading), other.speed, range);
+                sums.add(
+                    offset,
+                    offset.length_squared(),
+                    vector(other.heading),
+                    other.speed,
+                    range,
+                );
             }
         }
         let heading = vector(self.heading);
         let desired = Blend::by_priority(&sums.results(range), heading, settings);
-        let moved = Kinematics::new(vector(self.place), heading * self.speed, heading).advance(desired, settings);
+        let moved = Kinematics::new(vector(self.place), heading * self.speed, heading)
+            .advance(desired, settings);
         *self = Self::new(self.id, moved, side);
         model.field.set_object_location(*self, self.place);
         model.pairs += u64::from(sums.count);

@@ -29,8 +29,7 @@ pub fn report(error: &Error) {
     let has_color = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let mut theme = if has_color { GraphicalTheme::unicode() } else { GraphicalTheme::none() };
     theme.characters.error = "error:".into();
-    let handler =
-        GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_context_lines(0);
+    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
     let mut text = String::new();
     if handler.render_report(&mut text, error).is_err() {
         text = format!("error: {error}");

@@ -16,8 +16,23 @@ macro_rules! scenarios {
 
 impl BuiltIn {
     /// All of them, the default first and the benchmark workloads last.
-    pub const ALL: &[Self] =
-        scenarios!["flock", "flock-2d", "classic", "planar", "topological", "clumped", "settled"];
+    pub const ALL: &[Self] = scenarios![
+        "flock",
+        "flock-2d",
+        "murmuration",
+        "school",
+        "pursuit",
+        "mingle",
+        "patrol",
+        "horde",
+        "vicsek",
+        "couzin",
+        "classic",
+        "planar",
+        "topological",
+        "clumped",
+        "settled"
+    ];
 
     /// The one called `name`.
     ///

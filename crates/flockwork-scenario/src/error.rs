@@ -104,16 +104,20 @@ impl Error {
 
     /// Places the error at the bytes `span` of a file.
     pub(crate) fn in_text(mut self, name: &str, text: &str, span: Range<usize>) -> Self {
-        const LONGEST_QUOTED: usize = 200;
+        const LONGEST_QUOTED: usize = 300;
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
         let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);
         let earlier_lines = text[..line_start].matches('\n').count();
-        let line = &text[line_start..line_end];
-        if line.len() <= LONGEST_QUOTED && !line.contains(|c: char| c.is_control() && c != '\t') {
-            // Empty lines stand in for the earlier ones, so that the line keeps its number.
-            let source = NamedSource::new(name, "\n".repeat(earlier_lines) + line);
-            let shift = |at: usize| at - line_start + earlier_lines;
+        // The quote takes in the line before, and empty lines stand in for the earlier ones.
+        let first = text[..line_start.saturating_sub(1)].rfind('\n').map_or(0, |at| at + 1);
+        let lines = &text[first..line_end];
+        if lines.len() <= LONGEST_QUOTED
+            && !lines.contains(|c: char| c.is_control() && !c.is_whitespace())
+        {
+            let skipped = earlier_lines.saturating_sub(1);
+            let shift = |at: usize| at - first + skipped;
+            let source = NamedSource::new(name, "\n".repeat(skipped) + lines);
             self.0.quote = Some((source, shift(start)..shift(span.end.clamp(start, line_end))));
         }
         self.at(format_args!("{name}, line {}", earlier_lines + 1))

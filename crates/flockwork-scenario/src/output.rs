@@ -117,3 +117,8 @@ impl Write for OutputFile {
         self.writer.flush()
     }
 }
+
+/// In lower case, and empty if there is none.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,8 +1,9 @@
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use flockwork::{Boid, BoidId, Heading, InFlock, Position, Velocity, WorldSettings};
+use flockwork::{Boid, BoidId, Heading, InFlock, Path, Position, Velocity, WorldSettings};
 use glam::Vec3;
 
+use crate::document::Names;
 use crate::setup::FlockInfo;
 
 /// One boid at one tick.
@@ -27,10 +28,34 @@ pub struct Sample {
     pub(crate) boids: Vec<BoidRecord>,
     pub(crate) flocks: Vec<FlockInfo>,
     pub(crate) settings: WorldSettings,
+    pub(crate) scenery: Scenery,
+}
+
+/// What there is besides boids, in name order.
+#[derive(Clone, Debug)]
+pub(crate) struct Scenery {
+    pub targets: Vec<(String, Vec3)>,
+    pub paths: Vec<Path>,
+}
+
+impl Scenery {
+    fn of(world: &World, names: &Names) -> Self {
+        let targets = names
+            .targets
+            .iter()
+            .filter_map(|(name, &entity)| Some((name.clone(), world.get::<Position>(entity)?.0)));
+        let paths = names.paths.values().filter_map(|&entity| world.get::<Path>(entity).cloned());
+        Self { targets: targets.collect(), paths: paths.collect() }
+    }
+
+    /// The points that a picture should have in it.
+    pub fn landmarks(&self) -> impl Iterator<Item = Vec3> {
+        self.targets.iter().map(|target| target.1).chain(self.paths.iter().flat_map(Path::points))
+    }
 }
 
 impl Sample {
-    pub(crate) fn of(world: &World, flocks: &[FlockInfo]) -> Self {
+    pub(crate) fn of(world: &World, flocks: &[FlockInfo], names: &Names) -> Self {
         let numbers: EntityHashMap<usize> =
             flocks.iter().map(|flock| flock.entity).zip(0..).collect();
         let mut boids = Vec::new();
@@ -51,7 +76,12 @@ impl Sample {
             ));
         }
         boids.sort_unstable_by_key(|boid| boid.id);
-        Self { boids, flocks: flocks.to_vec(), settings: world.resource::<WorldSettings>().clone() }
+        Self {
+            boids,
+            flocks: flocks.to_vec(),
+            settings: world.resource::<WorldSettings>().clone(),
+            scenery: Scenery::of(world, names),
+        }
     }
 
     /// The boids, in id order.
@@ -64,12 +94,22 @@ impl Sample {
         self.flocks.iter().map(|flock| flock.name.as_str())
     }
 
+    /// Where the target called `name` is.
+    pub fn target(&self, name: &str) -> Option<Vec3> {
+        self.scenery.targets.iter().find(|target| target.0 == name).map(|target| target.1)
+    }
+
     /// The part of the sample that belongs to the flock called `name`.
     #[must_use]
     pub fn of_flock(&self, name: &str) -> Self {
         let flock = self.flock_names().position(|other| other == name);
         let boids = self.boids.iter().filter(|boid| Some(boid.flock) == flock).copied().collect();
-        Self { boids, flocks: self.flocks.clone(), settings: self.settings.clone() }
+        Self {
+            boids,
+            flocks: self.flocks.clone(),
+            settings: self.settings.clone(),
+            scenery: self.scenery.clone(),
+        }
     }
 
     /// The shortest offset between two points.

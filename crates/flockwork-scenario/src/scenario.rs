@@ -25,6 +25,11 @@ impl Scenario {
         if is_bare_name && (path.is_dir() || !path.exists()) {
             return Self::built_in(&name);
         }
+        if crate::output::extension(path) == "csv" {
+            return Err(Error::input("this is a state file, not a scenario")
+                .in_file(path)
+                .with_help("name it in a scenario: `spawn = { file = \"start.csv\" }`"));
+        }
         let scenario = Self::parse(&name, &text::read(path, limits::SCENARIO_BYTES)?)?;
         Ok(Self { directory: path.parent().unwrap_or(Path::new("")).to_owned(), ..scenario })
     }

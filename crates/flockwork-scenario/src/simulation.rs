@@ -4,6 +4,7 @@ use bevy_app::App;
 use bevy_ecs::prelude::*;
 use flockwork::{BoidId, Clock, Fault, Simd, Threads, WorldSettings};
 
+use crate::document::Names;
 use crate::setup::{FlockInfo, Setup, Timing};
 use crate::{Behaviors, Error, Sample, Scenario};
 
@@ -12,6 +13,7 @@ pub struct Simulation {
     app: App,
     timing: Timing,
     flocks: Vec<FlockInfo>,
+    names: Names,
 }
 
 /// How to start a [`Simulation`]. Only the behaviors can affect its results.
@@ -40,13 +42,13 @@ impl Simulation {
     /// # Errors
     /// As for `new`.
     pub fn with_options(scenario: &Scenario, options: &Options) -> Result<Self, Error> {
-        let Setup { mut app, timing, flocks, population } =
+        let Setup { mut app, timing, flocks, names, population } =
             Setup::read(scenario, &options.behaviors)?;
         let mut settings = app.world_mut().resource_mut::<WorldSettings>();
         (settings.threads, settings.simd) = (options.threads.clone(), options.simd);
         population.spawn(app.world_mut(), &flocks);
 
-        let mut simulation = Self { app, timing, flocks };
+        let mut simulation = Self { app, timing, flocks, names };
         let (ticks, dt) = timing.settle;
         for _ in 0..ticks {
             simulation.advance(dt)?;
@@ -96,12 +98,12 @@ impl Simulation {
 
     /// The entity of the flock called `name`.
     pub fn flock(&self, name: &str) -> Option<Entity> {
-        self.flocks.iter().find(|flock| flock.name == name).map(|flock| flock.entity)
+        self.names.flocks.get(name).copied()
     }
 
     /// A copy of the boids as they are now, to measure, draw or save.
     pub fn sample(&self) -> Sample {
-        Sample::of(self.world(), &self.flocks)
+        Sample::of(self.world(), &self.flocks, &self.names)
     }
 
     /// See [`flockwork::state_hash`].

@@ -15,6 +15,9 @@ use crate::error::excerpt;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names {
     pub flocks: BTreeMap<String, Entity>,
+    pub paths: BTreeMap<String, Entity>,
+    /// Flocks too, each of which stands for its first boid.
+    pub targets: BTreeMap<String, Entity>,
 }
 
 /// What the meaning of a value depends on.
@@ -125,7 +128,7 @@ impl<'a> Cursor<'a> {
     /// An error about the dotted `key` below this place, pointing as near to it as the file allows.
     pub fn refuse(&self, key: &str, problem: impl Display) -> Error {
         let mut place = self.clone();
-        for key in key.split('.') {
+        for key in key.split('.').filter(|key| !key.is_empty()) {
             place = place.get(key).unwrap_or_else(|| place.child(key, place.node));
         }
         place.error(problem)

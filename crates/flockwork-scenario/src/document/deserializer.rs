@@ -6,12 +6,14 @@
 //! - An integer serves as a float, and a single value as a list of one.
 //! - In a plane, a vector may have two numbers.
 //! - An enum is a bare name, or a table whose `kind` names the variant.
-//! - Flocks are given by name.
+//! - Flocks, paths and targets are given by name, and a target also as a point.
 
 use std::fmt::Display;
 
 use flockwork::Space;
-use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
+use serde::de::value::{
+    MapAccessDeserializer, MapDeserializer, SeqAccessDeserializer, SeqDeserializer,
+};
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
 use super::{Cursor, Value};
@@ -28,7 +30,7 @@ impl de::Error for Error {
     }
 }
 
-impl Cursor<'_> {
+impl<'a> Cursor<'a> {
     fn number(&self) -> Result<f64, Error> {
         match self.node.value {
             Value::Integer(value) => Ok(value as f64),
@@ -73,6 +75,28 @@ impl Cursor<'_> {
                 .expected("a list of 3 numbers")
                 .with_help("for a plane, set `space` in `[world]`")),
         }
+    }
+
+    /// A list of numbers is one point, not a list of targets.
+    fn targets(&self) -> Result<Vec<Self>, Error> {
+        let items = self.items();
+        match items.first().map(|item| &item.node.value) {
+            None => Err(self.error("needs at least one target")),
+            Some(Value::Integer(_) | Value::Float(_)) => Ok(vec![self.clone()]),
+            Some(_) => Ok(items),
+        }
+    }
+
+    fn target_fields(mut self) -> Result<Vec<(&'a str, Self)>, Error> {
+        if !matches!(self.node.value, Value::Table(_)) {
+            return Ok(vec![("at", self)]);
+        }
+        let places = (self.take("name"), self.take("position"));
+        self.allow_only(&["strength", "radius"])?;
+        let ((Some(at), None) | (None, Some(at))) = places else {
+            return Err(self.error("needs either `name` or `position`"));
+        };
+        Ok([("at", at)].into_iter().chain(self.entries()?).collect())
     }
 
     fn sees_flocks(&self) -> Result<Vec<u64>, Error> {
@@ -152,10 +176,18 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(
         self,
-        _: &str,
+        name: &str,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_newtype_struct(self)
+        match name {
+            "PathEntity" => visitor.visit_newtype_struct(
+                self.entity(&self.context.names.paths, "path")?.to_bits().into_deserializer(),
+            ),
+            "Targets" => visitor.visit_newtype_struct(SeqAccessDeserializer::new(Items(
+                self.targets()?.into_iter(),
+            ))),
+            _ => visitor.visit_newtype_struct(self),
+        }
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(
@@ -194,10 +226,14 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
 
     fn deserialize_struct<V: Visitor<'de>>(
         self,
-        _: &str,
+        name: &str,
         fields: &[&str],
         visitor: V,
     ) -> Result<V::Value, Error> {
+        if name == "Target" {
+            return visitor
+                .visit_map(Entries { rest: self.target_fields()?.into_iter(), value: None });
+        }
         self.allow_only(fields)?;
         self.deserialize_map(visitor)
     }
@@ -211,6 +247,14 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
         let (tag, content) = match (name, &self.node.value) {
             ("Sees", Value::Text(text)) if text == "own" || text == "all" => (self, None),
             ("Sees", _) => return variant(visitor, "flocks", self.sees_flocks()?),
+            ("Place", Value::List(_)) => return variant(visitor, "point", self.vector()?.to_vec()),
+            ("Place", _) => {
+                return variant(
+                    visitor,
+                    "entity",
+                    self.entity(&self.context.names.targets, "target")?.to_bits(),
+                );
+            }
             (_, Value::Table(_)) => match self.take("kind") {
                 Some(tag) => (tag, Some(self)),
                 None => {

@@ -97,9 +97,14 @@ impl Node {
         for part in split_key(key)? {
             let index = part.parse::<usize>().ok();
             // A single table also counts as a list of one.
-            let is_only_item = index == Some(0) && place.is_single_item(&part);
-            if is_only_item {
-                continue;
+            match index.filter(|_| place.is_single_item(&part)) {
+                Some(0) => continue,
+                Some(index) => {
+                    return Err(Error::input(format_args!(
+                        "there is no item {index}, only one table, which is item 0"
+                    )));
+                }
+                None => {}
             }
             place = match &mut place.value {
                 Value::Table(table) => table.entry(part).or_insert_with(|| Node {

@@ -65,13 +65,13 @@ impl Sample {
             Metric::MeanSpeed => {
                 self.mean(|boid| self.settings.space.flatten(boid.velocity).as_dvec3().length())
             }
-            Metric::Polarization => self.mean(|boid| boid.heading.as_dvec3()).map(DVec3::length),
+            Metric::Polarization => self.mean(|boid| boid.heading.as_dvec3()).map(unit_length),
             Metric::AngularMomentum => {
                 let centroid = self.centroid()?;
                 let outward = |boid: &BoidRecord| {
                     self.offset(centroid, boid.position).as_dvec3().normalize_or_zero()
                 };
-                self.mean(|boid| outward(boid).cross(boid.heading.as_dvec3())).map(DVec3::length)
+                self.mean(|boid| outward(boid).cross(boid.heading.as_dvec3())).map(unit_length)
             }
             Metric::NearestNeighborDistance => neighbors::mean_nearest_distance(self),
             Metric::Clusters => Some(clusters::count(self) as f64),
@@ -111,4 +111,9 @@ impl Sample {
             .map(|boid| self.flocks[boid.flock].settings.perception().range)
             .fold(0.0, f32::max)
     }
+}
+
+/// Headings are unit vectors only to within rounding.
+fn unit_length(mean: DVec3) -> f64 {
+    mean.length().min(1.0)
 }

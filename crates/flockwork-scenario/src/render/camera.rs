@@ -47,6 +47,9 @@ impl Camera {
     fn span_of_boids(&self, sample: &Sample) -> (Vec3, Vec3) {
         let (min, max) =
             self.span(sample.boids.iter().map(|boid| boid.position), sample.boids.len() / 200);
+        let landmarks = sample.scenery.landmarks().map(|point| self.rotation * point);
+        let (min, max) =
+            landmarks.fold((min, max), |(min, max), point| (min.min(point), max.max(point)));
         let padding = (max - min) * 0.05 + sample.range() / 2.0;
         (min - padding, max + padding)
     }
@@ -94,7 +97,7 @@ fn rotation(space: Space) -> Mat3 {
     let (toward_viewer, up) = match space {
         Space::Xy => (Vec3::Z, Vec3::Y),
         Space::Xz => (Vec3::Y, Vec3::NEG_Z),
-        _ => (Vec3::new(0.45, 0.4, 1.0).normalize(), Vec3::Y),
+        _ => (Vec3::new(0.45, 0.65, 1.0).normalize(), Vec3::Y),
     };
     let right = up.cross(toward_viewer).normalize();
     Mat3::from_cols(right, toward_viewer.cross(right), toward_viewer).transpose()

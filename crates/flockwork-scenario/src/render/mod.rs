@@ -6,13 +6,13 @@ mod palette;
 mod scene;
 
 use std::io::Write;
-use std::path::Path;
 use std::time::Duration;
 
 use tiny_skia::Pixmap;
 
 use self::animation::Animation;
 use self::camera::Camera;
+use crate::output::extension;
 use crate::{Error, OutputFile, Sample, limits};
 
 /// How to draw.
@@ -102,8 +102,4 @@ impl Renderer {
             }
         }
     }
-}
-
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

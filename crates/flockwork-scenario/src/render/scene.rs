@@ -15,11 +15,15 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, sample: &Sample) {
         painter.wire_box(min, max, faded(SCENERY, 0.3));
     }
 
+    for path in &sample.scenery.paths {
+        painter.line(path.points(), faded(SCENERY, 0.3));
+    }
+
     let mut counts = vec![0_usize; sample.flocks.len()];
     sample.boids.iter().for_each(|boid| counts[boid.flock] += 1);
     // Bodies are often smaller than a pixel. The fewer a flock has, the larger they are drawn.
     let least_size =
-        |count: usize| (0.1 / (count as f32).sqrt()).clamp(0.002, 0.012) * camera.short_side();
+        |count: usize| (0.1 / (count as f32).sqrt()).clamp(0.003, 0.012) * camera.short_side();
     let nearness = |boid: &BoidRecord| {
         if sample.settings.space.is_planar() { 1.0 } else { camera.nearness(boid.position) }
     };
@@ -27,9 +31,18 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, sample: &Sample) {
         sample.boids.iter().map(|boid| (nearness(boid), boid)).collect();
     boids.sort_by(|a, b| a.0.total_cmp(&b.0));
     for (nearness, boid) in boids {
-        let size = (sample.flocks[boid.flock].settings.radius() * camera.scale)
-            .max(least_size(counts[boid.flock]));
-        painter.boid(boid, size, faded(FLOCKS[boid.flock % FLOCKS.len()], 0.35 + 0.65 * nearness));
+        let settings = &sample.flocks[boid.flock].settings;
+        let (radius, color) = (settings.radius() * camera.scale, FLOCKS[boid.flock % FLOCKS.len()]);
+        let strength = 0.45 + 0.55 * nearness;
+        if settings.is_solid() {
+            painter.disc(boid.position, radius, faded(color, 0.3 * strength));
+        }
+        painter.boid(boid, radius.max(least_size(counts[boid.flock])), faded(color, strength));
+    }
+    for &(_, position) in &sample.scenery.targets {
+        let size = 0.01 * camera.short_side();
+        painter.disc(position, size, SCENERY);
+        painter.disc(position, size * 0.6, BACKGROUND);
     }
 }
 
@@ -46,6 +59,21 @@ impl Painter<'_> {
         let center = self.camera.project(boid.position);
         let corners = [ahead, aside - ahead * 0.8, ahead * -0.4, -aside - ahead * 0.8];
         if let Some(path) = polyline(corners.map(|corner| center + corner)) {
+            self.canvas.fill_path(
+                &path,
+                &paint(color),
+                FillRule::Winding,
+                Transform::identity(),
+                None,
+            );
+        }
+    }
+
+    fn disc(&mut self, center: Vec3, radius: f32, color: Rgb) {
+        let center = self.camera.project(center);
+        if center.abs().max_element() + radius < FARTHEST_PIXEL
+            && let Some(path) = PathBuilder::from_circle(center.x, center.y, radius)
+        {
             self.canvas.fill_path(
                 &path,
                 &paint(color),
@@ -78,11 +106,13 @@ impl Painter<'_> {
     }
 }
 
-/// `None` for a shape so far outside the picture that the rasterizer would overflow.
+/// Shapes that reach beyond this are left out, or the rasterizer would overflow.
+const FARTHEST_PIXEL: f32 = 1e6;
+
 fn polyline(points: impl IntoIterator<Item = Vec2>) -> Option<Path> {
     let mut builder = PathBuilder::new();
     for point in points {
-        if !point.abs().cmplt(Vec2::splat(1e6)).all() {
+        if !point.abs().cmplt(Vec2::splat(FARTHEST_PIXEL)).all() {
             return None;
         } else if builder.is_empty() {
             builder.move_to(point.x, point.y);

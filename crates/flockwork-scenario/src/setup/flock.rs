@@ -23,6 +23,7 @@ pub(crate) fn apply(
     let blend: Blend = table.take_value("blend")?.unwrap_or_default();
     let mut body = Body::default();
     body.radius = table.take_value("radius")?;
+    body.solid = table.take_value("solid")?.unwrap_or(false);
     table.allow_only(&behaviors.names().collect::<Vec<_>>())?;
 
     table.check(blend.validate().map_err(|error| error.inside("blend")))?;

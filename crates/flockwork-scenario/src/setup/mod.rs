@@ -3,6 +3,7 @@
 mod flock;
 mod population;
 mod rules;
+mod scenery;
 mod spawn;
 mod world;
 
@@ -32,6 +33,7 @@ pub(crate) struct Setup {
     pub timing: Timing,
     /// In name order.
     pub flocks: Vec<FlockInfo>,
+    pub names: Names,
     pub population: Population,
 }
 
@@ -41,7 +43,7 @@ impl Setup {
         let context = Context { document: &scenario.document, space: Space::Xyz, names: &no_names };
         let root = context.root();
         check_format(&root)?;
-        root.allow_only(&["format", "world", "flocks"])?;
+        root.allow_only(&["format", "world", "flocks", "targets", "paths"])?;
         let space = root.get("world").and_then(|world| world.get("space"));
         let context =
             Context { space: space.map_or(Ok(Space::Xyz), |space| space.read())?, ..context };
@@ -55,7 +57,23 @@ impl Setup {
             names.flocks.insert(name.to_owned(), app.world_mut().spawn(Flock::default()).id());
         }
 
+        for (name, _) in named(&root, "paths")? {
+            names.paths.insert(name.to_owned(), app.world_mut().spawn_empty().id());
+        }
+        names.targets = names.flocks.clone();
+        for (name, table) in named(&root, "targets")? {
+            if names.targets.insert(name.to_owned(), app.world_mut().spawn_empty().id()).is_some() {
+                return Err(table.error("a flock has this name too, and can also be a target"));
+            }
+        }
+
         let root = Context { names: &names, ..context }.root();
+        for (name, table) in named(&root, "paths")? {
+            scenery::apply_path(&table, app.world_mut().entity_mut(names.paths[name]))?;
+        }
+        for (name, table) in named(&root, "targets")? {
+            scenery::apply_target(table, app.world_mut().entity_mut(names.targets[name]))?;
+        }
         let mut flocks = Vec::new();
         for (name, table) in named(&root, "flocks")? {
             let entity = names.flocks[name];
@@ -66,7 +84,7 @@ impl Setup {
         let population = Population::read(&root, &flocks, &scenario.directory, &world)?;
         app.world_mut().resource_mut::<WorldSettings>().bounds =
             world.bounds(&root, population.extent())?;
-        Ok(Self { app, timing: world.timing, flocks, population })
+        Ok(Self { app, timing: world.timing, flocks, names, population })
     }
 }
 

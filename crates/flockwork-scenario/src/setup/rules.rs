@@ -121,7 +121,7 @@ fn insert<B: Behavior + DeserializeOwned>(
     (rule.priority, rule.enabled) = (priority, enabled.unwrap_or(true));
     (rule.range, rule.nearest, rule.sees) = (range, nearest, sees);
     rule.fov = fov.map(|degrees| degrees.to_radians() as f32);
-    table.check(rule.validate(settings))?;
+    table.check(rule.validate(holder.world(), settings))?;
     holder.insert(rule);
     Ok(())
 }

@@ -111,6 +111,12 @@ impl WorldSection {
     /// `spawn_box` stands in for corners that the file does not give.
     pub fn bounds(&self, root: &Cursor, spawn_box: Option<(Vec3, Vec3)>) -> Result<Bounds, Error> {
         let settle = |corners: Corners| match (corners.min, corners.max, spawn_box) {
+            (None, None, Some((min, max))) if (max.cmple(min) & self.keys.space.axes()).any() => {
+                Err(root.refuse(
+                    "world.bounds",
+                    "needs `min` and `max`, as the spawn box has no room in it",
+                ))
+            }
             (Some(min), Some(max), _) | (None, None, Some((min, max))) => Ok((min, max)),
             (None, None, None) => Err(root
                 .refuse("world.bounds", "needs `min` and `max`, as there is no spawn box to take")),

@@ -84,6 +84,15 @@ impl Header {
             return Err(Error::input(format_args!("two columns are named `{twice}`")));
         }
         let has_velocity = self.places[VELOCITY..].iter().any(Option::is_some);
+        if !has_velocity && let Some(near) = self.names.iter().find(|name| name.starts_with("vx")) {
+            return Err(Error::input(format_args!(
+                "the column `{}` looks like a velocity",
+                excerpt(near)
+            ))
+            .with_help(
+                "name the velocity columns `vx`, `vy` and `vz`, with any unit in brackets",
+            ));
+        }
         let groups = [POSITION].into_iter().chain(has_velocity.then_some(VELOCITY));
         let axes = (0..3).filter(|&axis| space.axes().test(axis));
         let mut needed = groups.flat_map(|first| axes.clone().map(move |axis| first + axis));
@@ -100,8 +109,20 @@ impl Header {
     }
 }
 
-/// Drops letter case, spacing and a unit in brackets: `V_x (m/s)` is `vx`.
+/// Drops letter case, spacing, a unit in brackets and spelled-out words: `V_x (m/s)` and
+/// `Velocity X` are both `vx`.
 fn normalize(cell: &str) -> String {
     let name = cell.split(['(', '[']).next().unwrap_or_default();
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let name: String = name
+        .chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect();
+    for (word, prefix) in [("position", ""), ("pos", ""), ("velocity", "v"), ("vel", "v")] {
+        if let Some(axis @ ("x" | "y" | "z")) = name.strip_prefix(word).or(name.strip_suffix(word))
+        {
+            return format!("{prefix}{axis}");
+        }
+    }
+    name
 }

@@ -23,6 +23,23 @@ fn a_mistake_is_named_with_its_line_its_key_and_what_would_be_right() {
         ),
         ("blend = { drive = 2 }", &["`kind` is missing", "`weighted`"]),
         ("blend = { kind = \"priority\", drive = 2 }", &["`flocks.a.blend.drive`", "unknown key"]),
+        ("seek = {}", &["`flocks.a.seek`", "`target` is missing"]),
+        ("seek = { target = \"hom\" }", &["`flocks.a.seek.target`", "no target named"]),
+        ("seek = { target = [] }", &["at least one"]),
+        (
+            "seek = { target = [{ name = \"a\", radius = -1 }] }",
+            &["`flocks.a.seek.target.0.radius`"],
+        ),
+        ("seek = { target = { strength = 2 } }", &["`name` or `position`"]),
+        ("seek = { target = [0, 0, 0], range = 2 }", &["`flocks.a.seek.range`", "unknown key"]),
+        ("follow_path = { path = \"p\" }", &["no path named"]),
+        ("vicsek = {}", &["`flocks.a.vicsek`", "plane"]),
+        (
+            "arrive = { target = [1, 2, 3] }\nmotion.min_speed = 1",
+            &["`flocks.a.arrive`", "min_speed"],
+        ),
+        ("[targets.t]", &["`targets.t`", "exactly one of"]),
+        ("[targets.a]\nposition = [0, 0, 0]", &["a flock has this name"]),
         ("radius = 0", &["`flocks.a.radius`"]),
         ("radius = ", &["not valid TOML"]),
         ("[wrold]", &["did you mean `world`?"]),
@@ -87,7 +104,7 @@ fn a_number_in_a_key_picks_from_a_list() {
             &format!("[flocks.a]\nspawn.count = 99\nseparation = {rules}"),
         )
         .unwrap();
-        setting.map(|setting| scenario.set(setting).unwrap());
+        setting.into_iter().for_each(|setting| scenario.set(setting).unwrap());
         let mut simulation = Simulation::new(&scenario).unwrap();
         run(&mut simulation, 3);
         simulation.state_hash()

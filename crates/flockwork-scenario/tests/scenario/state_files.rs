@@ -39,7 +39,7 @@ fn files_as_people_save_them_read_like_the_clean_one() {
             .replace("-1.25", "\"−1,25\"")
             .replace("1234.5", "\"1234,5\"")
             .replace("2.5", "\"2,5\""),
-        CLEAN.replace("id,flock,x,y,z,vx", "ID,Flock, X (m),Y,Z,V_x"),
+        CLEAN.replace("id,flock,x,y,z,vx", "ID,Flock, X (m),Pos Y,Z,Velocity_x"),
         CLEAN.replace('\n', "\n\n,,,\n"),
         CLEAN.replace('\n', ",note\n").replace("3,a", "3.0,a"),
         format!("Starting positions, take 2\nx\n\n{CLEAN}"),
@@ -70,6 +70,7 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_place() {
         ("x,y,z\n1,5,2,5,3,5", &["line 2", "6 cells"]),
         ("x,y\n1,2", &["line 1", "`z` is missing"]),
         ("x,y,z,vx\n1,2,3,4", &["`vy` is missing"]),
+        ("x,y,z,vx_mps\n1,2,3,4", &["looks like a velocity"]),
         ("x,y,z,X\n1,2,3,4", &["two columns"]),
         ("1,2,3", &["header"]),
         ("", &["empty"]),
