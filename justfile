@@ -26,3 +26,4 @@ peers:
 pictures:
     cargo run --release -- run flock-2d --ticks 750 --every 5 --size 480x290 --render docs/images/flock.gif
     cargo run --release -- run horde --ticks 1000 --every 10 --size 400x260 --render docs/images/horde.gif
+    cargo run --release -- run towers --ticks 1500 --size 720x480 --render docs/images/towers.png

@@ -8,6 +8,7 @@ mod own_cohesion;
 
 use flockwork::prelude::*;
 use flockwork::{Stage, TickStats};
+use flockwork_benches::terrain::{PlainCasts, over_terrain, share_of_hits};
 use flockwork_benches::{Baseline, CLIFFS, Case, Contender, WORKLOADS, on_threads, race, workload};
 use flockwork_scenario::{Scenario, Simulation};
 
@@ -17,7 +18,7 @@ const TREE: &str = "world.index=kd-tree";
 const GRID: &str = "world.index=grid";
 
 fn main() {
-    let sections: [(&str, fn()); 8] = [
+    let sections: [(&str, fn()); 9] = [
         ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
         ("million", || against_baseline("classic", 1_000_000)),
         ("scaling", scaling),
@@ -26,6 +27,7 @@ fn main() {
         ("stages", stages),
         ("own-rule", own_rule),
         ("horde", horde),
+        ("terrain", terrain),
     ];
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -176,4 +178,25 @@ fn horde() {
         horde.median / classic.median,
         horde.mean_neighbors
     );
+}
+
+fn terrain() {
+    let (mut bare, mut near, mut far) = (
+        over_terrain(BOIDS, 0.0, false),
+        over_terrain(BOIDS, 0.0, true),
+        over_terrain(BOIDS, 100.0, true),
+    );
+    let mut casts = PlainCasts::from_workload(&near);
+    let [without, with, above, plain] =
+        race([&mut bare, &mut near, &mut far, &mut casts], TICKS).map(|timing| timing.median);
+    println!(
+        "no terrain {without:.2} ms; plain parry loop {plain:.2} ms, {:.2} of its rays hit",
+        casts.share_of_hits
+    );
+    println!(
+        "over it {with:.2} ms, adding {:.2} of the plain loop, {:.2} of the rays hit",
+        (with - without) / plain,
+        share_of_hits(&near)
+    );
+    println!("far above it {above:.2} ms, {:.2} of the tick without", above / without);
 }

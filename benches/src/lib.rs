@@ -4,6 +4,7 @@ mod baseline;
 mod cliffs;
 mod race;
 mod rules;
+pub mod terrain;
 
 use bevy_ecs::prelude::*;
 use flockwork::{BoidId, Heading, Position, Threads, TickStats, Velocity, WorldSettings};

@@ -73,6 +73,7 @@ impl Bench {
 
         let sample = simulation.sample();
         let outcome = Outcome::of(&simulation, &sample);
+        drop(simulation);
         let (median, p99) = (whole.percentile(50), whole.percentile(99));
         let rate = outcome.boids as f64 / median * 1e3;
         let stages =

@@ -77,10 +77,12 @@ impl Run {
         final_state.map_or(Ok(()), |file| sample.write_state(file))?;
 
         let outcome = Outcome::of(&simulation, &sample);
+        let simulated = simulation.dt().as_secs_f64() * ticks as f64;
+        // The metrics build an index of their own, which should not add to the peak of memory.
+        drop(simulation);
         if self.start.json {
             return console::print_json(&outcome.json(&sample));
         }
-        let simulated = simulation.dt().as_secs_f64() * ticks as f64;
         let title = format!(
             "{}: {} boids, {ticks} ticks, {simulated:.1} s simulated in {seconds:.1} s",
             scenario.name(),

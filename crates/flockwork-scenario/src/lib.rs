@@ -23,6 +23,7 @@ mod document;
 mod error;
 pub mod limits;
 mod metrics;
+mod obj;
 mod output;
 mod render;
 mod sample;

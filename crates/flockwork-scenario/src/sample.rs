@@ -1,6 +1,8 @@
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use flockwork::{Boid, BoidId, Heading, InFlock, Path, Position, Velocity, WorldSettings};
+use flockwork::{
+    Boid, BoidId, Heading, InFlock, Obstacle, Path, Position, Velocity, WorldSettings,
+};
 use glam::Vec3;
 
 use crate::document::Names;
@@ -36,6 +38,7 @@ pub struct Sample {
 pub(crate) struct Scenery {
     pub targets: Vec<(String, Vec3)>,
     pub paths: Vec<Path>,
+    pub obstacles: Vec<(Obstacle, Vec3)>,
 }
 
 impl Scenery {
@@ -45,12 +48,23 @@ impl Scenery {
             .iter()
             .filter_map(|(name, &entity)| Some((name.clone(), world.get::<Position>(entity)?.0)));
         let paths = names.paths.values().filter_map(|&entity| world.get::<Path>(entity).cloned());
-        Self { targets: targets.collect(), paths: paths.collect() }
+        let obstacles = names.obstacles.values().filter_map(|&entity| {
+            Some((world.get::<Obstacle>(entity)?.clone(), world.get::<Position>(entity)?.0))
+        });
+        Self { targets: targets.collect(), paths: paths.collect(), obstacles: obstacles.collect() }
     }
 
     /// The points that a picture should have in it.
     pub fn landmarks(&self) -> impl Iterator<Item = Vec3> {
-        self.targets.iter().map(|target| target.1).chain(self.paths.iter().flat_map(Path::points))
+        let corners = self
+            .obstacles
+            .iter()
+            .flat_map(|(obstacle, position)| obstacle.triangles(*position, 0.0));
+        self.targets
+            .iter()
+            .map(|target| target.1)
+            .chain(self.paths.iter().flat_map(Path::points))
+            .chain(corners.flatten())
     }
 }
 

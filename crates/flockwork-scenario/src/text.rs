@@ -65,6 +65,12 @@ fn decode(bytes: Vec<u8>) -> Result<String, Error> {
     Ok(text)
 }
 
+/// Each line, with the byte at which it starts.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n')
+        .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
+}
+
 fn unify_line_endings(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }

@@ -23,8 +23,8 @@ pub struct Fault {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FaultKind {
-    /// The boid neither moves nor is seen until its state is finite again.
-    #[error("position, velocity or heading is not finite, so the boid is set aside")]
+    /// The boid or obstacle is neither moved nor seen until its state is finite again.
+    #[error("its position, velocity or orientation is not finite, so it is set aside")]
     NotFinite,
     /// The boids with this setting neither move nor are seen until it is corrected.
     #[error("{0}, so the boids that use it are set aside")]

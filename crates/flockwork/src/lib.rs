@@ -33,6 +33,8 @@ pub mod behaviors;
 mod boid;
 mod fault;
 mod math;
+#[cfg(feature = "obstacles")]
+mod obstacles;
 mod plugin;
 mod random;
 mod settings;
@@ -49,6 +51,8 @@ pub use boid::{
 };
 pub use fault::{Fault, FaultKind};
 pub use flockwork_spatial::{IndexKind, Simd, Threads};
+#[cfg(feature = "obstacles")]
+pub use obstacles::{Geometry, Obstacle, Shape};
 pub use plugin::{AddBehavior, FlockworkPlugin, step};
 pub use random::Random;
 pub use settings::{
@@ -57,6 +61,7 @@ pub use settings::{
 };
 pub use targets::{Keyframes, Path, Patrol, Place, Sighting, Target, Targets};
 pub use tick::integrate::Kinematics;
+pub use tick::sense::{RayBuffer, Sensing};
 pub use tick::steer::Blend;
 pub use tick::{Clock, Stage, TickStats};
 
@@ -68,4 +73,6 @@ pub mod prelude {
         Heading, InFlock, Keyframes, Motion, Orientation, Path, Patrol, Perception, Position, Rule,
         RuleOf, RuleState, Sees, Space, SpeedLimit, Target, Velocity, WorldSettings,
     };
+    #[cfg(feature = "obstacles")]
+    pub use crate::{Obstacle, Shape};
 }

@@ -8,12 +8,12 @@ use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_time::Time;
 
 use crate::behavior::rule::number_attached_rules;
-use crate::behavior::{NeighborBehavior, SimpleBehavior};
+use crate::behavior::{NeighborBehavior, RayBehavior, SimpleBehavior};
 use crate::fault::{self, Faults};
 use crate::targets::move_travelers;
 use crate::tick::steer::{self, Jobs};
-use crate::tick::{self, Snapshot, gather, index, integrate};
-use crate::{Clock, Fault, Stage, TickStats, WorldSettings, behaviors, boid};
+use crate::tick::{self, Snapshot, gather, index, integrate, sense};
+use crate::{Clock, Fault, RayBuffer, Sensing, Stage, TickStats, WorldSettings, behaviors, boid};
 
 /// Runs the flocking tick, with every built-in behavior registered.
 ///
@@ -60,7 +60,12 @@ impl Plugin for FlockworkPlugin {
             .init_resource::<Snapshot>()
             .init_resource::<Jobs>()
             .init_resource::<Faults>()
+            .init_resource::<RayBuffer>()
             .add_message::<Fault>()
+            .configure_sets(
+                self.schedule,
+                (Sensing::Cast, Sensing::Answer).chain().in_set(Stage::Sense),
+            )
             .configure_sets(
                 self.schedule,
                 (Stage::Gather, Stage::Index, Stage::Sense, Stage::Steer, Stage::Integrate)
@@ -74,6 +79,7 @@ impl Plugin for FlockworkPlugin {
                         .chain()
                         .in_set(Stage::Gather),
                     index::rebuild.in_set(Stage::Index),
+                    sense::cast_rays.in_set(Sensing::Cast),
                     steer::steer.in_set(Stage::Steer),
                     (
                         integrate::integrate,
@@ -87,6 +93,14 @@ impl Plugin for FlockworkPlugin {
                         .in_set(Stage::Integrate),
                 ),
             );
+        #[cfg(feature = "obstacles")]
+        app.init_resource::<crate::Geometry>().init_resource::<sense::Clearances>().add_systems(
+            self.schedule,
+            (
+                crate::obstacles::update_geometry.after(gather::gather).in_set(Stage::Gather),
+                sense::survey.after(sense::cast_rays).in_set(Sensing::Cast),
+            ),
+        );
         boid::number_waiting_boids(app.world_mut());
         behaviors::register(app);
     }
@@ -114,12 +128,20 @@ pub trait AddBehavior {
     fn add_neighbor_behavior<B: NeighborBehavior>(&mut self) -> &mut Self;
 
     /// Makes `Rule<B>` take effect.
+    fn add_ray_behavior<B: RayBehavior>(&mut self) -> &mut Self;
+
+    /// Makes `Rule<B>` take effect.
     fn add_simple_behavior<B: SimpleBehavior>(&mut self) -> &mut Self;
 }
 
 impl AddBehavior for App {
     fn add_neighbor_behavior<B: NeighborBehavior>(&mut self) -> &mut Self {
         steer::register::<steer::Neighborly<B>>(self.world_mut());
+        self
+    }
+
+    fn add_ray_behavior<B: RayBehavior>(&mut self) -> &mut Self {
+        steer::register::<steer::Feeling<B>>(self.world_mut());
         self
     }
 

@@ -16,6 +16,7 @@ use crate::error::excerpt;
 pub(crate) struct Names {
     pub flocks: BTreeMap<String, Entity>,
     pub paths: BTreeMap<String, Entity>,
+    pub obstacles: BTreeMap<String, Entity>,
     /// Flocks too, each of which stands for its first boid.
     pub targets: BTreeMap<String, Entity>,
 }

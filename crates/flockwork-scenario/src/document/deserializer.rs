@@ -244,6 +244,7 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
         variants: &[&str],
         visitor: V,
     ) -> Result<V::Value, Error> {
+        let tag_key = if name == "ShapeKeys" { "shape" } else { "kind" };
         let (tag, content) = match (name, &self.node.value) {
             ("Sees", Value::Text(text)) if text == "own" || text == "all" => (self, None),
             ("Sees", _) => return variant(visitor, "flocks", self.sees_flocks()?),
@@ -255,10 +256,12 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
                     self.entity(&self.context.names.targets, "target")?.to_bits(),
                 );
             }
-            (_, Value::Table(_)) => match self.take("kind") {
+            (_, Value::Table(_)) => match self.take(tag_key) {
                 Some(tag) => (tag, Some(self)),
                 None => {
-                    return Err(self.error("the key `kind` is missing").with_choices("", variants));
+                    return Err(self
+                        .error(format_args!("the key `{tag_key}` is missing"))
+                        .with_choices("", variants));
                 }
             },
             _ => (self, None),

@@ -11,7 +11,7 @@ use crate::output::write_failure;
 use crate::{Error, OutputFile};
 
 /// Shades per color. A fixed palette does not flicker, and few shades compress well.
-const SHADES: u8 = 7;
+const SHADES: u8 = 14;
 
 pub(super) struct Animation {
     encoder: gif::Encoder<OutputFile>,

@@ -87,6 +87,16 @@ impl Camera {
         (((self.rotation * point).z - min.z) / (max.z - min.z)).clamp(0.0, 1.0)
     }
 
+    /// How far toward the viewer a point lies.
+    pub fn depth(&self, point: Vec3) -> f32 {
+        (self.rotation * point).z
+    }
+
+    /// The width of the view, in world units.
+    pub fn width(&self) -> f32 {
+        self.size.max_element() / self.scale
+    }
+
     /// The smaller side, in pixels.
     pub fn short_side(&self) -> f32 {
         self.size.min_element()

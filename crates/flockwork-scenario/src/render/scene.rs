@@ -19,6 +19,8 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, sample: &Sample) {
         painter.line(path.points(), faded(SCENERY, 0.3));
     }
 
+    let mut faces = obstacle_faces(&mut painter, sample).into_iter().peekable();
+
     let mut counts = vec![0_usize; sample.flocks.len()];
     sample.boids.iter().for_each(|boid| counts[boid.flock] += 1);
     // Bodies are often smaller than a pixel. The fewer a flock has, the larger they are drawn.
@@ -29,8 +31,11 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, sample: &Sample) {
     };
     let mut boids: Vec<(f32, &BoidRecord)> =
         sample.boids.iter().map(|boid| (nearness(boid), boid)).collect();
-    boids.sort_by(|a, b| a.0.total_cmp(&b.0));
+    boids.sort_by(|a, b| camera.depth(a.1.position).total_cmp(&camera.depth(b.1.position)));
     for (nearness, boid) in boids {
+        while let Some((_, face)) = faces.next_if(|face| face.0 < camera.depth(boid.position)) {
+            painter.face(face);
+        }
         let settings = &sample.flocks[boid.flock].settings;
         let (radius, color) = (settings.radius() * camera.scale, FLOCKS[boid.flock % FLOCKS.len()]);
         let strength = 0.45 + 0.55 * nearness;
@@ -39,11 +44,53 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, sample: &Sample) {
         }
         painter.boid(boid, radius.max(least_size(counts[boid.flock])), faded(color, strength));
     }
+    faces.for_each(|(_, face)| painter.face(face));
     for &(_, position) in &sample.scenery.targets {
         let size = 0.01 * camera.short_side();
         painter.disc(position, size, SCENERY);
         painter.disc(position, size * 0.6, BACKGROUND);
     }
+}
+
+/// In a plane, draws the obstacles' outlines. In 3D, returns their faces from back to front with
+/// their depths, to be drawn among the boids.
+fn obstacle_faces(painter: &mut Painter, sample: &Sample) -> Vec<(f32, [Vec3; 3])> {
+    let (camera, space) = (painter.camera, sample.settings.space);
+    let mut faces = Vec::new();
+    for (obstacle, position) in &sample.scenery.obstacles {
+        if space.is_planar() {
+            let color = faded(SCENERY, if obstacle.solid { 0.85 } else { 0.45 });
+            obstacle
+                .outline(*position, space, 4.0 * camera.width())
+                .into_iter()
+                .for_each(|ends| painter.line(ends, color));
+        } else {
+            obstacle
+                .triangles(*position, camera.width() / 3.0)
+                .into_iter()
+                .for_each(|face| subdivide(face, camera, &mut faces));
+        }
+    }
+    faces.sort_by(|a, b| a.0.total_cmp(&b.0));
+    faces
+}
+
+/// One depth stands for a whole face, so a large face is halved until that is nearly true.
+fn subdivide(mut face: [Vec3; 3], camera: &Camera, faces: &mut Vec<(f32, [Vec3; 3])>) {
+    const LONGEST: f32 = 1.0 / 50.0;
+    let edge = |first: usize| face[first].distance(face[(first + 1) % 3]);
+    let longest = (0..3).max_by(|&a, &b| edge(a).total_cmp(&edge(b))).unwrap_or(0);
+    if !(LONGEST..4.0).contains(&(edge(longest) / camera.width())) {
+        return faces.push((camera.depth(face.iter().sum::<Vec3>() / 3.0), face));
+    }
+    face.rotate_left(longest);
+    let [a, b, c] = face;
+    let middle = a.midpoint(b);
+    if middle == a || middle == b {
+        return faces.push((camera.depth(middle), face));
+    }
+    subdivide([a, middle, c], camera, faces);
+    subdivide([middle, b, c], camera, faces);
 }
 
 struct Painter<'a> {
@@ -66,6 +113,17 @@ impl Painter<'_> {
                 Transform::identity(),
                 None,
             );
+        }
+    }
+
+    fn face(&mut self, [a, b, c]: [Vec3; 3]) {
+        const LIGHT: Vec3 = Vec3::new(-0.48, 0.8, 0.36);
+        let lit = (b - a).cross(c - a).normalize_or_zero().dot(LIGHT).abs();
+        let mut paint = paint(faded(SCENERY, 0.08 + 0.3 * lit * lit));
+        // Smoothed edges would show as cracks between faces.
+        paint.anti_alias = false;
+        if let Some(path) = polyline([a, b, c].map(|corner| self.camera.project(corner))) {
+            self.canvas.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Turns a scenario's document into an app.
 
 mod flock;
+mod obstacle;
 mod population;
 mod rules;
 mod scenery;
@@ -43,7 +44,7 @@ impl Setup {
         let context = Context { document: &scenario.document, space: Space::Xyz, names: &no_names };
         let root = context.root();
         check_format(&root)?;
-        root.allow_only(&["format", "world", "flocks", "targets", "paths"])?;
+        root.allow_only(&["format", "world", "flocks", "targets", "paths", "obstacles"])?;
         let space = root.get("world").and_then(|world| world.get("space"));
         let context =
             Context { space: space.map_or(Ok(Space::Xyz), |space| space.read())?, ..context };
@@ -74,6 +75,12 @@ impl Setup {
         for (name, table) in named(&root, "targets")? {
             scenery::apply_target(table, app.world_mut().entity_mut(names.targets[name]))?;
         }
+        let mut obstacles = Vec::new();
+        for (name, table) in named(&root, "obstacles")? {
+            let entity = app.world_mut().spawn_empty();
+            obstacles.push((name.to_owned(), entity.id()));
+            obstacle::apply(table, entity, &scenario.directory)?;
+        }
         let mut flocks = Vec::new();
         for (name, table) in named(&root, "flocks")? {
             let entity = names.flocks[name];
@@ -84,6 +91,7 @@ impl Setup {
         let population = Population::read(&root, &flocks, &scenario.directory, &world)?;
         app.world_mut().resource_mut::<WorldSettings>().bounds =
             world.bounds(&root, population.extent())?;
+        names.obstacles.extend(obstacles);
         Ok(Self { app, timing: world.timing, flocks, names, population })
     }
 }

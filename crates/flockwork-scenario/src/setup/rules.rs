@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use flockwork::behavior::{Behavior, NeighborBehavior, SimpleBehavior};
+use flockwork::behavior::{Behavior, NeighborBehavior, RayBehavior, SimpleBehavior};
 use flockwork::behaviors::{BehaviorVisitor, visit_built_in};
 use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf};
 use serde::de::DeserializeOwned;
@@ -46,6 +46,17 @@ impl BehaviorVisitor for Behaviors {
         );
     }
 
+    fn ray<B: RayBehavior + DeserializeOwned>(&mut self) {
+        self.0.insert(
+            B::NAME,
+            Entry {
+                register: App::add_ray_behavior::<B>,
+                insert: insert::<B>,
+                has_neighbors: false,
+            },
+        );
+    }
+
     fn simple<B: SimpleBehavior + DeserializeOwned>(&mut self) {
         self.0.insert(
             B::NAME,
@@ -63,6 +74,13 @@ impl Behaviors {
     #[must_use]
     pub fn with_neighbor<B: NeighborBehavior + DeserializeOwned>(mut self) -> Self {
         self.neighbor::<B>();
+        self
+    }
+
+    /// Adds a ray behavior of your own. It takes over the name of any that has the same.
+    #[must_use]
+    pub fn with_ray<B: RayBehavior + DeserializeOwned>(mut self) -> Self {
+        self.ray::<B>();
         self
     }
 

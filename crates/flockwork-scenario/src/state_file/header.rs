@@ -34,9 +34,7 @@ pub(super) fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 impl Header {
     /// The header is the line that names the most columns, and the first of several such.
     pub fn find(name: &str, text: &str, space: Space) -> Result<Self, Error> {
-        let starts = text
-            .split_inclusive('\n')
-            .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)));
+        let starts = crate::text::lines(text);
         let mut best: Option<Self> = None;
         for (start, line) in
             starts.filter(|(_, line)| !line.trim().is_empty()).take(MOST_LINES_ABOVE)

@@ -3,6 +3,7 @@
 mod errors;
 mod flocking;
 mod metrics;
+mod obstacles;
 mod showcases;
 mod spawning;
 mod state_files;

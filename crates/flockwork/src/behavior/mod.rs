@@ -1,7 +1,7 @@
 //! The traits that behaviors are written on. The built-in ones use nothing else.
 //!
 //! A behavior is a type that holds its own settings. It implements [`Behavior`] and one of
-//! [`NeighborBehavior`] and [`SimpleBehavior`], and is registered through
+//! [`NeighborBehavior`], [`RayBehavior`] and [`SimpleBehavior`], and is registered through
 //! [`AddBehavior`](crate::AddBehavior).
 //!
 //! ```
@@ -40,6 +40,8 @@
 
 mod accumulators;
 pub(crate) mod pair;
+mod pattern;
+mod ray;
 mod result;
 pub(crate) mod rule;
 pub(crate) mod state;
@@ -51,6 +53,8 @@ use serde::de::DeserializeOwned;
 
 pub use self::accumulators::{Accumulator, Centroid, MaxBy, MinBy, WeightedSum};
 pub use self::pair::Pair;
+pub use self::pattern::RayPattern;
+pub use self::ray::{Hit, Layers, Ray, RayBehavior, RayCast, Rays};
 pub use self::result::{VelocityResult, priority};
 pub use self::view::{BoidState, BoidView};
 use crate::{BoidSettings, Perception, SettingError};

@@ -1,4 +1,4 @@
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::{BoidState, BoidView, NeighborData};
 use crate::math::TINY;
@@ -58,7 +58,7 @@ impl<'a, O: NeighborData> Pair<'a, O> {
     #[inline]
     pub fn direction(&self) -> Vec3 {
         if self.distance_squared > TINY * TINY {
-            self.offset / self.distance()
+            (Vec3A::from(self.offset) * self.distance().recip()).into()
         } else {
             part(self.boid.id(), self.neighbor.id(), self.boid.frame)
         }

@@ -3,6 +3,9 @@
 mod alignment;
 mod arrive;
 mod avoid_collisions;
+mod avoid_geometry;
+mod avoid_ground;
+mod avoid_walls;
 mod chase;
 mod cohesion;
 mod couzin;
@@ -32,6 +35,9 @@ pub use self::alignment::Alignment;
 pub(crate) use self::arrive::announce_arrivals;
 pub use self::arrive::{Arrive, ArriveState, Arrived};
 pub use self::avoid_collisions::AvoidCollisions;
+pub use self::avoid_geometry::AvoidGeometry;
+pub use self::avoid_ground::AvoidGround;
+pub use self::avoid_walls::{AvoidWalls, AvoidWallsState, WallHits};
 pub use self::chase::Chase;
 pub use self::cohesion::{Cohesion, CohesionState};
 pub use self::couzin::Couzin;
@@ -50,13 +56,16 @@ pub use self::surround::{Surround, SurroundState};
 pub use self::turbulence::Turbulence;
 pub use self::vicsek::Vicsek;
 pub use self::wander::{Wander, WanderState};
-use crate::behavior::{NeighborBehavior, Pair, SimpleBehavior};
+use crate::behavior::{NeighborBehavior, Pair, RayBehavior, SimpleBehavior};
 use crate::{AddBehavior, Rule};
 
 /// Something that wants to hear of every behavior that files can name.
 pub trait BehaviorVisitor {
     /// Called once per neighbor behavior.
     fn neighbor<B: NeighborBehavior + DeserializeOwned>(&mut self);
+
+    /// Called once per ray behavior.
+    fn ray<B: RayBehavior + DeserializeOwned>(&mut self);
 
     /// Called once per simple behavior.
     fn simple<B: SimpleBehavior + DeserializeOwned>(&mut self);
@@ -67,6 +76,9 @@ pub fn visit_built_in(visitor: &mut impl BehaviorVisitor) {
     visitor.neighbor::<Alignment>();
     visitor.simple::<Arrive>();
     visitor.neighbor::<AvoidCollisions>();
+    visitor.ray::<AvoidGeometry>();
+    visitor.ray::<AvoidGround>();
+    visitor.ray::<AvoidWalls>();
     visitor.neighbor::<Chase>();
     visitor.neighbor::<Cohesion>();
     visitor.neighbor::<Couzin>();
@@ -91,6 +103,10 @@ pub(crate) fn register(app: &mut App) {
     impl BehaviorVisitor for Register<'_> {
         fn neighbor<B: NeighborBehavior>(&mut self) {
             self.0.add_neighbor_behavior::<B>();
+        }
+
+        fn ray<B: RayBehavior>(&mut self) {
+            self.0.add_ray_behavior::<B>();
         }
 
         fn simple<B: SimpleBehavior>(&mut self) {

@@ -59,12 +59,13 @@ impl NeighborBehavior for Separation {
 
     #[inline]
     fn execute(&self, pair: &Pair, away: &mut Centroid) {
-        // The floor keeps the push finite, and above zero, for boids at one point.
-        let near = (pair.distance() / pair.boid().range()).max(1e-4);
+        // The ceiling keeps the push finite, and above zero, for boids at one point.
+        let crowding = pair.boid().range() * pair.distance().recip();
+        let crowding = if crowding < 1e4 { crowding } else { 1e4 };
         let push = match self.falloff {
-            SeparationFalloff::InverseSquare => (1.0 / (near * near) - 1.0) * (1.0 / 3.0),
-            SeparationFalloff::Linear => 1.0 - near,
-            SeparationFalloff::MeanOffset => near,
+            SeparationFalloff::InverseSquare => (crowding * crowding - 1.0) * (1.0 / 3.0),
+            SeparationFalloff::Linear => 1.0 - crowding.recip(),
+            SeparationFalloff::MeanOffset => crowding.recip(),
         };
         away.add(-pair.direction(), push);
     }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::behavior::{BoidView, VelocityResult};
+use crate::behavior::{BoidView, Hit, Ray, VelocityResult};
 use crate::{BoidSettings, SettingError, Space};
 
 /// The offset to where a pursuer at `speed` meets something that is now at `offset` and keeps its
@@ -52,6 +52,36 @@ pub(super) fn level(heading: Vec3) -> Vec3 {
 #[inline]
 pub(super) fn run_along(force: Vec3, settings: &BoidSettings) -> VelocityResult {
     VelocityResult::along(force).with_speed(settings.max_speed(), force.length())
+}
+
+/// The distance that a boid covers before it has stopped, or turned through a right angle.
+#[inline]
+pub(super) fn turning_room(boid: &BoidView) -> f32 {
+    let settings = boid.settings();
+    let speed = boid.speed().max(settings.cruise_speed());
+    speed
+        * (lag(settings)
+            + (speed / settings.max_acceleration()).max(settings.max_turn_rate().recip()))
+}
+
+/// The default length of a ray ahead.
+#[inline]
+pub(super) fn ray_length(boid: &BoidView) -> f32 {
+    boid.radius() + (2.0 * turning_room(boid)).max(boid.range())
+}
+
+/// From 0 for a hit at the end of its ray, to 1 for one at the boid's body.
+#[inline]
+pub(super) fn urgency(boid: &BoidView, ray: &Ray, hit: &Hit) -> f32 {
+    ((ray.length() - hit.distance()) / (ray.length() - boid.radius()).max(f32::MIN_POSITIVE))
+        .min(1.0)
+}
+
+/// The unit vector along a surface that is nearest to the heading. Square on, it is to the left.
+#[inline]
+pub(super) fn along_surface(boid: &BoidView, normal: Vec3) -> Vec3 {
+    let along = boid.heading().reject_from_normalized(normal);
+    if along.length_squared() > 1e-6 { along.normalize() } else { boid.space().left_of(-normal) }
 }
 
 pub(super) fn require_stopping(settings: &BoidSettings) -> Result<(), SettingError> {

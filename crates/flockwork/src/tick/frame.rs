@@ -59,3 +59,26 @@ impl Frame {
         if self.surely_contains(position) { position } else { wrap(self, position) }
     }
 }
+
+#[cfg(feature = "obstacles")]
+impl Frame {
+    /// The share of `step` after which it leaves the bounds, and on which axis, if it does.
+    pub fn exit(&self, position: Vec3, step: Vec3) -> Option<(f32, usize)> {
+        let (min, max) = (Vec3::from(self.inside.0), Vec3::from(self.inside.1));
+        let room =
+            Vec3::select(step.cmpgt(Vec3::ZERO), max - position, position - min).max(Vec3::ZERO);
+        let shares = Vec3::select(step.cmpeq(Vec3::ZERO), Vec3::INFINITY, room / step.abs());
+        Some((shares.min_element(), shares.min_position())).filter(|&(share, _)| share < 1.0)
+    }
+
+    /// The nearest position within the bounds.
+    pub fn clamp(&self, position: Vec3) -> Vec3 {
+        position.max(self.inside.0.into()).min(Vec3::from(self.inside.1).map(f32::next_down))
+    }
+
+    /// Where a position on the high or the low side of `axis` comes back in.
+    pub fn across_seam(&self, mut position: Vec3, axis: usize, is_high: bool) -> Vec3 {
+        position[axis] = if is_high { self.inside.0[axis] } else { self.inside.1[axis] };
+        self.clamp(position)
+    }
+}

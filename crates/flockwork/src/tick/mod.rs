@@ -1,10 +1,11 @@
-//! The tick: gather, index, steer, integrate.
+//! The tick: gather, index, sense, steer, integrate.
 
 mod frame;
 pub(crate) mod gather;
 pub(crate) mod index;
 pub(crate) mod integrate;
 mod outcomes;
+pub(crate) mod sense;
 mod snapshot;
 mod stats;
 pub(crate) mod steer;
@@ -30,7 +31,7 @@ pub enum Stage {
     Gather,
     /// Rebuilds the k-d tree or the grid.
     Index,
-    /// For systems that prepare what behaviors will read.
+    /// Casts the rays that behaviors ask for, and answers them. See [`Sensing`](crate::Sensing).
     Sense,
     /// Finds neighbors, runs the rules and blends their results, a block of boids at a time.
     Steer,

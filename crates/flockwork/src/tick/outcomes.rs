@@ -1,4 +1,4 @@
-//! What steering hands to integration.
+//! What the stages that work by slot hand to integration, which works by table row.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use bevy_ecs::entity::Entity;
 use glam::Vec3;
 
-/// Each boid's desired velocity and profile, by entity index. Entities may come and go between the
-/// stages, so nothing relies on their table rows.
+/// A vector and a number for each boid, such as its desired velocity and profile, by entity index.
+/// Entities may come and go between the stages, so nothing relies on their table rows.
 ///
 /// Every entry has one writer. The atomics only let threads share the array, and compile to plain
 /// loads and stores.
@@ -33,6 +33,12 @@ impl Outcomes {
             1
         });
         self.entries.resize_with(self.entries.len().max(last as usize + 1), Entry::default);
+    }
+
+    /// The highest entity index that there is room for.
+    #[cfg(feature = "obstacles")]
+    pub fn last(&self) -> u32 {
+        self.entries.len().saturating_sub(1) as u32
     }
 
     #[inline(always)]

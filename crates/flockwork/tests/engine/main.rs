@@ -7,7 +7,11 @@ mod horde;
 mod lifecycle;
 mod neighbors;
 mod orientation;
+#[cfg(feature = "obstacles")]
+mod rays;
 mod rules;
 mod solids;
 mod steering;
 mod support;
+#[cfg(feature = "obstacles")]
+mod walls;

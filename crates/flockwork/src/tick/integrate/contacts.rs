@@ -47,13 +47,13 @@ struct Task {
 }
 
 impl Contacts {
-    /// Moves `balls` apart. After each pass, `restrain` is given a ball's number and its new
-    /// position, and returns the position that walls allow.
-    pub(super) fn resolve(
+    /// Moves `balls` apart. Each task makes a `restraint`, which is given a ball's number and its
+    /// position after a pass, and returns the position that walls allow.
+    pub(super) fn resolve<R: FnMut(usize, Vec3) -> Vec3>(
         &mut self,
         balls: &mut [Ball],
         frame: &Frame,
-        restrain: impl Fn(usize, Vec3) -> Vec3 + Sync,
+        restraint: impl Fn() -> R + Sync,
     ) {
         self.find_pairs(balls, frame);
         self.next.clone_from(&self.balls);
@@ -63,7 +63,7 @@ impl Contacts {
             frame.threads.for_size(balls.len()).for_each(
                 self.tasks.iter().zip(outputs),
                 |(task, next)| {
-                    let mut others = &task.others[..];
+                    let (mut others, mut restrain) = (&task.others[..], restraint());
                     for ((next, &count), slot) in
                         next.iter_mut().zip(&task.counts).zip(task.first_slot..)
                     {

@@ -4,6 +4,7 @@ mod bounds;
 mod contacts;
 mod motion;
 mod solids;
+mod walls;
 
 use std::sync::Mutex;
 
@@ -14,6 +15,7 @@ use glam::Vec3A;
 use self::contacts::Contacts;
 pub use self::motion::Kinematics;
 use self::solids::Solid;
+use self::walls::{Mover, Walls};
 use super::{CHUNK, Frame, Snapshot, Stage, TickStats, chunks, lock};
 use crate::{Boid, BoidId, DesiredVelocity, Heading, Orientation, Position, Velocity};
 
@@ -34,6 +36,7 @@ pub(crate) fn integrate(
     mut boids: Query<(Entity, &BoidId, Moved<'static>), With<Boid>>,
     snapshot: Res<Snapshot>,
     mut stats: ResMut<TickStats>,
+    walls: Walls,
     mut contacts: Local<Contacts>,
 ) {
     let start = Instant::now();
@@ -61,11 +64,11 @@ pub(crate) fn integrate(
     frame.threads.for_size(snapshot.boids.len()).for_each(tasks.into_iter(), |rows| {
         let mut unfinished = frame.simd.run(
             #[inline(always)]
-            || advance(rows, &snapshot),
+            || advance(rows, &snapshot, &walls),
         );
         lock(&solids).append(&mut unfinished);
     });
-    solids::finish(&mut lock(&solids), &mut contacts, frame);
+    solids::finish(&mut lock(&solids), &mut contacts, &walls, frame);
     stats.durations[Stage::Integrate as usize] = start.elapsed();
 }
 
@@ -75,7 +78,6 @@ struct Components<'a>(&'a mut Position, &'a mut Velocity, &'a mut Heading);
 impl Components<'_> {
     #[inline(always)]
     fn write(&mut self, state: Kinematics, frame: &Frame) {
-        let state = bounds::confine(state, frame);
         self.0.0 = Vec3A::select(frame.axes, state.position, self.0.0.into()).into();
         (self.1.0, self.2.0) = (state.velocity(), state.heading());
     }
@@ -83,8 +85,9 @@ impl Components<'_> {
 
 /// Moves the boids, and returns the solid ones, whose move is not final yet.
 #[inline(always)]
-fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot) -> Vec<Solid<'a>> {
+fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls) -> Vec<Solid<'a>> {
     let (frame, mut solids) = (&snapshot.frame, Vec::new());
+    let mut guard = walls.guard(frame);
     let states = rows.positions.iter_mut().zip(rows.velocities).zip(rows.headings);
     let wishes = rows.entities.iter().zip(rows.ids).zip(rows.desires);
     for (((position, velocity), heading), ((&entity, id), desired)) in states.zip(wishes) {
@@ -94,10 +97,18 @@ fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot) -> Vec<Solid<'a>> {
             desired.0 = wish;
             let (moved, mut components) =
                 (start.advance(wish, settings), Components(position, velocity, heading));
+            let mover = Mover { entity, start: start.position(), radius: settings.radius() };
             if settings.is_solid() {
-                solids.push(Solid { id: *id, start, moved, settings, components });
+                solids.push(Solid {
+                    id: *id,
+                    mover,
+                    heading: start.heading,
+                    moved,
+                    settings,
+                    components,
+                });
             } else {
-                components.write(moved, frame);
+                components.write(guard.allow(mover, moved), frame);
             }
         }
     }

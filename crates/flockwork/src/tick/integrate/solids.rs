@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec3A};
 
 use super::contacts::{Ball, Contacts};
+use super::walls::{Guard, Mover, Walls};
 use super::{Components, Kinematics};
 use crate::math::Turn;
 use crate::tick::{CHUNK, Frame};
@@ -11,40 +12,74 @@ use crate::{BoidId, BoidSettings, Bounds};
 /// A solid boid before and after its own move, which other bodies have yet to correct.
 pub(super) struct Solid<'a> {
     pub id: BoidId,
-    pub start: Kinematics,
+    pub mover: Mover,
+    pub heading: Vec3A,
     pub moved: Kinematics,
     pub settings: &'a BoidSettings,
     pub components: Components<'a>,
 }
 
-pub(super) fn finish(solids: &mut [Solid], contacts: &mut Contacts, frame: &Frame) {
+pub(super) fn finish(solids: &mut [Solid], contacts: &mut Contacts, walls: &Walls, frame: &Frame) {
     if solids.is_empty() {
         return;
     }
-    let ball = |solid: &Solid| Ball {
-        id: solid.id,
-        position: solid.moved.position(),
-        radius: solid.settings.radius(),
-    };
+    let ball =
+        |solid: &Solid| Ball { id: solid.id, position: Vec3::ZERO, radius: solid.mover.radius };
     let mut balls: Vec<Ball> = solids.iter().map(ball).collect();
-    contacts.resolve(&mut balls, frame, |_, position| match frame.bounds {
-        // A body that is pushed against the edge stays there. Reflected, it would land in the crowd.
-        Bounds::Bounce { min, max } => {
-            Vec3::select(frame.space.axes(), position.max(min).min(max), position)
-        }
-        _ => position,
+    frame.threads.for_each(
+        solids.chunks_mut(CHUNK).zip(balls.chunks_mut(CHUNK)),
+        |(solids, balls)| {
+            let mut guard = walls.guard(frame);
+            for (solid, ball) in solids.iter_mut().zip(balls) {
+                let allowed = guard.allow(solid.mover, solid.moved);
+                solid.moved = Kinematics {
+                    position: solid.unwrapped(allowed.position(), frame).into(),
+                    ..allowed
+                };
+                ball.position = solid.moved.position();
+            }
+        },
+    );
+
+    // Every position is swept from where the boid started, so no push can take it through a wall.
+    let all = &*solids;
+    contacts.resolve(&mut balls, frame, || {
+        let mut guard = walls.guard(frame);
+        move |number, position| all[number].restrained(position, &mut guard, frame)
     });
     frame.threads.for_each(solids.chunks_mut(CHUNK).zip(balls.chunks(CHUNK)), |(solids, balls)| {
         for (solid, ball) in solids.iter_mut().zip(balls) {
-            solid.components.write(solid.ending_at(ball.position.into()), frame);
+            let state = solid.ending_at(ball.position.into());
+            solid
+                .components
+                .write(Kinematics { position: frame.wrap(state.position), ..state }, frame);
         }
     });
 }
 
 impl Solid<'_> {
+    /// The image of `position` that is nearest to the boid's start.
+    fn unwrapped(&self, position: Vec3, frame: &Frame) -> Vec3 {
+        let direct = position - self.mover.start;
+        position + (frame.period.shortest(direct) - direct)
+    }
+
+    fn restrained(&self, mut position: Vec3, guard: &mut Guard, frame: &Frame) -> Vec3 {
+        // A body that is pushed against the edge stays there. Reflected, it would land in the crowd.
+        if let Bounds::Bounce { min, max } = frame.bounds {
+            position = Vec3::select(frame.space.axes(), position.max(min).min(max), position);
+        }
+        self.unwrapped(
+            guard
+                .allow(self.mover, Kinematics { position: position.into(), ..self.moved })
+                .position(),
+            frame,
+        )
+    }
+
     /// The velocity becomes the real displacement, or a crowd would keep pressing and never settle.
     fn ending_at(&self, position: Vec3A) -> Kinematics {
-        let Self { start, moved, settings, .. } = *self;
+        let Self { heading, moved, settings, .. } = *self;
         let mut velocity = moved.velocity;
         if position != moved.position {
             // Bodies that start deep inside each other are set apart, not shot apart.
@@ -55,7 +90,7 @@ impl Solid<'_> {
         Kinematics {
             position,
             velocity,
-            heading: steadied(start.heading, moved.heading, velocity.length(), settings),
+            heading: steadied(heading, moved.heading, velocity.length(), settings),
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::tick::stats::Work;
 
 /// The boids of a block that share a profile. Settings are looked up once for each such cohort.
 #[derive(Default)]
-pub(super) struct Cohorts {
+pub(crate) struct Cohorts {
     members: SmallVec<[Members; BLOCK]>,
     pub profiles: SmallVec<[u32; BLOCK]>,
 }
@@ -48,9 +48,10 @@ impl Cohorts {
 
 /// One block of boids, with its neighbors found.
 #[derive(Clone, Copy)]
-pub(super) struct Block<'a> {
+pub(crate) struct Block<'a> {
     pub world: &'a World,
     pub snapshot: &'a Snapshot,
+    pub number: usize,
     pub boids: &'a [BoidState],
     pub cohorts: &'a Cohorts,
     pub search: &'a BlockSearch,
@@ -78,8 +79,8 @@ impl<'a> Block<'a> {
 
 /// What the rules of one block produce.
 #[derive(Default)]
-pub(super) struct Output {
-    pub results: Results,
+pub(crate) struct Output {
+    pub(super) results: Results,
     pub longest_lists: [u32; BLOCK],
     pub pairs: u64,
 }
@@ -129,7 +130,7 @@ impl Worker {
                 BoidState::heading,
             );
 
-            let block = Block { world, snapshot, boids, cohorts, search };
+            let block = Block { world, snapshot, number, boids, cohorts, search };
             output.results.clear();
             (output.longest_lists, output.pairs) = ([0; BLOCK], 0);
             for (request, &(job, instance)) in passes.iter().enumerate() {

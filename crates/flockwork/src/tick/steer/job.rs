@@ -5,13 +5,15 @@ use std::sync::Mutex;
 use bevy_ecs::prelude::*;
 use flockwork_spatial::{BLOCK, Request, prefetch};
 
+use super::BLOCKS_PER_TASK;
 use super::binding::{Binder, Binding, Instance};
 use super::block::{Block, Cohorts, Output};
 use super::kinds::{Inputs, Kind};
 use super::registry::Job;
-use crate::behavior::{Behavior, BoidState};
+use crate::behavior::{Behavior, BoidState, BoidView, Rays};
+use crate::tick::sense::Batch;
 use crate::tick::{Snapshot, chunks, lock};
-use crate::{BoidId, Random, Rule, RuleOf, RuleState};
+use crate::{BoidId, Random, RayBuffer, Rule, RuleOf, RuleState};
 
 type Newcomer<B> = (BoidId, Entity, u32, <B as Behavior>::State);
 
@@ -19,6 +21,7 @@ pub(super) struct BehaviorJob<K: Kind> {
     kind: K,
     /// Keys the behavior's random numbers.
     stream: u64,
+    first_ray_pass: usize,
     /// First the rule on the boid or its flock, then the attached ones.
     instances: Vec<Instance<K::Behavior>>,
     rules: QueryState<&'static Rule<K::Behavior>>,
@@ -33,6 +36,7 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
         Self {
             kind: K::default(),
             stream: Random::keyed(B::NAME.bytes().map(u64::from)).bits(),
+            first_ray_pass: 0,
             instances: Vec::new(),
             rules: world.query(),
             owners: world.query_filtered(),
@@ -47,10 +51,14 @@ impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
         B::NAME
     }
 
-    fn bind(&mut self, world: &World, snapshot: &Snapshot) -> usize {
+    fn casts_rays(&self) -> bool {
+        K::CASTS_RAYS
+    }
+
+    fn bind(&mut self, world: &World, snapshot: &Snapshot, first_ray_pass: usize) {
+        self.first_ray_pass = first_ray_pass;
         if self.rules.query(world).is_empty() {
-            self.instances.clear();
-            return 0;
+            return self.instances.clear();
         }
         self.states.update_archetypes(world);
         let any_attached = !self.owners.query(world).is_empty();
@@ -67,8 +75,36 @@ impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
                 break;
             }
         }
+        self.instances.truncate(count);
         self.kind.prepare(world, snapshot);
-        count
+    }
+
+    fn instances(&self) -> usize {
+        self.instances.len()
+    }
+
+    fn cast(
+        &self,
+        instance: usize,
+        world: &World,
+        snapshot: &Snapshot,
+        boids: &[BoidState],
+        batch: &mut Batch,
+    ) {
+        let (bindings, frame) = (&self.instances[instance].bindings, &snapshot.frame);
+        for state in boids {
+            if let Some(Binding { behavior, range, key, .. }) = &bindings[state.profile as usize] {
+                let (settings, stream) =
+                    (snapshot.settings(state.profile as usize), self.stream ^ u64::from(*key));
+                let boid = BoidView { state, settings, frame, world, range: *range, stream };
+                K::cast(
+                    behavior,
+                    &boid,
+                    &mut Rays { casts: &mut batch.casts, boid: state.entity(), space: frame.space },
+                );
+            }
+            batch.starts.push(batch.casts.len() as u32);
+        }
     }
 
     fn warm(&self, instance: usize, boids: &[BoidState]) {
@@ -150,6 +186,13 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
         // Copies, which the compiler can keep in registers while results are being stored.
         let (block, boids, answers) =
             (*block, &block.snapshot.boids[..], block.search.answers(request));
+        let rays = if K::CASTS_RAYS {
+            let (task, slots) =
+                (block.number / BLOCKS_PER_TASK, block.snapshot.index.block(block.number));
+            block.world.resource::<RayBuffer>().of_block(task, &slots, self.first_ray_pass + number)
+        } else {
+            Default::default()
+        };
         let (wraps, mut pairs) = (!PLAIN && block.search.wraps(), 0);
         // Finalizing is a long chain of roots and divisions. In a loop of its own, several overlap.
         let mut gathered: [Option<K::Gathered>; BLOCK] = [const { None }; BLOCK];
@@ -161,8 +204,15 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
                 (block.snapshot.settings(profile), *range, self.stream ^ u64::from(*key));
             let per_range_squared = 1.0 / (range * range);
             for member in members {
-                let inputs =
-                    Inputs { block: &block, boids, answers, member, wraps, per_range_squared };
+                let inputs = Inputs {
+                    block: &block,
+                    boids,
+                    answers,
+                    rays,
+                    member,
+                    wraps,
+                    per_range_squared,
+                };
                 let (sensed, neighbors) = self.kind.gather(
                     behavior,
                     &block.view(member, settings, range, stream),

@@ -7,8 +7,8 @@ use flockwork_spatial::{Answers, Subset};
 
 use super::block::Block;
 use crate::behavior::{
-    Behavior, BoidState, BoidView, NeighborBehavior, NeighborData, Pair, SimpleBehavior,
-    VelocityResult,
+    Accumulator, Behavior, BoidState, BoidView, NeighborBehavior, NeighborData, Pair, RayBehavior,
+    RayCast, Rays, SimpleBehavior, VelocityResult,
 };
 use crate::tick::{CHUNK, Snapshot};
 use crate::{BoidSettings, Perception};
@@ -18,6 +18,9 @@ type State<K> = <<K as Kind>::Behavior as Behavior>::State;
 pub(crate) trait Kind: Default + Send + Sync + 'static {
     type Behavior: Behavior;
     type Gathered;
+    const CASTS_RAYS: bool = false;
+
+    fn cast(_: &Self::Behavior, _: &BoidView, _: &mut Rays) {}
 
     /// The behavior's default neighbors, if it needs any.
     fn query(_: &Self::Behavior, _: &BoidSettings) -> Option<Perception> {
@@ -54,6 +57,8 @@ pub(crate) struct Inputs<'a> {
     pub(super) block: &'a Block<'a>,
     pub(super) boids: &'a [BoidState],
     pub(super) answers: Answers<'a>,
+    /// Some rays, and where each member's start among them.
+    pub(super) rays: (&'a [RayCast], &'a [u32]),
     pub(super) member: usize,
     pub(super) wraps: bool,
     pub(super) per_range_squared: f32,
@@ -79,6 +84,48 @@ impl<B: SimpleBehavior> Kind for Simple<B> {
     #[inline(always)]
     fn decide(behavior: &B, boid: &BoidView, state: &mut B::State, (): ()) -> VelocityResult {
         behavior.steer(boid, state)
+    }
+}
+
+pub(crate) struct Feeling<B>(PhantomData<B>);
+
+impl<B> Default for Feeling<B> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<B: RayBehavior> Kind for Feeling<B> {
+    type Behavior = B;
+    type Gathered = (B::Hits, B::Misses);
+    const CASTS_RAYS: bool = true;
+
+    #[inline(always)]
+    fn cast(behavior: &B, boid: &BoidView, rays: &mut Rays) {
+        behavior.rays(boid, rays);
+    }
+
+    #[inline(always)]
+    fn gather(&self, behavior: &B, boid: &BoidView, inputs: Inputs) -> (Self::Gathered, usize) {
+        let Inputs { rays: (casts, starts), member, .. } = inputs;
+        let (mut hits, mut misses) = Self::Gathered::init();
+        for cast in &casts[starts[member] as usize..starts[member + 1] as usize] {
+            match cast.hit() {
+                Some(hit) => behavior.on_hit(boid, cast.ray(), hit, &mut hits),
+                None => behavior.on_miss(boid, cast.ray(), &mut misses),
+            }
+        }
+        ((hits, misses), 0)
+    }
+
+    #[inline(always)]
+    fn decide(
+        behavior: &B,
+        boid: &BoidView,
+        state: &mut B::State,
+        (hits, misses): Self::Gathered,
+    ) -> VelocityResult {
+        behavior.finalize(boid, state, hits, misses)
     }
 }
 
@@ -130,7 +177,7 @@ impl<B: NeighborBehavior> Kind for Neighborly<B> {
 
     #[inline(always)]
     fn gather(&self, behavior: &B, boid: &BoidView, inputs: Inputs) -> (B::Accumulator, usize) {
-        let Inputs { block, boids, answers, member, wraps, per_range_squared } = inputs;
+        let Inputs { block, boids, answers, member, wraps, per_range_squared, .. } = inputs;
         let Snapshot { profiles, frame, .. } = block.snapshot;
         let neighbors = answers.of(member);
         let mut accumulator = behavior.init(boid);

@@ -8,6 +8,7 @@ mod kinds;
 mod registry;
 mod results;
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use bevy_ecs::prelude::*;
@@ -16,13 +17,21 @@ use flockwork_spatial::Scratch;
 
 pub use self::blend::Blend;
 use self::block::Worker;
-pub(crate) use self::kinds::{Neighborly, Simple};
+pub(crate) use self::kinds::{Feeling, Neighborly, Simple};
 use self::registry::Job;
 pub(crate) use self::registry::{Jobs, register};
 use super::stats::Work;
 use super::{Snapshot, Stage, TickStats, lock};
 
 const BLOCKS_PER_TASK: usize = 16;
+
+/// The blocks of each task.
+pub(crate) fn block_tasks(
+    snapshot: &Snapshot,
+) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+    let count = snapshot.index.block_count();
+    (0..count).step_by(BLOCKS_PER_TASK).map(move |first| first..count.min(first + BLOCKS_PER_TASK))
+}
 
 /// Exclusive, since a behavior may read any part of the world.
 pub(crate) fn steer(world: &mut World, scratch: Local<Scratch<Worker>>) {
@@ -45,14 +54,14 @@ fn steer_all(world: &World, jobs: &mut [Box<dyn Job>], scratch: &Scratch<Worker>
     let snapshot: &Snapshot = world.resource();
     let mut passes = Vec::new();
     for job in jobs {
-        let instances = job.bind(world, snapshot);
+        if !job.casts_rays() {
+            job.bind(world, snapshot, 0);
+        }
         let job = &**job;
-        passes.extend((0..instances).map(|instance| (job, instance)));
+        passes.extend((0..job.instances()).map(|instance| (job, instance)));
     }
 
-    let count = snapshot.index.block_count();
-    let tasks =
-        (0..count).step_by(BLOCKS_PER_TASK).map(|first| first..count.min(first + BLOCKS_PER_TASK));
+    let tasks = block_tasks(snapshot);
     let total = Mutex::new(Work::default());
     snapshot.frame.threads.for_size(snapshot.boids.len()).for_each_with(
         scratch,

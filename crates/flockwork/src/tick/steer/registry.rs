@@ -12,13 +12,30 @@ use super::job::BehaviorJob;
 use super::kinds::Kind;
 use crate::behavior::{Behavior, BoidState};
 use crate::tick::Snapshot;
+use crate::tick::sense::Batch;
 
 /// One behavior's part in the tick. Calls are per block, with a monomorphized loop inside.
-pub(super) trait Job: Send + Sync {
+pub(crate) trait Job: Send + Sync {
     fn name(&self) -> &'static str;
 
-    /// Reads the rules, and returns how many instances of the behavior any boid has.
-    fn bind(&mut self, world: &World, snapshot: &Snapshot) -> usize;
+    /// Such a job is bound in the Sense stage, and any other in the Steer stage.
+    fn casts_rays(&self) -> bool;
+
+    /// Reads the rules. `first_ray_pass` is the number of passes that cast rays before this job's.
+    fn bind(&mut self, world: &World, snapshot: &Snapshot, first_ray_pass: usize);
+
+    /// The most instances of the behavior that any boid has.
+    fn instances(&self) -> usize;
+
+    /// Adds the rays of each of `boids` to `batch`.
+    fn cast(
+        &self,
+        instance: usize,
+        world: &World,
+        snapshot: &Snapshot,
+        boids: &[BoidState],
+        batch: &mut Batch,
+    );
 
     /// Starts to fetch the rules of `boids` into the cache.
     fn warm(&self, instance: usize, boids: &[BoidState]);
@@ -36,7 +53,7 @@ pub(super) trait Job: Send + Sync {
 #[derive(Resource, Default)]
 pub(crate) struct Jobs {
     /// In the order of their names, so that the order of registration cannot show in a sum.
-    pub(super) jobs: Vec<Box<dyn Job>>,
+    pub jobs: Vec<Box<dyn Job>>,
     registered: HashSet<TypeId, NoOpHash>,
     warned: HashSet<TypeId, NoOpHash>,
 }

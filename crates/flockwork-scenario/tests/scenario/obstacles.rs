@@ -1,0 +1,136 @@
+use std::collections::HashSet;
+
+use flockwork::Geometry;
+use flockwork::behavior::Ray;
+
+use crate::support::*;
+
+/// An L-shaped face at y = 0, whose notch a fan from its first corner would cover.
+const CLEAN: &str = "v 2 0 1\nv 1 0 1\nv 1 0 2\nv 0 0 2\nv 0 0 0\nv 2 0 0\nf 1 2 3 4 5 6\n";
+
+fn load(obj: impl AsRef<[u8]>) -> Result<Simulation, Error> {
+    start_with(
+        "flocks.a.spawn.count = 0\nobstacles.o = { shape = 'mesh', file = 'm.obj' }",
+        &[("m.obj", obj.as_ref())],
+    )
+}
+
+#[test]
+fn files_as_modeling_tools_export_them_give_the_same_surface() {
+    for text in [
+        CLEAN.to_owned(),
+        CLEAN.replace('\n', "\r\n"),
+        format!(
+            "\u{feff}# Export \\\nmtllib gone.mtl\no L\n{}",
+            CLEAN.replace("f ", "g top\nusemtl stone\ns off\nf\t")
+        ),
+        CLEAN.replace("f 1 2 3 4 5 6", "f -6 -5 -4 -3 -2 -1"),
+        CLEAN.replace("f 1 2 3 4 5 6", "vt 0\nvn 0 1 0\nf 1/1/1 2//1 5/1 6 # quad\nf 2 3 \\\n 4 5"),
+        format!("{CLEAN}f 1 1 2\nf 4 5 4 5\nl 1 2\n"),
+        CLEAN.replace("v 2 0 1", "v 2.0e0 -0.0 1 0.5 0.5 0.5"),
+    ] {
+        let mut simulation = load(&text).unwrap();
+        run(&mut simulation, 1);
+        let geometry = simulation.world().resource::<Geometry>();
+        let drop = |x, z| {
+            geometry
+                .cast(&Ray::new(Vec3::new(x, 3.0, z), Vec3::NEG_Y, 9.0))
+                .map(|hit| hit.distance())
+        };
+        assert_eq!(
+            [drop(0.3, 1.6), drop(1.6, 0.3), drop(0.4, 0.7), drop(1.2, 1.2)],
+            [Some(3.0), Some(3.0), Some(3.0), None],
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_broken_file_gets_its_name_its_line_and_the_cause() {
+    let cases: &[(&str, &str, &[&str])] = &[
+        ("v 1 0 1", "v 1 nan 1", &["line 2", "\"nan\""]),
+        ("v 1 0 1", "v 1 0,5 1", &["line 2", "decimal point"]),
+        ("v 1 0 1", "v 1 0", &["line 2", "three coordinates"]),
+        ("v 1 0 1", "V 1 0 1", &["line 2", "not an OBJ statement"]),
+        ("5 6", "5 9", &["line 7", "vertex 9, but the file has 6"]),
+        ("5 6", "5 0", &["line 7", "count from 1"]),
+        ("5 6", "5 -7", &["line 7", "names no vertex"]),
+        (" 3 4 5 6", "", &["line 7", "not 2"]),
+        ("f 1 2 3 4 5 6", "", &["no faces"]),
+        ("f 1 2 3 4 5 6", "f 1 1 2", &["some area"]),
+    ];
+    for (old, new, parts) in cases {
+        assert_refused(load(CLEAN.replace(old, new)), &[&["m.obj"], *parts].concat());
+    }
+}
+
+#[test]
+fn a_mistake_in_an_obstacle_is_named() {
+    for (table, part) in [
+        ("{ radius = 1 }", "`shape` is missing"),
+        ("{ shape = 'spere' }", "did you mean `sphere`?"),
+        ("{ shape = 'sphere', radius = -1 }", "`obstacles.o.radius`"),
+        ("{ shape = 'sphere', radius = 1, sold = false }", "did you mean `solid`?"),
+        ("{ shape = 'sphere', radius = 1, layers = [32] }", "0 to 31"),
+        ("{ shape = 'mesh', file = 'gone.obj' }", "gone.obj"),
+        (
+            "{ shape = 'terrain', min = [0, 0, 0], max = [1, 1, 1], heights = [[0, 1], [0]] }",
+            "one length",
+        ),
+        ("'box'", "expected a table"),
+    ] {
+        assert_refused(
+            start_with(format!("flocks.a.spawn.count = 1\nobstacles.o = {table}"), &[]),
+            &["line 2", part],
+        );
+    }
+}
+
+/// The share of boids that come to touch an obstacle in a whole run, and the last sample.
+fn touching(name: &str, radius: f32, settings: &[&str]) -> (f32, Sample) {
+    let mut simulation = built_in(name, settings);
+    let mut touched = HashSet::new();
+    for _ in 0..simulation.planned_ticks() {
+        let sample = run(&mut simulation, 1);
+        let geometry = simulation.world().resource::<Geometry>();
+        touched.extend(
+            sample
+                .boids()
+                .iter()
+                .filter(|boid| geometry.distance(boid.position, 1.01 * radius).is_some())
+                .map(|boid| boid.id),
+        );
+    }
+    let share = touched.len() as f32 / simulation.sample().boids().len() as f32;
+    println!("{name} {settings:?}: {share} touched");
+    (share, simulation.sample())
+}
+
+#[test]
+fn among_the_towers_steering_does_the_work_and_not_the_hard_stop() {
+    assert!(touching("towers", 0.2, &[]).0 < 0.01);
+    let blind = [
+        "flocks.birds.avoid_geometry.enabled=false",
+        "flocks.birds.avoid_ground.enabled=false",
+        "world.ticks=1000",
+    ];
+    assert!(touching("towers", 0.2, &blind).0 > 0.1);
+}
+
+#[test]
+fn mice_spread_through_the_maze_and_stay_in_it() {
+    let (touched, sample) = touching("maze", 0.3, &[]);
+    assert!(sample.boids().iter().all(
+        |boid| (0.0..84.0).contains(&boid.position.x) && (0.0..60.0).contains(&boid.position.y)
+    ));
+    assert!(
+        touched < 0.5 && sample.boids().iter().filter(|boid| boid.position.y > 36.0).count() > 15
+    );
+}
+
+#[test]
+fn the_horde_gets_past_the_pillars() {
+    let sample = run(&mut built_in("pillars", &[]), 2000);
+    assert!(sample.boids().iter().filter(|boid| boid.position.length() < 14.0).count() > 285);
+    assert!(sample.boids().iter().filter(|boid| boid.position.x > 0.0).count() > 60);
+}

@@ -1,0 +1,118 @@
+use std::f32::consts::{PI, TAU};
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{BoidView, Layers, Ray, Rays};
+use crate::settings::degrees;
+use crate::{SettingError, check};
+
+/// The common ways to spread rays around a boid's heading. Angles are from the heading, in radians.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum RayPattern {
+    /// One ray ahead.
+    #[default]
+    Forward,
+    /// One ray down.
+    Down,
+    /// One ray ahead, and shorter ones to the left and right, of two fifths of its length.
+    Whiskers {
+        /// How many on each side. In a scenario file, 1 by default.
+        #[serde(default = "one")]
+        count: u8,
+        /// Of the outermost. In a scenario file, 35 degrees by default.
+        #[serde(with = "degrees", default = "RayPattern::default_angle")]
+        angle: f32,
+    },
+    /// Level rays, evenly from left to right.
+    Fan {
+        /// How many in all. In a scenario file, 5 by default.
+        #[serde(default = "five")]
+        count: u8,
+        /// Of the outermost. In a scenario file, 35 degrees by default.
+        #[serde(with = "degrees", default = "RayPattern::default_angle")]
+        angle: f32,
+    },
+    /// One ray ahead, and a ring around it. In a plane, it is a fan.
+    Cone {
+        /// How many in all. In a scenario file, 5 by default.
+        #[serde(default = "five")]
+        count: u8,
+        /// Of the ring. In a scenario file, 35 degrees by default.
+        #[serde(with = "degrees", default = "RayPattern::default_angle")]
+        angle: f32,
+    },
+}
+
+fn one() -> u8 {
+    1
+}
+
+fn five() -> u8 {
+    5
+}
+
+impl RayPattern {
+    pub(crate) fn default_angle() -> f32 {
+        35_f32.to_radians()
+    }
+
+    /// Checks the count and the angle.
+    ///
+    /// # Errors
+    /// Names the one that is out of range.
+    pub fn validate(&self) -> Result<(), SettingError> {
+        match *self {
+            Self::Forward | Self::Down => Ok(()),
+            Self::Fan { count: 0, .. } | Self::Cone { count: 0, .. } => {
+                Err(SettingError::new("count", "must be at least 1"))
+            }
+            Self::Whiskers { angle, .. } | Self::Fan { angle, .. } | Self::Cone { angle, .. } => {
+                check::angle("angle", angle, PI)
+            }
+        }
+    }
+
+    /// Casts the pattern from the center of `boid`.
+    #[inline]
+    pub fn cast(&self, boid: &BoidView, length: f32, layers: Layers, rays: &mut Rays) {
+        let ahead = boid.heading();
+        let mut cast = |direction, length| {
+            rays.cast(Ray::new(boid.position(), direction, length).with_layers(layers))
+        };
+        let toward = |side: Vec3, angle: f32| {
+            let (sin, cos) = libm::sincosf(angle);
+            ahead * cos + side * sin
+        };
+        match *self {
+            Self::Forward => cast(ahead, length),
+            Self::Down => cast(Vec3::NEG_Y, length),
+            Self::Whiskers { count, angle } => {
+                cast(ahead, length);
+                let left = boid.space().left_of(ahead);
+                for step in 1..=count {
+                    [left, -left].into_iter().for_each(|side| {
+                        cast(toward(side, angle * f32::from(step) / f32::from(count)), 0.4 * length)
+                    });
+                }
+            }
+            Self::Cone { count, angle } if !boid.space().is_planar() => {
+                cast(ahead, length);
+                let left = boid.space().left_of(ahead);
+                for step in 1..count {
+                    let (sin, cos) =
+                        libm::sincosf(TAU * f32::from(step - 1) / f32::from(count - 1));
+                    cast(toward(left * cos + ahead.cross(left) * sin, angle), length);
+                }
+            }
+            Self::Fan { count, angle } | Self::Cone { count, angle } => {
+                let (left, middle) = (boid.space().left_of(ahead), (f32::from(count) - 1.0) / 2.0);
+                (0..count).for_each(|step| {
+                    cast(toward(left, angle * (middle - f32::from(step)) / middle.max(0.5)), length)
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! Rays, what they hit, and the behaviors that cast them.
+
+use bevy_ecs::entity::Entity;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Accumulator, Behavior, BoidView, VelocityResult};
+use crate::Space;
+
+/// A behavior that feels its way with rays.
+///
+/// Per boid, the tick calls [`rays`](Self::rays) in the Sense stage. In the Steer stage it calls
+/// [`on_hit`](Self::on_hit) or [`on_miss`](Self::on_miss) for each ray in turn, then
+/// [`finalize`](Self::finalize).
+pub trait RayBehavior: Behavior {
+    /// What is gathered from the rays that hit.
+    type Hits: Accumulator;
+
+    /// What is gathered from the rays that miss.
+    type Misses: Accumulator;
+
+    /// Asks for this tick's rays, perhaps through a [`RayPattern`](super::RayPattern).
+    fn rays(&self, boid: &BoidView, rays: &mut Rays);
+
+    /// Takes in a ray that hit.
+    fn on_hit(&self, boid: &BoidView, ray: &Ray, hit: &Hit, hits: &mut Self::Hits);
+
+    /// Takes in a ray that missed. By default it is ignored.
+    #[inline]
+    fn on_miss(&self, boid: &BoidView, ray: &Ray, misses: &mut Self::Misses) {
+        let _ = (boid, ray, misses);
+    }
+
+    /// Turns what was gathered into a wish.
+    fn finalize(
+        &self,
+        boid: &BoidView,
+        state: &mut Self::State,
+        hits: Self::Hits,
+        misses: Self::Misses,
+    ) -> VelocityResult;
+}
+
+/// A set of the 32 layers that obstacles can be on. The default is all of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<u8>", into = "Vec<u8>")]
+pub struct Layers(u32);
+
+impl Layers {
+    /// Every layer.
+    pub const ALL: Self = Self(u32::MAX);
+
+    /// These layers, numbered from 0 to 31. Higher numbers name none.
+    pub fn only(layers: impl IntoIterator<Item = u8>) -> Self {
+        Self(
+            layers
+                .into_iter()
+                .filter_map(|layer| 1_u32.checked_shl(layer.into()))
+                .fold(0, |bits, bit| bits | bit),
+        )
+    }
+
+    /// One bit per layer, as physics engines take them.
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+
+    /// Whether the two share a layer.
+    #[inline]
+    pub fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl Default for Layers {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+impl TryFrom<Vec<u8>> for Layers {
+    type Error = &'static str;
+
+    fn try_from(layers: Vec<u8>) -> Result<Self, Self::Error> {
+        if layers.iter().all(|&layer| layer < 32) {
+            Ok(Self::only(layers))
+        } else {
+            Err("layers are numbered from 0 to 31")
+        }
+    }
+}
+
+impl From<Layers> for Vec<u8> {
+    fn from(layers: Layers) -> Self {
+        (0..32).filter(|layer| layers.0 >> layer & 1 != 0).collect()
+    }
+}
+
+/// A straight look at the level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    pub(crate) origin: Vec3,
+    direction: Vec3,
+    pub(crate) length: f32,
+    layers: Layers,
+}
+
+impl Ray {
+    /// A ray that sees every layer. `direction` may have any length. A ray with no direction, or
+    /// with a part that is not finite, gets no length and hits nothing.
+    #[inline]
+    pub fn new(origin: Vec3, direction: Vec3, length: f32) -> Self {
+        match direction.try_normalize() {
+            Some(direction) if origin.is_finite() && length > 0.0 => Self {
+                origin,
+                direction,
+                length: length.min(crate::check::LARGEST),
+                layers: Layers::ALL,
+            },
+            _ => Self { origin: Vec3::ZERO, direction: Vec3::X, length: 0.0, layers: Layers(0) },
+        }
+    }
+
+    /// Sees only `layers`.
+    #[inline]
+    #[must_use]
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers: Layers(layers.0 & if self.length > 0.0 { u32::MAX } else { 0 }), ..self }
+    }
+
+    /// Where it starts.
+    #[inline]
+    pub fn origin(&self) -> Vec3 {
+        self.origin
+    }
+
+    /// A unit vector.
+    #[inline]
+    pub fn direction(&self) -> Vec3 {
+        self.direction
+    }
+
+    /// How far it looks.
+    #[inline]
+    pub fn length(&self) -> f32 {
+        self.length
+    }
+
+    /// What it sees.
+    #[inline]
+    pub fn layers(&self) -> Layers {
+        self.layers
+    }
+}
+
+/// Where a ray met a surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub(crate) distance: f32,
+    normal: Vec3,
+    entity: Option<Entity>,
+}
+
+impl Hit {
+    /// A hit `distance` along the ray, on a surface with this normal.
+    #[inline]
+    pub fn new(distance: f32, normal: Vec3) -> Self {
+        Self { distance, normal, entity: None }
+    }
+
+    /// Names what was hit.
+    #[inline]
+    #[must_use]
+    pub fn with_entity(self, entity: Entity) -> Self {
+        Self { entity: Some(entity), ..self }
+    }
+
+    /// From the ray's origin.
+    #[inline]
+    pub fn distance(&self) -> f32 {
+        self.distance
+    }
+
+    /// The unit vector out of the surface. In a planar space, it lies in the plane.
+    #[inline]
+    pub fn normal(&self) -> Vec3 {
+        self.normal
+    }
+
+    /// What was hit, if that is known.
+    #[inline]
+    pub fn entity(&self) -> Option<Entity> {
+        self.entity
+    }
+}
+
+/// One boid's ray, and its nearest hit so far.
+#[derive(Clone, Debug)]
+pub struct RayCast {
+    pub(crate) ray: Ray,
+    pub(crate) hit: Option<Hit>,
+    boid: Entity,
+    space: Space,
+}
+
+impl RayCast {
+    /// The ray. In a planar space its third coordinates are zero.
+    #[inline]
+    pub fn ray(&self) -> &Ray {
+        &self.ray
+    }
+
+    /// The boid that cast it.
+    #[inline]
+    pub fn boid(&self) -> Entity {
+        self.boid
+    }
+
+    /// The nearest hit so far.
+    #[inline]
+    pub fn hit(&self) -> Option<&Hit> {
+        self.hit.as_ref()
+    }
+
+    /// Keeps `hit` if it lies on the ray and is the nearest so far.
+    #[inline]
+    pub fn report(&mut self, hit: Hit) {
+        if (0.0..=self.ray.length).contains(&hit.distance)
+            && self.hit.is_none_or(|best| hit.distance < best.distance)
+        {
+            self.hit = Some(Hit {
+                normal: self.space.flatten(hit.normal).normalize_or(-self.ray.direction),
+                ..hit
+            });
+        }
+    }
+}
+
+/// Takes the rays that one boid asks for.
+pub struct Rays<'a> {
+    pub(crate) casts: &'a mut Vec<RayCast>,
+    pub(crate) boid: Entity,
+    pub(crate) space: Space,
+}
+
+impl Rays<'_> {
+    /// Adds a ray. In a planar space, it is laid flat.
+    #[inline]
+    pub fn cast(&mut self, mut ray: Ray) {
+        if self.space.is_planar() {
+            ray = Ray::new(
+                self.space.flatten(ray.origin),
+                self.space.flatten(ray.direction),
+                ray.length,
+            )
+            .with_layers(ray.layers);
+        }
+        self.casts.push(RayCast { ray, hit: None, boid: self.boid, space: self.space });
+    }
+}

@@ -1,0 +1,213 @@
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::steering::{along_surface, ray_length, urgency};
+use crate::behavior::{
+    Accumulator, Behavior, BoidView, Hit, Layers, Ray, RayBehavior, RayPattern, Rays,
+    VelocityResult, priority,
+};
+use crate::settings::degrees;
+use crate::{BoidSettings, SettingError, check};
+
+/// Feels for walls with one long ray ahead and short whiskers, and steers to a point clear of them.
+///
+/// It has no opinion until a ray hits. It aims `clearance` off a wall ahead, and further along it the
+/// nearer it is. Whiskers alone nudge it sideways. Where two walls close in, it turns back. The
+/// default weight is 1, and the priority is [`priority::OBSTACLES`].
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// world.spawn((Flock::default(), Rule::new(AvoidWalls::default().with_whiskers(2))));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AvoidWalls {
+    /// Of the center ray. By default twice the room needed to stop or turn, and at least the
+    /// perception range.
+    pub length: Option<f32>,
+    /// How many on each side. 1 by default.
+    pub whiskers: u8,
+    /// Of the outermost whiskers from the heading, in radians. 35 degrees by default.
+    #[serde(with = "degrees")]
+    pub angle: f32,
+    /// How far from the wall to aim, from the boid's center. Three body radii by default.
+    pub clearance: Option<f32>,
+    /// The layers to avoid. All by default.
+    pub layers: Layers,
+}
+
+impl AvoidWalls {
+    setters! {
+        with_length => length: Some(f32),
+        with_whiskers => whiskers: u8,
+        with_angle => angle: f32,
+        with_clearance => clearance: Some(f32),
+        with_layers => layers: Layers,
+    }
+
+    fn pattern(&self) -> RayPattern {
+        RayPattern::Whiskers { count: self.whiskers, angle: self.angle }
+    }
+}
+
+impl Default for AvoidWalls {
+    fn default() -> Self {
+        Self {
+            length: None,
+            whiskers: 1,
+            angle: RayPattern::default_angle(),
+            clearance: None,
+            layers: Layers::ALL,
+        }
+    }
+}
+
+/// What [`AvoidWalls`] remembers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct AvoidWallsState {
+    /// The way out of a dead end, kept until the boid faces it. Otherwise each wall would turn the
+    /// boid toward the other, and deeper in.
+    way_out: Option<Vec3>,
+}
+
+/// The hits of [`AvoidWalls`].
+#[derive(Debug)]
+pub struct WallHits(SmallVec<[(Ray, Hit); 3]>);
+
+impl Accumulator for WallHits {
+    fn init() -> Self {
+        Self(SmallVec::new())
+    }
+}
+
+impl Behavior for AvoidWalls {
+    const NAME: &str = "avoid_walls";
+    type State = AvoidWallsState;
+
+    fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
+        check::positive("length", self.length)
+            .and(check::not_negative("clearance", self.clearance))
+            .and(self.pattern().validate())
+    }
+}
+
+impl RayBehavior for AvoidWalls {
+    type Hits = WallHits;
+    type Misses = ();
+
+    fn rays(&self, boid: &BoidView, rays: &mut Rays) {
+        self.pattern().cast(
+            boid,
+            self.length.unwrap_or_else(|| ray_length(boid)),
+            self.layers,
+            rays,
+        );
+    }
+
+    fn on_hit(&self, _: &BoidView, ray: &Ray, hit: &Hit, hits: &mut WallHits) {
+        hits.0.push((*ray, *hit));
+    }
+
+    fn finalize(
+        &self,
+        boid: &BoidView,
+        state: &mut AvoidWallsState,
+        WallHits(hits): WallHits,
+        (): (),
+    ) -> VelocityResult {
+        let ahead = hits.first().filter(|(ray, _)| ray.direction().dot(boid.heading()) > 0.9999);
+        let trapped = || dead_end(boid, &ahead?.1, &hits[1..]);
+        state.way_out = state.way_out.filter(|way| way.dot(boid.heading()) < 0.7).or_else(trapped);
+        let result = match (state.way_out, ahead) {
+            (Some(way), _) => VelocityResult::toward(way, 1.0),
+            (None, Some((ray, hit))) => {
+                let urgency =
+                    hits.iter().map(|(ray, hit)| urgency(boid, ray, hit)).fold(0.0, f32::max);
+                let off_wall = hit.normal() * self.clearance.unwrap_or(3.0 * boid.radius());
+                let along_wall = along_surface(boid, hit.normal()) * (urgency * ray.length());
+                VelocityResult::toward(
+                    ray.direction() * hit.distance() + off_wall + along_wall,
+                    2.0 * urgency,
+                )
+            }
+            // With the way ahead clear, whiskers only nudge. In a doorway they cancel.
+            (None, None) => {
+                let nudge = |(ray, hit): &(Ray, Hit)| {
+                    -ray.direction().reject_from_normalized(boid.heading()).normalize_or_zero()
+                        * urgency(boid, ray, hit)
+                };
+                let nudges: Vec3 = hits.iter().map(nudge).sum();
+                VelocityResult::toward(boid.heading() + nudges, 2.0 * nudges.length())
+            }
+        };
+        result.with_priority(priority::OBSTACLES)
+    }
+}
+
+/// The way out, if the wall ahead and one at a whisker each lead the boid into the other.
+fn dead_end(boid: &BoidView, ahead: &Hit, whiskers: &[(Ray, Hit)]) -> Option<Vec3> {
+    let leads_into = |a: &Hit, b: &Hit| along_surface(boid, a.normal()).dot(b.normal()) < -0.2;
+    let (_, other) =
+        whiskers.iter().find(|(_, other)| leads_into(ahead, other) && leads_into(other, ahead))?;
+    (ahead.normal() + other.normal()).try_normalize().filter(|way| way.dot(boid.heading()) < 0.0)
+}
+
+#[cfg(all(test, feature = "obstacles"))]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    fn walled(walls: &[&[(f32, f32)]]) -> Scene {
+        let mut scene = Scene::in_space(Space::Xy)
+            .with((Rule::<AvoidWalls>::default(), Velocity(Vec3::X * 5.0)));
+        for wall in walls {
+            scene.spawn(Obstacle::new(
+                Shape::polyline(wall.iter().map(|&(x, y)| Vec3::new(x, y, 0.0)), None).unwrap(),
+            ));
+        }
+        scene
+    }
+
+    #[test]
+    fn the_aim_matches_the_case_on_paper() {
+        // The urgency is 1 - (8 - 0.25) / (10.25 - 0.25), and square on, it goes left.
+        let rule = Rule::new(AvoidWalls::default().with_length(10.25).with_clearance(1.0));
+        assert_wish(
+            walled(&[&[(8.0, -9.0), (8.0, 9.0)]]).wish(rule.clone()),
+            Vec3::new(7.0, 0.225 * 10.25, 0.0),
+            0.45,
+        );
+        assert_eq!(walled(&[&[(11.0, -9.0), (11.0, 9.0)]]).wish(rule).direction_desire(), 0.0);
+    }
+
+    #[test]
+    fn a_boid_that_enters_a_30_degree_wedge_along_its_axis_turns_out_again() {
+        let half = 30.0 * 15_f32.to_radians().tan();
+        for min_speed in [0.0, 4.0] {
+            let mut scene = walled(&[&[(5.0, half), (35.0, 0.0), (5.0, -half)]])
+                .with(Motion::default().with_min_speed(min_speed));
+            let path = scene.run(900);
+            assert!(
+                path.iter().any(|point| point.x > 25.0) && scene.position().x < 5.0,
+                "{}",
+                scene.position()
+            );
+        }
+    }
+
+    #[test]
+    fn whiskers_do_not_block_a_corridor_three_bodies_wide() {
+        for start in [0.0, 0.3] {
+            let mut scene = walled(&[
+                &[(5.0, 9.0), (5.0, 0.75), (35.0, 0.75)],
+                &[(5.0, -9.0), (5.0, -0.75), (35.0, -0.75)],
+            ])
+            .with(Position(Vec3::Y * start));
+            scene.run(400);
+            assert!(scene.position().x > 35.0, "{}", scene.position());
+        }
+    }
+}

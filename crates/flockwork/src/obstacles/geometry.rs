@@ -1,0 +1,350 @@
+//! The obstacles in a two-level hierarchy of bounding volumes.
+//!
+//! Each obstacle has a tree over its own pieces, which lasts until its shape changes. Above those
+//! stand one tree for the fixed obstacles and one for the moving, each rebuilt only if one of its
+//! own has changed.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use glam::{Vec3, Vec3A};
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
+
+use super::piece::{Gap, Piece, Strike};
+use super::{Obstacle, section};
+use crate::behavior::{Hit, Layers, Ray};
+use crate::fault::Faults;
+use crate::tick::{Frame, Snapshot};
+use crate::{FaultKind, Position, Space, Velocity};
+
+/// The obstacles as the last tick saw them, for your own queries.
+#[derive(Resource, Default)]
+pub struct Geometry {
+    pub(super) fixed: Set,
+    pub(super) moving: Set,
+}
+
+#[derive(Default)]
+pub(super) struct Set {
+    /// In an order that does not depend on how entities are stored.
+    placed: Vec<Placed>,
+    tree: Bvh,
+}
+
+#[derive(Clone)]
+pub(super) struct Placed {
+    entity: Entity,
+    pieces: Arc<Pieces>,
+    pub position: Vec3,
+    pub velocity: Vec3,
+    /// Covers the whole of this tick's move.
+    bounds: Aabb,
+    layers: Layers,
+    pub is_solid: bool,
+}
+
+struct Pieces {
+    list: Vec<Piece>,
+    tree: Bvh,
+    encloses: bool,
+    space: Space,
+    /// The obstacle's coordinate outside a planar space, which decides the cross-section.
+    outside: Vec3,
+}
+
+#[derive(Component, Clone, Default)]
+pub(crate) struct Baked(Option<Arc<Pieces>>);
+
+type Parts<'a> = (Entity, Ref<'a, Obstacle>, &'a Position, Option<&'a Velocity>, &'a mut Baked);
+
+pub(crate) fn update_geometry(
+    mut obstacles: Query<Parts<'static>>,
+    (snapshot, faults): (Res<Snapshot>, Res<Faults>),
+    mut geometry: ResMut<Geometry>,
+) {
+    let Frame { space, dt, .. } = snapshot.frame;
+    let (mut fixed, mut moving) = (Vec::new(), Vec::new());
+    for (entity, obstacle, position, velocity, mut baked) in &mut obstacles {
+        let set = if velocity.is_some() { &mut moving } else { &mut fixed };
+        let velocity = space.flatten(velocity.map_or(Vec3::ZERO, |velocity| velocity.0));
+        if !(position.is_finite()
+            && velocity.is_finite()
+            && obstacle.rotation.normalize().is_finite())
+        {
+            faults.report(Some(entity), FaultKind::NotFinite);
+            baked.0 = None;
+            continue;
+        }
+        let (position, outside) =
+            (space.flatten(position.0), position.0 - space.flatten(position.0));
+        baked.0.take_if(|pieces| {
+            obstacle.is_changed() || pieces.space != space || pieces.outside != outside
+        });
+        let pieces = baked.0.get_or_insert_with(|| {
+            let list = section::pieces_in(&obstacle, outside, space);
+            let tree = Bvh::from_iter(
+                BvhBuildStrategy::Binned,
+                list.iter().map(Piece::bounds).enumerate(),
+            );
+            Arc::new(Pieces {
+                encloses: section::encloses(&obstacle, &list),
+                list,
+                tree,
+                space,
+                outside,
+            })
+        });
+        if !pieces.list.is_empty() {
+            let start = pieces.tree.root_aabb().translated(position);
+            let bounds = start.merged(&start.translated(velocity * dt));
+            let placed = Placed {
+                entity,
+                pieces: pieces.clone(),
+                position,
+                velocity,
+                bounds,
+                layers: obstacle.layers,
+                is_solid: obstacle.solid,
+            };
+            set.push(placed);
+        }
+    }
+    geometry.fixed.update(fixed);
+    geometry.moving.update(moving);
+}
+
+impl Set {
+    fn update(&mut self, mut placed: Vec<Placed>) {
+        placed.sort_by_key(|placed| {
+            [placed.bounds.mins, placed.bounds.maxs, placed.position]
+                .map(|v| v.to_array().map(f32::to_bits))
+        });
+        if !placed.iter().map(|new| new.bounds).eq(self.placed.iter().map(|old| old.bounds)) {
+            self.tree = Bvh::from_iter(
+                BvhBuildStrategy::Binned,
+                placed.iter().map(|placed| placed.bounds).enumerate(),
+            );
+        }
+        self.placed = placed;
+    }
+
+    pub fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a Placed> {
+        self.tree.intersect_aabb(bounds).map(|number| &self.placed[number as usize])
+    }
+}
+
+pub(super) fn cube(center: Vec3, reach: f32) -> Aabb {
+    Aabb::new(center - reach, center + reach)
+}
+
+impl Placed {
+    /// Calls `visit` for each piece within `reach` of `point`.
+    pub fn gaps(&self, point: Vec3, reach: f32, mut visit: impl FnMut(Gap)) {
+        let local = point - self.position;
+        for piece in self.pieces.tree.intersect_aabb(&cube(local, reach)) {
+            let gap = self.pieces.list[piece as usize].gap(local);
+            if gap.distance <= reach {
+                visit(gap);
+            }
+        }
+    }
+
+    fn cast(&self, origin: Vec3, slabs: &Slabs, length: f32) -> Option<Strike> {
+        let (local, best) = (origin - self.position, Cell::new(None));
+        self.pieces.tree.find_best(
+            length.next_up(),
+            |node, length| slabs.entry(node, local, length),
+            |piece, length| {
+                let strike = self.pieces.list[piece as usize]
+                    .cast(local, slabs.direction, length)
+                    .filter(|strike| strike.distance < length)?;
+                best.set(Some(strike));
+                Some(strike.distance)
+            },
+        );
+        best.get()
+    }
+
+    /// Whether the straight line between two points meets the surface.
+    pub fn lies_between(&self, from: Vec3, to: Vec3) -> bool {
+        let (direction, length) = (to - from).normalize_and_length();
+        self.cast(from, &Slabs::new(direction), length).is_some()
+    }
+
+    /// For a point inside, the way out.
+    pub fn way_out(&self, point: Vec3) -> Option<Gap> {
+        let (local, pieces) = (point - self.position, &*self.pieces);
+        if !pieces.encloses {
+            return pieces
+                .list
+                .first()
+                .map(|piece| piece.gap(local))
+                .filter(|gap| gap.distance < 0.0);
+        }
+        // From inside, every ray hits the surface from behind. One alone might slip through a crack.
+        let ways = [
+            Vec3::new(0.53, 0.61, 0.59),
+            Vec3::new(-0.71, 0.37, -0.6),
+            Vec3::new(0.31, -0.83, -0.46),
+        ];
+        let is_behind = |way: Vec3| {
+            self.cast(point, &Slabs::new(pieces.space.flatten(way).normalize()), f32::MAX / 2.0)
+                .is_some_and(|strike| strike.is_behind)
+        };
+        if !ways.into_iter().all(is_behind) {
+            return None;
+        }
+        let to_box = |node: &BvhNode, _| local.distance(local.clamp(node.mins(), node.maxs()));
+        let (piece, _) = pieces.tree.find_best(f32::MAX, to_box, |piece, _| {
+            Some(pieces.list[piece as usize].gap(local).distance)
+        })?;
+        let gap = pieces.list[piece as usize].gap(local);
+        (gap.distance > 0.0).then_some(Gap { distance: -gap.distance, normal: -gap.normal })
+    }
+}
+
+/// A direction, ready to be tested against many boxes.
+struct Slabs {
+    direction: Vec3,
+    inverse: Vec3A,
+}
+
+impl Slabs {
+    fn new(direction: Vec3) -> Self {
+        Self {
+            direction,
+            inverse: Vec3A::from(direction).recip().clamp(Vec3A::splat(-1e24), Vec3A::splat(1e24)),
+        }
+    }
+
+    /// How far along the ray enters the node's box, or `f32::MAX` if not within `length`.
+    #[inline]
+    fn entry(&self, node: &BvhNode, origin: Vec3, length: f32) -> f32 {
+        // The margin keeps a ray that runs exactly along a side of the box inside it.
+        let (origin, margin) = (Vec3A::from(origin), Vec3A::splat(1e-12));
+        let to_min = (Vec3A::from(node.mins()) - origin - margin) * self.inverse;
+        let to_max = (Vec3A::from(node.maxs()) - origin + margin) * self.inverse;
+        let enter = to_min.min(to_max).max(Vec3A::ZERO).max_element();
+        let leave = to_min.max(to_max).min(Vec3A::splat(length)).min_element();
+        if enter <= leave * (1.0 + 1e-6) { enter * (1.0 - 1e-6) } else { f32::MAX }
+    }
+}
+
+/// The boxes of the solid pieces near a block of boids.
+#[derive(Default)]
+pub(crate) struct Nearby {
+    boxes: Vec<(Vec3A, Vec3A)>,
+}
+
+impl Nearby {
+    /// Whether no solid piece comes within `reach` of `point` on every axis.
+    #[inline]
+    pub fn is_clear(&self, point: Vec3, reach: f32) -> bool {
+        let (low, high) = (Vec3A::from(point) - reach, Vec3A::from(point) + reach);
+        !self.boxes.iter().any(|&(min, max)| (min.cmple(high) & max.cmpge(low)).all())
+    }
+}
+
+impl Geometry {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.fixed.placed.is_empty() && self.moving.placed.is_empty()
+    }
+
+    fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a Placed> {
+        self.fixed.near(bounds).chain(self.moving.near(bounds))
+    }
+
+    /// The nearest hit of `ray`, which does not wrap around the world.
+    pub fn cast(&self, ray: &Ray) -> Option<Hit> {
+        let (slabs, best) = (Slabs::new(ray.direction()), Cell::new(None::<Hit>));
+        for set in [&self.fixed, &self.moving] {
+            let length = best.get().map_or(ray.length(), |hit| hit.distance());
+            set.tree.find_best(
+                length.next_up(),
+                |node, length| slabs.entry(node, ray.origin(), length),
+                |number, length| {
+                    let placed = Some(&set.placed[number as usize])
+                        .filter(|placed| placed.layers.intersects(ray.layers()))?;
+                    let strike = placed.cast(ray.origin(), &slabs, length.next_down())?;
+                    best.set(Some(
+                        Hit::new(strike.distance, strike.normal).with_entity(placed.entity),
+                    ));
+                    Some(strike.distance)
+                },
+            );
+        }
+        best.get()
+    }
+
+    /// The distance from `point` to the nearest surface, if one lies `within` it. It is negative
+    /// inside a sphere, a box, a capsule or a plane.
+    pub fn distance(&self, point: Vec3, within: f32) -> Option<f32> {
+        let mut nearest = None::<f32>;
+        for placed in self.near(&cube(point, within)) {
+            placed.gaps(point, within, |gap| {
+                nearest = Some(nearest.map_or(gap.distance, |nearest| nearest.min(gap.distance)))
+            });
+        }
+        nearest
+    }
+
+    /// Whether any piece's box reaches into the box from `min` to `max`.
+    pub(crate) fn touches(&self, min: Vec3, max: Vec3) -> bool {
+        let bounds = Aabb::new(min, max);
+        self.near(&bounds).any(|placed| {
+            placed.pieces.tree.intersect_aabb(&bounds.translated(-placed.position)).next().is_some()
+        })
+    }
+
+    /// Notes the solid pieces in the box from `min` to `max`. An obstacle that moves, has an inside
+    /// to be in, or has too many pieces there, counts as one box.
+    pub(crate) fn survey(&self, min: Vec3, max: Vec3, nearby: &mut Nearby) {
+        const MOST_PIECES: usize = 256;
+        let bounds = Aabb::new(min, max);
+        nearby.boxes.clear();
+        for placed in self.near(&bounds).filter(|placed| placed.is_solid) {
+            let (local, before) = (bounds.translated(-placed.position), nearby.boxes.len());
+            let is_whole = placed.pieces.encloses || placed.velocity != Vec3::ZERO;
+            let pieces = placed.pieces.tree.intersect_aabb(&local).take(if is_whole {
+                0
+            } else {
+                MOST_PIECES
+            });
+            let boxes = pieces.map(|piece| {
+                placed.pieces.list[piece as usize].bounds().translated(placed.position)
+            });
+            nearby.boxes.extend(boxes.map(|bounds| (bounds.mins.into(), bounds.maxs.into())));
+            if is_whole || nearby.boxes.len() - before == MOST_PIECES {
+                nearby.boxes.truncate(before);
+                nearby.boxes.push((placed.bounds.mins.into(), placed.bounds.maxs.into()));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn a_shape_is_built_once_however_it_and_others_move() {
+        let mut scene = Scene::new();
+        let ball = || Obstacle::new(Shape::sphere(Vec3::Y * 50.0, 1.0).unwrap());
+        let balls = [
+            scene.spawn(ball()),
+            scene.spawn((ball(), Keyframes::new([(0.0, Vec3::ZERO), (9.0, Vec3::X)]).unwrap())),
+        ];
+        let built = |scene: &mut Scene| {
+            scene.run(3);
+            balls.map(|ball| scene.app.world().get::<Baked>(ball).unwrap().0.clone().unwrap())
+        };
+        let before = built(&mut scene);
+        scene.spawn(ball());
+        assert!(before.iter().zip(&built(&mut scene)).all(|(a, b)| Arc::ptr_eq(a, b)));
+        scene.app.world_mut().entity_mut(balls[0]).insert(ball());
+        assert!(!Arc::ptr_eq(&before[0], &built(&mut scene)[0]));
+    }
+}

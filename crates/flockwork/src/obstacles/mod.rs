@@ -1,0 +1,78 @@
+//! The level: shapes that rays hit and that boids cannot pass through.
+
+mod eject;
+mod geometry;
+mod half_spaces;
+mod piece;
+mod section;
+mod shape;
+mod sweep;
+
+use bevy_ecs::prelude::*;
+use glam::{Quat, Vec3};
+
+pub use self::geometry::Geometry;
+pub(crate) use self::geometry::{Nearby, update_geometry};
+pub use self::shape::Shape;
+pub(crate) use self::sweep::Sweeper;
+use crate::behavior::Layers;
+use crate::{Position, Space};
+
+/// A shape in the level, placed by the entity's [`Position`].
+///
+/// An obstacle with a [`Velocity`](crate::Velocity) counts as moving, and pushes boids along. The
+/// tick moves it only if it has [`Keyframes`](crate::Keyframes) or a [`Patrol`](crate::Patrol).
+/// Moving an obstacle is cheap, but changing this component rebuilds its shape.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # use glam::Vec3;
+/// # let mut world = bevy_ecs::world::World::new();
+/// world.spawn((Obstacle::new(Shape::sphere(Vec3::ZERO, 3.0)?), Position(Vec3::X * 20.0)));
+/// # Ok::<(), flockwork::SettingError>(())
+/// ```
+#[derive(Component, Clone, Debug)]
+#[require(Position, geometry::Baked)]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// Relative to the entity's position. In a planar space, its cross-section counts.
+    pub shape: Shape,
+    /// Turns the shape about the entity's position. None by default.
+    pub rotation: Quat,
+    /// Which rays see it. Layer 0 by default. A solid obstacle stops boids whatever its layers.
+    pub layers: Layers,
+    /// Whether boids are stopped by it, and not just steered. True by default.
+    pub solid: bool,
+}
+
+impl Obstacle {
+    /// A solid obstacle on layer 0.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, rotation: Quat::IDENTITY, layers: Layers::only([0]), solid: true }
+    }
+
+    setters! {
+        with_rotation => rotation: Quat,
+        with_layers => layers: Layers,
+        with_solid => solid: bool,
+    }
+
+    /// Its surface at `position`, to draw it. What is endless is cut off at about `reach` from it.
+    pub fn triangles(&self, position: Vec3, reach: f32) -> Vec<[Vec3; 3]> {
+        let pieces = self.shape.pieces(self.rotation, Space::Xyz);
+        pieces
+            .iter()
+            .flat_map(|piece| piece.triangles(reach))
+            .map(|corners| corners.map(|corner| corner + position))
+            .collect()
+    }
+
+    /// The outline of its cross-section in a planar `space`, to draw it.
+    pub fn outline(&self, position: Vec3, space: Space, reach: f32) -> Vec<[Vec3; 2]> {
+        let triangles = section::pieces_in(self, position, space)
+            .into_iter()
+            .flat_map(|piece| piece.triangles(reach));
+        let lines = triangles.filter_map(|triangle| section::slice(triangle, space.up(), 0.0));
+        lines.map(|ends| ends.map(|end| end + space.flatten(position))).collect()
+    }
+}

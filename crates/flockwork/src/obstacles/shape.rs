@@ -1,0 +1,176 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{Quat, Vec3};
+
+use super::piece::Piece;
+use crate::{SettingError, Space, check};
+
+/// The form of an [`Obstacle`](super::Obstacle). Clones share their data.
+///
+/// Each constructor refuses coordinates that are not finite, naming the argument.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    form: Form,
+    /// Whether it is a surface with a solid inside.
+    pub(super) encloses: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Form {
+    Convex(Piece),
+    Polyline { points: Arc<[Vec3]>, height: Option<f32> },
+    Mesh(Arc<[[Vec3; 3]]>),
+}
+
+impl Shape {
+    fn convex(piece: Piece) -> Result<Self, SettingError> {
+        Ok(Self { form: Form::Convex(piece), encloses: false })
+    }
+
+    /// A solid ball.
+    ///
+    /// # Errors
+    /// If the radius is not positive.
+    pub fn sphere(center: Vec3, radius: f32) -> Result<Self, SettingError> {
+        check::vector("center", center).and(check::positive("radius", radius))?;
+        Self::convex(Piece::Capsule { start: center, end: center, radius })
+    }
+
+    /// All that lies within `radius` of the line from `start` to `end`.
+    ///
+    /// # Errors
+    /// If the radius is not positive.
+    pub fn capsule(start: Vec3, end: Vec3, radius: f32) -> Result<Self, SettingError> {
+        check::vector("start", start)
+            .and(check::vector("end", end))
+            .and(check::positive("radius", radius))?;
+        Self::convex(Piece::Capsule { start, end, radius })
+    }
+
+    /// A solid box between two corners. It may be flat.
+    ///
+    /// # Errors
+    /// If `max` lies below `min` on any axis.
+    pub fn cuboid(min: Vec3, max: Vec3) -> Result<Self, SettingError> {
+        check::vector("min", min).and(check::vector("max", max))?;
+        if max.cmplt(min).any() {
+            return Err(SettingError::new("max", "must not lie below `min` on any axis"));
+        }
+        Self::convex(Piece::Cuboid {
+            center: min.midpoint(max),
+            half: (max - min) / 2.0,
+            rotation: Quat::IDENTITY,
+        })
+    }
+
+    /// An endless plane through `point`, solid on the side away from `normal`.
+    ///
+    /// # Errors
+    /// If the normal is zero.
+    pub fn plane(point: Vec3, normal: Vec3) -> Result<Self, SettingError> {
+        check::vector("point", point).and(check::vector("normal", normal))?;
+        let normal = normal
+            .try_normalize()
+            .ok_or_else(|| SettingError::new("normal", "must not be zero"))?;
+        Self::convex(Piece::HalfSpace { point, normal })
+    }
+
+    /// A wall of no thickness along `points`. In 3D it rises `height` above them, or else has no top
+    /// or bottom. In a plane, `height` plays no part.
+    ///
+    /// # Errors
+    /// If there are not two points that differ, or the height is not positive.
+    pub fn polyline(
+        points: impl IntoIterator<Item = Vec3>,
+        height: Option<f32>,
+    ) -> Result<Self, SettingError> {
+        let points: Arc<[Vec3]> = points.into_iter().collect();
+        points
+            .iter()
+            .try_for_each(|&point| check::vector("points", point))
+            .and(check::positive("height", height))?;
+        if points.array_windows().all(|[a, b]| a == b) {
+            return Err(SettingError::new("points", "must hold at least two that differ"));
+        }
+        Ok(Self { form: Form::Polyline { points, height }, encloses: false })
+    }
+
+    /// Triangles, of which those without area are dropped. Both sides of each are hard. A closed mesh
+    /// that faces outward is also solid inside, unless it is made [`hollow`](Self::hollow).
+    ///
+    /// # Errors
+    /// If an index is out of range, or no triangle has any area.
+    pub fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, SettingError> {
+        vertices.iter().try_for_each(|&vertex| check::vector("vertices", vertex))?;
+        if let Some(index) =
+            triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len())
+        {
+            return Err(SettingError::new(
+                "triangles",
+                format_args!("name the vertex {index}, but there are {}", vertices.len()),
+            ));
+        }
+        let mut corners: Vec<[Vec3; 3]> = triangles
+            .iter()
+            .map(|triangle| triangle.map(|index| vertices[index as usize]))
+            .collect();
+        let encloses = encloses(&corners);
+        corners.retain(|&corners| Piece::triangle(corners).is_some());
+        if corners.is_empty() {
+            return Err(SettingError::new("triangles", "must include one with some area"));
+        }
+        Ok(Self { form: Form::Mesh(corners.into()), encloses })
+    }
+
+    /// Lets boids live inside a closed mesh, such as a room or a cave.
+    #[must_use]
+    pub fn hollow(self) -> Self {
+        Self { encloses: false, ..self }
+    }
+
+    pub(super) fn is_convex(&self) -> bool {
+        matches!(self.form, Form::Convex(_))
+    }
+
+    /// The convex pieces, turned. Walls are upright in `space`.
+    pub(super) fn pieces(&self, rotation: Quat, space: Space) -> Vec<Piece> {
+        match &self.form {
+            Form::Convex(piece) => vec![piece.rotated(rotation)],
+            Form::Mesh(triangles) => triangles
+                .iter()
+                .filter_map(|corners| Piece::triangle(corners.map(|corner| rotation * corner)))
+                .collect(),
+            Form::Polyline { points, height } => {
+                let lines =
+                    points.array_windows().map(|ends: &[Vec3; 2]| ends.map(|end| rotation * end));
+                match height
+                    .filter(|_| !space.is_planar())
+                    .map(|height| rotation * Vec3::Y * height)
+                {
+                    Some(up) => lines
+                        .flat_map(|[a, b]| [[a, b, b + up], [a, b + up, a + up]])
+                        .filter_map(Piece::triangle)
+                        .collect(),
+                    None => lines.filter_map(|ends| Piece::wall(ends, space.up())).collect(),
+                }
+            }
+        }
+    }
+}
+
+/// Whether each edge is run as often one way as the other, and the faces point outward. Edges are
+/// matched by position, since exporters split vertices along seams.
+fn encloses(triangles: &[[Vec3; 3]]) -> bool {
+    let mut edges: HashMap<[[u32; 3]; 2], i32> = HashMap::new();
+    let mut volume = 0.0;
+    for &[a, b, c] in triangles {
+        volume += a.as_dvec3().dot(b.as_dvec3().cross(c.as_dvec3()));
+        for ends in [[a, b], [b, c], [c, a]] {
+            // Adding zero makes -0 and 0 the same.
+            let [from, to] = ends.map(|end| (end + 0.0).to_array().map(f32::to_bits));
+            *edges.entry([from.min(to), from.max(to)]).or_default() += from.cmp(&to) as i32;
+        }
+    }
+    volume > 0.0 && edges.values().all(|&balance| balance == 0)
+}

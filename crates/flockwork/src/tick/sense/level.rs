@@ -1,0 +1,118 @@
+//! What blocks of boids learn from the obstacles. A block that is far from all of them learns so with
+//! one query.
+
+use bevy_ecs::prelude::*;
+use bevy_platform::time::Instant;
+use flockwork_spatial::Scratch;
+use glam::{Vec3, Vec3A};
+
+use crate::Bounds;
+use crate::behavior::{BoidState, Hit, Ray, RayCast};
+use crate::obstacles::{Geometry, Nearby, Sweeper};
+use crate::tick::outcomes::Outcomes;
+use crate::tick::steer::block_tasks;
+use crate::tick::{Frame, Snapshot, Stage, TickStats};
+
+pub(super) fn answer_rays(casts: &mut [RayCast], geometry: &Geometry, frame: &Frame) {
+    if casts.is_empty() || geometry.is_empty() {
+        return;
+    }
+    let (min, max) = around(casts.iter().flat_map(|cast| {
+        let ray = &cast.ray;
+        [ray.origin(), ray.origin() + ray.direction() * ray.length()].map(|end| (end, 0.0))
+    }));
+    let wraps = matches!(frame.bounds, Bounds::Wrap { .. })
+        && !(frame.surely_contains(min.into()) && frame.surely_contains(max.into()));
+    if wraps || geometry.touches(min, max) {
+        for cast in casts {
+            let hit = if wraps {
+                cast_across_seams(cast.ray, geometry, frame)
+            } else {
+                geometry.cast(&cast.ray)
+            };
+            hit.into_iter().for_each(|hit| cast.report(hit));
+        }
+    }
+}
+
+fn cast_across_seams(mut ray: Ray, geometry: &Geometry, frame: &Frame) -> Option<Hit> {
+    const MOST_SEAMS: usize = 8;
+    let whole = ray.length;
+    ray.origin = frame.wrap(ray.origin.into()).into();
+    for _ in 0..=MOST_SEAMS {
+        let (left, exit) = (ray.length, frame.exit(ray.origin, ray.direction() * ray.length));
+        ray.length *= exit.map_or(1.0, |(share, _)| share);
+        if let Some(mut hit) = geometry.cast(&ray) {
+            hit.distance += whole - left;
+            return Some(hit);
+        }
+        let (_, axis) = exit?;
+        ray.origin = frame.across_seam(
+            ray.origin + ray.direction() * ray.length,
+            axis,
+            ray.direction()[axis] > 0.0,
+        );
+        ray.length = left - ray.length;
+    }
+    None
+}
+
+/// The box around some balls.
+#[inline]
+fn around(balls: impl Iterator<Item = (Vec3, f32)>) -> (Vec3, Vec3) {
+    let (min, max) =
+        balls.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), (center, radius)| {
+            (min.min(Vec3A::from(center) - radius), max.max(Vec3A::from(center) + radius))
+        });
+    (min.into(), max.into())
+}
+
+/// For each boid that no solid obstacle is near, where it was and how long a step is safe from there.
+#[derive(Resource, Default)]
+pub(crate) struct Clearances(Outcomes);
+
+impl Clearances {
+    /// Whether the move needs no sweep.
+    #[inline(always)]
+    pub fn allow(&self, boid: Entity, start: Vec3, end: Vec3) -> bool {
+        self.0.get(boid).is_some_and(|(place, step)| {
+            let step = f32::from_bits(step as u32);
+            place == start && start.distance_squared(end) <= step * step
+        })
+    }
+}
+
+pub(crate) fn survey(
+    (snapshot, geometry): (Res<Snapshot>, Res<Geometry>),
+    mut clearances: ResMut<Clearances>,
+    mut stats: ResMut<TickStats>,
+    scratch: Local<Scratch<Nearby>>,
+) {
+    if geometry.is_empty() {
+        return;
+    }
+    let start = Instant::now();
+    clearances.0.begin(snapshot.outcomes.last());
+    let step = |boid: &BoidState| {
+        1.01 * snapshot.frame.dt
+            * boid.speed().max(snapshot.settings(boid.profile as usize).max_speed())
+    };
+    let reach = |boid: &BoidState| Sweeper::reach(boid.position(), boid.radius(), step(boid));
+    snapshot.frame.threads.for_size(snapshot.boids.len()).for_each_with(
+        &scratch,
+        block_tasks(&snapshot),
+        |nearby, blocks| {
+            for block in blocks {
+                let boids = &snapshot.boids[snapshot.index.block(block)];
+                let (min, max) = around(boids.iter().map(|boid| (boid.position(), reach(boid))));
+                geometry.survey(min, max, nearby);
+                for boid in
+                    boids.iter().filter(|boid| nearby.is_clear(boid.position(), reach(boid)))
+                {
+                    clearances.0.set(boid.entity(), boid.position(), step(boid).to_bits());
+                }
+            }
+        },
+    );
+    stats.durations[Stage::Sense as usize] += start.elapsed();
+}
