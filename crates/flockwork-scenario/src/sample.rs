@@ -1,7 +1,7 @@
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use flockwork::{
-    Boid, BoidId, Heading, InFlock, Obstacle, Path, Position, Velocity, WorldSettings,
+    Boid, BoidId, Heading, InFlock, Obstacle, Path, Position, Space, Velocity, WorldSettings,
 };
 use glam::Vec3;
 
@@ -55,16 +55,19 @@ impl Scenery {
     }
 
     /// The points that a picture should have in it.
-    pub fn landmarks(&self) -> impl Iterator<Item = Vec3> {
-        let corners = self
-            .obstacles
-            .iter()
-            .flat_map(|(obstacle, position)| obstacle.triangles(*position, 0.0));
+    pub fn landmarks(&self, space: Space) -> impl Iterator<Item = Vec3> {
+        let corners = self.obstacles.iter().flat_map(move |(obstacle, position)| {
+            if space.is_planar() {
+                obstacle.outline(*position, space, 1e-3).into_flattened()
+            } else {
+                obstacle.triangles(*position, 0.0).into_flattened()
+            }
+        });
         self.targets
             .iter()
             .map(|target| target.1)
             .chain(self.paths.iter().flat_map(Path::points))
-            .chain(corners.flatten())
+            .chain(corners)
     }
 }
 

@@ -47,7 +47,8 @@ impl Camera {
     fn span_of_boids(&self, sample: &Sample) -> (Vec3, Vec3) {
         let (min, max) =
             self.span(sample.boids.iter().map(|boid| boid.position), sample.boids.len() / 200);
-        let landmarks = sample.scenery.landmarks().map(|point| self.rotation * point);
+        let landmarks =
+            sample.scenery.landmarks(sample.settings.space).map(|point| self.rotation * point);
         let (min, max) =
             landmarks.fold((min, max), |(min, max), point| (min.min(point), max.max(point)));
         let padding = (max - min) * 0.05 + sample.range() / 2.0;

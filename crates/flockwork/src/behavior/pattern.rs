@@ -76,41 +76,45 @@ impl RayPattern {
     }
 
     /// Casts the pattern from the center of `boid`.
-    #[inline]
+    #[inline(always)]
     pub fn cast(&self, boid: &BoidView, length: f32, layers: Layers, rays: &mut Rays) {
         let ahead = boid.heading();
-        let mut cast = |direction, length| {
-            rays.cast(Ray::new(boid.position(), direction, length).with_layers(layers))
-        };
+        let along = |direction, length| Ray::along_unit(boid.position(), direction, length, layers);
         let toward = |side: Vec3, angle: f32| {
             let (sin, cos) = libm::sincosf(angle);
             ahead * cos + side * sin
         };
         match *self {
-            Self::Forward => cast(ahead, length),
-            Self::Down => cast(Vec3::NEG_Y, length),
+            Self::Forward => rays.cast(along(ahead, length)),
+            Self::Down => rays.cast(along(Vec3::NEG_Y, length)),
             Self::Whiskers { count, angle } => {
-                cast(ahead, length);
+                rays.cast(along(ahead, length));
                 let left = boid.space().left_of(ahead);
                 for step in 1..=count {
                     [left, -left].into_iter().for_each(|side| {
-                        cast(toward(side, angle * f32::from(step) / f32::from(count)), 0.4 * length)
+                        rays.cast(along(
+                            toward(side, angle * f32::from(step) / f32::from(count)),
+                            0.4 * length,
+                        ))
                     });
                 }
             }
             Self::Cone { count, angle } if !boid.space().is_planar() => {
-                cast(ahead, length);
+                rays.cast(along(ahead, length));
                 let left = boid.space().left_of(ahead);
                 for step in 1..count {
                     let (sin, cos) =
                         libm::sincosf(TAU * f32::from(step - 1) / f32::from(count - 1));
-                    cast(toward(left * cos + ahead.cross(left) * sin, angle), length);
+                    rays.cast(along(toward(left * cos + ahead.cross(left) * sin, angle), length));
                 }
             }
             Self::Fan { count, angle } | Self::Cone { count, angle } => {
                 let (left, middle) = (boid.space().left_of(ahead), (f32::from(count) - 1.0) / 2.0);
                 (0..count).for_each(|step| {
-                    cast(toward(left, angle * (middle - f32::from(step)) / middle.max(0.5)), length)
+                    rays.cast(along(
+                        toward(left, angle * (middle - f32::from(step)) / middle.max(0.5)),
+                        length,
+                    ))
                 });
             }
         }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Accumulator, Behavior, BoidView, VelocityResult};
 use crate::Space;
+use crate::math::{at_least, at_most};
 
 /// A behavior that feels its way with rays.
 ///
@@ -111,21 +112,33 @@ impl Ray {
     #[inline]
     pub fn new(origin: Vec3, direction: Vec3, length: f32) -> Self {
         match direction.try_normalize() {
-            Some(direction) if origin.is_finite() && length > 0.0 => Self {
-                origin,
-                direction,
-                length: length.min(crate::check::LARGEST),
-                layers: Layers::ALL,
-            },
-            _ => Self { origin: Vec3::ZERO, direction: Vec3::X, length: 0.0, layers: Layers(0) },
+            Some(direction) if origin.is_finite() => {
+                Self::along_unit(origin, direction, length, Layers::ALL)
+            }
+            _ => Self::along_unit(Vec3::ZERO, Vec3::X, 0.0, Layers::ALL),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn along_unit(origin: Vec3, direction: Vec3, length: f32, layers: Layers) -> Self {
+        let length = at_most(at_least(length, 0.0), crate::check::LARGEST);
+        Self { origin, direction, length, layers: if length > 0.0 { layers } else { Layers(0) } }
     }
 
     /// Sees only `layers`.
     #[inline]
     #[must_use]
     pub fn with_layers(self, layers: Layers) -> Self {
-        Self { layers: Layers(layers.0 & if self.length > 0.0 { u32::MAX } else { 0 }), ..self }
+        Self::along_unit(self.origin, self.direction, self.length, layers)
+    }
+
+    /// The corners of the box around it.
+    #[cfg(feature = "obstacles")]
+    #[inline(always)]
+    pub(crate) fn bounds(&self) -> (glam::Vec3A, glam::Vec3A) {
+        let start = glam::Vec3A::from(self.origin);
+        let end = start + glam::Vec3A::from(self.direction) * self.length;
+        (start.min(end), start.max(end))
     }
 
     /// Where it starts.
@@ -245,7 +258,7 @@ pub struct Rays<'a> {
 
 impl Rays<'_> {
     /// Adds a ray. In a planar space, it is laid flat.
-    #[inline]
+    #[inline(always)]
     pub fn cast(&mut self, mut ray: Ray) {
         if self.space.is_planar() {
             ray = Ray::new(

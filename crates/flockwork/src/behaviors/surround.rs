@@ -116,7 +116,9 @@ impl NeighborBehavior for Surround {
         let Some((target, goal)) = target else { return VelocityResult::NONE };
         let (settings, push, blocked) = (boid.settings(), push.sum(), blocked.min(1.0));
         let beyond = target.distance - self.ring.unwrap_or(5.0 * boid.radius());
-        let pull = (beyond / (4.0 * settings.max_speed() * lag(settings))).clamp(-1.0, 1.0);
+        // A softer pull leaves gaps in the front row, and lets the crowd press it into the ring.
+        let softness = if beyond > 0.0 { 1.0 } else { 0.5 };
+        let pull = (beyond / (softness * settings.max_speed() * lag(settings))).clamp(-1.0, 1.0);
 
         state.wait += boid.dt();
         if (target.distance - state.distance).abs() > boid.radius() {
@@ -165,8 +167,8 @@ mod tests {
             ))
         };
         let rule = |distance| Rule::new(Surround::new(Vec3::X * distance).with_ring(2.5));
-        // Alone, it goes straight in. The pull is 2.2 / (4 × 4 × 0.25) = 0.55, half of full effort.
-        let wish = scene().wish(rule(4.7));
+        // Alone, it goes straight in. The pull is 0.55 / (4 × 0.25) = 0.55, half of full effort.
+        let wish = scene().wish(rule(3.05));
         assert_wish(wish, Vec3::X, 1.0);
         assert_speed(wish, 2.0, 1.0);
 

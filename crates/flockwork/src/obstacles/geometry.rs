@@ -10,9 +10,10 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use glam::{Vec3, Vec3A};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
-use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode, TraversalAction};
 
 use super::piece::{Gap, Piece, Strike};
+use super::slabs::Slabs;
 use super::{Obstacle, section};
 use crate::behavior::{Hit, Layers, Ray};
 use crate::fault::Faults;
@@ -24,6 +25,8 @@ use crate::{FaultKind, Position, Space, Velocity};
 pub struct Geometry {
     pub(super) fixed: Set,
     pub(super) moving: Set,
+    /// The corners of the box around them all.
+    bounds: (Vec3A, Vec3A),
 }
 
 #[derive(Default)]
@@ -35,13 +38,13 @@ pub(super) struct Set {
 
 #[derive(Clone)]
 pub(super) struct Placed {
-    entity: Entity,
+    pub entity: Entity,
     pieces: Arc<Pieces>,
     pub position: Vec3,
     pub velocity: Vec3,
     /// Covers the whole of this tick's move.
-    bounds: Aabb,
-    layers: Layers,
+    pub bounds: Aabb,
+    pub layers: Layers,
     pub is_solid: bool,
 }
 
@@ -111,6 +114,11 @@ pub(crate) fn update_geometry(
             set.push(placed);
         }
     }
+    let bounds = fixed
+        .iter()
+        .chain(&moving)
+        .fold(Aabb::new_invalid(), |all, placed| all.merged(&placed.bounds));
+    geometry.bounds = (bounds.mins.into(), bounds.maxs.into());
     geometry.fixed.update(fixed);
     geometry.moving.update(moving);
 }
@@ -139,7 +147,40 @@ pub(super) fn cube(center: Vec3, reach: f32) -> Aabb {
     Aabb::new(center - reach, center + reach)
 }
 
+fn corners(node: &BvhNode) -> (Vec3A, Vec3A) {
+    (node.mins().into(), node.maxs().into())
+}
+
 impl Placed {
+    /// Whether a point can be inside it without being near any piece.
+    pub fn encloses(&self) -> bool {
+        self.pieces.encloses
+    }
+
+    /// Calls `visit` with each piece whose box reaches into `bounds`, and that box in the world,
+    /// until it returns false. Returns whether it never did.
+    #[inline]
+    pub fn pieces_in<'a>(
+        &'a self,
+        bounds: &Aabb,
+        mut visit: impl FnMut(&'a Piece, (Vec3A, Vec3A)) -> bool,
+    ) -> bool {
+        let position = Vec3A::from(self.position);
+        let (min, max) = (Vec3A::from(bounds.mins) - position, Vec3A::from(bounds.maxs) - position);
+        let mut is_complete = true;
+        self.pieces.tree.traverse(|node| {
+            let (low, high) = corners(node);
+            if (low.cmpgt(max) | high.cmplt(min)).any() {
+                return TraversalAction::Prune;
+            }
+            is_complete = node.leaf_data().is_none_or(|piece| {
+                visit(&self.pieces.list[piece as usize], (low + position, high + position))
+            });
+            if is_complete { TraversalAction::Continue } else { TraversalAction::EarlyExit }
+        });
+        is_complete
+    }
+
     /// Calls `visit` for each piece within `reach` of `point`.
     pub fn gaps(&self, point: Vec3, reach: f32, mut visit: impl FnMut(Gap)) {
         let local = point - self.position;
@@ -155,7 +196,7 @@ impl Placed {
         let (local, best) = (origin - self.position, Cell::new(None));
         self.pieces.tree.find_best(
             length.next_up(),
-            |node, length| slabs.entry(node, local, length),
+            |node, length| slabs.entry(corners(node), local, length),
             |piece, length| {
                 let strike = self.pieces.list[piece as usize]
                     .cast(local, slabs.direction, length)
@@ -205,65 +246,29 @@ impl Placed {
     }
 }
 
-/// A direction, ready to be tested against many boxes.
-struct Slabs {
-    direction: Vec3,
-    inverse: Vec3A,
-}
-
-impl Slabs {
-    fn new(direction: Vec3) -> Self {
-        Self {
-            direction,
-            inverse: Vec3A::from(direction).recip().clamp(Vec3A::splat(-1e24), Vec3A::splat(1e24)),
-        }
-    }
-
-    /// How far along the ray enters the node's box, or `f32::MAX` if not within `length`.
-    #[inline]
-    fn entry(&self, node: &BvhNode, origin: Vec3, length: f32) -> f32 {
-        // The margin keeps a ray that runs exactly along a side of the box inside it.
-        let (origin, margin) = (Vec3A::from(origin), Vec3A::splat(1e-12));
-        let to_min = (Vec3A::from(node.mins()) - origin - margin) * self.inverse;
-        let to_max = (Vec3A::from(node.maxs()) - origin + margin) * self.inverse;
-        let enter = to_min.min(to_max).max(Vec3A::ZERO).max_element();
-        let leave = to_min.max(to_max).min(Vec3A::splat(length)).min_element();
-        if enter <= leave * (1.0 + 1e-6) { enter * (1.0 - 1e-6) } else { f32::MAX }
-    }
-}
-
-/// The boxes of the solid pieces near a block of boids.
-#[derive(Default)]
-pub(crate) struct Nearby {
-    boxes: Vec<(Vec3A, Vec3A)>,
-}
-
-impl Nearby {
-    /// Whether no solid piece comes within `reach` of `point` on every axis.
-    #[inline]
-    pub fn is_clear(&self, point: Vec3, reach: f32) -> bool {
-        let (low, high) = (Vec3A::from(point) - reach, Vec3A::from(point) + reach);
-        !self.boxes.iter().any(|&(min, max)| (min.cmple(high) & max.cmpge(low)).all())
-    }
-}
-
 impl Geometry {
     pub(crate) fn is_empty(&self) -> bool {
         self.fixed.placed.is_empty() && self.moving.placed.is_empty()
     }
 
-    fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a Placed> {
+    pub(super) fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a Placed> {
         self.fixed.near(bounds).chain(self.moving.near(bounds))
+    }
+
+    /// Whether the box from `min` to `max` lies outside the one around all obstacles.
+    #[inline(always)]
+    pub(crate) fn is_far_from(&self, min: Vec3A, max: Vec3A) -> bool {
+        (max.cmplt(self.bounds.0) | min.cmpgt(self.bounds.1)).any()
     }
 
     /// The nearest hit of `ray`, which does not wrap around the world.
     pub fn cast(&self, ray: &Ray) -> Option<Hit> {
         let (slabs, best) = (Slabs::new(ray.direction()), Cell::new(None::<Hit>));
-        for set in [&self.fixed, &self.moving] {
+        for set in [&self.fixed, &self.moving].into_iter().filter(|set| !set.placed.is_empty()) {
             let length = best.get().map_or(ray.length(), |hit| hit.distance());
             set.tree.find_best(
                 length.next_up(),
-                |node, length| slabs.entry(node, ray.origin(), length),
+                |node, length| slabs.entry(corners(node), ray.origin(), length),
                 |number, length| {
                     let placed = Some(&set.placed[number as usize])
                         .filter(|placed| placed.layers.intersects(ray.layers()))?;
@@ -288,39 +293,6 @@ impl Geometry {
             });
         }
         nearest
-    }
-
-    /// Whether any piece's box reaches into the box from `min` to `max`.
-    pub(crate) fn touches(&self, min: Vec3, max: Vec3) -> bool {
-        let bounds = Aabb::new(min, max);
-        self.near(&bounds).any(|placed| {
-            placed.pieces.tree.intersect_aabb(&bounds.translated(-placed.position)).next().is_some()
-        })
-    }
-
-    /// Notes the solid pieces in the box from `min` to `max`. An obstacle that moves, has an inside
-    /// to be in, or has too many pieces there, counts as one box.
-    pub(crate) fn survey(&self, min: Vec3, max: Vec3, nearby: &mut Nearby) {
-        const MOST_PIECES: usize = 256;
-        let bounds = Aabb::new(min, max);
-        nearby.boxes.clear();
-        for placed in self.near(&bounds).filter(|placed| placed.is_solid) {
-            let (local, before) = (bounds.translated(-placed.position), nearby.boxes.len());
-            let is_whole = placed.pieces.encloses || placed.velocity != Vec3::ZERO;
-            let pieces = placed.pieces.tree.intersect_aabb(&local).take(if is_whole {
-                0
-            } else {
-                MOST_PIECES
-            });
-            let boxes = pieces.map(|piece| {
-                placed.pieces.list[piece as usize].bounds().translated(placed.position)
-            });
-            nearby.boxes.extend(boxes.map(|bounds| (bounds.mins.into(), bounds.maxs.into())));
-            if is_whole || nearby.boxes.len() - before == MOST_PIECES {
-                nearby.boxes.truncate(before);
-                nearby.boxes.push((placed.bounds.mins.into(), placed.bounds.maxs.into()));
-            }
-        }
     }
 }
 

@@ -3,16 +3,19 @@
 mod eject;
 mod geometry;
 mod half_spaces;
+mod nearby;
 mod piece;
 mod section;
 mod shape;
+mod slabs;
 mod sweep;
 
 use bevy_ecs::prelude::*;
 use glam::{Quat, Vec3};
 
 pub use self::geometry::Geometry;
-pub(crate) use self::geometry::{Nearby, update_geometry};
+pub(crate) use self::geometry::update_geometry;
+pub(crate) use self::nearby::Nearby;
 pub use self::shape::Shape;
 pub(crate) use self::sweep::Sweeper;
 use crate::behavior::Layers;

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use parry3d::bounding_volume::Aabb;
 use parry3d::query::{Ray, RayCast};
-use parry3d::shape::{Ball, Capsule, Cuboid, HalfSpace, Triangle};
+use parry3d::shape::{Ball, Capsule, Cuboid, HalfSpace};
 
 use crate::check::LARGEST;
 use crate::math::TINY;
@@ -170,10 +170,18 @@ impl Piece {
         };
         let from = |center: Vec3| Ray::new(origin - center, direction);
         let distance = match *self {
-            Self::Triangle { corners: [a, b, c], normal } => {
-                return Triangle::new(a, b, c)
-                    .cast_local_ray(&from(Vec3::ZERO), length, true)
-                    .map(|distance| facing(distance, normal));
+            Self::Triangle { corners, normal } => {
+                // Two triangles compute the side of their shared edge alike, so no ray slips between.
+                let [a, b, c] = corners.map(|corner| corner - origin);
+                let sides = Vec3::new(
+                    a.cross(b).dot(direction),
+                    b.cross(c).dot(direction),
+                    c.cross(a).dot(direction),
+                );
+                let distance = a.dot(normal) / direction.dot(normal);
+                let is_inside = sides.cmpge(Vec3::ZERO).all() || sides.cmple(Vec3::ZERO).all();
+                return (is_inside && (0.0..=length).contains(&distance))
+                    .then(|| facing(distance, normal));
             }
             Self::Wall { ends: [a, b], normal, .. } => {
                 let distance = (a - origin).dot(normal) / direction.dot(normal);

@@ -4,7 +4,7 @@
 //! of every nearby piece's plane is safe, however long it is and however thin they are. The move is
 //! a series of such steps, each turned to slide along the pieces that the ball touches.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::Geometry;
 use super::geometry::{Placed, cube};
@@ -47,6 +47,14 @@ impl<'a> Sweeper<'a> {
     #[inline]
     pub fn reach(start: Vec3, radius: f32, step: f32) -> f32 {
         1.1 * usable(radius, start) + step
+    }
+
+    /// Whether a move stays outside the box around all obstacles.
+    #[inline(always)]
+    pub fn is_far(&self, start: Vec3, end: Vec3, radius: f32) -> bool {
+        let (reach, start, end) =
+            (Self::reach(start, radius, 0.0), Vec3A::from(start), Vec3A::from(end));
+        self.geometry.is_far_from(start.min(end) - reach, start.max(end) + reach)
     }
 
     /// `start`, or the nearest place outside if it lies inside a fixed solid.
@@ -172,5 +180,5 @@ impl<'a> Sweeper<'a> {
 /// A radius that rounding at `position` cannot swallow.
 #[inline]
 fn usable(radius: f32, position: Vec3) -> f32 {
-    radius.max(position.abs().max_element() * 4e-6)
+    crate::math::at_least(Vec3A::from(position).abs().max_element() * 4e-6, radius)
 }

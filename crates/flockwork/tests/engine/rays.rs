@@ -147,6 +147,27 @@ fn patterns_spread_their_rays_as_described() {
 }
 
 #[test]
+fn rays_answered_a_block_at_a_time_agree_with_single_casts() {
+    for obstacles in [10, 300] {
+        let mut sky = Sky::new();
+        let place =
+            |number| Position(flockwork::Random::keyed([7, number]).in_ball(Space::Xyz) * 15.0);
+        sky.spawn_batch(
+            (0..obstacles).map(|number| (Obstacle::new(cube_mesh(1.0)), place(number))),
+        );
+        let flock = sky.flock(Rule::new(
+            AvoidGeometry::default().with_pattern(RayPattern::Cone { count: 5, angle: 0.5 }),
+        ));
+        sky.scatter(flock, 0..1000, 15.0);
+        sky.run(1);
+        let (rays, geometry) = (sky.resource::<RayBuffer>(), sky.resource::<Geometry>());
+        assert!(rays.iter().filter(|cast| cast.hit().is_some()).count() > 20);
+        assert!(rays.iter().all(|cast| cast.hit().map(Hit::distance)
+            == geometry.cast(cast.ray()).map(|hit| hit.distance())));
+    }
+}
+
+#[test]
 fn a_ray_sees_across_a_seam() {
     let mut sky = Sky::with(wrapped(100.0));
     sky.spawn(Obstacle::new(Shape::sphere(v(5.0, 50.0, 50.0), 1.0).unwrap()));

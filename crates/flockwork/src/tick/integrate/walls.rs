@@ -52,7 +52,8 @@ impl Guard<'_> {
         #[cfg(feature = "obstacles")]
         if let Some((sweeper, clearances)) = &mut self.level
             && !(self.frame.surely_contains(wanted.position)
-                && clearances.allow(mover.entity, mover.start, wanted.position()))
+                && (sweeper.is_far(mover.start, wanted.position(), mover.radius)
+                    || clearances.allow(mover.entity, mover.start, wanted.position())))
         {
             let inside = super::bounds::confine(
                 Kinematics { position: mover.start.into(), ..wanted },

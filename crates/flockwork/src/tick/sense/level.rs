@@ -17,21 +17,20 @@ pub(super) fn answer_rays(casts: &mut [RayCast], geometry: &Geometry, frame: &Fr
     if casts.is_empty() || geometry.is_empty() {
         return;
     }
-    let (min, max) = around(casts.iter().flat_map(|cast| {
-        let ray = &cast.ray;
-        [ray.origin(), ray.origin() + ray.direction() * ray.length()].map(|end| (end, 0.0))
-    }));
+    let (min, max) = around(casts.iter().map(|cast| cast.ray.bounds()));
     let wraps = matches!(frame.bounds, Bounds::Wrap { .. })
         && !(frame.surely_contains(min.into()) && frame.surely_contains(max.into()));
-    if wraps || geometry.touches(min, max) {
+    if wraps {
         for cast in casts {
-            let hit = if wraps {
-                cast_across_seams(cast.ray, geometry, frame)
-            } else {
-                geometry.cast(&cast.ray)
-            };
-            hit.into_iter().for_each(|hit| cast.report(hit));
+            cast_across_seams(cast.ray, geometry, frame)
+                .into_iter()
+                .for_each(|hit| cast.report(hit));
         }
+    } else if !geometry.is_far_from(min.into(), max.into()) {
+        frame.simd.run(
+            #[inline(always)]
+            || geometry.cast_all(casts, min, max),
+        );
     }
 }
 
@@ -57,17 +56,16 @@ fn cast_across_seams(mut ray: Ray, geometry: &Geometry, frame: &Frame) -> Option
     None
 }
 
-/// The box around some balls.
+/// The box around some boxes.
 #[inline]
-fn around(balls: impl Iterator<Item = (Vec3, f32)>) -> (Vec3, Vec3) {
-    let (min, max) =
-        balls.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |(min, max), (center, radius)| {
-            (min.min(Vec3A::from(center) - radius), max.max(Vec3A::from(center) + radius))
-        });
+fn around(boxes: impl Iterator<Item = (Vec3A, Vec3A)>) -> (Vec3, Vec3) {
+    let (min, max) = boxes.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |all, (min, max)| {
+        (all.0.min(min), all.1.max(max))
+    });
     (min.into(), max.into())
 }
 
-/// For each boid that no solid obstacle is near, where it was and how long a step is safe from there.
+/// For each boid among the obstacles that no solid one is near, where it was and how long a step is safe from there.
 #[derive(Resource, Default)]
 pub(crate) struct Clearances(Outcomes);
 
@@ -104,13 +102,30 @@ pub(crate) fn survey(
         |nearby, blocks| {
             for block in blocks {
                 let boids = &snapshot.boids[snapshot.index.block(block)];
-                let (min, max) = around(boids.iter().map(|boid| (boid.position(), reach(boid))));
-                geometry.survey(min, max, nearby);
-                for boid in
-                    boids.iter().filter(|boid| nearby.is_clear(boid.position(), reach(boid)))
-                {
-                    clearances.0.set(boid.entity(), boid.position(), step(boid).to_bits());
+                let (min, max) = around(boids.iter().map(|boid| {
+                    (
+                        Vec3A::from(boid.position()) - reach(boid),
+                        Vec3A::from(boid.position()) + reach(boid),
+                    )
+                }));
+                if geometry.is_far_from(min.into(), max.into()) {
+                    continue;
                 }
+                geometry.survey(min, max, nearby);
+                snapshot.frame.simd.run(
+                    #[inline(always)]
+                    || {
+                        for boid in boids {
+                            if nearby.is_clear(boid.position(), reach(boid)) {
+                                clearances.0.set(
+                                    boid.entity(),
+                                    boid.position(),
+                                    step(boid).to_bits(),
+                                );
+                            }
+                        }
+                    },
+                );
             }
         },
     );

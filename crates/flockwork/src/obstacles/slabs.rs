@@ -1,0 +1,28 @@
+use glam::{Vec3, Vec3A};
+
+/// A direction, ready to be tested against many boxes.
+pub(super) struct Slabs {
+    pub direction: Vec3,
+    inverse: Vec3A,
+}
+
+impl Slabs {
+    pub fn new(direction: Vec3) -> Self {
+        Self {
+            direction,
+            inverse: Vec3A::from(direction).recip().clamp(Vec3A::splat(-1e24), Vec3A::splat(1e24)),
+        }
+    }
+
+    /// How far along the ray enters the box, or `f32::MAX` if not within `length`.
+    #[inline]
+    pub fn entry(&self, (min, max): (Vec3A, Vec3A), origin: Vec3, length: f32) -> f32 {
+        // The margin keeps a ray that runs exactly along a side of the box inside it.
+        let (origin, margin) = (Vec3A::from(origin), Vec3A::splat(1e-12));
+        let to_min = (min - origin - margin) * self.inverse;
+        let to_max = (max - origin + margin) * self.inverse;
+        let enter = to_min.min(to_max).max(Vec3A::ZERO).max_element();
+        let leave = to_min.max(to_max).min(Vec3A::splat(length)).min_element();
+        if enter <= leave * (1.0 + 1e-6) { enter * (1.0 - 1e-6) } else { f32::MAX }
+    }
+}
