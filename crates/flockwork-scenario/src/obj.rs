@@ -140,7 +140,17 @@ impl Mesh {
             corners.array_windows().map(|&[b, c]| area([corners[0], b, c])).sum();
         let Some((u, v)) = normal.try_normalize().map(|normal| normal.any_orthonormal_pair())
         else {
-            return Ok(());
+            let repeats =
+                corners.iter().enumerate().any(|(at, corner)| corners[..at].contains(corner));
+            if repeats
+                || corners
+                    .array_windows()
+                    .all(|&[b, c]| area([corners[0], b, c]) == glam::DVec3::ZERO)
+            {
+                return Ok(());
+            }
+            return Err(Error::input("the face crosses itself")
+                .with_help("list its corners in order around it"));
         };
         let mut cuts = Vec::<u32>::new();
         earcut::Earcut::new().earcut(

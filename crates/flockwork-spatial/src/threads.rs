@@ -88,6 +88,10 @@ impl Threads {
     }
 
     /// The caller is one of the workers, so work starts while the others are still waking.
+    #[cfg_attr(
+        not(feature = "parallel"),
+        expect(clippy::needless_lifetimes, reason = "for the scope")
+    )]
     fn run_on<'a>(&self, workers: usize, worker: &'a (dyn Fn() + Sync)) {
         #[cfg(feature = "parallel")]
         let share = |scope: &rayon::Scope<'a>| {

@@ -55,6 +55,7 @@ fn a_broken_file_gets_its_name_its_line_and_the_cause() {
         ("5 6", "5 9", &["line 7", "vertex 9, but the file has 6"]),
         ("5 6", "5 0", &["line 7", "count from 1"]),
         ("5 6", "5 -7", &["line 7", "names no vertex"]),
+        ("f 1 2 3 4 5 6", "v 2 0 2\nf 5 6 4 7", &["line 8", "crosses itself"]),
         (" 3 4 5 6", "", &["line 7", "not 2"]),
         ("f 1 2 3 4 5 6", "", &["no faces"]),
         ("f 1 2 3 4 5 6", "f 1 1 2", &["some area"]),

@@ -5,7 +5,7 @@ use glam::{IVec3, Vec3};
 use super::Geometry;
 use super::geometry::cube;
 use super::piece::Gap;
-use crate::Space;
+use crate::tick::Frame;
 
 impl Geometry {
     /// For a point inside a fixed solid, the way out of it.
@@ -16,22 +16,27 @@ impl Geometry {
             .find_map(|placed| placed.way_out(point))
     }
 
-    /// The nearest place outside the fixed solids, for a body at `point`.
+    /// The nearest place outside the fixed solids and within the bounds, for a body at `point`.
     ///
     /// The way out of one solid may lead into or through another, as from a house into the ground.
     /// Then ever longer steps are tried in fixed directions. With no way out at all, the body stays.
-    pub(super) fn eject(&self, point: Vec3, radius: f32, space: Space) -> Vec3 {
+    pub(super) fn eject(&self, point: Vec3, radius: f32, frame: &Frame) -> Vec3 {
         const TRIES: usize = 96;
         let Some(out) = self.way_out(point) else { return point };
         let lattice = (0..27).map(|n| IVec3::new(n % 3, n / 3 % 3, n / 9).as_vec3() - 1.0);
-        let ways = lattice.filter(|&way| space.flatten(way) == way).filter_map(Vec3::try_normalize);
+        let ways =
+            lattice.filter(|&way| frame.space.flatten(way) == way).filter_map(Vec3::try_normalize);
         let distances =
             std::iter::successors(Some(radius - out.distance), |distance| Some(distance * 1.1));
         let mut places = distances.take(TRIES).flat_map(|distance| {
             [out.normal].into_iter().chain(ways.clone()).map(move |way| point + way * distance)
         });
         places
-            .find(|&place| self.way_out(place).is_none() && !self.is_walled_off(point, place))
+            .find(|&place| {
+                frame.surely_contains(place.into())
+                    && self.way_out(place).is_none()
+                    && !self.is_walled_off(point, place)
+            })
             .unwrap_or(point)
     }
 

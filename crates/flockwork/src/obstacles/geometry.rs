@@ -70,10 +70,8 @@ pub(crate) fn update_geometry(
     let Frame { space, dt, .. } = snapshot.frame;
     let (mut fixed, mut moving) = (Vec::new(), Vec::new());
     for (entity, obstacle, position, velocity, mut baked) in &mut obstacles {
-        let set = if velocity.is_some() { &mut moving } else { &mut fixed };
         let velocity = space.flatten(velocity.map_or(Vec3::ZERO, |velocity| velocity.0));
-        if !(position.is_finite()
-            && velocity.is_finite()
+        if !([position.0, velocity].iter().all(|&vector| crate::check::vector("", vector).is_ok())
             && obstacle.rotation.normalize().is_finite())
         {
             faults.report(Some(entity), FaultKind::NotFinite);
@@ -111,7 +109,7 @@ pub(crate) fn update_geometry(
                 layers: obstacle.layers,
                 is_solid: obstacle.solid,
             };
-            set.push(placed);
+            if velocity == Vec3::ZERO { fixed.push(placed) } else { moving.push(placed) }
         }
     }
     let bounds = fixed
@@ -125,9 +123,23 @@ pub(crate) fn update_geometry(
 
 impl Set {
     fn update(&mut self, mut placed: Vec<Placed>) {
-        placed.sort_by_key(|placed| {
-            [placed.bounds.mins, placed.bounds.maxs, placed.position]
-                .map(|v| v.to_array().map(f32::to_bits))
+        placed.sort_by_cached_key(|placed| {
+            // Two shapes with one box, such as the arms of an X, differ in their first pieces.
+            let probe = placed.pieces.list[0].gap(Vec3::new(1.0, 2.0, 3.0));
+            let traits = Vec3::new(
+                probe.distance,
+                placed.pieces.list.len() as f32,
+                f32::from(placed.is_solid),
+            );
+            [
+                placed.bounds.mins,
+                placed.bounds.maxs,
+                placed.position,
+                placed.velocity,
+                probe.normal,
+                traits,
+            ]
+            .map(|v| v.to_array().map(f32::to_bits))
         });
         if !placed.iter().map(|new| new.bounds).eq(self.placed.iter().map(|old| old.bounds)) {
             self.tree = Bvh::from_iter(

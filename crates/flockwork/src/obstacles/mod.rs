@@ -23,7 +23,7 @@ use crate::{Position, Space};
 
 /// A shape in the level, placed by the entity's [`Position`].
 ///
-/// An obstacle with a [`Velocity`](crate::Velocity) counts as moving, and pushes boids along. The
+/// An obstacle whose [`Velocity`](crate::Velocity) is not zero counts as moving, and pushes boids along. The
 /// tick moves it only if it has [`Keyframes`](crate::Keyframes) or a [`Patrol`](crate::Patrol).
 /// Moving an obstacle is cheap, but changing this component rebuilds its shape.
 ///

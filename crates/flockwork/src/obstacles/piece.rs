@@ -134,7 +134,7 @@ impl Piece {
                 }
             }
             Self::HalfSpace { point: origin, normal } => {
-                Gap { distance: (point - origin).dot(normal), normal }
+                Gap { distance: height(point, origin, normal), normal }
             }
             Self::Triangle { corners: [a, b, c], normal } => {
                 let edges = [[a, b], [b, c], [c, a]];
@@ -142,7 +142,7 @@ impl Piece {
                     .iter()
                     .all(|&[from, to]| (to - from).cross(point - from).dot(normal) >= 0.0)
                 {
-                    return Gap::over_face((point - a).dot(normal), normal);
+                    return Gap::over_face(height(point, a, normal), normal);
                 }
                 let offsets = edges.map(|edge| from_line(point, edge)).into_iter();
                 Gap::along(
@@ -155,7 +155,7 @@ impl Piece {
             Self::Wall { ends: [a, b], up, normal } => {
                 let point = point.reject_from_normalized(up);
                 if (point - a).dot(b - a) >= 0.0 && (point - b).dot(a - b) >= 0.0 {
-                    return Gap::over_face((point - a).dot(normal), normal);
+                    return Gap::over_face(height(point, a, normal), normal);
                 }
                 Gap::along(from_line(point, [a, b]), normal)
             }
@@ -258,6 +258,12 @@ impl Gap {
     fn over_face(height: f32, normal: Vec3) -> Self {
         Self { distance: height.abs(), normal: if height < 0.0 { -normal } else { normal } }
     }
+}
+
+/// In double precision, since a corner of a vast face may lie so far off that a body is lost in the
+/// rounding.
+fn height(point: Vec3, corner: Vec3, normal: Vec3) -> f32 {
+    (point.as_dvec3() - corner.as_dvec3()).dot(normal.as_dvec3()) as f32
 }
 
 /// The offset to `point` from the nearest point of a line.

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
@@ -159,18 +159,24 @@ impl Shape {
     }
 }
 
-/// Whether each edge is run as often one way as the other, and the faces point outward. Edges are
-/// matched by position, since exporters split vertices along seams.
+/// Whether each edge is run once each way, no face has a twin, and the faces point outward. Edges
+/// are matched by position, since exporters split vertices along seams.
 fn encloses(triangles: &[[Vec3; 3]]) -> bool {
-    let mut edges: HashMap<[[u32; 3]; 2], i32> = HashMap::new();
-    let mut volume = 0.0;
-    for &[a, b, c] in triangles {
-        volume += a.as_dvec3().dot(b.as_dvec3().cross(c.as_dvec3()));
-        for ends in [[a, b], [b, c], [c, a]] {
-            // Adding zero makes -0 and 0 the same.
-            let [from, to] = ends.map(|end| (end + 0.0).to_array().map(f32::to_bits));
-            *edges.entry([from.min(to), from.max(to)]).or_default() += from.cmp(&to) as i32;
+    // Adding zero makes -0 and 0 the same.
+    let key = |corner: Vec3| (corner + 0.0).to_array().map(f32::to_bits);
+    let (mut edges, mut faces) = (HashSet::new(), HashSet::new());
+    let (mut volume, mut terms) = (0.0, 0.0);
+    for corners in triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a) {
+        let mut keys @ [a, b, c] = corners.map(key);
+        keys.sort_unstable();
+        if !(faces.insert(keys)
+            && [[a, b], [b, c], [c, a]].into_iter().all(|edge| edges.insert(edge)))
+        {
+            return false;
         }
+        let [a, b, c] = corners.map(|corner| corner.as_dvec3() - triangles[0][0].as_dvec3());
+        volume += a.dot(b.cross(c));
+        terms += a.length() * b.length() * c.length();
     }
-    volume > 0.0 && edges.values().all(|&balance| balance == 0)
+    volume > 1e-9 * terms && edges.iter().all(|&[from, to]| edges.contains(&[to, from]))
 }

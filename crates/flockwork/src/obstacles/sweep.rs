@@ -59,9 +59,7 @@ impl<'a> Sweeper<'a> {
 
     /// `start`, or the nearest place outside if it lies inside a fixed solid.
     pub fn eject(&self, start: Vec3, radius: f32) -> Vec3 {
-        self.frame
-            .wrap(self.geometry.eject(start, usable(radius, start), self.frame.space).into())
-            .into()
+        self.geometry.eject(start, usable(radius, start), self.frame)
     }
 
     /// Where a ball ends that goes from `start` toward the state `wanted`, which may lie outside the
@@ -120,7 +118,7 @@ impl<'a> Sweeper<'a> {
 
             let safe_share = |gap: &Gap| {
                 let room = (gap.distance - (1.0 - GIVE) * radius).max(0.0)
-                    + if gap.distance > radius / 2.0 { 2.0 * slack } else { 0.0 };
+                    + if gap.distance > radius / 16.0 { 2.0 * slack } else { 0.0 };
                 let closing = -gap.normal.dot(step);
                 if closing > room { room / closing } else { 1.0 }
             };

@@ -113,6 +113,40 @@ fn a_boid_spawned_inside_a_solid_is_moved_out_by_the_shortest_way() {
 }
 
 #[test]
+fn solid_boids_are_put_out_once_and_within_the_bounds() {
+    let bounds = Bounds::Bounce { min: Vec3::splat(-10.0), max: Vec3::splat(10.0) };
+    let mut sky = Sky::with(WorldSettings::default().with_space(Space::Xy).with_bounds(bounds));
+    sky.spawn(Obstacle::new(
+        Shape::cuboid(Vec3::new(5.0, -99.0, 0.0), Vec3::new(11.0, 99.0, 0.0)).unwrap(),
+    ));
+    let body = || (driven(Vec3::ZERO), Body::new(0.25).with_solid(true));
+    let boids = [0.0, 0.3].map(|y| sky.spawn((body(), Position(Vec3::new(9.5, y, 0.0)))).id());
+    sky.run(1);
+    assert!(boids.iter().all(|&boid| (4.0..4.8).contains(&sky.position(boid).x)));
+}
+
+#[test]
+fn a_double_sided_mesh_has_no_inside() {
+    let corners = [
+        Vec3::new(9.0, 9.0, 9.0),
+        Vec3::new(9.0, -9.0, -9.0),
+        Vec3::new(-9.0, 9.0, -9.0),
+        Vec3::new(-9.0, -9.0, 9.1),
+    ];
+    let faces = [[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2]];
+    for (triangles, stays) in [
+        (faces.to_vec(), false),
+        (faces.iter().flat_map(|&[a, b, c]| [[a, b, c], [a, c, b]]).collect(), true),
+    ] {
+        let mut sky = Sky::new();
+        sky.spawn(Obstacle::new(Shape::mesh(&corners, &triangles).unwrap()));
+        let boid = sky.spawn(driven(Vec3::ZERO)).id();
+        sky.run(1);
+        assert_eq!(sky.position(boid) == Vec3::ZERO, stays);
+    }
+}
+
+#[test]
 fn a_moving_obstacle_pushes_a_boid_but_not_through_a_fixed_one() {
     let mut sky = plane();
     sky.spawn(wall(&[(50.0, -9.0), (50.0, 9.0)]));

@@ -31,6 +31,7 @@ pub(super) fn finish(solids: &mut [Solid], contacts: &mut Contacts, walls: &Wall
         |(solids, balls)| {
             let mut guard = walls.guard(frame);
             for (solid, ball) in solids.iter_mut().zip(balls) {
+                guard.free(&mut solid.mover, &mut solid.moved);
                 let allowed = guard.allow(solid.mover, solid.moved);
                 solid.moved = Kinematics {
                     position: solid.unwrapped(allowed.position(), frame).into(),

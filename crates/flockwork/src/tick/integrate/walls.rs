@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 
 use super::Kinematics;
+use super::bounds::confine;
 use crate::tick::Frame;
 #[cfg(feature = "obstacles")]
 use crate::{obstacles::Geometry, obstacles::Sweeper, tick::sense::Clearances};
@@ -46,25 +47,47 @@ pub(super) struct Mover {
 }
 
 impl Guard<'_> {
-    /// Where `mover` ends if it tries for `wanted`: within the bounds, and through no obstacle.
-    #[inline(always)]
-    pub fn allow(&mut self, mover: Mover, mut wanted: Kinematics) -> Kinematics {
+    /// If `mover` starts inside a solid, puts it out, and shifts its `wanted` position as much.
+    #[cfg_attr(
+        not(feature = "obstacles"),
+        expect(unused_variables, reason = "there are no solids")
+    )]
+    pub fn free(&self, mover: &mut Mover, wanted: &mut Kinematics) {
         #[cfg(feature = "obstacles")]
-        if let Some((sweeper, clearances)) = &mut self.level
-            && !(self.frame.surely_contains(wanted.position)
-                && (sweeper.is_far(mover.start, wanted.position(), mover.radius)
-                    || clearances.allow(mover.entity, mover.start, wanted.position())))
-        {
-            let inside = super::bounds::confine(
-                Kinematics { position: mover.start.into(), ..wanted },
-                self.frame,
-            );
+        if let Some((sweeper, _)) = &self.level {
+            let inside =
+                confine(Kinematics { position: mover.start.into(), ..*wanted }, self.frame);
             let start = sweeper.eject(inside.position(), mover.radius);
             wanted.position += glam::Vec3A::from(start - mover.start);
-            return sweeper.sweep(start, wanted, mover.radius);
+            mover.start = start;
         }
-        let _ = mover;
-        wanted = super::bounds::confine(wanted, self.frame);
-        wanted
+    }
+
+    /// Where `mover` ends if it tries for `wanted`: within the bounds, and through no obstacle.
+    #[inline(always)]
+    #[cfg_attr(
+        not(feature = "obstacles"),
+        expect(unused_variables, reason = "there are no obstacles")
+    )]
+    pub fn allow(&mut self, mover: Mover, wanted: Kinematics) -> Kinematics {
+        #[cfg(feature = "obstacles")]
+        if let Some((sweeper, clearances)) = &self.level {
+            let (start, end) = (mover.start, wanted.position());
+            let is_clear = self.frame.surely_contains(wanted.position)
+                && (sweeper.is_far(start, end, mover.radius)
+                    || clearances.allow(mover.entity, start, end));
+            if !is_clear {
+                return self.sweep(mover, wanted);
+            }
+        }
+        confine(wanted, self.frame)
+    }
+
+    #[cfg(feature = "obstacles")]
+    fn sweep(&mut self, mut mover: Mover, mut wanted: Kinematics) -> Kinematics {
+        self.free(&mut mover, &mut wanted);
+        self.level
+            .as_mut()
+            .map_or(wanted, |(sweeper, _)| sweeper.sweep(mover.start, wanted, mover.radius))
     }
 }
