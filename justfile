@@ -18,7 +18,7 @@ ratios *sections:
 bench *filter:
     cargo bench --bench tick -- {{filter}}
 
-# Race the `planar` workload against krABMaga, one thread each.
+# Race the `planar` workload against krABMaga, one thread each. Needs fontconfig's headers.
 peers:
     cargo run --release --manifest-path benches/peers/Cargo.toml --target-dir target
 
