@@ -30,15 +30,15 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, sample: &Sample) {
         if sample.settings.space.is_planar() { 1.0 } else { camera.nearness(boid.position) }
     };
     let mut boids: Vec<(f32, &BoidRecord)> =
-        sample.boids.iter().map(|boid| (nearness(boid), boid)).collect();
-    boids.sort_by(|a, b| camera.depth(a.1.position).total_cmp(&camera.depth(b.1.position)));
-    for (nearness, boid) in boids {
-        while let Some((_, face)) = faces.next_if(|face| face.0 < camera.depth(boid.position)) {
+        sample.boids.iter().map(|boid| (camera.depth(boid.position), boid)).collect();
+    boids.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for (depth, boid) in boids {
+        while let Some((_, face)) = faces.next_if(|face| face.0 < depth) {
             painter.face(face);
         }
         let settings = &sample.flocks[boid.flock].settings;
         let (radius, color) = (settings.radius() * camera.scale, FLOCKS[boid.flock % FLOCKS.len()]);
-        let strength = 0.45 + 0.55 * nearness;
+        let strength = 0.45 + 0.55 * nearness(boid);
         if settings.is_solid() {
             painter.disc(boid.position, radius, faded(color, 0.3 * strength));
         }
@@ -106,13 +106,7 @@ impl Painter<'_> {
         let center = self.camera.project(boid.position);
         let corners = [ahead, aside - ahead * 0.8, ahead * -0.4, -aside - ahead * 0.8];
         if let Some(path) = polyline(corners.map(|corner| center + corner)) {
-            self.canvas.fill_path(
-                &path,
-                &paint(color),
-                FillRule::Winding,
-                Transform::identity(),
-                None,
-            );
+            self.fill(&path, &paint(color));
         }
     }
 
@@ -123,7 +117,7 @@ impl Painter<'_> {
         // Smoothed edges would show as cracks between faces.
         paint.anti_alias = false;
         if let Some(path) = polyline([a, b, c].map(|corner| self.camera.project(corner))) {
-            self.canvas.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
+            self.fill(&path, &paint);
         }
     }
 
@@ -132,14 +126,12 @@ impl Painter<'_> {
         if center.abs().max_element() + radius < FARTHEST_PIXEL
             && let Some(path) = PathBuilder::from_circle(center.x, center.y, radius)
         {
-            self.canvas.fill_path(
-                &path,
-                &paint(color),
-                FillRule::Winding,
-                Transform::identity(),
-                None,
-            );
+            self.fill(&path, &paint(color));
         }
+    }
+
+    fn fill(&mut self, path: &Path, paint: &Paint) {
+        self.canvas.fill_path(path, paint, FillRule::Winding, Transform::identity(), None);
     }
 
     fn line(&mut self, points: impl IntoIterator<Item = Vec3>, color: Rgb) {
