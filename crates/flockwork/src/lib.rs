@@ -31,12 +31,15 @@ mod macros;
 pub mod behavior;
 pub mod behaviors;
 mod boid;
+mod checkpoint;
 mod fault;
 mod math;
 #[cfg(feature = "obstacles")]
 mod obstacles;
 mod plugin;
 mod random;
+#[cfg(feature = "schema")]
+mod schema;
 mod settings;
 mod targets;
 #[cfg(test)]
@@ -49,6 +52,7 @@ pub use boid::{
     Boid, BoidId, DesiredVelocity, Flock, Heading, InFlock, NextBoidId, Orientation, Position,
     Velocity, state_hash,
 };
+pub use checkpoint::{Checkpoint, CheckpointError};
 pub use fault::{Fault, FaultKind};
 pub use flockwork_spatial::{IndexKind, Simd, Threads};
 #[cfg(feature = "obstacles")]

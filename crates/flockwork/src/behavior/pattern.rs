@@ -9,6 +9,7 @@ use crate::{SettingError, check};
 
 /// The common ways to spread rays around a boid's heading. Angles are from the heading, in radians.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum RayPattern {
@@ -24,6 +25,7 @@ pub enum RayPattern {
         count: u8,
         /// Of the outermost. In a scenario file, 35 degrees by default.
         #[serde(with = "degrees", default = "RayPattern::default_angle")]
+        #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
         angle: f32,
     },
     /// Level rays, evenly from left to right.
@@ -33,6 +35,7 @@ pub enum RayPattern {
         count: u8,
         /// Of the outermost. In a scenario file, 35 degrees by default.
         #[serde(with = "degrees", default = "RayPattern::default_angle")]
+        #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
         angle: f32,
     },
     /// One ray ahead, and a ring around it. In a plane, it is a fan.
@@ -42,6 +45,7 @@ pub enum RayPattern {
         count: u8,
         /// Of the ring. In a scenario file, 35 degrees by default.
         #[serde(with = "degrees", default = "RayPattern::default_angle")]
+        #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
         angle: f32,
     },
 }

@@ -15,7 +15,7 @@ type States<B> = SmallVec<[(u32, <B as Behavior>::State); 1]>;
 /// It changes only when all boids have been steered, so a behavior that reads it, from any boid,
 /// sees the last tick's. A rule that sits out a tick starts afresh.
 #[derive(Component, Serialize, Deserialize)]
-#[serde(bound = "")]
+#[serde(bound = "", transparent)]
 pub struct RuleState<B: Behavior> {
     states: States<B>,
     #[serde(skip)]

@@ -22,6 +22,7 @@ use crate::{BoidSettings, SettingError, check};
 /// world.spawn((Flock::default(), Rule::new(AvoidWalls::default().with_whiskers(2))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct AvoidWalls {
@@ -32,6 +33,7 @@ pub struct AvoidWalls {
     pub whiskers: u8,
     /// Of the outermost whiskers from the heading, in radians. 35 degrees by default.
     #[serde(with = "degrees")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
     pub angle: f32,
     /// How far from the wall to aim, from the boid's center. Three body radii by default.
     pub clearance: Option<f32>,

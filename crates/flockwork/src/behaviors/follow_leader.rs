@@ -19,11 +19,13 @@ use crate::{BoidSettings, SettingError, Sighting, Space, Targets, check};
 /// world.spawn((Boid, Rule::new(wing)));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FollowLeader {
     /// The leader.
     pub target: Targets,
     /// The place to hold, as it lies when the leader faces +X. It turns with the leader.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<[f32; 3]>"))]
     pub offset: Option<Vec3>,
     /// Without an `offset`, how far behind to trail. Half the perception range by default. A boid
     /// less than twice as far ahead of the leader, and half as far aside, steps out of its way.

@@ -19,10 +19,12 @@ use crate::{BoidSettings, Path, SettingError, check};
 /// world.spawn((Flock::default(), Rule::new(FollowPath::new(path).with_radius(2.0))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FollowPath {
     /// The entity that holds the path. While it is gone, the behavior has no opinion.
     #[serde(with = "path_entity")]
+    #[cfg_attr(feature = "schema", schemars(with = "String", description = "The path's name."))]
     pub path: Entity,
     /// How far along the path to aim. Half the perception range by default.
     pub look_ahead: Option<f32>,

@@ -17,11 +17,13 @@ use crate::{BoidSettings, SettingError, check};
 /// world.spawn((Flock::default(), Rule::new(LevelFlight::default().with_tolerance(0.2))));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct LevelFlight {
     /// The pitch, in radians, up to which it has no opinion. 0 by default.
     #[serde(with = "degrees")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
     pub tolerance: f32,
 }
 

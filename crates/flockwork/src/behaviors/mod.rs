@@ -28,7 +28,6 @@ mod wander;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::alignment::Alignment;
@@ -56,64 +55,54 @@ pub use self::surround::{Surround, SurroundState};
 pub use self::turbulence::Turbulence;
 pub use self::vicsek::Vicsek;
 pub use self::wander::{Wander, WanderState};
-use crate::behavior::{NeighborBehavior, Pair, RayBehavior, SimpleBehavior};
+use crate::behavior::Pair;
 use crate::{AddBehavior, Rule};
 
-/// Something that wants to hear of every behavior that files can name.
-pub trait BehaviorVisitor {
-    /// Called once per neighbor behavior.
-    fn neighbor<B: NeighborBehavior + DeserializeOwned>(&mut self);
-
-    /// Called once per ray behavior.
-    fn ray<B: RayBehavior + DeserializeOwned>(&mut self);
-
-    /// Called once per simple behavior.
-    fn simple<B: SimpleBehavior + DeserializeOwned>(&mut self);
-}
-
-/// Shows `visitor` each built-in behavior that has a form in files.
-pub fn visit_built_in(visitor: &mut impl BehaviorVisitor) {
-    visitor.neighbor::<Alignment>();
-    visitor.simple::<Arrive>();
-    visitor.neighbor::<AvoidCollisions>();
-    visitor.ray::<AvoidGeometry>();
-    visitor.ray::<AvoidGround>();
-    visitor.ray::<AvoidWalls>();
-    visitor.neighbor::<Chase>();
-    visitor.neighbor::<Cohesion>();
-    visitor.neighbor::<Couzin>();
-    visitor.neighbor::<Evade>();
-    visitor.simple::<Flee>();
-    visitor.simple::<FollowLeader>();
-    visitor.simple::<FollowPath>();
-    visitor.simple::<KeepHeight>();
-    visitor.simple::<LevelFlight>();
-    visitor.simple::<Repel>();
-    visitor.simple::<Seek>();
-    visitor.neighbor::<Separation>();
-    visitor.simple::<StayWithin>();
-    visitor.neighbor::<Surround>();
-    visitor.simple::<Turbulence>();
-    visitor.neighbor::<Vicsek>();
-    visitor.simple::<Wander>();
+/// Expands `$each!(kind Type)` for each built-in behavior that has a form in files. It is shared
+/// with the other Flockwork crates, and is not part of the API.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __built_in_behaviors {
+    ($each:ident) => {
+        $each!(neighbor Alignment);
+        $each!(simple Arrive);
+        $each!(neighbor AvoidCollisions);
+        $each!(ray AvoidGeometry);
+        $each!(ray AvoidGround);
+        $each!(ray AvoidWalls);
+        $each!(neighbor Chase);
+        $each!(neighbor Cohesion);
+        $each!(neighbor Couzin);
+        $each!(neighbor Evade);
+        $each!(simple Flee);
+        $each!(simple FollowLeader);
+        $each!(simple FollowPath);
+        $each!(simple KeepHeight);
+        $each!(simple LevelFlight);
+        $each!(simple Repel);
+        $each!(simple Seek);
+        $each!(neighbor Separation);
+        $each!(simple StayWithin);
+        $each!(neighbor Surround);
+        $each!(simple Turbulence);
+        $each!(neighbor Vicsek);
+        $each!(simple Wander);
+    };
 }
 
 pub(crate) fn register(app: &mut App) {
-    struct Register<'a>(&'a mut App);
-    impl BehaviorVisitor for Register<'_> {
-        fn neighbor<B: NeighborBehavior>(&mut self) {
-            self.0.add_neighbor_behavior::<B>();
-        }
-
-        fn ray<B: RayBehavior>(&mut self) {
-            self.0.add_ray_behavior::<B>();
-        }
-
-        fn simple<B: SimpleBehavior>(&mut self) {
-            self.0.add_simple_behavior::<B>();
-        }
+    macro_rules! add {
+        (neighbor $behavior:ident) => {
+            app.add_neighbor_behavior::<$behavior>()
+        };
+        (ray $behavior:ident) => {
+            app.add_ray_behavior::<$behavior>()
+        };
+        (simple $behavior:ident) => {
+            app.add_simple_behavior::<$behavior>()
+        };
     }
-    visit_built_in(&mut Register(app));
+    __built_in_behaviors!(add);
     app.add_simple_behavior::<Manual>().add_message::<Arrived>();
 }
 
@@ -124,6 +113,7 @@ pub fn classic_rules() -> impl Bundle {
 
 /// How much each neighbor counts in a mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Falloff {

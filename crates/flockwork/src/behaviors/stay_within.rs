@@ -16,11 +16,13 @@ use crate::{BoidSettings, SettingError, Targets, check};
 /// world.spawn((Flock::default(), Rule::new(StayWithin::around(glam::Vec3::ZERO, 80.0))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct StayWithin {
     /// The ball's radius.
     pub radius: f32,
     /// The ball's center, if there is no target. The origin by default.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<[f32; 3]>"))]
     pub center: Option<Vec3>,
     /// What to stay near, in place of a center.
     #[serde(default)]

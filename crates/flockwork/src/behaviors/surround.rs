@@ -20,6 +20,7 @@ use crate::{BoidSettings, Perception, SettingError, Sighting, Targets, check};
 /// world.spawn((Flock::default(), Body::new(0.5).with_solid(true), Rule::new(Surround::new(player).with_ring(2.5))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Surround {
     /// What to enclose.

@@ -15,6 +15,7 @@ use crate::{BoidSettings, SettingError, check};
 /// world.spawn((Boid, Rule::new(Wander::default().with_jitter(2.0))));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Wander {

@@ -22,6 +22,12 @@ impl Orientation {
         self.0.unwrap_or_default()
     }
 
+    /// Starts level along `heading`, rather than waiting for the first tick.
+    pub fn level(heading: Vec3, space: Space) -> Self {
+        let heading = space.flatten(heading).try_normalize();
+        Self(heading.map(|heading| facing(heading, heading.cross(space.left_of(heading)), space)))
+    }
+
     pub(crate) fn follow(
         &mut self,
         heading: Vec3,
@@ -33,12 +39,15 @@ impl Orientation {
             Some(before) if !space.is_planar() => banked_up(before, heading, speed, settings),
             _ => heading.cross(space.left_of(heading)),
         };
-        let right = heading.cross(up).normalize_or(-space.left_of(heading));
-        let now =
-            Quat::from_mat3(&Mat3::from_cols(right, right.cross(heading), -heading)).normalize();
+        let now = facing(heading, up, space);
         // Of the two quaternions for a rotation, the one near the last interpolates the short way.
         self.0 = Some(if now.dot(self.rotation()) < 0.0 { -now } else { now });
     }
+}
+
+fn facing(heading: Vec3, up: Vec3, space: Space) -> Quat {
+    let right = heading.cross(up).normalize_or(-space.left_of(heading));
+    Quat::from_mat3(&Mat3::from_cols(right, right.cross(heading), -heading)).normalize()
 }
 
 fn banked_up(before: Quat, heading: Vec3, speed: f32, settings: &BoidSettings) -> Vec3 {

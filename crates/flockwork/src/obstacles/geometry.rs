@@ -68,57 +68,36 @@ pub(crate) fn update_geometry(
     mut geometry: ResMut<Geometry>,
 ) {
     let Frame { space, dt, .. } = snapshot.frame;
-    let (mut fixed, mut moving) = (Vec::new(), Vec::new());
+    let mut placed = Vec::new();
     for (entity, obstacle, position, velocity, mut baked) in &mut obstacles {
         let velocity = space.flatten(velocity.map_or(Vec3::ZERO, |velocity| velocity.0));
-        if !([position.0, velocity].iter().all(|&vector| crate::check::vector("", vector).is_ok())
-            && obstacle.rotation.normalize().is_finite())
-        {
+        if !is_finite(&obstacle, position.0, velocity) {
             faults.report(Some(entity), FaultKind::NotFinite);
             baked.0 = None;
             continue;
         }
-        let (position, outside) =
-            (space.flatten(position.0), position.0 - space.flatten(position.0));
+        let outside = position.0 - space.flatten(position.0);
         baked.0.take_if(|pieces| {
             obstacle.is_changed() || pieces.space != space || pieces.outside != outside
         });
-        let pieces = baked.0.get_or_insert_with(|| {
-            let list = section::pieces_in(&obstacle, outside, space);
-            let tree = Bvh::from_iter(
-                BvhBuildStrategy::Binned,
-                list.iter().map(Piece::bounds).enumerate(),
-            );
-            Arc::new(Pieces {
-                encloses: section::encloses(&obstacle, &list),
-                list,
-                tree,
-                space,
-                outside,
-            })
-        });
-        if !pieces.list.is_empty() {
-            let start = pieces.tree.root_aabb().translated(position);
-            let bounds = start.merged(&start.translated(velocity * dt));
-            let placed = Placed {
-                entity,
-                pieces: pieces.clone(),
-                position,
-                velocity,
-                bounds,
-                layers: obstacle.layers,
-                is_solid: obstacle.solid,
-            };
-            if velocity == Vec3::ZERO { fixed.push(placed) } else { moving.push(placed) }
-        }
+        let pieces = baked.0.get_or_insert_with(|| Pieces::new(&obstacle, outside, space));
+        placed.extend(Placed::new(entity, &obstacle, pieces, position.0, velocity, dt));
     }
-    let bounds = fixed
-        .iter()
-        .chain(&moving)
-        .fold(Aabb::new_invalid(), |all, placed| all.merged(&placed.bounds));
-    geometry.bounds = (bounds.mins.into(), bounds.maxs.into());
-    geometry.fixed.update(fixed);
-    geometry.moving.update(moving);
+    geometry.update(placed);
+}
+
+fn is_finite(obstacle: &Obstacle, position: Vec3, velocity: Vec3) -> bool {
+    [position, velocity].iter().all(|&vector| crate::check::vector("", vector).is_ok())
+        && obstacle.rotation.normalize().is_finite()
+}
+
+impl Pieces {
+    fn new(obstacle: &Obstacle, outside: Vec3, space: Space) -> Arc<Self> {
+        let list = section::pieces_in(obstacle, outside, space);
+        let tree =
+            Bvh::from_iter(BvhBuildStrategy::Binned, list.iter().map(Piece::bounds).enumerate());
+        Arc::new(Self { encloses: section::encloses(obstacle, &list), list, tree, space, outside })
+    }
 }
 
 impl Set {
@@ -164,6 +143,29 @@ fn corners(node: &BvhNode) -> (Vec3A, Vec3A) {
 }
 
 impl Placed {
+    /// `None` if nothing of the obstacle lies in the space.
+    fn new(
+        entity: Entity,
+        obstacle: &Obstacle,
+        pieces: &Arc<Pieces>,
+        position: Vec3,
+        velocity: Vec3,
+        dt: f32,
+    ) -> Option<Self> {
+        pieces.list.first()?;
+        let position = pieces.space.flatten(position);
+        let start = pieces.tree.root_aabb().translated(position);
+        Some(Self {
+            entity,
+            pieces: pieces.clone(),
+            position,
+            velocity,
+            bounds: start.merged(&start.translated(velocity * dt)),
+            layers: obstacle.layers,
+            is_solid: obstacle.solid,
+        })
+    }
+
     /// Whether a point can be inside it without being near any piece.
     pub fn encloses(&self) -> bool {
         self.pieces.encloses
@@ -259,6 +261,26 @@ impl Placed {
 }
 
 impl Geometry {
+    /// Obstacles at rest at these positions, apart from any world. Hits name a placeholder entity.
+    pub fn of<'a>(obstacles: impl IntoIterator<Item = (&'a Obstacle, Vec3)>, space: Space) -> Self {
+        let placed = obstacles.into_iter().filter_map(|(obstacle, position)| {
+            is_finite(obstacle, position, Vec3::ZERO).then_some(())?;
+            let pieces = Pieces::new(obstacle, position - space.flatten(position), space);
+            Placed::new(Entity::PLACEHOLDER, obstacle, &pieces, position, Vec3::ZERO, 0.0)
+        });
+        let mut geometry = Self::default();
+        geometry.update(placed.collect());
+        geometry
+    }
+
+    fn update(&mut self, placed: Vec<Placed>) {
+        let bounds = placed.iter().fold(Aabb::new_invalid(), |all, one| all.merged(&one.bounds));
+        self.bounds = (bounds.mins.into(), bounds.maxs.into());
+        let (fixed, moving) = placed.into_iter().partition(|one| one.velocity == Vec3::ZERO);
+        self.fixed.update(fixed);
+        self.moving.update(moving);
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.fixed.placed.is_empty() && self.moving.placed.is_empty()
     }

@@ -8,6 +8,7 @@ use super::{SettingError, check, degrees};
 /// Speeds are in units per second. Defaults derive from the perception range R and the cruise
 /// speed c, so a flock looks the same at any scale.
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Motion {
@@ -22,6 +23,7 @@ pub struct Motion {
     pub max_acceleration: Option<f32>,
     /// In radians per second. Infinite by default, which is no limit.
     #[serde(with = "degrees")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
     pub max_turn_rate: f32,
     /// The time constant, in seconds, with which the velocity approaches the desired one. 0 is at
     /// once. 0.1 R/c by default.
@@ -83,6 +85,7 @@ impl Default for Motion {
 
 /// What happens to a speed outside the band from `min_speed` to `max_speed`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum SpeedLimit {

@@ -11,6 +11,7 @@ use super::{SettingError, check, degrees};
 /// Each neighbor rule starts from it, and may set its own values. `fov` and `sees` apply before
 /// `nearest`. A boid is never its own neighbor, but sees another at the very same position.
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Perception {
@@ -19,6 +20,7 @@ pub struct Perception {
     pub range: f32,
     /// The full angle of view around the heading, in radians. All around by default.
     #[serde(with = "degrees")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
     pub fov: f32,
     /// Keeps only this many, the nearest, with ties going to the lower id. No cap by default.
     pub nearest: Option<u32>,

@@ -79,7 +79,7 @@ impl Keyframes {
     }
 }
 
-/// Moves an entity that is not a boid along a [`Path`], from its start at time 0.
+/// Moves an entity that is not a boid along a [`Path`].
 #[derive(Component, Clone, Debug, PartialEq)]
 #[require(Position, Velocity, Heading)]
 #[non_exhaustive]
@@ -89,17 +89,25 @@ pub struct Patrol {
     pub path: Entity,
     /// In units per second.
     pub speed: f32,
+    /// How far along the path it is at time 0. At the start by default.
+    pub start: f64,
 }
 
 impl Patrol {
     /// Along `path` at `speed`.
     pub fn new(path: Entity, speed: f32) -> Self {
-        Self { path, speed }
+        Self { path, speed, start: 0.0 }
+    }
+
+    /// Changes the speed at the `clock`'s time, without the jump that writing the field makes.
+    pub fn change_speed(&mut self, speed: f32, clock: &Clock) {
+        self.start += (f64::from(self.speed) - f64::from(speed)) * clock.time();
+        self.speed = speed;
     }
 
     fn state_at(&self, path: &Path, time: f64, dt: f64) -> (Vec3, Vec3) {
         let [now, next] = [time, time + dt].map(|time| {
-            let along = time * f64::from(self.speed);
+            let along = self.start + time * f64::from(self.speed);
             path.point_at(
                 if path.is_closed() { along % f64::from(path.length()) } else { along } as f32
             )
@@ -126,8 +134,9 @@ pub(crate) fn move_travelers(
     let (now, dt) = (clock.time(), time.delta_secs_f64().max(1e-9));
     for (entity, (keyframes, patrol), mut position, mut velocity, mut heading) in &mut travelers {
         let on_patrol = patrol.and_then(|patrol| {
-            let speed = check::not_negative("patrol.speed", patrol.speed);
-            speed.map_err(|error| faults.report(Some(entity), FaultKind::Ignored(error))).ok()?;
+            let valid = check::not_negative("patrol.speed", patrol.speed)
+                .and(check::finite("patrol.start", patrol.start as f32));
+            valid.map_err(|error| faults.report(Some(entity), FaultKind::Ignored(error))).ok()?;
             Some(patrol.state_at(paths.get(patrol.path).ok()?, now, dt))
         });
         let state = keyframes.map(|keyframes| keyframes.state_at(now, dt)).or(on_patrol);

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bounds;
+mod checkpoints;
 mod determinism;
 mod horde;
 mod lifecycle;

@@ -13,6 +13,7 @@ use crate::{BoidSettings, SettingError, Space, check};
 /// How a boid's results become one desired velocity. Put it on a flock, or on a boid to replace the
 /// flock's.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Blend {

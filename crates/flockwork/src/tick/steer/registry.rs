@@ -11,6 +11,7 @@ use super::block::{Block, Cohorts, Output};
 use super::job::BehaviorJob;
 use super::kinds::Kind;
 use crate::behavior::{Behavior, BoidState};
+use crate::checkpoint::StateCodecs;
 use crate::tick::Snapshot;
 use crate::tick::sense::Batch;
 
@@ -84,4 +85,5 @@ pub(crate) fn register<K: Kind>(world: &mut World) {
         );
     }
     jobs.jobs.insert(place, Box::new(job));
+    world.get_resource_or_init::<StateCodecs>().register::<K::Behavior>();
 }

@@ -1,0 +1,100 @@
+//! The states of behaviors as bytes, whatever their types.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use serde_bytes::ByteBuf;
+
+use super::CheckpointError;
+use crate::behavior::Behavior;
+use crate::{BoidId, RuleState};
+
+/// Gives decoded states to their boids, which it finds by id.
+pub(super) type Insertion = Box<dyn FnOnce(&mut World, &HashMap<u64, Entity>)>;
+
+type Boids = [(BoidId, Entity)];
+
+#[derive(Clone, Copy)]
+struct Codec {
+    encode: fn(&World, &Boids) -> Result<Option<ByteBuf>, String>,
+    decode: fn(&[u8]) -> Result<Insertion, String>,
+    forget: fn(&mut EntityWorldMut),
+}
+
+/// By name, for the behaviors that have a state.
+#[derive(Resource, Clone, Default)]
+pub(crate) struct StateCodecs(Arc<BTreeMap<String, Codec>>);
+
+impl StateCodecs {
+    pub fn register<B: Behavior>(&mut self) {
+        if size_of::<B::State>() == 0 {
+            return;
+        }
+        let forget = |boid: &mut EntityWorldMut| {
+            boid.remove::<RuleState<B>>();
+        };
+        // A behavior of the user's may have taken the name of a built-in one.
+        let mut name = B::NAME.to_owned();
+        while self.0.contains_key(&name) {
+            name.push('+');
+        }
+        let codec = Codec { encode: encode::<B>, decode: decode::<B>, forget };
+        Arc::make_mut(&mut self.0).insert(name, codec);
+    }
+
+    pub(super) fn of(world: &World) -> Self {
+        world.get_resource::<Self>().cloned().unwrap_or_default()
+    }
+
+    pub(super) fn encode(
+        &self,
+        world: &World,
+        boids: &Boids,
+    ) -> Result<BTreeMap<String, ByteBuf>, CheckpointError> {
+        let mut encoded = BTreeMap::new();
+        for (name, codec) in self.0.iter() {
+            let bytes = (codec.encode)(world, boids)
+                .map_err(|problem| CheckpointError::State(name.clone(), problem))?;
+            encoded.extend(bytes.map(|bytes| (name.clone(), bytes)));
+        }
+        Ok(encoded)
+    }
+
+    pub(super) fn decode(
+        &self,
+        encoded: &BTreeMap<String, ByteBuf>,
+    ) -> Result<Vec<Insertion>, CheckpointError> {
+        let decoded = encoded.iter().map(|(name, bytes)| {
+            let codec = self.0.get(name).ok_or("the behavior is not registered".to_owned());
+            (codec.and_then(|codec| (codec.decode)(bytes)))
+                .map_err(|problem| CheckpointError::State(name.clone(), problem))
+        });
+        decoded.collect()
+    }
+
+    pub(super) fn forget(&self, boid: &mut EntityWorldMut) {
+        self.0.values().for_each(|codec| (codec.forget)(boid));
+    }
+}
+
+fn encode<B: Behavior>(world: &World, boids: &Boids) -> Result<Option<ByteBuf>, String> {
+    let states =
+        boids.iter().filter_map(|&(id, boid)| Some((id.0, world.get::<RuleState<B>>(boid)?)));
+    let states: Vec<_> = states.filter(|(_, state)| state.iter().next().is_some()).collect();
+    let mut bytes = Vec::new();
+    ciborium::into_writer(&states, &mut bytes).map_err(|error| error.to_string())?;
+    Ok((!states.is_empty()).then(|| bytes.into()))
+}
+
+fn decode<B: Behavior>(bytes: &[u8]) -> Result<Insertion, String> {
+    let states: Vec<(u64, RuleState<B>)> =
+        ciborium::from_reader(bytes).map_err(|error| error.to_string())?;
+    Ok(Box::new(|world, entities| {
+        for (id, state) in states {
+            if let Some(mut boid) = entities.get(&id).and_then(|&e| world.get_entity_mut(e).ok()) {
+                boid.insert(state);
+            }
+        }
+    }))
+}
