@@ -27,3 +27,9 @@ pictures:
     cargo run --release -- run flock-2d --ticks 750 --every 5 --size 480x290 --render docs/images/flock.gif
     cargo run --release -- run horde --ticks 1000 --every 10 --size 400x260 --render docs/images/horde.gif
     cargo run --release -- run towers --ticks 1500 --size 720x480 --render docs/images/towers.png
+    cargo run --release -- run murmuration --ticks 1000 --trails 0.6 --camera 20,15 --size 720x420 --no-expect --render docs/images/murmuration.png
+
+# Redraw the plots in docs/studies.md.
+plots:
+    cargo run --release -- sweep vicsek --vary flocks.particles.vicsek.noise=0:6:0.5 --vary flocks.particles.spawn.count=40,100,400 --seeds 5 --burn-in 1000 --metric polarization --out target/vicsek.csv --plot docs/images/vicsek.svg
+    cargo run --release -- sweep couzin --vary flocks.fish.couzin.orientation=1:4:0.25,3.75:1:0.25 --carry --seeds 15 --ticks 2000 --burn-in 1000 --every 10 --metric polarization,angular_momentum --out target/couzin.csv --plot docs/images/couzin.svg

@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use flockwork::{Stage, TickStats};
-use flockwork_scenario::{Behaviors, Error, Simulation};
+use flockwork_scenario::{Behaviors, Error, Metric, Simulation};
 use serde_json::{Map, json};
 
 use crate::console;
-use crate::start::{Outcome, Start};
+use crate::outcome::Outcome;
+use crate::start::Start;
 
 const STAGES: [(&str, Stage); 5] = [
     ("gather", Stage::Gather),
@@ -22,6 +23,9 @@ const STAGES: [(&str, Stage); 5] = [
 pub struct Bench {
     #[command(flatten)]
     start: Start,
+    /// Print one JSON object and nothing else
+    #[arg(long)]
+    json: bool,
     /// Leave this many of the first ticks out of the timing, but never more than half
     #[arg(long, value_name = "N", default_value_t = 5)]
     warmup: u64,
@@ -45,7 +49,9 @@ impl Times {
 
 impl Bench {
     pub fn execute(self, behaviors: Behaviors) -> Result<(), Error> {
-        let scenario = self.start.scenario("classic")?;
+        let mut scenario = self.start.scenario("classic")?;
+        // Measuring for them would count as part of a tick.
+        scenario.set("expect=[]")?;
         let options = self.start.options(behaviors)?;
         let mut simulation = Simulation::with_options(&scenario, &options)?;
         let ticks = simulation.planned_ticks();
@@ -71,16 +77,15 @@ impl Bench {
         }
         drop(progress);
 
-        let sample = simulation.sample();
-        let outcome = Outcome::of(&simulation, &sample);
-        drop(simulation);
+        let outcome = Outcome::of(simulation);
+        let boids = outcome.sample.boids().len();
         let (median, p99) = (whole.percentile(50), whole.percentile(99));
-        let rate = outcome.boids as f64 / median * 1e3;
+        let rate = boids as f64 / median * 1e3;
         let stages =
             STAGES.iter().zip(&mut stages).map(|((name, _), times)| (*name, times.percentile(50)));
         let (threads, simd) = (options.threads.count(), options.simd.name());
-        if self.start.json {
-            let mut report = outcome.json(&sample);
+        if self.json {
+            let mut report = outcome.json(Metric::STANDARD);
             report["median_tick_ms"] = json!(median);
             report["p99_tick_ms"] = json!(p99);
             report["stages"] = stages
@@ -101,8 +106,8 @@ impl Bench {
                 time("99th percentile".into(), p99),
                 ("boid-ticks/s".into(), format!("{rate:.0}")),
             ])
-            .chain(outcome.rows());
-        let (name, boids, timed) = (scenario.name(), outcome.boids, ticks - warmup);
+            .chain(outcome.rows(&[]));
+        let (name, timed) = (scenario.name(), ticks - warmup);
         let title = format!(
             "{name}: {boids} boids, {timed} ticks timed after {warmup}, threads: {threads}, SIMD: {simd}"
         );

@@ -1,15 +1,29 @@
 //! The `flockwork` command line, as a library, so that your own binary can add behaviors to it.
+//!
+//! ```no_run
+//! use flockwork_scenario::Behaviors;
+//!
+//! fn main() -> std::process::ExitCode {
+//!     flockwork_cli::main(Behaviors::default() /* .with_neighbor::<Yours>() */)
+//! }
+//! ```
 
 mod bench;
 mod catalog;
+mod check;
 mod console;
+mod interrupt;
+mod outcome;
+mod outputs;
 mod run;
 mod start;
+mod sweep;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use flockwork_scenario::Behaviors;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
+use flockwork_scenario::{Behaviors, Error};
 
 /// Fast, deterministic flocking and steering.
 #[derive(Parser)]
@@ -22,9 +36,13 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Run a scenario and print a summary
-    Run(run::Run),
+    Run(Box<run::Run>),
+    /// Run a scenario for a grid of settings and seeds, and write a row for each run
+    Sweep(sweep::Sweep),
     /// Time a scenario's ticks
     Bench(bench::Bench),
+    /// Look for mistakes in a scenario without running it
+    Check(check::Check),
     /// List the built-in scenarios
     List,
     /// Print a built-in scenario, to start your own from
@@ -32,17 +50,30 @@ enum Command {
         /// A name from `flockwork list`
         name: String,
     },
+    /// Print the JSON Schema of scenario files, for editors
+    Schema,
+    /// Print a script that completes these commands in a shell
+    Completions { shell: Shell },
 }
 
 /// Runs the command that the process's arguments name, with `behaviors` known to scenario files.
 ///
-/// The status is 0 for success, 1 for a failure while running and 2 for bad input or usage.
+/// The status is 0 for success, 1 for a failed expectation or a failure while running, and 2 for
+/// bad input or usage.
 pub fn main(behaviors: Behaviors) -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let matches = Arguments::command().get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match arguments.command {
         Command::Run(run) => run.execute(behaviors),
+        Command::Sweep(sweep) => {
+            sweep.execute(behaviors, matches.subcommand_matches("sweep").unwrap_or(&matches))
+        }
         Command::Bench(bench) => bench.execute(behaviors),
+        Command::Check(check) => check.execute(&behaviors),
         Command::List => catalog::list(),
         Command::Show { name } => catalog::show(&name),
+        Command::Schema => console::print(&behaviors.schema()),
+        Command::Completions { shell } => print_completions(shell),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -51,4 +82,12 @@ pub fn main(behaviors: Behaviors) -> ExitCode {
             ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
         }
     }
+}
+
+fn print_completions(shell: Shell) -> Result<(), Error> {
+    let program = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let name = program.file_stem().map_or("flockwork".into(), |name| name.to_string_lossy());
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), name, &mut script);
+    console::print(&String::from_utf8_lossy(&script))
 }

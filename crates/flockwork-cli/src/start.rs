@@ -1,11 +1,10 @@
-//! The arguments that say what to simulate, and the facts that every report has.
+//! The arguments that say what to simulate.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use flockwork::{Simd, Threads, TickStats};
-use flockwork_scenario::{Behaviors, Error, Metric, Options, Sample, Scenario, Simulation};
-use serde_json::{Map, Value, json};
+use flockwork::{Simd, Threads};
+use flockwork_scenario::{Behaviors, Error, Options, Scenario, Simulation};
 
 #[derive(Args)]
 pub struct Start {
@@ -19,16 +18,13 @@ pub struct Start {
     seed: Option<u64>,
     /// Change a setting, such as `flocks.boids.spawn.count=500`; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
+    pub set: Vec<String>,
     /// Use this many threads [default: one per core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Search without AVX2, which gives the same results more slowly
     #[arg(long)]
     no_simd: bool,
-    /// Print one JSON object and nothing else
-    #[arg(long)]
-    pub json: bool,
 }
 
 impl Start {
@@ -38,13 +34,43 @@ impl Start {
             Some(path) => Scenario::open(path)?,
             None => Scenario::built_in(default)?,
         };
-        for assignment in &self.set {
-            scenario.set(assignment)?;
-        }
-        for (key, value) in [("ticks", self.ticks), ("seed", self.seed)] {
-            value.map_or(Ok(()), |value| scenario.set(&format!("world.{key}={value}")))?;
-        }
+        self.assignments().try_for_each(|assignment| scenario.set(&assignment))?;
         Ok(scenario)
+    }
+
+    fn assignments(&self) -> impl Iterator<Item = String> {
+        let flags = [("ticks", self.ticks), ("seed", self.seed)].into_iter();
+        let flags = flags.filter_map(|(key, value)| Some(format!("world.{key}={}", value?)));
+        self.set.iter().cloned().chain(flags)
+    }
+
+    /// The simulation in `checkpoint`. The flags that it did not start with apply from its tick on.
+    pub fn resume(&self, checkpoint: &Path, options: &Options) -> Result<Simulation, Error> {
+        let mut simulation = Simulation::resume(checkpoint, options)?;
+        let first_assignments = simulation.scenario().assignments().to_vec();
+        if let Some(path) = &self.scenario {
+            let scenario = Scenario::open(path)?;
+            if !scenario.has_same_source(simulation.scenario()) {
+                return Err(Error::input("the checkpoint was made from another scenario")
+                    .at(path.display())
+                    .with_help("a checkpoint holds its scenario: leave this out, and use `--set` to change it"));
+            }
+            simulation.set(&format!("world.ticks={}", scenario.ticks()?))?;
+        }
+        for assignment in self.assignments() {
+            if assignment.starts_with("world.ticks") || !first_assignments.contains(&assignment) {
+                simulation.set(&assignment)?;
+            }
+        }
+        let (tick, ticks) = (simulation.tick(), simulation.planned_ticks());
+        if tick > ticks {
+            return Err(Error::input(format_args!(
+                "it is at tick {tick}, past the end at {ticks}"
+            ))
+            .at(checkpoint.display())
+            .with_help("`--ticks` counts from tick 0"));
+        }
+        Ok(simulation)
     }
 
     pub fn options(&self, behaviors: Behaviors) -> Result<Options, Error> {
@@ -57,50 +83,5 @@ impl Start {
             })?;
         }
         Ok(options)
-    }
-}
-
-/// How a run ended.
-pub struct Outcome {
-    pub ticks: u64,
-    pub boids: usize,
-    state_hash: String,
-    mean_neighbors: f64,
-}
-
-impl Outcome {
-    pub fn of(simulation: &Simulation, sample: &Sample) -> Self {
-        Self {
-            ticks: simulation.tick(),
-            boids: sample.boids().len(),
-            state_hash: format!("{:016x}", simulation.state_hash()),
-            mean_neighbors: simulation.world().resource::<TickStats>().mean_neighbors(),
-        }
-    }
-
-    pub fn rows(&self) -> [(String, String); 2] {
-        [
-            ("mean_neighbors".into(), format!("{:.2}", self.mean_neighbors)),
-            ("state_hash".into(), self.state_hash.clone()),
-        ]
-    }
-
-    pub fn json(&self, sample: &Sample) -> Value {
-        let metrics: Map<String, Value> = Metric::STANDARD
-            .iter()
-            .map(|&metric| match (metric, sample.measure(metric)) {
-                (Metric::Count | Metric::Clusters, Some(count)) => {
-                    (metric.name().into(), json!(count as u64))
-                }
-                (_, value) => (metric.name().into(), json!(value)),
-            })
-            .collect();
-        json!({
-            "ticks": self.ticks,
-            "boids": self.boids,
-            "state_hash": self.state_hash,
-            "mean_neighbors": self.mean_neighbors,
-            "metrics": metrics,
-        })
     }
 }

@@ -93,6 +93,12 @@ impl Error {
         self.at(path.display())
     }
 
+    /// What was found too late to count as bad input.
+    pub(crate) fn while_running(mut self, tick: u64) -> Self {
+        self.0.is_bad_input = false;
+        self.about(format_args!("at tick {tick}"))
+    }
+
     pub(crate) fn has_place(&self) -> bool {
         self.0.place.is_some()
     }

@@ -1,4 +1,4 @@
-//! Runs Flockwork from scenario files, and measures and draws the result.
+//! Runs Flockwork from scenario files, and measures, records and draws the result.
 //!
 //! ```
 //! use flockwork_scenario::{Metric, Scenario, Simulation};
@@ -14,31 +14,42 @@
 //! for _ in 0..10 {
 //!     simulation.step()?;
 //! }
-//! assert_eq!(simulation.sample().measure(Metric::Count), Some(200.0));
+//! assert_eq!(simulation.sample().measure(&Metric::Count), Some(200.0));
 //! # Ok::<(), flockwork_scenario::Error>(())
 //! ```
 
 mod built_in;
 mod document;
 mod error;
+mod expect;
+mod files;
 pub mod limits;
 mod metrics;
 mod obj;
 mod output;
+mod plan;
+mod record;
 mod render;
 mod sample;
 mod scenario;
+mod schema;
 mod setup;
 mod simulation;
 mod state_file;
+mod sweep;
 mod text;
+mod timeline;
 
 pub use built_in::BuiltIn;
 pub use error::Error;
-pub use metrics::Metric;
+pub use expect::Verdict;
+pub use metrics::{Metric, MetricsWriter};
 pub use output::OutputFile;
-pub use render::{RenderSettings, Renderer};
+pub use plan::Contents;
+pub use record::{Recorder, UpAxis, UsdPrims, UsdSettings};
+pub use render::{RenderSettings, Renderer, View};
 pub use sample::{BoidRecord, Sample};
 pub use scenario::Scenario;
 pub use setup::Behaviors;
 pub use simulation::{Options, Simulation};
+pub use sweep::{Axis, JobResult, Sweep, SweepResults, SweepSettings};

@@ -14,3 +14,6 @@ pub const IMAGE_SIDE: u32 = 8192;
 
 /// Parts in a dotted key. The TOML parser has a like limit on nesting.
 pub const KEY_DEPTH: usize = 32;
+
+/// Runs in a sweep.
+pub const SWEEP_RUNS: u64 = 1_000_000;

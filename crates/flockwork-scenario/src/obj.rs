@@ -1,13 +1,14 @@
 //! The triangles of a Wavefront OBJ file. Only positions and faces matter to an obstacle, so
 //! materials, groups, normals and texture coordinates are passed over.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use flockwork::check;
 use glam::Vec3;
 
 use crate::error::excerpt;
-use crate::{Error, limits, text};
+use crate::{Error, text};
 
 /// Above this, a face is far more likely a broken file than a polygon, and slow to cut up.
 const MOST_CORNERS: usize = 10_000;
@@ -18,11 +19,12 @@ pub(crate) struct Mesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
-pub(crate) fn read(path: &Path) -> Result<Mesh, Error> {
-    let mut text = text::read(path, limits::DATA_BYTES)?;
+/// Reads `text`, which errors place in the file at `path`.
+pub(crate) fn read(path: &Path, text: &str) -> Result<Mesh, Error> {
+    let mut text = Cow::Borrowed(text);
     if text.contains("\\\n") {
         // A form feed is white space of the same length, so places in the text stay as they were.
-        text = text.split_inclusive('\n').map(join_continued).collect();
+        text = text.split_inclusive('\n').map(join_continued).collect::<String>().into();
     }
     let at = |error: Error, start: usize| {
         error.in_text(&path.to_string_lossy(), &text.replace('\x0c', "\n"), start..text.len())

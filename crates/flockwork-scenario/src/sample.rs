@@ -1,12 +1,15 @@
+use std::sync::Arc;
+
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use flockwork::{
-    Boid, BoidId, Heading, InFlock, Obstacle, Path, Position, Space, Velocity, WorldSettings,
+    Boid, BoidId, Clock, Heading, InFlock, Obstacle, Orientation, Path, Position, Space, Velocity,
+    WorldSettings,
 };
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::document::Names;
-use crate::setup::FlockInfo;
+use crate::setup::{FlockInfo, Setup};
 
 /// One boid at one tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,32 +25,36 @@ pub struct BoidRecord {
     pub velocity: Vec3,
     /// A unit vector.
     pub heading: Vec3,
+    orientation: Option<Orientation>,
 }
 
-/// The boids of a scenario's flocks at one tick, in id order.
+/// The boids of a scenario's flocks at one tick, in id order. Clones share the boids.
 #[derive(Clone, Debug)]
 pub struct Sample {
-    pub(crate) boids: Vec<BoidRecord>,
-    pub(crate) flocks: Vec<FlockInfo>,
+    pub(crate) boids: Arc<Vec<BoidRecord>>,
+    /// The boids of all flocks, where this is the sample of one.
+    pub(crate) everyone: Arc<Vec<BoidRecord>>,
+    pub(crate) flocks: Arc<[FlockInfo]>,
     pub(crate) settings: WorldSettings,
-    pub(crate) scenery: Scenery,
+    pub(crate) scenery: Arc<Scenery>,
+    pub(crate) mean_neighbors: Option<f64>,
+    clock: Clock,
 }
 
 /// What there is besides boids, in name order.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Scenery {
     pub targets: Vec<(String, Vec3)>,
-    pub paths: Vec<Path>,
+    pub paths: Vec<(String, Path)>,
     pub obstacles: Vec<(Obstacle, Vec3)>,
 }
 
 impl Scenery {
     fn of(world: &World, names: &Names) -> Self {
-        let targets = names
-            .targets
-            .iter()
+        let targets = (names.targets.iter())
             .filter_map(|(name, &entity)| Some((name.clone(), world.get::<Position>(entity)?.0)));
-        let paths = names.paths.values().filter_map(|&entity| world.get::<Path>(entity).cloned());
+        let paths = (names.paths.iter())
+            .filter_map(|(name, &entity)| Some((name.clone(), world.get::<Path>(entity)?.clone())));
         let obstacles = names.obstacles.values().filter_map(|&entity| {
             Some((world.get::<Obstacle>(entity)?.clone(), world.get::<Position>(entity)?.0))
         });
@@ -63,42 +70,54 @@ impl Scenery {
                 obstacle.triangles(*position, 0.0).into_flattened()
             }
         });
-        self.targets
-            .iter()
-            .map(|target| target.1)
-            .chain(self.paths.iter().flat_map(Path::points))
+        (self.targets.iter().map(|target| target.1))
+            .chain(self.paths.iter().flat_map(|(_, path)| path.points()))
             .chain(corners)
     }
 }
 
 impl Sample {
-    pub(crate) fn of(world: &World, flocks: &[FlockInfo], names: &Names) -> Self {
+    pub(crate) fn of(world: &World, setup: &Setup, mean_neighbors: Option<f64>) -> Self {
         let numbers: EntityHashMap<usize> =
-            flocks.iter().map(|flock| flock.entity).zip(0..).collect();
+            setup.flocks.iter().map(|flock| flock.entity).zip(0..).collect();
+        type Data<'a> = (&'a BoidId, &'a InFlock, (&'a Position, &'a Velocity, &'a Heading));
         let mut boids = Vec::new();
-        if let Some(mut query) = world
-            .try_query_filtered::<(&BoidId, &InFlock, &Position, &Velocity, &Heading), With<Boid>>()
+        if let Some(mut query) =
+            world.try_query_filtered::<(Data<'static>, Option<&Orientation>), With<Boid>>()
         {
-            boids.extend(query.iter(world).filter_map(
-                |(id, flock, position, velocity, heading)| {
-                    let flock = *numbers.get(&flock.0)?;
-                    Some(BoidRecord {
-                        id: id.0,
-                        flock,
-                        position: position.0,
-                        velocity: velocity.0,
-                        heading: heading.0,
-                    })
-                },
-            ));
+            boids.reserve_exact(query.query(world).count());
+            boids.extend(query.iter(world).filter_map(|((id, flock, state), orientation)| {
+                Some(BoidRecord {
+                    id: id.0,
+                    flock: *numbers.get(&flock.0)?,
+                    position: state.0.0,
+                    velocity: state.1.0,
+                    heading: state.2.0,
+                    orientation: orientation.copied(),
+                })
+            }));
         }
         boids.sort_unstable_by_key(|boid| boid.id);
+        let boids = Arc::new(boids);
         Self {
-            boids,
-            flocks: flocks.to_vec(),
+            everyone: boids.clone(),
+            flocks: setup.flocks[..].into(),
             settings: world.resource::<WorldSettings>().clone(),
-            scenery: Scenery::of(world, names),
+            scenery: Scenery::of(world, &setup.names).into(),
+            clock: *world.resource(),
+            boids,
+            mean_neighbors,
         }
+    }
+
+    /// The number of ticks that had run.
+    pub fn tick(&self) -> u64 {
+        self.clock.tick()
+    }
+
+    /// Their length in all, in seconds.
+    pub fn time(&self) -> f64 {
+        self.clock.time()
     }
 
     /// The boids, in id order.
@@ -106,31 +125,47 @@ impl Sample {
         &self.boids
     }
 
+    /// The rotation of a boid that faces -Z, with +Y up. It is level unless the simulation
+    /// [tracks orientations](crate::Simulation::track_orientations).
+    pub fn rotation(&self, boid: &BoidRecord) -> Quat {
+        let level = || Orientation::level(boid.heading, self.settings.space);
+        boid.orientation.unwrap_or_else(level).rotation()
+    }
+
     /// The names of the scenario's flocks, in order.
     pub fn flock_names(&self) -> impl Iterator<Item = &str> {
         self.flocks.iter().map(|flock| flock.name.as_str())
     }
 
-    /// Where the target called `name` is.
+    /// Where the target called `name` is. A flock stands for its boid with the lowest id.
     pub fn target(&self, name: &str) -> Option<Vec3> {
-        self.scenery.targets.iter().find(|target| target.0 == name).map(|target| target.1)
+        let placed = self.scenery.targets.iter().find(|target| target.0 == name);
+        placed.map(|target| target.1).or_else(|| Some(self.first_of(name)?.position))
+    }
+
+    pub(crate) fn first_of(&self, flock: &str) -> Option<&BoidRecord> {
+        let flock = self.flock_names().position(|other| other == flock)?;
+        self.everyone.iter().find(|boid| boid.flock == flock)
     }
 
     /// The part of the sample that belongs to the flock called `name`.
     #[must_use]
     pub fn of_flock(&self, name: &str) -> Self {
         let flock = self.flock_names().position(|other| other == name);
-        let boids = self.boids.iter().filter(|boid| Some(boid.flock) == flock).copied().collect();
-        Self {
-            boids,
-            flocks: self.flocks.clone(),
-            settings: self.settings.clone(),
-            scenery: self.scenery.clone(),
+        if flock.is_some() && self.flocks.len() == 1 {
+            return self.clone();
         }
+        let boids = self.boids.iter().filter(|boid| Some(boid.flock) == flock).copied().collect();
+        Self { boids: Arc::new(boids), mean_neighbors: None, ..self.clone() }
     }
 
     /// The shortest offset between two points.
     pub(crate) fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
         self.settings.bounds.offset(self.settings.space, from, to)
+    }
+
+    /// The radius of a boid's body.
+    pub(crate) fn radius(&self, boid: &BoidRecord) -> f32 {
+        self.flocks[boid.flock].settings.radius()
     }
 }

@@ -1,16 +1,18 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::document::Document;
-use crate::error::excerpt;
-use crate::{BuiltIn, Error, limits, text};
+use crate::document::{Assignment, Document};
+use crate::files::Files;
+use crate::plan::Plan;
+use crate::setup::world::WorldSection;
+use crate::{Behaviors, BuiltIn, Contents, Error, limits, text};
 
 /// A scenario file, parsed but not yet checked. [`Simulation::new`](crate::Simulation::new) checks
 /// and starts it.
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub(crate) document: Document,
-    /// What the paths in it are relative to.
-    pub(crate) directory: PathBuf,
+    pub(crate) files: Files,
+    assignments: Vec<String>,
 }
 
 impl Scenario {
@@ -31,7 +33,7 @@ impl Scenario {
                 .with_help("name it in a scenario: `spawn = { file = \"start.csv\" }`"));
         }
         let scenario = Self::parse(&name, &text::read(path, limits::SCENARIO_BYTES)?)?;
-        Ok(Self { directory: path.parent().unwrap_or(Path::new("")).to_owned(), ..scenario })
+        Ok(Self { files: Files::in_directory(path.parent().unwrap_or(Path::new(""))), ..scenario })
     }
 
     /// The built-in scenario called `name`.
@@ -48,7 +50,8 @@ impl Scenario {
     /// # Errors
     /// If it is not TOML.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        Ok(Self { document: Document::parse(name, text)?, directory: PathBuf::new() })
+        let document = Document::parse(name, text)?;
+        Ok(Self { document, files: Files::default(), assignments: Vec::new() })
     }
 
     /// The path or the built-in name.
@@ -62,10 +65,43 @@ impl Scenario {
     /// # Errors
     /// If the assignment is malformed. An unknown key is found when the simulation starts.
     pub fn set(&mut self, assignment: &str) -> Result<(), Error> {
-        let Some((key, value)) = assignment.split_once('=') else {
-            return Err(Error::input(format_args!("`{}` has no `=`", excerpt(assignment)))
-                .with_help("write KEY=VALUE, such as `world.dt=0.01`"));
+        let outcome = self.document.set(Assignment::parse(assignment)?);
+        outcome.map_err(|error| error.at(Assignment::place(assignment)))?;
+        self.assignments.push(assignment.to_owned());
+        Ok(())
+    }
+
+    /// The number of ticks that it asks for.
+    ///
+    /// # Errors
+    /// If `[world]` has a mistake.
+    pub fn ticks(&self) -> Result<u64, Error> {
+        Ok(WorldSection::of(&self.document)?.timing.ticks)
+    }
+
+    /// What has been [`set`](Self::set), in order.
+    pub fn assignments(&self) -> &[String] {
+        &self.assignments
+    }
+
+    /// Checks the scenario, its events and the files that it names, without spawning any boid.
+    ///
+    /// # Errors
+    /// Names the first thing that is wrong.
+    pub fn check(&self, behaviors: &Behaviors) -> Result<Contents, Error> {
+        let mut plan = Plan::read(self, behaviors)?;
+        plan.load_boids()?;
+        Ok(plan.contents())
+    }
+
+    /// Whether the two were read from files that say the same, apart from the length of the run
+    /// and the expectations. What has been `set` since plays no part.
+    pub fn has_same_source(&self, other: &Self) -> bool {
+        let essence = |scenario: &Self| {
+            let mut source = Self::parse("", &scenario.document.text).ok()?;
+            ["world.ticks=0", "expect=[]"].iter().try_for_each(|blank| source.set(blank)).ok()?;
+            Some(source.document.root.to_json())
         };
-        self.document.set(key, value.trim(), &format!("--set {assignment}"))
+        essence(self) == essence(other)
     }
 }

@@ -7,7 +7,8 @@ use bevy_ecs::entity::Entity;
 use flockwork::{SettingError, Space};
 use serde::de::DeserializeOwned;
 
-use super::{Document, Node, Origin, Value};
+use super::deserializer::fields_of;
+use super::{Document, Key, Node, Origin, Value};
 use crate::Error;
 use crate::error::excerpt;
 
@@ -21,6 +22,30 @@ pub(crate) struct Names {
     pub targets: BTreeMap<String, Entity>,
 }
 
+impl Names {
+    pub fn flock(&self, name: &str) -> Result<Entity, Error> {
+        find(&self.flocks, "flock", name)
+    }
+}
+
+/// The entity called `name` among `names`, which are of the given `kind`.
+pub(crate) fn find(
+    names: &BTreeMap<String, Entity>,
+    kind: &str,
+    name: &str,
+) -> Result<Entity, Error> {
+    names.get(name).copied().ok_or_else(|| no_such(kind, name, names.keys()))
+}
+
+pub(super) fn no_such<'a>(
+    kind: &str,
+    name: &str,
+    names: impl Iterator<Item = &'a String>,
+) -> Error {
+    Error::input(format_args!("there is no {kind} named \"{}\"", excerpt(name)))
+        .with_choices(name, names)
+}
+
 /// What the meaning of a value depends on.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -31,7 +56,7 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn root(self) -> Cursor<'a> {
-        Cursor { context: self, node: &self.document.root, path: String::new(), taken: Vec::new() }
+        Cursor { context: self, node: &self.document.root, key: Key::default(), taken: Vec::new() }
     }
 }
 
@@ -39,26 +64,38 @@ impl<'a> Context<'a> {
 pub(crate) struct Cursor<'a> {
     pub context: Context<'a>,
     pub node: &'a Node,
-    path: String,
+    key: Key,
     /// Keys of this table that have been read apart from the rest.
     pub(super) taken: Vec<&'a str>,
 }
 
 impl<'a> Cursor<'a> {
     fn child(&self, key: impl Display, node: &'a Node) -> Self {
-        let key = excerpt(&key.to_string());
-        let path = if self.path.is_empty() { key } else { format!("{}.{key}", self.path) };
-        Self { context: self.context, node, path, taken: Vec::new() }
+        Self { context: self.context, node, key: self.key.child(key), taken: Vec::new() }
+    }
+
+    pub fn key(&self) -> Key {
+        self.key.clone()
+    }
+
+    /// A place for a `node` that is bound for `key`.
+    pub fn quoting<'b>(&self, node: &'b Node, key: &Key) -> Cursor<'b>
+    where
+        'a: 'b,
+    {
+        Cursor { context: self.context, node, key: key.clone(), taken: Vec::new() }
+    }
+
+    /// The place at `parts` below this one. What is missing points at the table that lacks it.
+    pub fn nearest(&self, parts: &[impl AsRef<str>]) -> Self {
+        parts.iter().map(AsRef::as_ref).fold(self.clone(), |place, part| {
+            place.get(part).unwrap_or_else(|| place.child(part, place.node))
+        })
     }
 
     /// The value under a key of this table, or under a number of this list.
     pub fn get(&self, key: &str) -> Option<Self> {
-        let node = match &self.node.value {
-            Value::Table(table) => table.get(key),
-            Value::List(items) => items.get(key.parse::<usize>().ok()?),
-            _ => None,
-        };
-        Some(self.child(key, node?))
+        Some(self.child(key, self.node.get(&[key])?))
     }
 
     /// Like [`get`](Self::get), and leaves the key out of whatever reads this table later.
@@ -67,9 +104,13 @@ impl<'a> Cursor<'a> {
         self.get(key)
     }
 
-    /// Takes a key and reads its value.
-    pub fn take_value<T: DeserializeOwned>(&mut self, key: &'a str) -> Result<Option<T>, Error> {
-        self.take(key).map(|value| value.read()).transpose()
+    /// Takes the keys that are fields of the struct `T`, and reads them as one.
+    pub fn take_fields<T: DeserializeOwned>(&mut self) -> Result<T, Error> {
+        let (fields, mut only) = (fields_of::<T>(), self.clone());
+        let keys = self.entries()?.into_iter().map(|(key, _)| key);
+        only.taken.extend(keys.filter(|key| !fields.contains(key)));
+        self.taken.extend(fields);
+        only.read()
     }
 
     /// The entries of this table that have not been taken, in key order.
@@ -97,7 +138,7 @@ impl<'a> Cursor<'a> {
             Some((key, entry)) => {
                 let error =
                     Error::input("unknown key").with_choices(key, self.taken.iter().chain(known));
-                Err(entry.place_with(error, true))
+                Err(entry.place_at_key(error))
             }
             None => Ok(()),
         }
@@ -112,10 +153,7 @@ impl<'a> Cursor<'a> {
         let Value::Text(name) = &self.node.value else {
             return Err(self.expected(format_args!("the name of a {kind}")));
         };
-        names.get(name).copied().ok_or_else(|| {
-            self.error(format_args!("there is no {kind} named \"{}\"", excerpt(name)))
-                .with_choices(name, names.keys())
-        })
+        find(names, kind, name).map_err(|error| self.place(error))
     }
 
     pub fn error(&self, message: impl Display) -> Error {
@@ -128,11 +166,8 @@ impl<'a> Cursor<'a> {
 
     /// An error about the dotted `key` below this place, pointing as near to it as the file allows.
     pub fn refuse(&self, key: &str, problem: impl Display) -> Error {
-        let mut place = self.clone();
-        for key in key.split('.').filter(|key| !key.is_empty()) {
-            place = place.get(key).unwrap_or_else(|| place.child(key, place.node));
-        }
-        place.error(problem)
+        let parts: Vec<&str> = key.split('.').filter(|part| !part.is_empty()).collect();
+        self.nearest(&parts).error(problem)
     }
 
     /// Turns the outcome of checking a setting below this place into an error that points at it.
@@ -145,14 +180,20 @@ impl<'a> Cursor<'a> {
         self.place_with(error, false)
     }
 
+    /// Like [`place`](Self::place), but points at the key rather than the value.
+    pub fn place_at_key(&self, error: Error) -> Error {
+        self.place_with(error, true)
+    }
+
     fn place_with(&self, error: Error, at_key: bool) -> Error {
         let document = self.context.document;
         if error.has_place() {
             return error;
-        } else if self.path.is_empty() {
+        } else if self.key.0.is_empty() {
             return error.at(&document.name);
         }
-        let error = error.about(format_args!("`{}`", self.path));
+        let parts: Vec<String> = self.key.0.iter().map(|part| excerpt(part)).collect();
+        let error = error.about(format_args!("`{}`", parts.join(".")));
         match &self.node.origin {
             Origin::File { key, value } => error.in_text(
                 &document.name,

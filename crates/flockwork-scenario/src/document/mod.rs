@@ -1,18 +1,23 @@
 //! A scenario as a tree of values, each of which remembers where it came from.
 
+mod assignment;
 mod cursor;
 mod deserializer;
+mod key;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde_json::{Number, Value as Json};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-pub(crate) use self::cursor::{Context, Cursor, Names};
+pub(crate) use self::assignment::Assignment;
+pub(crate) use self::cursor::{Context, Cursor, Names, find};
+pub(crate) use self::key::Key;
+use crate::Error;
 use crate::error::excerpt;
-use crate::{Error, limits};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -44,7 +49,7 @@ enum Origin {
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
     pub name: String,
-    text: Arc<str>,
+    pub text: Arc<str>,
     pub root: Node,
 }
 
@@ -57,93 +62,61 @@ impl Document {
         Ok(Self { name: name.to_owned(), text: text.into(), root })
     }
 
-    /// Sets a dotted `key` to a TOML value or a bare word. Errors about it will quote `words`.
-    pub fn set(&mut self, key: &str, value: &str, words: &str) -> Result<(), Error> {
-        let origin = Origin::Words(excerpt(words).into());
-        let at = |error: Error| error.at(excerpt(words));
-        let node = match DeValue::parse(value) {
-            Ok(parsed) => convert(parsed, 0..0, Some(&origin)).map_err(|(error, _)| at(error))?,
-            Err(error) if value.is_empty() || value.starts_with(['[', '{', '"', '\'']) => {
-                return Err(at(syntax_error(&error, value).0));
-            }
-            Err(_) => Node { value: Value::Text(value.to_owned()), origin: origin.clone() },
-        };
-        self.check_named(key).and_then(|()| self.root.set(key, node)).map_err(at)
-    }
-
-    /// A misspelled name would quietly make a new flock. To add one, set it or its spawn whole.
-    fn check_named(&self, key: &str) -> Result<(), Error> {
-        let [section, name, setting @ ..] = &split_key(key)?[..] else { return Ok(()) };
-        let Value::Table(sections) = &self.root.value else { return Ok(()) };
-        match sections.get("flocks").map(|flocks| &flocks.value) {
-            Some(Value::Table(flocks))
-                if section == "flocks"
-                    && !setting.is_empty()
-                    && setting != ["spawn"]
-                    && !flocks.contains_key(name) =>
-            {
-                Err(Error::input(format_args!("there is no flock named \"{}\"", excerpt(name)))
-                    .with_choices(name, flocks.keys()))
-            }
-            _ => Ok(()),
-        }
+    /// Whether the value at `parts` was assigned, rather than read from the file.
+    pub fn is_from_words(&self, parts: &[&str]) -> bool {
+        self.root.get(parts).is_some_and(|node| matches!(node.origin, Origin::Words(_)))
     }
 }
 
 impl Node {
-    /// Puts `node` at a dotted `key` below this one, making tables on the way.
-    pub fn set(&mut self, key: &str, node: Node) -> Result<(), Error> {
-        let mut place = self;
-        for part in split_key(key)? {
-            let index = part.parse::<usize>().ok();
-            // A single table also counts as a list of one.
-            match index.filter(|_| place.is_single_item(&part)) {
-                Some(0) => continue,
-                Some(index) => {
-                    return Err(Error::input(format_args!(
-                        "there is no item {index}, only one table, which is item 0"
-                    )));
-                }
-                None => {}
-            }
-            place = match &mut place.value {
-                Value::Table(table) => table.entry(part).or_insert_with(|| Node {
-                    value: Value::Table(BTreeMap::new()),
-                    origin: node.origin.clone(),
-                }),
-                Value::List(items) => {
-                    let count = items.len();
-                    index.and_then(|index| items.get_mut(index)).ok_or_else(|| {
-                        Error::input(format_args!(
-                            "`{}` picks from a list of {count}",
-                            excerpt(&part)
-                        ))
-                        .with_help("give the number of an item, counting from 0")
-                    })?
-                }
-                other => {
-                    return Err(Error::input(format_args!(
-                        "{} has no key `{}`",
-                        other.describe(),
-                        excerpt(&part)
-                    )));
-                }
-            };
-        }
-        *place = node;
-        Ok(())
+    /// Another value that errors place where this one is.
+    pub fn with_value(&self, value: Value) -> Self {
+        Self { value, origin: self.origin.clone() }
     }
 
-    /// Whether this is a table of settings, as opposed to one of named tables, that lacks `key`.
-    fn is_single_item(&self, key: &str) -> bool {
-        let Value::Table(table) = &self.value else { return false };
-        let of_tables =
-            !table.is_empty() && table.values().all(|node| matches!(node.value, Value::Table(_)));
-        !of_tables && !table.contains_key(key)
+    /// Like [`with_value`](Self::with_value), unless there is a null or a table in it.
+    pub fn with_json(&self, json: &Json) -> Option<Self> {
+        Some(self.with_value(match json {
+            Json::Bool(value) => Value::Bool(*value),
+            Json::Number(number) => {
+                number.as_i128().map(Value::Integer).or(number.as_f64().map(Value::Float))?
+            }
+            Json::String(text) => Value::Text(text.clone()),
+            Json::Array(items) => {
+                Value::List(items.iter().map(|item| self.with_json(item)).collect::<Option<_>>()?)
+            }
+            Json::Null | Json::Object(_) => return None,
+        }))
+    }
+
+    /// A number that JSON cannot hold, such as infinity, becomes a text.
+    pub fn to_json(&self) -> Json {
+        match &self.value {
+            Value::Bool(value) => (*value).into(),
+            Value::Integer(value) => {
+                Number::from_i128(*value).map_or_else(|| value.to_string().into(), Json::Number)
+            }
+            Value::Float(value) => {
+                Number::from_f64(*value).map_or_else(|| value.to_string().into(), Json::Number)
+            }
+            Value::Text(text) => text.as_str().into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Table(table) => {
+                table.iter().map(|(key, node)| (key.clone(), node.to_json())).collect()
+            }
+        }
     }
 }
 
 impl Value {
+    pub fn as_number(&self) -> Option<f64> {
+        match *self {
+            Self::Integer(value) => Some(value as f64),
+            Self::Float(value) => Some(value),
+            _ => None,
+        }
+    }
+
     pub fn describe(&self) -> String {
         match self {
             Self::Bool(value) => format!("`{value}`"),
@@ -154,25 +127,6 @@ impl Value {
             Self::Table(_) => "a table".to_owned(),
         }
     }
-}
-
-/// Splits at dots, except inside quotes.
-fn split_key(key: &str) -> Result<Vec<String>, Error> {
-    let mut parts = Vec::new();
-    let (mut part, mut quote) = (String::new(), None);
-    for letter in key.trim().chars().chain(['.']) {
-        match (letter, quote) {
-            ('"' | '\'', None) => quote = Some(letter),
-            (_, Some(open)) if letter == open => quote = None,
-            ('.', None) => parts.push(std::mem::take(&mut part)),
-            _ => part.push(letter),
-        }
-    }
-    if quote.is_some() || parts.len() > limits::KEY_DEPTH || parts.iter().any(String::is_empty) {
-        return Err(Error::input(format_args!("`{}` is not a dotted key", excerpt(key)))
-            .with_help("a key looks like `flocks.boids.cohesion.weight`"));
-    }
-    Ok(parts)
 }
 
 type Unplaced = (Error, Range<usize>);

@@ -2,19 +2,21 @@
 //! precision, and is right across the seam of a wrapped world.
 
 mod clusters;
+mod name;
 mod neighbors;
+mod scenery;
+mod table;
 
 use std::f64::consts::TAU;
 
 use flockwork::Bounds;
 use glam::{DVec3, Vec3};
-use serde::Deserialize;
 
+pub use self::table::MetricsWriter;
 use crate::{BoidRecord, Sample};
 
 /// Something to measure in a [`Sample`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Metric {
     /// The number of boids.
@@ -31,6 +33,30 @@ pub enum Metric {
     /// The number of groups, where boids within the perception range of each other are in one. Of
     /// several flocks' ranges, the largest counts.
     Clusters,
+    /// The mean over boids of the longest neighbor list that each was given in the last tick. It is
+    /// known for all flocks together only.
+    MeanNeighbors,
+    /// The root mean square distance from the centroid.
+    Spread,
+    /// The mean cosine of the angle between a boid's heading and that of the nearest other: near 1
+    /// if boids fly in flocks, even if those fly different ways.
+    NeighborAlignment,
+    /// The share of boids whose nearest other, of any flock, is of their own.
+    Segregation,
+    /// The mean of each boid's deepest overlap with a body of any flock, as a share of the two
+    /// radii together.
+    Overlap,
+    /// The share of boids whose bodies touch an obstacle.
+    Touching,
+    /// The mean distance to the target of this name.
+    TargetDistance(String),
+    /// The least distance to the target of this name.
+    NearestToTarget(String),
+    /// 1 less the widest gap, as a share of a full turn seen from above, between the boids that
+    /// have the target of this name within their perception range.
+    Enclosure(String),
+    /// The mean distance to the path of this name.
+    PathDistance(String),
 }
 
 impl Metric {
@@ -43,23 +69,11 @@ impl Metric {
         Self::NearestNeighborDistance,
         Self::Clusters,
     ];
-
-    /// Its name in files and in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Count => "count",
-            Self::MeanSpeed => "mean_speed",
-            Self::Polarization => "polarization",
-            Self::AngularMomentum => "angular_momentum",
-            Self::NearestNeighborDistance => "nearest_neighbor_distance",
-            Self::Clusters => "clusters",
-        }
-    }
 }
 
 impl Sample {
     /// The value of `metric`, or `None` if there are too few boids for it to have one.
-    pub fn measure(&self, metric: Metric) -> Option<f64> {
+    pub fn measure(&self, metric: &Metric) -> Option<f64> {
         match metric {
             Metric::Count => Some(self.boids.len() as f64),
             Metric::MeanSpeed => {
@@ -73,7 +87,31 @@ impl Sample {
                 };
                 self.mean(|boid| outward(boid).cross(boid.heading.as_dvec3())).map(unit_length)
             }
-            Metric::NearestNeighborDistance => neighbors::mean_nearest_distance(self),
+            Metric::NearestNeighborDistance => {
+                mean(neighbors::nearest(self, &self.boids).map(|(_, _, distance)| distance))
+            }
+            Metric::NeighborAlignment => mean(
+                neighbors::nearest(self, &self.boids)
+                    .map(|(boid, other, _)| boid.heading.dot(other.heading).into()),
+            ),
+            Metric::Segregation => mean(
+                neighbors::nearest(self, &self.everyone)
+                    .map(|(boid, other, _)| (boid.flock == other.flock).into()),
+            ),
+            Metric::Overlap => mean(neighbors::deepest_overlaps(self)),
+            Metric::MeanNeighbors => self.mean_neighbors,
+            Metric::Spread => {
+                let centroid = self.centroid()?;
+                self.mean(|boid| self.offset(centroid, boid.position).as_dvec3().length_squared())
+                    .map(f64::sqrt)
+            }
+            Metric::Touching => scenery::touching(self),
+            Metric::TargetDistance(target) => mean(scenery::target_distances(self, target)),
+            Metric::NearestToTarget(target) => {
+                scenery::target_distances(self, target).reduce(f64::min)
+            }
+            Metric::Enclosure(target) => scenery::enclosure(self, target),
+            Metric::PathDistance(path) => scenery::path_distance(self, path),
             Metric::Clusters => Some(clusters::count(self) as f64),
         }
     }
@@ -111,6 +149,11 @@ impl Sample {
             .map(|boid| self.flocks[boid.flock].settings.perception().range)
             .fold(0.0, f32::max)
     }
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.fold((0.0, 0_u64), |(sum, count), value| (sum + value, count + 1));
+    (count > 0).then(|| sum / count as f64)
 }
 
 /// Headings are unit vectors only to within rounding.

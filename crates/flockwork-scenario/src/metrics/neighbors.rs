@@ -6,7 +6,7 @@ use flockwork_spatial::{
 };
 use glam::Vec3;
 
-use crate::Sample;
+use crate::{BoidRecord, Sample};
 
 /// Calls `visit` with each of `positions` by number, and its neighbors. The index turns the
 /// neighbors' slots into numbers.
@@ -40,11 +40,49 @@ pub(super) fn for_each(
     }
 }
 
-pub(super) fn mean_nearest_distance(sample: &Sample) -> Option<f64> {
-    let positions: Vec<Vec3> = sample.boids.iter().map(|boid| boid.position).collect();
-    let mut distances = vec![0.0; positions.len()];
-    for_each(sample, &positions, &Query::new(f32::INFINITY).with_nearest(1), |boid, nearest, _| {
-        distances[boid] = nearest.iter().map(|(_, squared)| f64::from(squared).sqrt()).sum();
+/// For each of the sample's boids, which are all `among` the others, the result of `judge`. It is
+/// given the boid, and its neighbors with their distances.
+fn judge_each<'a, T>(
+    sample: &'a Sample,
+    among: &'a [BoidRecord],
+    query: &Query,
+    judge: impl Fn(&'a BoidRecord, &mut dyn Iterator<Item = (&'a BoidRecord, f64)>) -> Option<T>,
+) -> Vec<T> {
+    let mut results: Vec<Option<T>> = sample.boids.iter().map(|_| None).collect();
+    let positions: Vec<Vec3> = among.iter().map(|boid| boid.position).collect();
+    if !results.is_empty() {
+        for_each(sample, &positions, query, |number, near, index| {
+            let boid = &among[number];
+            let place = match among.len() == results.len() {
+                true => Ok(number),
+                false => sample.boids.binary_search_by_key(&boid.id, |own| own.id),
+            };
+            let mut near = near
+                .iter()
+                .map(|(slot, squared)| (&among[index.source(slot)], f64::from(squared).sqrt()));
+            place.into_iter().for_each(|place| results[place] = judge(boid, &mut near));
+        });
+    }
+    results.into_iter().flatten().collect()
+}
+
+/// Each of the sample's boids that is not alone, the nearest other `among` some, and the distance.
+pub(super) fn nearest<'a>(
+    sample: &'a Sample,
+    among: &'a [BoidRecord],
+) -> impl Iterator<Item = (&'a BoidRecord, &'a BoidRecord, f64)> {
+    let query = Query::new(f32::INFINITY).with_nearest(1);
+    judge_each(sample, among, &query, |boid, near| {
+        near.next().map(|(other, distance)| (boid, other, distance))
+    })
+    .into_iter()
+}
+
+pub(super) fn deepest_overlaps(sample: &Sample) -> impl Iterator<Item = f64> {
+    let widest = sample.everyone.iter().map(|boid| sample.radius(boid)).fold(0.0, f32::max);
+    let overlaps = judge_each(sample, &sample.everyone, &Query::new(2.0 * widest), |boid, near| {
+        let radii = |other| f64::from(sample.radius(boid) + sample.radius(other));
+        Some(near.map(|(other, distance)| 1.0 - distance / radii(other)).fold(0.0, f64::max))
     });
-    (distances.len() > 1).then(|| distances.iter().sum::<f64>() / distances.len() as f64)
+    overlaps.into_iter()
 }

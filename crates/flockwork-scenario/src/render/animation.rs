@@ -1,17 +1,17 @@
 //! Writing frames to a GIF as they come.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use tiny_skia::Pixmap;
 
 use super::RenderSettings;
-use super::palette::{BACKGROUND, FLOCKS, Rgb, SCENERY, faded};
+use super::palette::{BACKGROUND, Rgb, SCENERY, faded};
 use crate::output::write_failure;
-use crate::{Error, OutputFile};
+use crate::{Error, OutputFile, Sample};
 
 /// Shades per color. A fixed palette does not flicker, and few shades compress well.
-const SHADES: u8 = 14;
+const SHADES: usize = 14;
 
 pub(super) struct Animation {
     encoder: gif::Encoder<OutputFile>,
@@ -24,23 +24,20 @@ pub(super) struct Animation {
 
 impl Animation {
     pub fn new(file: OutputFile, settings: &RenderSettings) -> Result<Self, Error> {
-        let shades = |color| {
-            (1..=SHADES).map(move |shade| faded(color, f32::from(shade) / f32::from(SHADES)))
-        };
-        let palette: Vec<Rgb> = [BACKGROUND]
-            .into_iter()
-            .chain(FLOCKS.into_iter().chain([SCENERY]).flat_map(shades))
-            .collect();
         let path = file.path().to_owned();
         let [width, height] = settings.size.map(|side| side as u16);
-        let encoder = gif::Encoder::new(file, width, height, palette.as_flattened())
+        let encoder = gif::Encoder::new(file, width, height, &BACKGROUND)
             .and_then(|mut encoder| encoder.set_repeat(gif::Repeat::Infinite).map(|()| encoder))
             .map_err(|error| write_failure(&path, error))?;
         let delay = (settings.frame_time.as_secs_f32() * 100.0).round().clamp(2.0, 10.0) as u16;
-        Ok(Self { encoder, path, palette, nearest: HashMap::new(), delay })
+        Ok(Self { encoder, path, palette: Vec::new(), nearest: HashMap::new(), delay })
     }
 
-    pub fn push(&mut self, canvas: &Pixmap) -> Result<(), Error> {
+    pub fn push(&mut self, canvas: &Pixmap, sample: &Sample) -> Result<(), Error> {
+        let palette = palette(sample);
+        if palette != self.palette {
+            (self.palette, self.nearest) = (palette, HashMap::new());
+        }
         let pixels: Vec<u8> = canvas
             .pixels()
             .iter()
@@ -52,7 +49,7 @@ impl Animation {
             pixels,
             None,
         );
-        frame.delay = self.delay;
+        (frame.delay, frame.palette) = (self.delay, Some(self.palette.as_flattened().to_vec()));
         self.encoder.write_frame(&frame).map_err(|error| write_failure(&self.path, error))
     }
 
@@ -66,7 +63,7 @@ impl Animation {
         *self.nearest.entry(color).or_insert_with(|| {
             self.palette
                 .iter()
-                .zip(0..)
+                .zip(0..=u8::MAX)
                 .min_by_key(|(other, _)| distance(other))
                 .map_or(0, |(_, index)| index)
         })
@@ -75,4 +72,13 @@ impl Animation {
     pub fn finish(self) -> Result<(), Error> {
         self.encoder.into_inner().map_err(|error| write_failure(&self.path, error))?.finish()
     }
+}
+
+/// The background, then shades of each color, as many as fit into 256.
+fn palette(sample: &Sample) -> Vec<Rgb> {
+    let colors = sample.flocks.iter().map(|flock| flock.color).chain([SCENERY]);
+    let colors: BTreeSet<Rgb> = colors.collect();
+    let count = (255 / colors.len()).clamp(1, SHADES);
+    let shades = |color| (1..=count).map(move |shade| faded(color, shade as f32 / count as f32));
+    [BACKGROUND].into_iter().chain(colors.into_iter().flat_map(shades)).take(256).collect()
 }

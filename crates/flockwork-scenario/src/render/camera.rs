@@ -1,12 +1,14 @@
 //! An orthographic camera that keeps the action in the picture.
 
-use flockwork::Space;
 use glam::{Mat3, Vec2, Vec3};
 
+use super::{RenderSettings, View};
 use crate::Sample;
 
 pub(super) struct Camera {
     size: Vec2,
+    direction: Option<View>,
+    flock: Option<String>,
     /// From the world to right, up and toward the viewer.
     rotation: Mat3,
     /// The corners of what is shown, after the rotation.
@@ -16,23 +18,26 @@ pub(super) struct Camera {
 }
 
 impl Camera {
-    pub fn new(size: [u32; 2]) -> Self {
+    pub fn new(settings: &RenderSettings) -> Self {
         Self {
-            size: Vec2::from_array(size.map(|side| side as f32)),
+            size: Vec2::from_array(settings.size.map(|side| side as f32)),
+            direction: settings.view,
+            flock: settings.follow.clone(),
             rotation: Mat3::IDENTITY,
             view: None,
             scale: 1.0,
         }
     }
 
-    /// Frames the bounds or, in an open world, eases toward the boids.
+    /// Eases toward the flock that it follows, or else the bounds, or else all there is.
     pub fn follow(&mut self, sample: &Sample) {
         const MARGIN: f32 = 1.08;
         const EASING: f32 = 0.2;
-        self.rotation = rotation(sample.settings.space);
-        let wanted = match sample.settings.bounds.corners() {
-            Some((min, max)) => self.span(box_corners(min, max).into_iter(), 0),
-            None => self.span_of_boids(sample),
+        self.rotation = self.direction.unwrap_or(View::best_for(sample.settings.space)).rotation();
+        let wanted = match (&self.flock, sample.settings.bounds.corners()) {
+            (Some(flock), _) => self.span_of_boids(&sample.of_flock(flock)),
+            (None, Some((min, max))) => self.span(box_corners(min, max).into_iter(), 0),
+            (None, None) => self.span_of_boids(sample),
         };
         let (min, max) = match self.view {
             Some((min, max)) => (min.lerp(wanted.0, EASING), max.lerp(wanted.1, EASING)),
@@ -48,7 +53,8 @@ impl Camera {
         let (min, max) =
             self.span(sample.boids.iter().map(|boid| boid.position), sample.boids.len() / 200);
         let landmarks =
-            sample.scenery.landmarks(sample.settings.space).map(|point| self.rotation * point);
+            sample.scenery.landmarks(sample.settings.space).filter(|_| self.flock.is_none());
+        let landmarks = landmarks.map(|point| self.rotation * point);
         let (min, max) =
             landmarks.fold((min, max), |(min, max), point| (min.min(point), max.max(point)));
         let padding = (max - min) * 0.05 + sample.range() / 2.0;
@@ -102,16 +108,6 @@ impl Camera {
     pub fn short_side(&self) -> f32 {
         self.size.min_element()
     }
-}
-
-fn rotation(space: Space) -> Mat3 {
-    let (toward_viewer, up) = match space {
-        Space::Xy => (Vec3::Z, Vec3::Y),
-        Space::Xz => (Vec3::Y, Vec3::NEG_Z),
-        _ => (Vec3::new(0.45, 0.65, 1.0).normalize(), Vec3::Y),
-    };
-    let right = up.cross(toward_viewer).normalize();
-    Mat3::from_cols(right, toward_viewer.cross(right), toward_viewer).transpose()
 }
 
 /// Corner `i` has the highest coordinate on each axis whose bit is set in `i`.

@@ -2,8 +2,10 @@
 
 mod animation;
 mod camera;
-mod palette;
+pub(crate) mod palette;
 mod scene;
+mod trails;
+mod view;
 
 use std::io::Write;
 use std::time::Duration;
@@ -12,6 +14,8 @@ use tiny_skia::Pixmap;
 
 use self::animation::Animation;
 use self::camera::Camera;
+use self::trails::Trails;
+pub use self::view::View;
 use crate::output::extension;
 use crate::{Error, OutputFile, Sample, limits};
 
@@ -23,11 +27,23 @@ pub struct RenderSettings {
     pub size: [u32; 2],
     /// How long an animation shows each frame, kept between 0.02 and 0.1 seconds. 0.04 by default.
     pub frame_time: Duration,
+    /// By default a plane face on, and 3D from the front, right and above.
+    pub view: Option<View>,
+    /// The name of a flock to keep in the picture, rather than the whole world.
+    pub follow: Option<String>,
+    /// How far back in simulated time the trails reach. See [`Renderer::trace`]. None by default.
+    pub trail: Duration,
 }
 
 impl Default for RenderSettings {
     fn default() -> Self {
-        Self { size: [800, 600], frame_time: Duration::from_millis(40) }
+        Self {
+            size: [800, 600],
+            frame_time: Duration::from_millis(40),
+            view: None,
+            follow: None,
+            trail: Duration::ZERO,
+        }
     }
 }
 
@@ -41,6 +57,7 @@ pub struct Renderer {
     target: Target,
     canvas: Pixmap,
     camera: Camera,
+    trails: Trails,
 }
 
 impl Renderer {
@@ -67,12 +84,18 @@ impl Renderer {
                     .in_file(file.path()));
             }
         };
-        Ok(Self { target, canvas, camera: Camera::new(settings.size) })
+        let trails = Trails::new(settings.trail.as_secs_f64());
+        Ok(Self { target, canvas, camera: Camera::new(settings), trails })
     }
 
     /// Whether every frame is kept, rather than the last alone.
     pub fn is_animated(&self) -> bool {
         matches!(self.target, Target::Gif(_))
+    }
+
+    /// Notes where the boids are, as a point of their trails in the frames to come.
+    pub fn trace(&mut self, sample: &Sample) {
+        self.trails.trace(sample);
     }
 
     /// Draws one frame.
@@ -81,9 +104,9 @@ impl Renderer {
     /// If the file cannot be written.
     pub fn draw(&mut self, sample: &Sample) -> Result<(), Error> {
         self.camera.follow(sample);
-        scene::draw(&mut self.canvas, &self.camera, sample);
+        scene::draw(&mut self.canvas, &self.camera, &self.trails, sample);
         match &mut self.target {
-            Target::Gif(animation) => animation.push(&self.canvas),
+            Target::Gif(animation) => animation.push(&self.canvas, sample),
             Target::Png(_) => Ok(()),
         }
     }

@@ -4,10 +4,11 @@ use glam::{Vec2, Vec3};
 use tiny_skia::{Color, FillRule, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
 use super::camera::{Camera, box_corners};
-use super::palette::{BACKGROUND, FLOCKS, Rgb, SCENERY, faded};
+use super::palette::{BACKGROUND, Rgb, SCENERY, faded};
+use super::trails::Trails;
 use crate::{BoidRecord, Sample};
 
-pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, sample: &Sample) {
+pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample: &Sample) {
     let [red, green, blue] = BACKGROUND;
     canvas.fill(Color::from_rgba8(red, green, blue, 255));
     let mut painter = Painter { canvas, camera };
@@ -15,7 +16,7 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, sample: &Sample) {
         painter.wire_box(min, max, faded(SCENERY, 0.3));
     }
 
-    for path in &sample.scenery.paths {
+    for (_, path) in &sample.scenery.paths {
         painter.line(path.points(), faded(SCENERY, 0.3));
     }
 
@@ -37,8 +38,11 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, sample: &Sample) {
             painter.face(face);
         }
         let settings = &sample.flocks[boid.flock].settings;
-        let (radius, color) = (settings.radius() * camera.scale, FLOCKS[boid.flock % FLOCKS.len()]);
+        let (radius, color) = (settings.radius() * camera.scale, sample.flocks[boid.flock].color);
         let strength = 0.45 + 0.55 * nearness(boid);
+        for (ends, freshness) in trails.of(boid, sample) {
+            painter.wisp(ends, color, 0.5 * strength * freshness);
+        }
         if settings.is_solid() {
             painter.disc(boid.position, radius, faded(color, 0.3 * strength));
         }
@@ -135,14 +139,19 @@ impl Painter<'_> {
     }
 
     fn line(&mut self, points: impl IntoIterator<Item = Vec3>, color: Rgb) {
+        self.stroke(points, &paint(color));
+    }
+
+    /// A line that what lies behind it shows through.
+    fn wisp(&mut self, ends: [Vec3; 2], [red, green, blue]: Rgb, opacity: f32) {
+        let mut paint = Paint::default();
+        paint.set_color_rgba8(red, green, blue, (opacity * 255.0) as u8);
+        self.stroke(ends, &paint);
+    }
+
+    fn stroke(&mut self, points: impl IntoIterator<Item = Vec3>, paint: &Paint) {
         if let Some(path) = polyline(points.into_iter().map(|point| self.camera.project(point))) {
-            self.canvas.stroke_path(
-                &path,
-                &paint(color),
-                &Stroke::default(),
-                Transform::identity(),
-                None,
-            );
+            self.canvas.stroke_path(&path, paint, &Stroke::default(), Transform::identity(), None);
         }
     }
 

@@ -4,39 +4,74 @@ use std::time::Duration;
 
 use bevy_ecs::prelude::*;
 use flockwork::{Blend, Body, BoidSettings, Motion, Perception, Rules};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::Behaviors;
 use crate::Error;
 use crate::document::Cursor;
+use crate::render::palette::{self, Color, Rgb};
 
-/// Gives `flock` the settings and rules of `table`, in place of any it had.
-pub(crate) fn apply(
+#[derive(Clone, Debug)]
+pub(crate) struct FlockInfo {
+    pub name: String,
+    pub entity: Entity,
+    pub settings: BoidSettings,
+    pub color: Rgb,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct Keys {
+    /// Who counts as a neighbor.
+    perception: Perception,
+    /// How the boids can move.
+    motion: Motion,
+    /// How the wishes of the behaviors become one velocity.
+    blend: Blend,
+    /// Of each boid's body. A twentieth of the perception range by default.
+    radius: Option<f32>,
+    /// Keeps the bodies from overlapping those of other solid boids.
+    solid: bool,
+    /// In pictures and exports, as "#rrggbb".
+    #[schemars(with = "Option<String>")]
+    color: Option<Color>,
+}
+
+impl Keys {
+    fn body(&self) -> Body {
+        let mut body = Body::default().with_solid(self.solid);
+        body.radius = self.radius;
+        body
+    }
+
+    /// With every default filled in. `table` is where the keys came from.
+    pub fn settings(&self, table: &Cursor, dt: Duration) -> Result<BoidSettings, Error> {
+        let (space, dt) = (table.context.space, dt.as_secs_f32());
+        table.check(self.blend.validate().map_err(|error| error.inside("blend")))?;
+        table.check(BoidSettings::new(&self.perception, &self.motion, &self.body(), space, dt))
+    }
+}
+
+/// Gives the flock called `name`, which has the `number` in name order, the settings and rules of
+/// `table` in place of any it had.
+pub(super) fn apply(
     mut table: Cursor,
+    name: &str,
+    number: usize,
     world: &mut World,
-    flock: Entity,
     behaviors: &Behaviors,
     dt: Duration,
-) -> Result<BoidSettings, Error> {
+) -> Result<FlockInfo, Error> {
     table.take("spawn");
-    let perception: Perception = table.take_value("perception")?.unwrap_or_default();
-    let motion: Motion = table.take_value("motion")?.unwrap_or_default();
-    let blend: Blend = table.take_value("blend")?.unwrap_or_default();
-    let mut body = Body::default();
-    body.radius = table.take_value("radius")?;
-    body.solid = table.take_value("solid")?.unwrap_or(false);
+    let keys: Keys = table.take_fields()?;
     table.allow_only(&behaviors.names().collect::<Vec<_>>())?;
+    let (settings, body) = (keys.settings(&table, dt)?, keys.body());
 
-    table.check(blend.validate().map_err(|error| error.inside("blend")))?;
-    let settings = table.check(BoidSettings::new(
-        &perception,
-        &motion,
-        &body,
-        table.context.space,
-        dt.as_secs_f32(),
-    ))?;
-    world.entity_mut(flock).despawn_related::<Rules>().insert((perception, motion, blend, body));
-    for (name, rules) in table.entries()? {
-        behaviors.apply(name, &rules, world, flock, &settings)?;
-    }
-    Ok(settings)
+    let entity = table.context.names.flocks[name];
+    let components = (keys.perception, keys.motion, keys.blend, body);
+    world.entity_mut(entity).despawn_related::<Rules>().insert(components);
+    behaviors.apply(&table, world, entity, &settings)?;
+    let color = keys.color.map_or(palette::FLOCKS[number % palette::FLOCKS.len()], |color| color.0);
+    Ok(FlockInfo { name: name.to_owned(), entity, settings, color })
 }

@@ -1,99 +1,157 @@
-//! Turns a scenario's document into an app.
+//! Turns a scenario's document into an app, and keeps the app in step when the document changes.
 
-mod flock;
-mod obstacle;
-mod population;
+pub(crate) mod flock;
+pub(crate) mod obstacle;
+mod part;
+pub(crate) mod population;
 mod rules;
-mod scenery;
-mod spawn;
-mod world;
+pub(crate) mod scenery;
+pub(crate) mod spawn;
+pub(crate) mod world;
+
+use std::collections::BTreeMap;
 
 use bevy_app::App;
-use flockwork::{BoidSettings, Flock, FlockworkPlugin, Space, WorldSettings};
+use bevy_ecs::prelude::*;
+use flockwork::{Flock, FlockworkPlugin, InFlock, Orientation, Space};
+use glam::Vec3;
 
+pub(crate) use self::flock::FlockInfo;
+pub(crate) use self::part::Part;
 pub(crate) use self::population::Population;
 pub use self::rules::Behaviors;
 pub(crate) use self::world::Timing;
 use self::world::WorldSection;
-use crate::document::{Context, Cursor, Names};
-use crate::{Error, Scenario};
+use crate::Error;
+use crate::document::{Context, Cursor, Document, Names};
+use crate::files::Files;
 
 /// The newest version of the scenario format.
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
-#[derive(Clone, Debug)]
-pub(crate) struct FlockInfo {
-    pub name: String,
-    pub entity: bevy_ecs::entity::Entity,
-    pub settings: BoidSettings,
-}
+const SECTIONS: [&str; 8] =
+    ["format", "world", "flocks", "targets", "paths", "obstacles", "events", "expect"];
 
-/// A checked scenario with everything in place but the boids.
+/// The link between a document and the entities made from it.
 pub(crate) struct Setup {
-    pub app: App,
-    pub timing: Timing,
+    /// As it stands now, after any events.
+    pub document: Document,
+    pub behaviors: Behaviors,
+    pub files: Files,
+    pub names: Names,
     /// In name order.
     pub flocks: Vec<FlockInfo>,
-    pub names: Names,
-    pub population: Population,
+    pub space: Space,
+    pub timing: Timing,
+    /// Stands in for the corners of bounds that give none.
+    spawn_box: Option<(Vec3, Vec3)>,
 }
 
 impl Setup {
-    pub fn read(scenario: &Scenario, behaviors: &Behaviors) -> Result<Self, Error> {
+    /// Checks the document apart from its events and expectations, and makes an app with
+    /// everything in place but the boids.
+    pub fn new(
+        document: Document,
+        files: Files,
+        behaviors: &Behaviors,
+    ) -> Result<(Self, App, Population), Error> {
         let no_names = Names::default();
-        let context = Context { document: &scenario.document, space: Space::Xyz, names: &no_names };
-        let root = context.root();
+        let root = Context { document: &document, space: Space::Xyz, names: &no_names }.root();
         check_format(&root)?;
-        root.allow_only(&["format", "world", "flocks", "targets", "paths", "obstacles"])?;
-        let space = root.get("world").and_then(|world| world.get("space"));
-        let context =
-            Context { space: space.map_or(Ok(Space::Xyz), |space| space.read())?, ..context };
-        let world = WorldSection::read(&context.root())?;
+        root.allow_only(&SECTIONS)?;
+        let section = WorldSection::of(&document)?;
 
         let mut app = App::new();
-        app.add_plugins(FlockworkPlugin::new(world.settings()));
+        app.add_plugins(FlockworkPlugin::default());
         behaviors.register(&mut app);
-        let mut names = Names::default();
-        for (name, _) in named(&root, "flocks")? {
-            names.flocks.insert(name.to_owned(), app.world_mut().spawn(Flock::default()).id());
+        // A sample asks for both, and a query for an unknown component would find no boid.
+        app.world_mut().register_bundle::<(InFlock, Orientation)>();
+        let mut setup = Self {
+            names: spawn_named(&root, app.world_mut())?,
+            behaviors: behaviors.clone(),
+            flocks: Vec::new(),
+            timing: section.timing,
+            spawn_box: None,
+            document,
+            files,
+            space: section.space(),
+        };
+        for part in setup.parts().into_iter().filter(|part| *part != Part::World) {
+            setup.apply(&part, app.world_mut())?;
         }
-
-        for (name, _) in named(&root, "paths")? {
-            names.paths.insert(name.to_owned(), app.world_mut().spawn_empty().id());
-        }
-        names.targets = names.flocks.clone();
-        for (name, table) in named(&root, "targets")? {
-            if names.targets.insert(name.to_owned(), app.world_mut().spawn_empty().id()).is_some() {
-                return Err(table.error("a flock has this name too, and can also be a target"));
-            }
-        }
-
-        let root = Context { names: &names, ..context }.root();
-        for (name, table) in named(&root, "paths")? {
-            scenery::apply_path(&table, app.world_mut().entity_mut(names.paths[name]))?;
-        }
-        for (name, table) in named(&root, "targets")? {
-            scenery::apply_target(table, app.world_mut().entity_mut(names.targets[name]))?;
-        }
-        let mut obstacles = Vec::new();
-        for (name, table) in named(&root, "obstacles")? {
-            let entity = app.world_mut().spawn_empty();
-            obstacles.push((name.to_owned(), entity.id()));
-            obstacle::apply(table, entity, &scenario.directory)?;
-        }
-        let mut flocks = Vec::new();
-        for (name, table) in named(&root, "flocks")? {
-            let entity = names.flocks[name];
-            let settings =
-                flock::apply(table, app.world_mut(), entity, behaviors, world.timing.dt)?;
-            flocks.push(FlockInfo { name: name.to_owned(), entity, settings });
-        }
-        let population = Population::read(&root, &flocks, &scenario.directory, &world)?;
-        app.world_mut().resource_mut::<WorldSettings>().bounds =
-            world.bounds(&root, population.extent())?;
-        names.obstacles.extend(obstacles);
-        Ok(Self { app, timing: world.timing, flocks, names, population })
+        let population = Population::read(&setup.root(), &setup.flocks, section.corners())?;
+        setup.spawn_box = population.extent();
+        setup.apply(&Part::World, app.world_mut())?;
+        Ok((setup, app, population))
     }
+
+    pub fn root(&self) -> Cursor<'_> {
+        Context { document: &self.document, space: self.space, names: &self.names }.root()
+    }
+
+    /// All of them, in the order to apply them.
+    pub fn parts(&self) -> Vec<Part> {
+        let Names { flocks, paths, obstacles, targets } = &self.names;
+        let targets = targets.keys().filter(|name| !flocks.contains_key(*name));
+        (paths.keys().cloned().map(Part::Path))
+            .chain(targets.cloned().map(Part::Target))
+            .chain(obstacles.keys().cloned().map(Part::Obstacle))
+            .chain(flocks.keys().cloned().map(Part::Flock))
+            .chain([Part::World])
+            .collect()
+    }
+
+    /// Makes a part of `world` what the document now says.
+    pub fn apply(&mut self, part: &Part, world: &mut World) -> Result<(), Error> {
+        let names = &self.names;
+        let root = Context { document: &self.document, space: self.space, names }.root();
+        let table = |section: &str, name: &str| {
+            let table = root.get(section).and_then(|section| section.get(name));
+            table.ok_or_else(|| root.refuse(section, format_args!("has lost `{name}`")))
+        };
+        match part {
+            Part::Path(name) => {
+                scenery::apply_path(&table("paths", name)?, world.entity_mut(names.paths[name]))
+            }
+            Part::Target(name) => scenery::apply_target(
+                table("targets", name)?,
+                world.entity_mut(names.targets[name]),
+            ),
+            Part::Obstacle(name) | Part::Pose(name) => {
+                let (table, keeps_shape) =
+                    (table("obstacles", name)?, matches!(part, Part::Pose(_)));
+                let entity = world.entity_mut(names.obstacles[name]);
+                obstacle::apply(table, entity, &mut self.files, keeps_shape)
+            }
+            Part::Flock(name) => {
+                let place = self.flocks.partition_point(|flock| flock.name < *name);
+                let (table, dt) = (table("flocks", name)?, self.timing.dt);
+                let flock = flock::apply(table, name, place, world, &self.behaviors, dt)?;
+                self.flocks.splice(place..self.flocks.len().min(place + 1), [flock]);
+                Ok(())
+            }
+            Part::World => WorldSection::read(&root)?.apply(&root, self.spawn_box, world),
+        }
+    }
+}
+
+fn spawn_named(root: &Cursor, world: &mut World) -> Result<Names, Error> {
+    let mut spawn = |section: &str| -> Result<BTreeMap<String, Entity>, Error> {
+        let names = named(root, section)?.into_iter().map(|(name, _)| name.to_owned());
+        Ok(names.map(|name| (name.clone(), world.spawn(Name::new(name)).id())).collect())
+    };
+    let (flocks, mut targets) = (spawn("flocks")?, spawn("targets")?);
+    let (paths, obstacles) = (spawn("paths")?, spawn("obstacles")?);
+    for (name, table) in named(root, "targets")? {
+        if flocks.contains_key(name) {
+            return Err(table.error("a flock has this name too, and can also be a target"));
+        }
+    }
+    for &flock in flocks.values() {
+        world.entity_mut(flock).insert(Flock::default());
+    }
+    targets.extend(flocks.clone());
+    Ok(Names { flocks, paths, obstacles, targets })
 }
 
 fn check_format(root: &Cursor) -> Result<(), Error> {

@@ -1,73 +1,126 @@
 //! An `[obstacles.NAME]` table.
 
-use std::path::{Path, PathBuf};
-
 use bevy_ecs::prelude::*;
+use flockwork::behavior::Layers;
 use flockwork::{Obstacle, SettingError, Shape, check};
 use glam::{Quat, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::scenery::apply_travel;
 use crate::document::Cursor;
+use crate::files::Files;
+use crate::schema::Vector;
 use crate::{Error, obj};
 
-#[derive(Deserialize)]
+/// The keys that can change without a change of shape.
+pub(super) const POSE_KEYS: [&str; 8] =
+    ["position", "keyframes", "loop", "path", "speed", "rotation", "layers", "solid"];
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct PoseKeys {
+    /// About X, then Y, then Z, in degrees.
+    #[serde(default)]
+    rotation: [f32; 3],
+    /// Which rays see it. Layer 0 by default.
+    layers: Option<Layers>,
+    /// Whether boids are stopped by it, and not just steered.
+    #[schemars(extend("default" = true))]
+    solid: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-enum ShapeKeys {
+pub(crate) enum ShapeKeys {
+    /// A ball.
     Sphere {
         #[serde(default)]
+        #[schemars(with = "Vector")]
         center: Vec3,
         radius: f32,
     },
+    /// A box between two corners.
     Box {
+        #[schemars(with = "Vector")]
         min: Vec3,
+        #[schemars(with = "Vector")]
         max: Vec3,
     },
+    /// All that lies within a radius of a line.
     Capsule {
+        #[schemars(with = "Vector")]
         start: Vec3,
+        #[schemars(with = "Vector")]
         end: Vec3,
         radius: f32,
     },
+    /// All that lies behind a plane.
     Plane {
         #[serde(default)]
+        #[schemars(with = "Vector")]
         point: Vec3,
+        #[schemars(with = "Vector")]
         normal: Vec3,
     },
+    /// A wall of no thickness.
     Polyline {
+        #[schemars(with = "Vec<Vector>")]
         points: Vec<Vec3>,
         #[serde(default)]
         closed: bool,
         height: Option<f32>,
     },
+    /// The faces of an OBJ file.
     Mesh {
-        file: PathBuf,
+        file: String,
+        #[schemars(extend("default" = 1))]
         scale: Option<f32>,
         #[serde(default)]
         hollow: bool,
     },
+    /// A grid of heights from 0, at `min`, to 1, at `max`.
     Terrain {
+        #[schemars(with = "Vector")]
         min: Vec3,
+        #[schemars(with = "Vector")]
         max: Vec3,
         heights: Vec<Vec<f32>>,
     },
 }
 
-pub(crate) fn apply(
+/// Unless the obstacle is new, `keeps_shape` promises that only its [`POSE_KEYS`] have changed.
+pub(super) fn apply(
     mut table: Cursor,
     mut entity: EntityWorldMut,
-    directory: &Path,
+    files: &mut Files,
+    keeps_shape: bool,
 ) -> Result<(), Error> {
     apply_travel(&mut table, &mut entity)?;
-    let (layers, solid) = (table.take_value("layers")?, table.take_value("solid")?);
-    let degrees: [f32; 3] = table.take_value("rotation")?.unwrap_or_default();
-    table.check(check::vector("rotation", degrees.into()))?;
+    let pose: PoseKeys = table.take_fields()?;
+    table.check(check::vector("rotation", pose.rotation.into()))?;
     // `libm`, unlike the platform's own trigonometry, gives the same bits everywhere.
     let about = |axis: usize| {
-        let (sin, cos) = libm::sincosf(degrees[axis].to_radians() / 2.0);
+        let (sin, cos) = libm::sincosf(pose.rotation[axis].to_radians() / 2.0);
         Quat::from_vec4((Vec3::AXES[axis] * sin).extend(cos))
     };
+    let (rotation, layers) =
+        (about(2) * about(1) * about(0), pose.layers.unwrap_or(Layers::only([0])));
+    let solid = pose.solid.unwrap_or(true);
 
-    table.entries()?;
+    let shape = match entity.get::<Obstacle>().filter(|_| keeps_shape) {
+        // Touching the component would rebuild its hierarchy.
+        Some(old) if (old.rotation, old.layers, old.solid) == (rotation, layers, solid) => {
+            return Ok(());
+        }
+        Some(old) => old.shape.clone(),
+        None => read_shape(&table, files)?,
+    };
+    entity
+        .insert(Obstacle::new(shape).with_rotation(rotation).with_layers(layers).with_solid(solid));
+    Ok(())
+}
+
+fn read_shape(table: &Cursor, files: &mut Files) -> Result<Shape, Error> {
     let shape = match table.read()? {
         ShapeKeys::Sphere { center, radius } => Shape::sphere(center, radius),
         ShapeKeys::Box { min, max } => Shape::cuboid(min, max),
@@ -79,9 +132,11 @@ pub(crate) fn apply(
         ShapeKeys::Terrain { min, max, heights } => terrain(min, max, &heights),
         ShapeKeys::Mesh { file, scale, hollow } => {
             table.check(check::positive("scale", scale))?;
-            let path = directory.join(file);
-            let mut mesh = obj::read(&path)
-                .map_err(|error| table.get("file").unwrap_or(table.clone()).place(error))?;
+            let text = files
+                .read_and_keep(&file)
+                .map_err(|error| table.nearest(&["file"]).place(error))?;
+            let path = files.path(&file);
+            let mut mesh = obj::read(&path, &text)?;
             mesh.vertices.iter_mut().for_each(|vertex| *vertex *= scale.unwrap_or(1.0));
             let shape = Shape::mesh(&mesh.vertices, &mesh.triangles);
             let shape = shape.map_err(|error| {
@@ -90,11 +145,7 @@ pub(crate) fn apply(
             Ok(if hollow { shape.hollow() } else { shape })
         }
     };
-    let mut obstacle =
-        Obstacle::new(table.check(shape)?).with_rotation(about(2) * about(1) * about(0));
-    (obstacle.layers, obstacle.solid) = (layers.unwrap_or(obstacle.layers), solid.unwrap_or(true));
-    entity.insert(obstacle);
-    Ok(())
+    table.check(shape)
 }
 
 /// Rows run along Z and their numbers along X. A height of 0 lies at `min`, and one of 1 at `max`.

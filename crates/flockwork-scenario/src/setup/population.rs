@@ -1,16 +1,15 @@
-//! The boids that a scenario starts with, and their ids.
+//! Boids that are about to be spawned, and their ids.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
 
 use bevy_ecs::prelude::*;
-use flockwork::{Boid, BoidId, Heading, InFlock, Position, Velocity, WorldSettings};
+use flockwork::{Boid, BoidId, Heading, InFlock, NextBoidId, Position, Velocity, WorldSettings};
 use glam::Vec3;
 
 use super::spawn::{Scatter, seeded_heading};
-use super::world::WorldSection;
 use super::{FlockInfo, named};
 use crate::document::Cursor;
+use crate::files::Files;
 use crate::state_file::{self, Row};
 use crate::{Error, limits};
 
@@ -19,47 +18,38 @@ const BYTES_PER_BOID: u64 = 500;
 
 enum Source {
     Scatter(Scatter),
+    /// A state file that has yet to be read, and the dotted key that names it.
+    File {
+        name: String,
+        key: Vec<String>,
+    },
     Rows(Vec<Row>),
 }
 
 #[derive(Default)]
 pub(crate) struct Population {
-    /// By flock, in name order.
-    sources: Vec<Vec<Source>>,
+    /// Each with the number of its flock.
+    sources: Vec<(usize, Source)>,
     given_ids: HashSet<u64>,
-    /// The files whose rows name their flocks. Each is read once, however many flocks list it.
-    shared_files: Vec<PathBuf>,
     count: u64,
 }
 
 impl Population {
+    /// The boids that the flocks start with. A spawn with no size of its own fills `bounds`.
     pub(super) fn read(
         root: &Cursor,
         flocks: &[FlockInfo],
-        directory: &Path,
-        world: &WorldSection,
+        bounds: Option<(Vec3, Vec3)>,
     ) -> Result<Self, Error> {
         let mut population = Self::default();
-        population.sources.resize_with(flocks.len(), Vec::new);
-        let mut any_spawn = false;
-        for (flock, (_, table)) in named(root, "flocks")?.into_iter().enumerate() {
-            for mut spawn in table.get("spawn").iter().flat_map(Cursor::items) {
-                any_spawn = true;
-                if let Some(file) = spawn.take("file") {
-                    spawn.allow_only(&[]).map_err(|error| {
-                        error.with_help("a spawn from a file takes no other key")
-                    })?;
-                    let path = directory.join(file.read::<String>()?);
-                    population.add_file(&path, flock, flocks).map_err(|error| file.place(error))?;
-                } else {
-                    let scatter = Scatter::read(&spawn, &flocks[flock].settings, world.corners())?;
-                    population.count += scatter.count;
-                    population.sources[flock].push(Source::Scatter(scatter));
-                }
-                check_room(population.count).map_err(|error| spawn.place(error))?;
+        for (number, (_, table)) in named(root, "flocks")?.into_iter().enumerate() {
+            for spawn in table.get("spawn").iter().flat_map(Cursor::items) {
+                population.add(spawn, number, flocks, bounds)?;
             }
         }
-        if !any_spawn {
+        let events = root.get("events").map_or(Vec::new(), |events| events.items());
+        if population.sources.is_empty() && events.iter().all(|event| event.get("spawn").is_none())
+        {
             return Err(root
                 .error("a scenario needs a flock with a `spawn`")
                 .with_help("start with `[flocks.birds]` and `spawn = { count = 1000 }`"));
@@ -67,101 +57,121 @@ impl Population {
         Ok(population)
     }
 
-    fn add_file(&mut self, path: &Path, flock: usize, flocks: &[FlockInfo]) -> Result<(), Error> {
-        let identity = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if self.shared_files.contains(&identity) {
-            return Ok(());
-        }
+    pub fn add(
+        &mut self,
+        mut spawn: Cursor,
+        flock: usize,
+        flocks: &[FlockInfo],
+        bounds: Option<(Vec3, Vec3)>,
+    ) -> Result<(), Error> {
+        let source = if let Some(file) = spawn.take("file") {
+            let no_other = |error: Error| error.with_help("a spawn from a file takes no other key");
+            spawn.allow_only(&[]).map_err(no_other)?;
+            Source::File { name: file.read()?, key: file.key().0 }
+        } else {
+            let scatter = Scatter::read(&spawn, &flocks[flock].settings, bounds)?;
+            self.count += scatter.count;
+            Source::Scatter(scatter)
+        };
+        self.sources.push((flock, source));
+        check_room(self.count()).map_err(|error| spawn.place(error))
+    }
+
+    /// Reads the state files. If the boids join a run that `has_begun`, they get new ids.
+    pub fn load(
+        &mut self,
+        root: &Cursor,
+        flocks: &[FlockInfo],
+        files: &mut Files,
+        has_begun: bool,
+    ) -> Result<(), Error> {
         let names: Vec<&str> = flocks.iter().map(|flock| flock.name.as_str()).collect();
-        let rows =
-            state_file::read(path, flocks[flock].settings.space(), &names, &mut self.given_ids)?;
-        if rows.iter().any(|row| row.flock.is_some()) {
-            self.shared_files.push(identity);
-        }
-        self.count += rows.len() as u64;
-        for row in rows {
-            let sources = &mut self.sources[row.flock.unwrap_or(flock)];
-            match sources.last_mut() {
-                Some(Source::Rows(rows)) => rows.push(row),
-                _ => sources.push(Source::Rows(vec![row])),
+        // A file whose rows name their flocks is read once, however many flocks list it.
+        let mut shared = HashSet::new();
+        for (flock, source) in std::mem::take(&mut self.sources) {
+            let Source::File { name, key } = source else {
+                self.sources.push((flock, source));
+                continue;
+            };
+            let (path, place) = (files.path(&name), |error| root.nearest(&key).place(error));
+            let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
+            if shared.contains(&identity) {
+                continue;
             }
+            let space = root.context.space;
+            let mut rows = if has_begun {
+                let text = files.read_and_keep(&name).map_err(place)?;
+                state_file::read(&path, &text, space, &names, &mut HashSet::new())?
+            } else {
+                let text = files.read_once(&name).map_err(place)?;
+                state_file::read(&path, &text, space, &names, &mut self.given_ids)?
+            };
+            rows.iter_mut().for_each(|row| row.id = row.id.filter(|_| !has_begun));
+            shared.extend(rows.iter().any(|row| row.flock.is_some()).then_some(identity));
+            self.count += rows.len() as u64;
+            let mut by_flock = vec![Vec::new(); flocks.len()];
+            rows.into_iter().for_each(|row| by_flock[row.flock.unwrap_or(flock)].push(row));
+            let by_flock = by_flock.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty());
+            self.sources.extend(by_flock.map(|(flock, rows)| (flock, Source::Rows(rows))));
+            check_room(self.count()).map_err(place)?;
         }
+        self.sources.sort_by_key(|&(flock, _)| flock);
         Ok(())
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
     }
 
     /// The box around all spawns, if they are all shapes.
     pub(super) fn extent(&self) -> Option<(Vec3, Vec3)> {
-        let extents = self.sources.iter().flatten().map(|source| match source {
+        let extents = self.sources.iter().map(|(_, source)| match source {
             Source::Scatter(scatter) => Some(scatter.extent()),
-            Source::Rows(_) => None,
+            Source::File { .. } | Source::Rows(_) => None,
         });
         extents.reduce(|a, b| a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))))?
     }
 
-    /// Boids without an id of their own are numbered above the highest that a file gives.
+    /// Boids without an id of their own are numbered above all that the world or a file has given.
     pub fn spawn(self, world: &mut World, flocks: &[FlockInfo]) {
         let WorldSettings { space, seed, .. } = *world.resource();
-        let mut next = self.given_ids.into_iter().max().map_or(0, |highest| highest + 1);
-        for (sources, flock) in self.sources.into_iter().zip(flocks) {
-            for source in sources {
-                match source {
-                    Source::Scatter(scatter) => {
-                        spawn_scatter(world, flock.entity, &scatter, next);
-                        next += scatter.count;
-                    }
-                    Source::Rows(rows) => {
-                        let boids = rows.into_iter().map(|row| {
-                            let id = row.id.unwrap_or(next);
-                            next += u64::from(row.id.is_none());
-                            let heading = space.flatten(row.velocity).try_normalize();
-                            (
-                                id,
-                                [
-                                    row.position,
-                                    row.velocity,
-                                    heading.unwrap_or_else(|| seeded_heading(seed, id, space)),
-                                ],
-                            )
-                        });
-                        spawn_boids(world, flock.entity, boids);
-                    }
+        let above_given = self.given_ids.into_iter().max().map_or(0, |highest| highest + 1);
+        let mut next = above_given.max(world.resource::<NextBoidId>().0);
+        for (flock, source) in self.sources {
+            let flock = flocks[flock].entity;
+            match source {
+                Source::Scatter(scatter) => {
+                    let ids = next..next + scatter.count;
+                    spawn_boids(world, flock, ids.map(|id| (id, scatter.draw(seed, id, next))));
+                    next += scatter.count;
                 }
+                Source::Rows(rows) => {
+                    let boids = rows.into_iter().map(|row| {
+                        let id = row.id.unwrap_or(next);
+                        next += u64::from(row.id.is_none());
+                        let heading = space.flatten(row.velocity).try_normalize();
+                        let heading = heading.unwrap_or_else(|| seeded_heading(seed, id, space));
+                        (id, [row.position, row.velocity, heading])
+                    });
+                    spawn_boids(world, flock, boids);
+                }
+                Source::File { .. } => {}
             }
         }
     }
-}
-
-fn spawn_scatter(world: &mut World, flock: Entity, scatter: &Scatter, first: u64) {
-    let seed = world.resource::<WorldSettings>().seed;
-    spawn_boids(
-        world,
-        flock,
-        (first..first + scatter.count).map(|id| (id, scatter.draw(seed, id, first))),
-    );
 }
 
 fn spawn_boids(world: &mut World, flock: Entity, boids: impl Iterator<Item = (u64, [Vec3; 3])>) {
     let WorldSettings { space, bounds, .. } = *world.resource();
     world.spawn_batch(boids.map(|(id, [position, velocity, heading])| {
-        (
-            Boid,
-            BoidId(id),
-            InFlock(flock),
-            Position(bounds.wrap(space, position)),
-            Velocity(velocity),
-            Heading(heading),
-        )
+        let position = Position(bounds.wrap(space, position));
+        (Boid, BoidId(id), InFlock(flock), position, Velocity(velocity), Heading(heading))
     }));
 }
 
 /// Asks for the address space without touching it, since running out later would abort.
-fn check_room(count: u64) -> Result<(), Error> {
-    if count > limits::BOIDS {
-        return Err(Error::input(format_args!(
-            "{count} boids in all are above the limit of {}",
-            limits::BOIDS
-        )));
-    }
+pub(crate) fn check_room(count: u64) -> Result<(), Error> {
+    check_limit(count)?;
     let bytes = count * BYTES_PER_BOID;
     let mut probe = Vec::<u8>::new();
     let fits = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
@@ -173,4 +183,11 @@ fn check_room(count: u64) -> Result<(), Error> {
         "{count} boids need about {} MB, which this process cannot have",
         bytes / 1_000_000
     )))
+}
+
+pub(crate) fn check_limit(count: u64) -> Result<(), Error> {
+    if count <= limits::BOIDS {
+        return Ok(());
+    }
+    Err(Error::input(format_args!("{count} boids in all are above the limit of {}", limits::BOIDS)))
 }

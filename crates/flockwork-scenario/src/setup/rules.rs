@@ -5,17 +5,21 @@ use std::collections::BTreeMap;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use flockwork::behavior::{Behavior, NeighborBehavior, RayBehavior, SimpleBehavior};
-use flockwork::behaviors::{BehaviorVisitor, visit_built_in};
-use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf};
+use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf, Sees, behaviors};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
 
 use crate::Error;
 use crate::document::Cursor;
+use crate::schema::Forms;
 
 /// The behaviors that a scenario file can name. The default holds the built-in ones.
 ///
 /// A behavior's key is its [`NAME`](Behavior::NAME), and its settings are the fields that its
-/// `Deserialize` reads, beside `weight`, `priority` and the other keys of every rule.
+/// `Deserialize` reads, beside `weight`, `priority` and the other keys of every rule. Its
+/// `JsonSchema` describes them to editors, to ramps and to the viewer.
 #[derive(Clone, Debug)]
 pub struct Behaviors(BTreeMap<&'static str, Entry>);
 
@@ -23,71 +27,78 @@ pub struct Behaviors(BTreeMap<&'static str, Entry>);
 struct Entry {
     register: fn(&mut App) -> &mut App,
     insert: fn(Cursor, bool, &BoidSettings, EntityWorldMut) -> Result<(), Error>,
+    remove: fn(&mut EntityWorldMut),
+    schema: fn(&mut Forms) -> Json,
+    weight: f32,
     has_neighbors: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct RuleKeys {
+    /// Multiplies the behavior's desires.
+    weight: Option<f32>,
+    /// Higher priorities are served first. By default the behavior's own.
+    priority: Option<u8>,
+    /// Switches the rule on or off.
+    #[schemars(extend("default" = true))]
+    enabled: Option<bool>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+struct NeighborKeys {
+    /// How far this rule sees. By default it follows from the flock's perception.
+    range: Option<f32>,
+    /// This rule's full angle of view, in degrees.
+    fov: Option<f64>,
+    /// Keeps only this many neighbors, the nearest.
+    nearest: Option<u32>,
+    /// The flocks that this rule sees.
+    sees: Option<Sees>,
 }
 
 impl Default for Behaviors {
     fn default() -> Self {
-        let mut behaviors = Self(BTreeMap::new());
-        visit_built_in(&mut behaviors);
-        behaviors
-    }
-}
-
-impl BehaviorVisitor for Behaviors {
-    fn neighbor<B: NeighborBehavior + DeserializeOwned>(&mut self) {
-        self.0.insert(
-            B::NAME,
-            Entry {
-                register: App::add_neighbor_behavior::<B>,
-                insert: insert::<B>,
-                has_neighbors: true,
-            },
-        );
-    }
-
-    fn ray<B: RayBehavior + DeserializeOwned>(&mut self) {
-        self.0.insert(
-            B::NAME,
-            Entry {
-                register: App::add_ray_behavior::<B>,
-                insert: insert::<B>,
-                has_neighbors: false,
-            },
-        );
-    }
-
-    fn simple<B: SimpleBehavior + DeserializeOwned>(&mut self) {
-        self.0.insert(
-            B::NAME,
-            Entry {
-                register: App::add_simple_behavior::<B>,
-                insert: insert::<B>,
-                has_neighbors: false,
-            },
-        );
+        let mut all = Self(BTreeMap::new());
+        // The plugin registers these. Naming that here would compile each one's loops again.
+        macro_rules! add {
+            ($kind:ident $behavior:ident) => {
+                all = all.with::<behaviors::$behavior>(|app| app, stringify!($kind) == "neighbor")
+            };
+        }
+        flockwork::__built_in_behaviors!(add);
+        all
     }
 }
 
 impl Behaviors {
     /// Adds a neighbor behavior of your own. It takes over the name of any that has the same.
     #[must_use]
-    pub fn with_neighbor<B: NeighborBehavior + DeserializeOwned>(mut self) -> Self {
-        self.neighbor::<B>();
-        self
+    pub fn with_neighbor<B: NeighborBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
+        self.with::<B>(App::add_neighbor_behavior::<B>, true)
     }
 
     /// Adds a ray behavior of your own. It takes over the name of any that has the same.
     #[must_use]
-    pub fn with_ray<B: RayBehavior + DeserializeOwned>(mut self) -> Self {
-        self.ray::<B>();
-        self
+    pub fn with_ray<B: RayBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
+        self.with::<B>(App::add_ray_behavior::<B>, false)
     }
 
     /// Adds a simple behavior of your own. It takes over the name of any that has the same.
     #[must_use]
-    pub fn with_simple<B: SimpleBehavior + DeserializeOwned>(mut self) -> Self {
-        self.simple::<B>();
+    pub fn with_simple<B: SimpleBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
+        self.with::<B>(App::add_simple_behavior::<B>, false)
+    }
+
+    fn with<B: Behavior + DeserializeOwned + JsonSchema>(
+        mut self,
+        register: fn(&mut App) -> &mut App,
+        has_neighbors: bool,
+    ) -> Self {
+        let remove = |flock: &mut EntityWorldMut| {
+            flock.remove::<Rule<B>>();
+        };
+        let (insert, schema, weight) = (insert::<B>, Forms::of::<B>, B::WEIGHT);
+        self.0.insert(B::NAME, Entry { register, insert, remove, schema, weight, has_neighbors });
         self
     }
 
@@ -102,22 +113,44 @@ impl Behaviors {
         }
     }
 
-    /// Puts the first of `rules` on the flock, and attaches the others.
+    /// Of each behavior in `table`, puts the first rule on the flock and attaches the others.
     pub(crate) fn apply(
         &self,
-        name: &str,
-        rules: &Cursor,
+        table: &Cursor,
         world: &mut World,
         flock: Entity,
         settings: &BoidSettings,
     ) -> Result<(), Error> {
-        let entry = self.0[name];
-        for (number, rule) in rules.items().into_iter().enumerate() {
-            let holder =
-                if number == 0 { world.entity_mut(flock) } else { world.spawn(RuleOf(flock)) };
-            (entry.insert)(rule, entry.has_neighbors, settings, holder)?;
+        let mut tables: BTreeMap<&str, Cursor> = table.entries()?.into_iter().collect();
+        for (name, entry) in &self.0 {
+            let rules = tables.remove(name).map_or(Vec::new(), |rules| rules.items());
+            if rules.is_empty() {
+                (entry.remove)(&mut world.entity_mut(flock));
+            }
+            for (number, rule) in rules.into_iter().enumerate() {
+                let holder =
+                    if number == 0 { world.entity_mut(flock) } else { world.spawn(RuleOf(flock)) };
+                (entry.insert)(rule, entry.has_neighbors, settings, holder)?;
+            }
         }
         Ok(())
+    }
+
+    /// The schema of each behavior's table, by name.
+    pub(crate) fn schemas(&self, forms: &mut Forms) -> Vec<(&'static str, Json)> {
+        let schemas = self.0.iter().map(|(&name, entry)| {
+            let mut common = forms.of::<RuleKeys>();
+            common["properties"]["weight"]["default"] = crate::schema::number(entry.weight);
+            if entry.has_neighbors {
+                common = Forms::merge(common, &forms.of::<NeighborKeys>());
+            }
+            let mut own = (entry.schema)(forms);
+            if let Some(description) = own.get_mut("description") {
+                common["description"] = description.take();
+            }
+            (name, Forms::merge(common, &own))
+        });
+        schemas.collect()
     }
 }
 
@@ -127,14 +160,9 @@ fn insert<B: Behavior + DeserializeOwned>(
     settings: &BoidSettings,
     mut holder: EntityWorldMut,
 ) -> Result<(), Error> {
-    let weight = table.take_value("weight")?;
-    let priority = table.take_value("priority")?;
-    let enabled = table.take_value("enabled")?;
-    let (mut range, mut fov, mut nearest, mut sees) = (None, None, None, None);
-    if has_neighbors {
-        (range, fov) = (table.take_value("range")?, table.take_value::<f64>("fov")?);
-        (nearest, sees) = (table.take_value("nearest")?, table.take_value("sees")?);
-    }
+    let RuleKeys { weight, priority, enabled } = table.take_fields()?;
+    let NeighborKeys { range, fov, nearest, sees } =
+        if has_neighbors { table.take_fields()? } else { NeighborKeys::default() };
     let mut rule = Rule::<B>::new(table.read()?).with_weight(weight.unwrap_or(B::WEIGHT));
     (rule.priority, rule.enabled) = (priority, enabled.unwrap_or(true));
     (rule.range, rule.nearest, rule.sees) = (range, nearest, sees);

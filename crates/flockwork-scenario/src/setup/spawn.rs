@@ -4,9 +4,11 @@ use std::f32::consts::PI;
 
 use flockwork::{BoidSettings, Random, Space, check};
 use glam::Vec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::document::Cursor;
+use crate::schema::Vector;
 use crate::{Error, limits};
 
 /// The mean number of neighbors in range when a spawn gives neither a size nor a density.
@@ -16,30 +18,46 @@ const DEFAULT_NEIGHBORS: f32 = 10.0;
 const SPAWN_STREAM: u64 = u64::from_be_bytes(*b"spawning");
 const CLUMP_STREAM: u64 = u64::from_be_bytes(*b"clumping");
 
-#[derive(Deserialize)]
-struct Keys {
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Keys {
+    /// The number of boids.
     count: u64,
+    /// A sphere, which is a disc in a plane, if there is a `radius`. Otherwise a box.
     shape: Option<ShapeName>,
+    /// The lowest corner of a box.
+    #[schemars(with = "Option<Vector>")]
     min: Option<Vec3>,
+    /// The highest corner of a box.
+    #[schemars(with = "Option<Vector>")]
     max: Option<Vec3>,
+    /// By default the middle of the bounds, or the origin.
+    #[schemars(with = "Option<Vector>")]
     center: Option<Vec3>,
+    /// Of a sphere.
     radius: Option<f32>,
+    /// Boids per unit of volume or area, in place of a size.
     density: Option<f32>,
+    /// The same for every boid. By default each has a random heading and the cruise speed.
+    #[schemars(with = "Option<Vector>")]
     velocity: Option<Vec3>,
+    /// Puts some of the boids in dense balls.
     clumps: Option<ClumpKeys>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum ShapeName {
     Box,
     Sphere,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 struct ClumpKeys {
+    /// The number of balls.
     count: u32,
+    /// Of the boids, from 0 to 1.
     share: f32,
+    /// As a multiple of the spawn's.
     density: f32,
 }
 

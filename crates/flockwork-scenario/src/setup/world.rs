@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
+use bevy_ecs::world::World;
 use flockwork::{Bounds, IndexKind, Space, WorldSettings};
 use glam::Vec3;
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::document::Cursor;
+use crate::document::{Context, Cursor, Document, Names};
+use crate::schema::Vector;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Timing {
@@ -17,53 +20,107 @@ pub(crate) struct Timing {
     pub settle: (u64, Duration),
 }
 
+impl Timing {
+    /// The nearest whole number of ticks.
+    pub fn ticks_in(&self, seconds: f64) -> u64 {
+        (seconds / self.dt.as_secs_f64()).round() as u64
+    }
+
+    /// Checks the keys of `table` that are in seconds.
+    pub fn check_times<'a>(
+        table: &Cursor,
+        times: impl IntoIterator<Item = (&'a str, Option<f64>)>,
+    ) -> Result<(), Error> {
+        times.into_iter().try_for_each(|(key, time)| match time {
+            Some(time) if !(0.0..=1e12).contains(&time) => {
+                Err(table.refuse(key, format_args!("must be from 0 to 1e12 seconds, not {time:?}")))
+            }
+            _ => Ok(()),
+        })
+    }
+}
+
 pub(crate) struct WorldSection {
     keys: Keys,
     pub timing: Timing,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default)]
-struct Keys {
+pub(crate) struct Keys {
+    /// All three dimensions, or a plane.
     space: Space,
+    /// The key to every random number.
     seed: u64,
-    dt: Option<f64>,
-    ticks: Option<u64>,
+    /// Seconds per tick.
+    dt: f64,
+    /// The length of the run.
+    ticks: u64,
+    /// How neighbors are found.
     index: IndexName,
+    /// The edges of the world.
+    #[schemars(extend("default" = "open"))]
     bounds: BoundsKeys,
+    /// Ticks to run before tick 0.
     settle: Option<Settle>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+impl Default for Keys {
+    fn default() -> Self {
+        let (space, index, bounds) = (Space::Xyz, IndexName::KdTree, BoundsKeys::Open);
+        Self { space, seed: 0, dt: 0.02, ticks: 500, index, bounds, settle: None }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum IndexName {
-    #[default]
     KdTree,
     Grid,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum BoundsKeys {
-    #[default]
+    /// There are none.
     Open,
+    /// A boid that leaves on one side enters on the other.
     Wrap(Corners),
+    /// A boid is reflected off the sides.
     Bounce(Corners),
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 struct Corners {
+    /// The lowest corner. By default that of the box around the spawns.
+    #[schemars(with = "Option<Vector>")]
     min: Option<Vec3>,
+    /// The highest corner. By default that of the box around the spawns.
+    #[schemars(with = "Option<Vector>")]
     max: Option<Vec3>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Settle {
+    /// How many.
     ticks: u64,
+    /// Their length in seconds. By default that of the others.
     dt: Option<f64>,
 }
 
 impl WorldSection {
+    pub fn of(document: &Document) -> Result<Self, Error> {
+        let context = Context { document, space: Space::Xyz, names: &Names::default() };
+        // How a vector is read depends on the space.
+        let space = context.root().get("world").and_then(|world| world.get("space"));
+        let space = space.map_or(Ok(Space::Xyz), |space| space.read())?;
+        Self::read(&Context { space, ..context }.root())
+    }
+
+    pub fn space(&self) -> Space {
+        self.keys.space
+    }
+
     pub fn read(root: &Cursor) -> Result<Self, Error> {
         let keys: Keys = root.get("world").map_or(Ok(Keys::default()), |world| world.read())?;
         let duration = |key: &str, seconds: f64| {
@@ -72,7 +129,7 @@ impl WorldSection {
             }
             Err(root.refuse(key, format_args!("must be from 1e-6 to 1e6 seconds, not {seconds:?}")))
         };
-        let seconds = keys.dt.unwrap_or(0.02);
+        let seconds = keys.dt;
         let dt = duration("world.dt", seconds)?;
         let settle = match &keys.settle {
             Some(settle) => {
@@ -80,24 +137,28 @@ impl WorldSection {
             }
             None => (0, dt),
         };
-        let section =
-            Self { timing: Timing { dt, ticks: keys.ticks.unwrap_or(500), settle }, keys };
+        let section = Self { timing: Timing { dt, ticks: keys.ticks, settle }, keys };
         if section.corners().is_some() {
             section.bounds(root, None)?;
         }
         Ok(section)
     }
 
-    /// All but the bounds, which may depend on the spawns.
-    pub fn settings(&self) -> WorldSettings {
-        let index = match self.keys.index {
+    /// `spawn_box` stands in for corners that the file does not give.
+    pub fn apply(
+        &self,
+        root: &Cursor,
+        spawn_box: Option<(Vec3, Vec3)>,
+        world: &mut World,
+    ) -> Result<(), Error> {
+        let mut settings = world.resource_mut::<WorldSettings>();
+        settings.bounds = self.bounds(root, spawn_box)?;
+        (settings.space, settings.seed) = (self.keys.space, self.keys.seed);
+        settings.index = match self.keys.index {
             IndexName::KdTree => IndexKind::KdTree,
             IndexName::Grid => IndexKind::Grid,
         };
-        WorldSettings::default()
-            .with_space(self.keys.space)
-            .with_seed(self.keys.seed)
-            .with_index(index)
+        Ok(())
     }
 
     /// The corners that the file gives.
@@ -108,8 +169,7 @@ impl WorldSection {
         }
     }
 
-    /// `spawn_box` stands in for corners that the file does not give.
-    pub fn bounds(&self, root: &Cursor, spawn_box: Option<(Vec3, Vec3)>) -> Result<Bounds, Error> {
+    fn bounds(&self, root: &Cursor, spawn_box: Option<(Vec3, Vec3)>) -> Result<Bounds, Error> {
         let settle = |corners: Corners| match (corners.min, corners.max, spawn_box) {
             (None, None, Some((min, max))) if (max.cmple(min) & self.keys.space.axes()).any() => {
                 Err(root.refuse(

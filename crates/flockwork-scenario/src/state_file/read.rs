@@ -10,8 +10,8 @@ use glam::Vec3;
 use super::header::{self, FLOCK, Header, ID, POSITION, VELOCITY};
 use super::numbers::Numbers;
 use super::{COLUMNS, name_cell};
+use crate::Error;
 use crate::error::excerpt;
-use crate::{Error, limits, text};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Row {
@@ -25,18 +25,18 @@ pub(crate) struct Row {
 /// Reads the boids in a file, whose flocks must be among `names`. Their ids join `taken_ids`.
 pub(crate) fn read(
     path: &Path,
+    text: &str,
     space: Space,
     names: &[&str],
     taken_ids: &mut HashSet<u64>,
 ) -> Result<Vec<Row>, Error> {
-    let text = text::read(path, limits::DATA_BYTES)?;
     let name = path.to_string_lossy();
-    let header = Header::find(&name, &text, space)?;
+    let header = Header::find(&name, text, space)?;
     let at_row = |error: Error, start: usize| {
         // The reader counts the blank lines before a row as part of it.
         let start =
             text.len() - text[text.floor_char_boundary(start)..].trim_start_matches('\n').len();
-        error.in_text(&name, &text, start..text.len())
+        error.in_text(&name, text, start..text.len())
     };
 
     let plain = names.iter().map(|name| name.to_string()).zip(0..);

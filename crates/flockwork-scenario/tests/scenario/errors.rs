@@ -73,7 +73,7 @@ fn a_mistake_in_a_setting_from_the_command_line_quotes_it() {
         let quoted: String = setting.chars().take(20).collect();
         assert_refused(
             scenario.set(setting).and_then(|()| Simulation::new(&scenario)),
-            &[&format!("--set {quoted}"), part],
+            &[&format!("`{quoted}"), part],
         );
     }
 }

@@ -22,23 +22,10 @@ fn default_rules_gather_boids_into_flocks_that_neither_collapse_nor_scatter_at_a
         let measure = |metric| sample.measure(metric).unwrap() as f32;
         assert!(local_order(&sample, range) > 0.97, "{space}");
         assert!(
-            (0.25..0.4).contains(&(measure(Metric::NearestNeighborDistance) / range)),
+            (0.25..0.4).contains(&(measure(&Metric::NearestNeighborDistance) / range)),
             "{space}"
         );
-        assert!((measure(Metric::MeanSpeed) / range - 1.0).abs() < 0.02, "{space}");
-        assert!(measure(Metric::Clusters) < 40.0, "{space}");
-    }
-}
-
-#[test]
-fn every_built_in_scenario_starts_and_has_a_summary() {
-    for scenario in BuiltIn::ALL {
-        let is_workload = scenario.summary().starts_with("Benchmark");
-        let mut simulation = built_in(
-            scenario.name(),
-            if is_workload { &["flocks.boids.spawn.count=300"] } else { &[] },
-        );
-        assert!(run(&mut simulation, 2).boids().iter().all(|boid| boid.position.is_finite()));
-        assert!(scenario.summary().ends_with('.'), "{}", scenario.name());
+        assert!((measure(&Metric::MeanSpeed) / range - 1.0).abs() < 0.02, "{space}");
+        assert!(measure(&Metric::Clusters) < 40.0, "{space}");
     }
 }

@@ -1,10 +1,14 @@
 //! Scenarios as a researcher uses them. One module per promise, in one binary to keep linking short.
 
+mod checkpoints;
 mod errors;
+mod expectations;
 mod flocking;
+mod manifests;
 mod metrics;
 mod obstacles;
-mod showcases;
 mod spawning;
 mod state_files;
 mod support;
+mod sweeps;
+mod timeline;

@@ -6,7 +6,7 @@ fn measure(world: &str, rows: &str) -> Vec<Option<f64>> {
         start_with(text, &[("a.csv", format!("x,y,vx,vy\n{rows}").as_bytes())]).unwrap().sample();
     Metric::STANDARD
         .iter()
-        .map(|&metric| sample.measure(metric).map(|value| (value * 1e4).round() / 1e4))
+        .map(|metric| sample.measure(metric).map(|value| (value * 1e4).round() / 1e4))
         .collect()
 }
 
@@ -51,6 +51,80 @@ fn clusters_agree_with_a_flood_fill() {
             }
             count += 1.0;
         }
-        assert_eq!(sample.measure(Metric::Clusters), Some(count));
+        assert_eq!(sample.measure(&Metric::Clusters), Some(count));
     }
+}
+
+/// A pair of `a` with a `b` between them and another far off, around the point (`x`, 50).
+fn scene(x: f32) -> Simulation {
+    let rows = [
+        ("a", -1.0, 0.0, "1,0"),
+        ("a", 3.0, 0.0, "3,4"),
+        ("b", 0.0, 0.0, "0,1"),
+        ("b", 3.0, 8.0, "0,1"),
+    ];
+    let rows = rows
+        .map(|(flock, dx, dy, velocity)| format!("{flock},{},{},{velocity}\n", x + dx, 50.0 + dy));
+    let text = format!(
+        "world = {{ space = 'xy', bounds = {{ kind = 'wrap', min = [0, 0], max = [100, 100] }} }}
+         flocks.a = {{ spawn.file = 'a.csv', radius = 1.5 }}
+         flocks.b.radius = 0.5
+         targets.t.position = [{x}, 47]
+         paths.p.points = [[{0}, 54], [{x}, 54]]
+         obstacles.o = {{ shape = 'sphere', center = [{1}, 47.5], radius = 1 }}",
+        x - 9.0,
+        x + 3.0
+    );
+    start_with(text, &[("a.csv", format!("flock,x,y,vx,vy\n{}", rows.concat()).as_bytes())])
+        .unwrap()
+}
+
+#[test]
+fn the_other_metrics_match_a_case_on_paper_also_across_a_seam() {
+    // From the target, the two of `a` lie at (-1, 3) and (3, 3).
+    let between = (1_f64 / 3.0).atan().to_degrees() + 45.0;
+    let expected = [
+        ("spread", 2.0),
+        ("neighbor_alignment", 0.6),
+        ("segregation", 0.0),
+        ("overlap", (0.5 + 0.0) / 2.0),
+        ("touching", 0.5),
+        ("target_distance:t", (10_f64.sqrt() + 18_f64.sqrt()) / 2.0),
+        ("nearest_to_target:t", 10_f64.sqrt()),
+        ("target_distance:b", 2.0),
+        ("target_distance:a", 4.0),
+        ("enclosure:t", between / 360.0),
+        ("path_distance:p", (4.0 + 5.0) / 2.0),
+    ];
+    for simulation in [scene(50.0), scene(0.5)] {
+        let sample = simulation.sample();
+        for (name, value) in expected {
+            let found = sample.of_flock("a").measure(&simulation.metric(name).unwrap()).unwrap();
+            assert!((found - value).abs() < 1e-5, "{name}: {found}");
+        }
+    }
+}
+
+#[test]
+fn flocks_that_keep_apart_are_segregated() {
+    let apart = "flocks.a.spawn = { count = 9, radius = 1 }
+                 flocks.b.spawn = [{ count = 2, center = [9, 0, 0], radius = 1 }, { count = 1, radius = 0, center = [-9, 0, 0] }]";
+    assert_eq!(start(apart).sample().measure(&Metric::Segregation), Some(11.0 / 12.0));
+}
+
+#[test]
+fn the_table_has_a_row_for_each_flock() {
+    let metrics = [Metric::Count, Metric::MeanSpeed, Metric::NearestNeighborDistance];
+    let mut simulation = start(
+        "world.dt = 0.5\nflocks.'=b'.spawn.count = 0\nflocks.a.spawn = { count = 1, velocity = [5, 0, 0] }",
+    );
+    let table = written("m.csv", |file| {
+        let mut table = MetricsWriter::new(file, &metrics)?;
+        table.record(&run(&mut simulation, 3))?;
+        table.finish()
+    });
+    assert_eq!(
+        String::from_utf8(table).unwrap(),
+        "tick,time,flock,count,mean_speed,nearest_neighbor_distance\n3,1.5,'=b,0,,\n3,1.5,a,1,5,\n"
+    );
 }

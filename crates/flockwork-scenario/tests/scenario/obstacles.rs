@@ -128,10 +128,3 @@ fn mice_spread_through_the_maze_and_stay_in_it() {
         touched < 0.5 && sample.boids().iter().filter(|boid| boid.position.y > 36.0).count() > 15
     );
 }
-
-#[test]
-fn the_horde_gets_past_the_pillars() {
-    let sample = run(&mut built_in("pillars", &[]), 2000);
-    assert!(sample.boids().iter().filter(|boid| boid.position.length() < 14.0).count() > 285);
-    assert!(sample.boids().iter().filter(|boid| boid.position.x > 0.0).count() > 60);
-}

@@ -39,7 +39,7 @@ fn a_disc_is_filled_evenly_at_cruise_speed() {
             .iter()
             .all(|boid| (boid.velocity.length() - 3.0).abs() < 1e-5 && boid.velocity.y == 0.0)
     );
-    assert!(sample.measure(Metric::Polarization).unwrap() < 0.05);
+    assert!(sample.measure(&Metric::Polarization).unwrap() < 0.05);
 }
 
 #[test]
@@ -59,10 +59,31 @@ fn clumps_are_as_dense_as_asked() {
     let spacing = |name| {
         built_in(name, &["flocks.boids.spawn.count=20000"])
             .sample()
-            .measure(Metric::NearestNeighborDistance)
+            .measure(&Metric::NearestNeighborDistance)
             .unwrap()
     };
     // Spacing goes with the cube root of density: 0.9 × 100^(-1/3) + 0.1 × 10^(1/3).
     let ratio = spacing("clumped") / spacing("topological");
     assert!((ratio - 0.409).abs() < 0.02, "{ratio}");
+}
+
+#[test]
+fn a_target_is_a_name_a_point_a_table_or_a_list() {
+    let hash = |target: &str| {
+        let mut simulation = start(&format!(
+            "world.space = 'xz'\ntargets.t.position = [7, 9]\n[flocks.a]\nspawn.count = 9\nseek.target = {target}"
+        ));
+        run(&mut simulation, 5);
+        simulation.state_hash()
+    };
+    for same in [
+        "['t']",
+        "[7, 9]",
+        "[[7, 0, 9]]",
+        "{ name = 't' }",
+        "[{ position = [7, 9], strength = 1 }, { name = 'a', strength = 0 }]",
+    ] {
+        assert_eq!(hash(same), hash("'t'"), "{same}");
+    }
+    assert_ne!(hash("[9, 7]"), hash("'t'"));
 }

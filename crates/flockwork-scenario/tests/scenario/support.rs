@@ -37,3 +37,28 @@ pub fn assert_refused(outcome: Result<Simulation, Error>, parts: &[&str]) {
         "expected {parts:?} in: {text}"
     );
 }
+
+/// The built-in scenario, with the benchmark workloads cut down to a size that a test can afford.
+pub fn affordable(name: &str, settings: &[&str]) -> Simulation {
+    let is_workload = BuiltIn::named(name).unwrap().summary().starts_with("Benchmark");
+    let smaller = ["flocks.boids.spawn.count=2000"].into_iter().filter(|_| is_workload);
+    built_in(name, &smaller.chain(settings.iter().copied()).collect::<Vec<_>>())
+}
+
+/// The bytes that `write` puts into a file called `name`.
+pub fn written(name: &str, write: impl FnOnce(OutputFile) -> Result<(), Error>) -> Vec<u8> {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join(name);
+    write(OutputFile::create(&path).unwrap()).unwrap();
+    std::fs::read(path).unwrap()
+}
+
+pub fn resume(checkpoint: &[u8]) -> Result<Simulation, Error> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, checkpoint).unwrap();
+    Simulation::resume(&file, &Options::default())
+}
+
+pub fn saved(simulation: &Simulation) -> Vec<u8> {
+    written("checkpoint", |file| simulation.save(file))
+}

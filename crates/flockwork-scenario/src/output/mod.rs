@@ -1,9 +1,14 @@
+//! Files that appear whole or not at all.
+
+mod table;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+pub(crate) use self::table::CsvFile;
 use crate::Error;
 
 /// A file that appears whole or not at all.
@@ -63,6 +68,17 @@ impl OutputFile {
         self.rename
             .as_ref()
             .is_some_and(|(_, real)| resolve(other).is_ok_and(|other| *real == other))
+    }
+
+    /// Whether it is a pipe or a device, which is written directly.
+    pub fn is_stream(&self) -> bool {
+        self.rename.is_none()
+    }
+
+    /// A nameless file on the same disk, since the temporary directory may lie in memory.
+    pub(crate) fn scratch(&self) -> io::Result<File> {
+        let directory = self.rename.as_ref().and_then(|(_, real)| real.parent());
+        directory.map_or_else(tempfile::tempfile, tempfile::tempfile_in)
     }
 
     /// An error in writing, with this file's name.

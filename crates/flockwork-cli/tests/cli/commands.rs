@@ -1,56 +1,8 @@
-//! The binary, run as a user would run it.
+//! `run`, `bench` and the commands that only print.
 
 use std::fs;
-use std::process::{Command, Output};
 
-use serde_json::Value;
-use tempfile::TempDir;
-
-struct Desk(TempDir);
-
-impl Desk {
-    /// A directory with a scenario and its starting positions, in a folder of their own.
-    fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        fs::create_dir(desk.0.path().join("mine")).unwrap();
-        desk.write(
-            "mine/pair.toml",
-            "world.dt = 0.5\n[flocks.pair]\nspawn.file = 'start.csv'\nmotion.cruise_speed = 2\n",
-        );
-        desk.write("mine/start.csv", "x,y,z,vx,vy,vz\n0,0,0,2,0,0\n0,3,0,0,0,-2\n");
-        desk
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    fn run(&self, words: &str) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_flockwork"))
-            .args(words.split(' '))
-            .current_dir(self.0.path())
-            .output()
-            .unwrap()
-    }
-
-    fn stdout(&self, words: &str) -> String {
-        let output = self.run(words);
-        assert!(
-            output.status.success() && output.stderr.is_empty(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap()
-    }
-
-    fn json(&self, words: &str) -> Value {
-        serde_json::from_str(&self.stdout(&format!("{words} --json"))).unwrap()
-    }
-}
+use crate::support::Desk;
 
 #[test]
 fn run_alone_simulates_ten_thousand_boids() {
@@ -169,4 +121,32 @@ fn what_show_prints_runs_like_the_built_in() {
     assert!(desk.stdout("list").lines().any(|line| line.starts_with("flock-2d ")));
     desk.write("copy.toml", &desk.stdout("show flock-2d"));
     assert_eq!(desk.json("run copy.toml --ticks 5"), desk.json("run flock-2d --ticks 5"));
+}
+
+#[test]
+fn a_failed_expectation_exits_with_1_after_the_outputs_are_written() {
+    let desk = Desk::new();
+    let words = "run mine/pair.toml --ticks 2 --set expect={metric='count',min=3}";
+    desk.fails(
+        &format!("{words} --final-state end.csv"),
+        1,
+        "count is at least 3 at the end: found 2",
+    );
+    assert!(desk.has("end.csv"));
+    desk.stdout(&format!("{words} --no-expect"));
+}
+
+#[test]
+fn check_finds_mistakes_without_running() {
+    let desk = Desk::new();
+    assert!(desk.stdout("check settled --set world.settle.ticks=1e15").contains("100000"));
+    desk.write("mine/start.csv", "x,y,z\n1,2,three\n");
+    desk.fails("check mine/pair.toml", 2, "start.csv, line 2");
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(Desk::new().stdout(&format!("completions {shell}")).contains("burn-in"), "{shell}");
+    }
 }

@@ -1,0 +1,38 @@
+//! `flockwork check`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use flockwork_scenario::{Behaviors, Contents, Error, Scenario};
+
+use crate::console;
+
+#[derive(Args)]
+pub struct Check {
+    /// A scenario file, or a name from `flockwork list`
+    scenario: PathBuf,
+    /// Change a setting first; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl Check {
+    pub fn execute(self, behaviors: &Behaviors) -> Result<(), Error> {
+        let mut scenario = Scenario::open(&self.scenario)?;
+        self.set.iter().try_for_each(|assignment| scenario.set(assignment))?;
+        let Contents { flocks, boids, ticks, events, expectations, .. } =
+            scenario.check(behaviors)?;
+        let counts = [
+            ("flocks", flocks as u64),
+            ("boids", boids),
+            ("ticks", ticks),
+            ("events", events as u64),
+            ("expectations", expectations as u64),
+        ];
+        console::print(&format!(
+            "{}: no mistakes found\n\n{}",
+            scenario.name(),
+            console::table(counts)
+        ))
+    }
+}

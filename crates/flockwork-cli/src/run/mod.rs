@@ -1,0 +1,212 @@
+//! `flockwork run`.
+
+mod picture;
+mod series;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use flockwork_scenario::{Behaviors, Error, Metric, OutputFile, Simulation, Verdict};
+use serde_json::json;
+
+use self::picture::{Picture, PictureFlags};
+use self::series::{Series, SeriesFlags};
+use crate::outcome::Outcome;
+use crate::start::Start;
+use crate::{console, interrupt, outputs};
+
+/// The time between checkpoints, unless `--checkpoint-every` says otherwise.
+const CHECKPOINT_PERIOD: Duration = Duration::from_secs(300);
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    start: Start,
+    /// Print one JSON object and nothing else
+    #[arg(long)]
+    json: bool,
+    /// Report this metric instead of the standard six; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    metric: Vec<String>,
+    /// Leave the scenario's expectations unchecked
+    #[arg(long)]
+    no_expect: bool,
+    /// How many ticks lie between rows or frames [default: 1, and for a GIF enough for 250 frames]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    every: Option<u64>,
+    /// Write the state after the last tick, as CSV
+    #[arg(long, value_name = "FILE")]
+    final_state: Option<PathBuf>,
+    /// Write the resolved settings, seed, version and state hash, as JSON
+    #[arg(long, value_name = "FILE")]
+    manifest: Option<PathBuf>,
+    /// Save the whole simulation at the end, every five minutes and on Ctrl-C
+    #[arg(long, value_name = "FILE", help_heading = "Checkpoints")]
+    checkpoint: Option<PathBuf>,
+    /// Save it every N ticks instead
+    #[arg(long, value_name = "N", requires = "checkpoint", help_heading = "Checkpoints")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    checkpoint_every: Option<u64>,
+    /// Carry on from a checkpoint; `--ticks` is still the total from tick 0
+    #[arg(long, value_name = "FILE", help_heading = "Checkpoints")]
+    resume: Option<PathBuf>,
+    #[command(flatten)]
+    series: SeriesFlags,
+    #[command(flatten)]
+    picture: PictureFlags,
+}
+
+impl Run {
+    pub fn execute(mut self, behaviors: Behaviors) -> Result<(), Error> {
+        self.start.set.extend(self.no_expect.then(|| "expect=[]".to_owned()));
+        let mut simulation = self.begin(behaviors)?;
+        let metrics = match &self.metric[..] {
+            [] => Metric::STANDARD.to_vec(),
+            names => names.iter().map(|name| simulation.metric(name)).collect::<Result<_, _>>()?,
+        };
+        let stop = interrupt::watch()?;
+        let mut series = Series::new(&self.series, self.every, &metrics, &mut simulation)?;
+        let mut picture = Picture::new(&self.picture, self.every, &simulation)?;
+        let final_state = outputs::create(self.final_state.as_deref())?;
+        let manifest = outputs::create(self.manifest.as_deref())?;
+
+        let started = Instant::now();
+        self.simulate(&mut simulation, &mut series, &mut picture, &stop)?;
+        let seconds = started.elapsed().as_secs_f64();
+
+        self.save(&simulation)?;
+        if simulation.tick() < simulation.planned_ticks() {
+            return Err(self.interrupted(simulation.tick(), series)?);
+        }
+        series.finish()?;
+        picture.map_or(Ok(()), Picture::finish)?;
+        manifest.map_or(Ok(()), |file| simulation.write_manifest(file))?;
+        final_state.map_or(Ok(()), |file| simulation.sample().write_state(file))?;
+        self.report(simulation, &metrics, seconds)
+    }
+
+    /// Checks the paths, and makes the simulation.
+    fn begin(&self, behaviors: Behaviors) -> Result<Simulation, Error> {
+        let options = self.start.options(behaviors)?;
+        // The checkpoint may replace the one resumed, and the final state the one started from.
+        let [state, checkpoint, others @ ..] = [
+            &self.final_state,
+            &self.checkpoint,
+            &self.manifest,
+            &self.series.metrics,
+            &self.series.record,
+            &self.picture.render,
+        ]
+        .map(Option::as_deref);
+        outputs::check(
+            &[&[state, checkpoint], &others[..]].concat(),
+            self.start.scenario.as_slice(),
+        )?;
+        outputs::check(&[&[state], &others[..]].concat(), self.resume.as_slice())?;
+        if let Some(path) = &self.resume {
+            self.series.spare_earlier_part()?;
+            return self.start.resume(path, &options);
+        }
+        let simulation = Simulation::with_options(&self.start.scenario("flock")?, &options)?;
+        outputs::check(
+            &[&[checkpoint], &others[..]].concat(),
+            &simulation.files().collect::<Vec<_>>(),
+        )?;
+        Ok(simulation)
+    }
+
+    /// Runs to the end, or until `stop` is raised.
+    fn simulate(
+        &self,
+        simulation: &mut Simulation,
+        series: &mut Series,
+        picture: &mut Option<Picture>,
+        stop: &AtomicBool,
+    ) -> Result<(), Error> {
+        let ticks = simulation.planned_ticks();
+        let progress = console::progress(ticks, "ticks").with_position(simulation.tick());
+        progress.reset_eta();
+        let mut last_saved = Instant::now();
+        loop {
+            let sample = std::cell::LazyCell::new(|| simulation.sample());
+            series.observe(simulation.tick(), || &sample)?;
+            picture
+                .as_mut()
+                .map_or(Ok(()), |picture| picture.observe(simulation.tick(), || &sample))?;
+            drop(sample);
+            if simulation.tick() >= ticks || stop.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+
+            simulation.step()?;
+            progress.inc(1);
+            let is_due = match self.checkpoint_every {
+                Some(every) => simulation.tick().is_multiple_of(every),
+                None => last_saved.elapsed() >= CHECKPOINT_PERIOD,
+            };
+            if is_due && simulation.tick() < ticks {
+                self.save(simulation)?;
+                last_saved = Instant::now();
+            }
+        }
+    }
+
+    fn save(&self, simulation: &Simulation) -> Result<(), Error> {
+        let Some(path) = &self.checkpoint else { return Ok(()) };
+        // The path was good when the run began.
+        simulation.save(OutputFile::create(path).map_err(Error::failure)?)
+    }
+
+    /// With a checkpoint to go on from, the rows so far are the first part of the result.
+    fn interrupted(&self, tick: u64, series: Series) -> Result<Error, Error> {
+        let error = Error::failure(format_args!("interrupted at tick {tick}"));
+        let Some(path) = &self.checkpoint else {
+            return Ok(error.with_help("with `--checkpoint FILE`, an interrupted run can go on"));
+        };
+        series.finish()?;
+        Ok(error.with_help(format_args!("go on with `--resume {}`", path.display())))
+    }
+
+    fn report(
+        &self,
+        simulation: Simulation,
+        metrics: &[Metric],
+        seconds: f64,
+    ) -> Result<(), Error> {
+        let (name, verdicts) = (simulation.scenario().name().to_owned(), simulation.verdicts());
+        let outcome = Outcome::of(simulation);
+        if self.json {
+            let mut report = outcome.json(metrics);
+            report["expectations"] = json!(verdicts);
+            console::print_json(&report)?;
+        } else {
+            let sample = &outcome.sample;
+            let (boids, ticks, time) = (sample.boids().len(), sample.tick(), sample.time());
+            let mut text = format!(
+                "{name}: {boids} boids, {ticks} ticks, {time:.1} s simulated in {seconds:.1} s\n\n{}",
+                console::table(outcome.rows(metrics))
+            );
+            if !verdicts.is_empty() {
+                text +=
+                    &format!("\n{}", console::table(verdicts.iter().map(|one| (word(one), one))));
+            }
+            console::print(&text)?;
+        }
+
+        let failed = verdicts.iter().filter(|verdict| verdict.passed == Some(false));
+        let failed: Vec<String> =
+            failed.map(|verdict| format!("expected that {verdict}")).collect();
+        if failed.is_empty() {
+            return Ok(());
+        }
+        Err(Error::failure(failed.join("\n"))
+            .at(name)
+            .with_help("`--no-expect` leaves this unchecked"))
+    }
+}
+
+fn word(verdict: &Verdict) -> &'static str {
+    verdict.passed.map_or("skipped", |passed| if passed { "passed" } else { "FAILED" })
+}

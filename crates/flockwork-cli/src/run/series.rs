@@ -1,0 +1,132 @@
+//! The outputs that grow with the run: metrics and trajectories.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use flockwork_scenario::{
+    Error, Metric, MetricsWriter, Recorder, Sample, Simulation, UpAxis, UsdPrims, UsdSettings,
+};
+
+use crate::outputs;
+
+#[derive(Args)]
+#[command(next_help_heading = "Recording")]
+pub struct SeriesFlags {
+    /// Write each flock's metrics over time, as CSV
+    #[arg(long, value_name = "FILE")]
+    pub metrics: Option<PathBuf>,
+    /// Write the trajectories, as .csv, .parquet or .usda
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// The frame rate of USD, which also sets the default of `--every` [default: a frame per sample]
+    #[arg(long, value_name = "RATE", requires = "record", allow_negative_numbers = true)]
+    fps: Option<f64>,
+    /// The frame of tick 0 in USD [default: 1]
+    #[arg(long, value_name = "N", requires = "record", allow_negative_numbers = true)]
+    first_frame: Option<i32>,
+    /// The axis that points up in USD [default: y]
+    #[arg(long, value_name = "AXIS", requires = "record", ignore_case = true)]
+    up_axis: Option<Up>,
+    /// The form of the boids in USD [default: both]
+    #[arg(long, value_name = "FORM", requires = "record")]
+    usd_as: Option<Form>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Up {
+    Y,
+    Z,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Form {
+    Instancer,
+    Points,
+    Both,
+}
+
+impl SeriesFlags {
+    /// A resumed run writes from its checkpoint's tick on, and must not replace what came before.
+    pub fn spare_earlier_part(&self) -> Result<(), Error> {
+        let has_content =
+            |path: &&PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        match self.metrics.iter().chain(&self.record).find(has_content) {
+            Some(path) => Err(Error::input(
+                "this may hold the run before the checkpoint, which would be lost",
+            )
+            .at(path.display())
+            .with_help("give the resumed part a file of its own")),
+            None => Ok(()),
+        }
+    }
+
+    fn usd_settings(&self, sample_time: Duration) -> UsdSettings {
+        let mut settings = UsdSettings::default();
+        (settings.sample_time, settings.frames_per_second) = (sample_time, self.fps);
+        settings.first_frame = self.first_frame.unwrap_or(settings.first_frame);
+        settings.up_axis = match self.up_axis {
+            Some(Up::Y) | None => UpAxis::Y,
+            Some(Up::Z) => UpAxis::Z,
+        };
+        settings.prims = match self.usd_as {
+            Some(Form::Instancer) => UsdPrims::Instancer,
+            Some(Form::Points) => UsdPrims::Points,
+            Some(Form::Both) | None => UsdPrims::Both,
+        };
+        settings
+    }
+
+    fn has_usd_flag(&self) -> bool {
+        self.fps.is_some()
+            || self.first_frame.is_some()
+            || self.up_axis.is_some()
+            || self.usd_as.is_some()
+    }
+}
+
+pub struct Series {
+    every: u64,
+    metrics: Option<MetricsWriter>,
+    recorder: Option<Recorder>,
+}
+
+impl Series {
+    pub fn new(
+        flags: &SeriesFlags,
+        every: Option<u64>,
+        metrics: &[Metric],
+        simulation: &mut Simulation,
+    ) -> Result<Self, Error> {
+        let dt = simulation.dt();
+        // Rounding down leaves no frame without a sample near it.
+        let per_frame = flags.fps.map(|fps| (1.0 / (fps * dt.as_secs_f64()) + 1e-3) as u64);
+        let every = every.or(per_frame).unwrap_or(1).max(1);
+        let settings = flags.usd_settings(super::picture::span_of(every, dt));
+        let recorder = outputs::create(flags.record.as_deref())?;
+        let recorder = recorder.map(|file| Recorder::new(file, &settings)).transpose()?;
+        if recorder.as_ref().is_some_and(Recorder::has_orientations) {
+            simulation.track_orientations();
+        } else if flags.has_usd_flag() {
+            return Err(Error::input(
+                "`--fps`, `--first-frame`, `--up-axis` and `--usd-as` are for a `.usda` recording",
+            ));
+        }
+        let file = outputs::create(flags.metrics.as_deref())?;
+        let metrics = file.map(|file| MetricsWriter::new(file, metrics)).transpose()?;
+        Ok(Self { every, metrics, recorder })
+    }
+
+    pub fn observe<'a>(&mut self, tick: u64, sample: impl Fn() -> &'a Sample) -> Result<(), Error> {
+        if !tick.is_multiple_of(self.every) {
+            return Ok(());
+        }
+        self.metrics.as_mut().map_or(Ok(()), |metrics| metrics.record(sample()))?;
+        self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.record(sample()))
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        self.metrics.map_or(Ok(()), MetricsWriter::finish)?;
+        self.recorder.map_or(Ok(()), Recorder::finish)
+    }
+}

@@ -1,0 +1,82 @@
+//! `--checkpoint` and `--resume`.
+
+use serde_json::Value;
+
+use crate::support::*;
+
+fn hash(desk: &Desk, words: &str) -> Value {
+    desk.json(words)["state_hash"].clone()
+}
+
+#[test]
+fn a_run_resumes_with_or_without_its_first_flags() {
+    let desk = Desk::new();
+    let start = "run mingle --seed 4 --set flocks.blue.spawn.count=90";
+    desk.stdout(&format!("{start} --ticks 20 --checkpoint c"));
+    let straight = desk.json(&format!("{start} --ticks 40"));
+    for words in [start, "run mingle", "run"] {
+        assert_eq!(desk.json(&format!("{words} --resume c --ticks 40")), straight, "{words}");
+    }
+    let event = "events={at=0.4,set.flocks.blue.wander.weight=2}";
+    assert_eq!(
+        hash(&desk, "run --resume c --ticks 40 --set flocks.blue.wander.weight=2"),
+        hash(&desk, &format!("{start} --ticks 40 --set {event}"))
+    );
+}
+
+#[test]
+fn what_would_be_a_guess_or_a_loss_is_refused() {
+    let desk = Desk::new();
+    desk.stdout("run mine/pair.toml --ticks 20 --checkpoint c --record first.csv");
+    desk.fails("run flock --resume c", 2, "another scenario");
+    desk.fails("run --resume c --ticks 10", 2, "at tick 20");
+    desk.fails("run --resume c --set world.dt=1", 2, "cannot change during a run");
+    desk.fails("run --resume c --ticks 30 --record first.csv", 2, "would be lost");
+    desk.fails("run --resume c --final-state c", 2, "would be lost");
+    desk.fails("run mine/pair.toml --record mine/start.csv", 2, "would be lost");
+    desk.fails("run --resume first.csv", 2, "first.csv: this is not a Flockwork checkpoint");
+    assert_eq!(desk.json("run mine/pair.toml --resume c --checkpoint c")["ticks"], 500);
+}
+
+#[test]
+fn a_kill_in_the_midst_of_a_write_leaves_the_last_checkpoint_usable() {
+    let start = "run classic --set flocks.boids.spawn.count=20000 --no-expect";
+    // An unfinished file that is left over shows that the kill came during a write.
+    let mut desks = std::iter::repeat_with(Desk::new).take(50);
+    let desk = desks.find(|desk| {
+        let words = format!("{start} --ticks 100000 --checkpoint c --checkpoint-every 1");
+        desk.interrupt(&words, "KILL", || desk.has("c") && desk.has_unfinished_file());
+        desk.has_unfinished_file()
+    });
+    let desk = desk.unwrap();
+    let message = String::from_utf8(desk.run("run --resume c --ticks 0").stderr).unwrap();
+    let end = tick_in(&message) + 3;
+    assert_eq!(
+        hash(&desk, &format!("run --resume c --ticks {end}")),
+        hash(&desk, &format!("{start} --ticks {end}"))
+    );
+}
+
+fn tick_in(message: &str) -> u64 {
+    let (_, rest) = message.split_once("at tick ").unwrap();
+    rest.split(|letter: char| !letter.is_ascii_digit()).next().unwrap().parse().unwrap()
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_saves_and_the_two_parts_make_the_whole() {
+    for signal in ["INT", "TERM"] {
+        let desk = Desk::new();
+        let words = "run vicsek --no-expect --ticks 1000000000 --checkpoint c --checkpoint-every 50 --metrics a.csv";
+        let output = desk.interrupt(words, signal, || desk.has("c"));
+        assert_failed(&output, 1, "--resume c");
+        assert!(!desk.has_unfinished_file());
+
+        let end = tick_in(&String::from_utf8(output.stderr).unwrap()) + 5;
+        desk.stdout(&format!("run --resume c --ticks {end} --metrics b.csv"));
+        desk.stdout(&format!("run vicsek --no-expect --ticks {end} --metrics whole.csv"));
+        // The second part starts with its header, and the row that the first ends with.
+        let (first, second) = (desk.text("a.csv"), desk.text("b.csv"));
+        assert!(first.lines().chain(second.lines().skip(2)).eq(desk.text("whole.csv").lines()));
+    }
+}

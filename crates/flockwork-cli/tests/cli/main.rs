@@ -1,0 +1,8 @@
+//! The binary, run as a user would run it. One module per topic, in one binary to keep linking short.
+
+mod checkpoints;
+mod commands;
+mod own_binary;
+mod recording;
+mod support;
+mod sweeps;

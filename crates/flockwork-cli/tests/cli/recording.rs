@@ -1,0 +1,117 @@
+//! `--record`, `--metrics` and the choices of `--render`. `.ci/readers.py` opens Parquet and USD.
+
+use std::io::Read;
+
+use crate::support::*;
+
+#[test]
+fn rows_come_from_tick_0_at_the_chosen_spacing() {
+    let desk = Desk::new();
+    desk.stdout("run mine/pair.toml --ticks 3 --every 2 --record r.csv --metrics m.csv --metric count,mean_speed");
+    assert_eq!(
+        desk.text("r.csv"),
+        "tick,time,id,flock,x,y,z,vx,vy,vz
+0,0.0,0,pair,0.0,0.0,0.0,2.0,0.0,0.0
+0,0.0,1,pair,0.0,3.0,0.0,0.0,0.0,-2.0
+2,1.0,0,pair,2.0,0.0,0.0,2.0,0.0,0.0
+2,1.0,1,pair,0.0,3.0,-2.0,0.0,0.0,-2.0
+"
+    );
+    assert_eq!(
+        desk.text("m.csv"),
+        "tick,time,flock,count,mean_speed\n0,0.0,pair,2,2\n2,1.0,pair,2,2\n"
+    );
+}
+
+#[test]
+fn no_output_changes_the_hash() {
+    let desk = Desk::new();
+    let plain = desk.json("run patrol --ticks 30");
+    for flags in [
+        "--record a.csv --metrics m.csv",
+        "--record a.parquet --manifest m.json",
+        "--record a.usda --checkpoint c --checkpoint-every 7",
+        "--render a.gif --trails 0.2 --size 64x64",
+    ] {
+        assert_eq!(desk.json(&format!("run patrol --ticks 30 {flags}")), plain, "{flags}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_gets_a_message_and_spares_the_older_file() {
+    for flag in [
+        "--record old.csv",
+        "--record old.parquet",
+        "--record old.usda",
+        "--metrics old.csv",
+        "--checkpoint old.bin",
+        "--manifest old.json",
+        "--render old.gif",
+    ] {
+        let (desk, (_, name)) = (Desk::new(), flag.split_once(' ').unwrap());
+        desk.write(name, "older");
+        let line = format!("ulimit -f 1; exec '{FLOCKWORK}' run vicsek --ticks 50 {flag}");
+        assert_failed(
+            &desk.command("sh", "-c").arg(line).output().unwrap(),
+            1,
+            &format!("cannot write {name}"),
+        );
+        assert!(desk.text(name) == "older" && !desk.has_unfinished_file(), "{flag}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_closed_pipe_gets_a_message() {
+    let desk = Desk::new();
+    let words = "run vicsek --ticks 1000000000 --record /dev/stdout";
+    let mut child = desk.command(FLOCKWORK, words).spawn().unwrap();
+    let mut start = [0; 12];
+    child.stdout.take().unwrap().read_exact(&mut start).unwrap();
+    assert_eq!(&start, b"tick,time,id");
+    assert_failed(&child.wait_with_output().unwrap(), 1, "Broken pipe");
+}
+
+/// The corners of the box around the red pixels of a picture that is 200 by 200.
+fn red_box(desk: &Desk, flags: &str) -> [[usize; 2]; 2] {
+    desk.stdout(&format!("run red.toml --render a.png --size 200x200 {flags}"));
+    let picture = tiny_skia::Pixmap::decode_png(&desk.read("a.png")).unwrap();
+    let is_red = |pixel: &usize| {
+        picture.pixels()[*pixel].red() > picture.pixels()[*pixel].blue().saturating_add(10)
+    };
+    let places = (0..200 * 200).filter(is_red).map(|pixel| [pixel % 200, pixel / 200]);
+    [usize::min, usize::max]
+        .map(|pick| [0, 1].map(|axis| places.clone().map(|at| at[axis]).reduce(pick).unwrap()))
+}
+
+#[test]
+fn the_camera_trails_and_a_flocks_color_show_in_the_picture() {
+    let desk = Desk::new();
+    desk.write(
+        "red.toml",
+        "world = { ticks = 200, bounds = { kind = 'wrap', min = [0, 0, 0], max = [100, 100, 100] } }
+         [flocks.a]
+         spawn = { count = 1, center = [0, 75, 75], radius = 0, velocity = [5, 0, 0] }
+         color = '#ff0000'",
+    );
+    // The boid ends at (20, 75, 75), and a unit is 200 / 108 pixels.
+    for (flags, [x, y]) in [
+        ("--camera front", [44, 54]),
+        ("--camera top", [44, 146]),
+        ("--camera side", [54, 54]),
+        ("--camera 180,0", [156, 54]),
+        ("--follow a", [100, 100]),
+    ] {
+        let [low, high] = red_box(&desk, flags);
+        assert!(
+            low[0].midpoint(high[0]).abs_diff(x) < 4 && low[1].midpoint(high[1]).abs_diff(y) < 4,
+            "{flags}: {low:?} {high:?}"
+        );
+    }
+    assert!((16..30).contains(&red_box(&desk, "--camera front --trails 3")[0][0]));
+    // Just after the seam, the trail is at both edges and not between.
+    red_box(&desk, "--camera front --trails 3 --ticks 1020");
+    let picture = tiny_skia::Pixmap::decode_png(&desk.read("a.png")).unwrap();
+    assert!((50..58).all(|row| picture.pixel(100, row).unwrap().red() < 20));
+}

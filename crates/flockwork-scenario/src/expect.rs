@@ -1,0 +1,191 @@
+//! The `[[expect]]` tables, with which a scenario checks itself.
+
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::document::Cursor;
+use crate::setup::{Setup, Timing};
+use crate::{Error, Metric, Sample};
+
+#[derive(Clone, Deserialize, JsonSchema)]
+pub(crate) struct Keys {
+    /// What to measure, such as "polarization" or "target_distance:roost".
+    metric: String,
+    /// Measures this flock, rather than all boids.
+    flock: Option<String>,
+    /// The least that is right.
+    min: Option<f64>,
+    /// The most that is right.
+    max: Option<f64>,
+    /// Which values count. The mean if `after` or `before` is given, otherwise the last.
+    when: Option<When>,
+    /// Leaves out the time before this, in seconds.
+    after: Option<f64>,
+    /// Leaves out the time after this, in seconds.
+    before: Option<f64>,
+    /// How many seconds lie between measurements. One tick by default.
+    every: Option<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum When {
+    /// Their mean.
+    Mean,
+    /// Each one.
+    Always,
+    /// The one after the last tick.
+    End,
+}
+
+pub(crate) struct Expectation {
+    keys: Keys,
+    metric: Metric,
+    when: When,
+    ticks: RangeInclusive<u64>,
+    stride: u64,
+    pub tally: Tally,
+}
+
+/// The measurements so far.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    taken: u64,
+    /// How many of them had a value.
+    count: u64,
+    sum: f64,
+    /// The value nearest to failing, or farthest past it.
+    worst: Option<f64>,
+}
+
+/// How one of a scenario's expectations turned out.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// What was expected, in words.
+    pub claim: String,
+    /// The mean, the worst or the last value, as the expectation asks.
+    pub value: Option<f64>,
+    /// `None` if the run has not reached the time that it is about.
+    pub passed: Option<bool>,
+}
+
+impl Expectation {
+    pub fn read_all(setup: &Setup) -> Result<Vec<Self>, Error> {
+        let tables = setup.root().get("expect").map_or(Vec::new(), |tables| tables.items());
+        tables.iter().map(|table| Self::read(table, setup)).collect()
+    }
+
+    fn read(table: &Cursor, setup: &Setup) -> Result<Self, Error> {
+        let (keys, timing): (Keys, _) = (table.read()?, setup.timing);
+        let metric = Metric::named(&keys.metric, &setup.names)
+            .map_err(|error| table.nearest(&["metric"]).place(error))?;
+        if let Some(flock) = table.get("flock") {
+            flock.entity(&setup.names.flocks, "flock")?;
+            metric.check_per_flock(setup.flocks.len()).map_err(|error| flock.place(error))?;
+        }
+        let times = [("after", keys.after), ("before", keys.before), ("every", keys.every)];
+        Timing::check_times(table, times)?;
+        let has_span = keys.after.or(keys.before).is_some();
+        let when = keys.when.unwrap_or(if has_span { When::Mean } else { When::End });
+        let first = timing.ticks_in(keys.after.unwrap_or(0.0));
+        let ticks = first..=keys.before.map_or(u64::MAX, |before| timing.ticks_in(before));
+
+        // A run that is cut short from the command line is not the file's mistake.
+        let is_cut_short = setup.document.is_from_words(&["world", "ticks"])
+            || setup.document.is_from_words(&["world", "dt"]);
+        let problem = if !keys.min.into_iter().chain(keys.max).any(f64::is_finite) {
+            Some(("", "needs a finite `min` or `max`"))
+        } else if keys.min.zip(keys.max).is_some_and(|(min, max)| max < min) {
+            Some(("max", "must not lie below `min`"))
+        } else if ticks.is_empty() {
+            Some(("before", "must not come before `after`"))
+        } else if when == When::End && keys.before.or(keys.every).is_some() {
+            Some(("", "`before` and `every` need `when` to be \"mean\" or \"always\""))
+        } else if first > timing.ticks && !is_cut_short {
+            Some(("after", "lies past the end of the run, so nothing would be checked"))
+        } else {
+            None
+        };
+        if let Some((key, problem)) = problem {
+            return Err(table.refuse(key, problem));
+        }
+        let stride = timing.ticks_in(keys.every.unwrap_or(0.0)).max(1);
+        Ok(Self { keys, metric, when, ticks, stride, tally: Tally::default() })
+    }
+
+    /// Whether it takes a measurement at `tick`, as the run goes by.
+    pub fn is_due(&self, tick: u64) -> bool {
+        self.when != When::End
+            && self.ticks.contains(&tick)
+            && (tick - self.ticks.start()).is_multiple_of(self.stride)
+    }
+
+    pub fn observe(&mut self, sample: &Sample) {
+        self.tally = self.tally_with(sample);
+    }
+
+    fn tally_with(&self, sample: &Sample) -> Tally {
+        let value = match &self.keys.flock {
+            Some(flock) => sample.of_flock(flock).measure(&self.metric),
+            None => sample.measure(&self.metric),
+        };
+        let Tally { taken, count, sum, worst } = self.tally;
+        let values = worst.into_iter().chain(value);
+        Tally {
+            taken: taken + 1,
+            count: count + u64::from(value.is_some()),
+            sum: sum + value.unwrap_or(0.0),
+            worst: values.min_by(|&a, &b| self.margin(a).total_cmp(&self.margin(b))),
+        }
+    }
+
+    /// How far `value` lies inside what is right.
+    fn margin(&self, value: f64) -> f64 {
+        let (min, max) = (self.keys.min, self.keys.max);
+        (value - min.unwrap_or(f64::NEG_INFINITY)).min(max.unwrap_or(f64::INFINITY) - value)
+    }
+
+    /// `last` is the state in which the run ended.
+    pub fn verdict(&self, last: &Sample) -> Verdict {
+        let is_last_due = self.when == When::End && self.ticks.contains(&last.tick());
+        let tally = if is_last_due { self.tally_with(last) } else { self.tally };
+        let value = match self.when {
+            When::Mean => (tally.count > 0).then(|| tally.sum / tally.count as f64),
+            When::Always | When::End => tally.worst.filter(|_| tally.count == tally.taken),
+        };
+        let passed = value.is_some_and(|value| self.margin(value) >= 0.0);
+        Verdict { claim: self.claim(), value, passed: (tally.taken > 0).then_some(passed) }
+    }
+
+    fn claim(&self) -> String {
+        let Keys { flock, min, max, after, before, .. } = &self.keys;
+        let of = flock.as_ref().map_or(String::new(), |flock| format!(" of {flock}"));
+        let limits = match (min, max) {
+            (Some(min), Some(max)) => format!("from {min} to {max}"),
+            (Some(min), None) => format!("at least {min}"),
+            (None, max) => format!("at most {}", max.unwrap_or(f64::INFINITY)),
+        };
+        let when = match self.when {
+            When::Mean => "on average",
+            When::Always => "always",
+            When::End => "at the end",
+        };
+        let span = [("after", after), ("before", before)]
+            .map(|(word, time)| time.map_or(String::new(), |time| format!(", {word} {time} s")));
+        format!("{}{of} is {limits} {when}{}", self.metric, span.concat())
+    }
+}
+
+impl Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match (self.passed, self.value) {
+            (None, _) => write!(formatter, "{}: the run ended before that", self.claim),
+            (_, None) => write!(formatter, "{}: too few boids to measure", self.claim),
+            (_, Some(value)) => write!(formatter, "{}: found {}", self.claim, value as f32),
+        }
+    }
+}

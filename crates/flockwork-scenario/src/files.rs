@@ -1,0 +1,50 @@
+//! The files that a scenario names.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, limits, text};
+
+/// What is known about the files, by the names that the scenario gives them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Files {
+    /// What the names are relative to.
+    #[serde(skip)]
+    directory: PathBuf,
+    /// The files that may be needed after tick 0, and so travel in a checkpoint.
+    kept: BTreeMap<String, Arc<str>>,
+    /// The CRC-32 of each text that has been read.
+    pub checksums: BTreeMap<String, u32>,
+}
+
+impl Files {
+    pub fn in_directory(directory: &Path) -> Self {
+        Self { directory: directory.to_owned(), ..Self::default() }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.directory.join(name)
+    }
+
+    /// Of the files that have been read.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.checksums.keys().map(|name| self.path(name))
+    }
+
+    pub fn read_once(&mut self, name: &str) -> Result<String, Error> {
+        let text = text::read(&self.path(name), limits::DATA_BYTES)?;
+        self.checksums.insert(name.to_owned(), crc32fast::hash(text.as_bytes()));
+        Ok(text)
+    }
+
+    pub fn read_and_keep(&mut self, name: &str) -> Result<Arc<str>, Error> {
+        if !self.kept.contains_key(name) {
+            let text = self.read_once(name)?;
+            self.kept.insert(name.to_owned(), text.into());
+        }
+        Ok(self.kept[name].clone())
+    }
+}

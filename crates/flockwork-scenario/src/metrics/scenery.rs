@@ -1,0 +1,60 @@
+//! How boids stand to targets, paths and obstacles.
+
+use std::f64::consts::TAU;
+
+use flockwork::Geometry;
+use glam::Vec3;
+
+use super::mean;
+use crate::{BoidRecord, Sample};
+
+/// A body counts as touching when its gap is below this share of its radius.
+const CONTACT: f32 = 0.01;
+
+/// Each boid with its offset from the target, unless it is the target itself.
+fn around<'a>(sample: &'a Sample, target: &str) -> impl Iterator<Item = (&'a BoidRecord, Vec3)> {
+    let (position, itself) = (sample.target(target), sample.first_of(target).map(|boid| boid.id));
+    let others = sample.boids.iter().filter(move |boid| Some(boid.id) != itself);
+    others.filter_map(move |boid| Some((boid, sample.offset(position?, boid.position))))
+}
+
+pub(super) fn target_distances(sample: &Sample, target: &str) -> impl Iterator<Item = f64> {
+    around(sample, target).map(|(_, offset)| offset.as_dvec3().length())
+}
+
+pub(super) fn enclosure(sample: &Sample, target: &str) -> Option<f64> {
+    sample.target(target)?;
+    let side = sample.settings.space.up().cross(Vec3::X);
+    let near = around(sample, target).filter(|(boid, offset)| {
+        offset.length() <= sample.flocks[boid.flock].settings.perception().range
+    });
+    let mut bearings: Vec<f64> =
+        near.map(|(_, offset)| libm::atan2(offset.dot(side).into(), offset.x.into())).collect();
+    bearings.sort_by(f64::total_cmp);
+    bearings.extend(bearings.first().map(|first| first + TAU));
+    let widest = bearings.array_windows().map(|[a, b]| b - a).reduce(f64::max);
+    Some(widest.map_or(0.0, |widest| (1.0 - widest / TAU).max(0.0)))
+}
+
+pub(super) fn path_distance(sample: &Sample, path: &str) -> Option<f64> {
+    let (_, path) = sample.scenery.paths.iter().find(|(name, _)| name == path)?;
+    let points: Vec<Vec3> = path.points().collect();
+    mean(sample.boids.iter().filter_map(|boid| {
+        let distances = points.array_windows().map(|&[start, end]| {
+            let offset = sample.offset(start.midpoint(end), boid.position).as_dvec3();
+            let half = (end - start).as_dvec3() / 2.0;
+            offset.distance(half * (offset.dot(half) / half.length_squared()).clamp(-1.0, 1.0))
+        });
+        distances.reduce(f64::min)
+    }))
+}
+
+pub(super) fn touching(sample: &Sample) -> Option<f64> {
+    let space = sample.settings.space;
+    let obstacles = sample.scenery.obstacles.iter().map(|(obstacle, at)| (obstacle, *at));
+    let geometry = Geometry::of(obstacles, space);
+    mean(sample.boids.iter().map(|boid| {
+        let reach = sample.radius(boid) * (1.0 + CONTACT);
+        f64::from(geometry.distance(space.flatten(boid.position), reach).is_some())
+    }))
+}

@@ -1,0 +1,48 @@
+//! Metrics over time, as CSV.
+
+use crate::output::CsvFile;
+use crate::state_file::name_cell;
+use crate::{Error, Metric, OutputFile, Sample};
+
+/// Writes `tick,time,flock` and a column per metric, with a row for each flock of each sample. A
+/// metric that has too few boids leaves its cell empty.
+pub struct MetricsWriter {
+    file: CsvFile,
+    metrics: Vec<Metric>,
+}
+
+impl MetricsWriter {
+    /// Starts the file with its header.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn new(file: OutputFile, metrics: &[Metric]) -> Result<Self, Error> {
+        let names = ["tick", "time", "flock"].map(String::from).into_iter();
+        let file = CsvFile::new(file, names.chain(metrics.iter().map(Metric::to_string)))?;
+        Ok(Self { file, metrics: metrics.to_vec() })
+    }
+
+    /// Measures `sample`.
+    ///
+    /// # Errors
+    /// If the file cannot be written, or a metric has no value for a single flock.
+    pub fn record(&mut self, sample: &Sample) -> Result<(), Error> {
+        self.metrics.iter().try_for_each(|metric| metric.check_per_flock(sample.flocks.len()))?;
+        for name in sample.flock_names() {
+            self.file.moment(sample)?;
+            self.file.cell(name_cell(name))?;
+            let flock = sample.of_flock(name);
+            self.metrics.iter().try_for_each(|metric| self.file.value(flock.measure(metric)))?;
+            self.file.end_row()?;
+        }
+        Ok(())
+    }
+
+    /// Puts the file in place.
+    ///
+    /// # Errors
+    /// If it cannot be written.
+    pub fn finish(self) -> Result<(), Error> {
+        self.file.finish()
+    }
+}

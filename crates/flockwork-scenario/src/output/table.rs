@@ -1,0 +1,52 @@
+//! A CSV file, written a cell at a time.
+
+use std::fmt::{Display, Write as _};
+
+use super::write_failure;
+use crate::{Error, OutputFile, Sample};
+
+pub(crate) struct CsvFile {
+    writer: csv::Writer<OutputFile>,
+    text: String,
+}
+
+impl CsvFile {
+    pub fn new(
+        file: OutputFile,
+        header: impl IntoIterator<Item = impl Display>,
+    ) -> Result<Self, Error> {
+        let mut file = Self { writer: csv::Writer::from_writer(file), text: String::new() };
+        header.into_iter().try_for_each(|name| file.cell(name))?;
+        file.end_row().map(|()| file)
+    }
+
+    pub fn cell(&mut self, content: impl Display) -> Result<(), Error> {
+        self.text.clear();
+        write!(self.text, "{content}").expect("a string takes any text");
+        self.writer.write_field(&self.text).map_err(|error| self.writer.get_ref().failed(error))
+    }
+
+    /// A number that reads back exactly, or an empty cell.
+    pub fn value(&mut self, value: Option<f64>) -> Result<(), Error> {
+        match value {
+            Some(value) if value.fract() == 0.0 => self.cell(value),
+            Some(value) => self.cell(format_args!("{value:?}")),
+            None => self.cell(""),
+        }
+    }
+
+    /// The cells `tick` and `time`.
+    pub fn moment(&mut self, sample: &Sample) -> Result<(), Error> {
+        self.cell(sample.tick())?;
+        self.cell(format_args!("{:?}", sample.time()))
+    }
+
+    pub fn end_row(&mut self) -> Result<(), Error> {
+        self.writer.write_record(None::<&[u8]>).map_err(|error| self.writer.get_ref().failed(error))
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        let path = self.writer.get_ref().path().to_owned();
+        self.writer.into_inner().map_err(|error| write_failure(&path, error.error()))?.finish()
+    }
+}

@@ -1,0 +1,166 @@
+//! Saving a whole simulation, and resuming it.
+//!
+//! The engine's checkpoint holds the boids. Its attachment, in JSON, holds the rest.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use bevy_ecs::prelude::*;
+use flockwork::{Checkpoint, CheckpointError, Heading, Patrol, Position, Velocity};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::{Options, Simulation};
+use crate::document::Assignment;
+use crate::expect::Tally;
+use crate::files::Files;
+use crate::plan::Plan;
+use crate::{Error, OutputFile, Scenario};
+
+#[derive(Serialize, Deserialize)]
+struct Attachment {
+    name: String,
+    text: String,
+    assignments: Vec<String>,
+    changes: Vec<(u64, String)>,
+    files: Files,
+    /// By dotted key.
+    scenery: BTreeMap<String, Traveler>,
+    tallies: Vec<Tally>,
+    mean_neighbors: Option<f64>,
+    has_orientations: bool,
+}
+
+/// What a target or an obstacle keeps between ticks.
+#[derive(Serialize, Deserialize)]
+struct Traveler {
+    position: Vec3,
+    velocity: Option<Vec3>,
+    heading: Option<Vec3>,
+    patrol_start: Option<f64>,
+}
+
+impl Simulation {
+    /// Writes a checkpoint that needs no other file, not even the scenario.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn save(&self, mut file: OutputFile) -> Result<(), Error> {
+        let scenery = self.scenery().filter_map(|(key, entity)| {
+            let entity = self.world().get_entity(entity).ok()?;
+            let traveler = Traveler {
+                position: entity.get::<Position>()?.0,
+                velocity: entity.get::<Velocity>().map(|velocity| velocity.0),
+                heading: entity.get::<Heading>().map(|heading| heading.0),
+                patrol_start: entity.get::<Patrol>().map(|patrol| patrol.start),
+            };
+            Some((key, traveler))
+        });
+        let attachment = Attachment {
+            name: self.scenario.name().to_owned(),
+            text: self.scenario.document.text.to_string(),
+            assignments: self.scenario.assignments().to_vec(),
+            changes: self.changes.clone(),
+            files: self.setup.files.clone(),
+            scenery: scenery.collect(),
+            tallies: self.expectations.iter().map(|expectation| expectation.tally).collect(),
+            mean_neighbors: self.mean_neighbors,
+            has_orientations: self.has_orientations,
+        };
+        let attachment = serde_json::to_vec(&attachment).map_err(|error| file.failed(error))?;
+        Checkpoint::of(self.world())
+            .and_then(|checkpoint| checkpoint.with_attachment(attachment).write(&mut file))
+            .map_err(|error| file.failed(error))?;
+        file.finish()
+    }
+
+    /// Carries on from a checkpoint, with the same bits as a run that never stopped.
+    ///
+    /// # Errors
+    /// If the file is cut short, corrupt or too new, or needs a behavior that `options` lack.
+    pub fn resume(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let refuse = |error: CheckpointError| match error {
+            CheckpointError::Io(error) => {
+                Error::input(format_args!("cannot read {}: {error}", path.display()))
+            }
+            CheckpointError::Newer(_) => {
+                Error::input(error).in_file(path).with_help("upgrade Flockwork")
+            }
+            _ => Error::input(error).in_file(path),
+        };
+        let file = File::open(path).map_err(|error| refuse(error.into()))?;
+        let checkpoint = Checkpoint::read(BufReader::new(file)).map_err(refuse)?;
+        let saved: Attachment = serde_json::from_slice(checkpoint.attachment()).map_err(|_| {
+            Error::input(
+                "the checkpoint holds no scenario, so only the program that wrote it can resume it",
+            )
+            .in_file(path)
+        })?;
+
+        let mut simulation = Self::replay(&saved, checkpoint.clock().tick(), options)
+            .map_err(|error| error.about(format_args!("as saved in {}", path.display())))?;
+        let scenery: Vec<_> = simulation.scenery().collect();
+        let world = simulation.app.world_mut();
+        checkpoint.restore(world).map_err(refuse)?;
+        for (key, entity) in scenery {
+            saved.scenery.get(&key).inspect(|saved| saved.restore(world.entity_mut(entity)));
+        }
+        for (expectation, tally) in simulation.expectations.iter_mut().zip(saved.tallies) {
+            expectation.tally = tally;
+        }
+        Ok(Self {
+            changes: saved.changes,
+            mean_neighbors: saved.mean_neighbors,
+            has_orientations: saved.has_orientations,
+            ..simulation
+        })
+    }
+
+    /// A simulation without boids, whose settings are those at `tick`.
+    fn replay(saved: &Attachment, tick: u64, options: &Options) -> Result<Self, Error> {
+        let mut scenario = Scenario::parse(&saved.name, &saved.text)?;
+        scenario.files = saved.files.clone();
+        saved.assignments.iter().try_for_each(|assignment| scenario.set(assignment))?;
+        let mut plan = Plan::read(&scenario, &options.behaviors)?;
+        let Plan { timeline, setup, app, .. } = &mut plan;
+        if !saved.changes.iter().map(|change| change.0).chain([tick]).is_sorted() {
+            return Err(Error::input("its changes are out of order"));
+        }
+        for (tick, assignment) in &saved.changes {
+            timeline.skip_to(*tick, setup)?;
+            let change = Assignment::parse(assignment)?;
+            timeline.release(&setup.document.plain_key(&change.key));
+            setup.document.set(change)?;
+        }
+        timeline.skip_to(tick, setup)?;
+        setup.parts().iter().try_for_each(|part| setup.apply(part, app.world_mut()))?;
+        Ok(Self::from_plan(plan, scenario, options))
+    }
+
+    fn scenery(&self) -> impl Iterator<Item = (String, Entity)> {
+        let names = &self.setup.names;
+        [("targets", &names.targets), ("obstacles", &names.obstacles)].into_iter().flat_map(
+            |(section, names)| {
+                names.iter().map(move |(name, &entity)| (format!("{section}.{name}"), entity))
+            },
+        )
+    }
+}
+
+impl Traveler {
+    fn restore(&self, mut entity: EntityWorldMut) {
+        entity.remove::<(Velocity, Heading)>().insert(Position(self.position));
+        if let Some(velocity) = self.velocity {
+            entity.insert(Velocity(velocity));
+        }
+        if let Some(heading) = self.heading {
+            entity.insert(Heading(heading));
+        }
+        if let Some((mut patrol, start)) = entity.get_mut::<Patrol>().zip(self.patrol_start) {
+            patrol.start = start;
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! A scenario that is running.
+
+mod checkpoint;
+mod manifest;
+
+use std::time::Duration;
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use flockwork::{
+    Boid, BoidId, Clock, Fault, Heading, Orientation, Simd, Threads, TickStats, WorldSettings,
+};
+
+use crate::document::Assignment;
+use crate::expect::Expectation;
+use crate::plan::Plan;
+use crate::setup::{Part, Setup};
+use crate::timeline::Timeline;
+use crate::{Behaviors, Error, Metric, Sample, Scenario, Verdict};
+
+/// A running scenario: a headless app with the ordinary plugin.
+pub struct Simulation {
+    app: App,
+    scenario: Scenario,
+    setup: Setup,
+    timeline: Timeline,
+    expectations: Vec<Expectation>,
+    /// What [`set`](Self::set) has changed, and at which ticks.
+    changes: Vec<(u64, String)>,
+    /// Of the last tick, if one has run.
+    mean_neighbors: Option<f64>,
+    has_orientations: bool,
+}
+
+/// How to start a [`Simulation`]. Only the behaviors can affect its results.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The behaviors that the scenario can name.
+    pub behaviors: Behaviors,
+    /// Rayon's global pool by default.
+    pub threads: Threads,
+    /// Detected by default.
+    pub simd: Simd,
+}
+
+impl Simulation {
+    /// Checks `scenario` and brings it to tick 0.
+    ///
+    /// # Errors
+    /// Names the first thing that is wrong in it or in a file that it names.
+    pub fn new(scenario: &Scenario) -> Result<Self, Error> {
+        Self::with_options(scenario, &Options::default())
+    }
+
+    /// Like [`new`](Self::new), with your own behaviors or threads.
+    ///
+    /// # Errors
+    /// As for `new`.
+    pub fn with_options(scenario: &Scenario, options: &Options) -> Result<Self, Error> {
+        let mut plan = Plan::read(scenario, &options.behaviors)?;
+        plan.load_boids()?;
+        std::mem::take(&mut plan.population).spawn(plan.app.world_mut(), &plan.setup.flocks);
+        let mut simulation = Self::from_plan(plan, scenario.clone(), options);
+        let (ticks, dt) = simulation.setup.timing.settle;
+        for _ in 0..ticks {
+            simulation.advance(dt)?;
+        }
+        simulation.app.insert_resource(Clock::default());
+        simulation.follow_script()?;
+        Ok(simulation)
+    }
+
+    fn from_plan(plan: Plan, scenario: Scenario, options: &Options) -> Self {
+        let Plan { mut app, setup, timeline, expectations, .. } = plan;
+        let mut settings = app.world_mut().resource_mut::<WorldSettings>();
+        (settings.threads, settings.simd) = (options.threads.clone(), options.simd);
+        Self {
+            app,
+            scenario,
+            setup,
+            timeline,
+            expectations,
+            changes: Vec::new(),
+            mean_neighbors: None,
+            has_orientations: false,
+        }
+    }
+
+    /// Runs one tick, and then the events that are due when it ends.
+    ///
+    /// # Errors
+    /// If the tick had to leave out a boid or a rule, which would make the results misleading, or
+    /// an event could not be carried out.
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.advance(self.dt())?;
+        self.follow_script().map_err(|error| error.while_running(self.tick()))
+    }
+
+    fn advance(&mut self, dt: Duration) -> Result<(), Error> {
+        let tick = self.tick();
+        let world = self.app.world_mut();
+        if self.has_orientations {
+            let space = self.setup.space;
+            let mut newcomers =
+                world.query_filtered::<(Entity, &Heading), (With<Boid>, Without<Orientation>)>();
+            let newcomers = newcomers
+                .iter(world)
+                .map(|(boid, heading)| (boid, Orientation::level(heading.0, space)));
+            world.insert_batch(newcomers.collect::<Vec<_>>());
+        }
+        flockwork::step(world, dt);
+        self.mean_neighbors = Some(world.resource::<TickStats>().mean_neighbors());
+        let Some(fault) = world.resource_mut::<Messages<Fault>>().drain().next() else {
+            return Ok(());
+        };
+        let flock = self.setup.flocks.iter().find(|flock| Some(flock.entity) == fault.entity);
+        let who = match (flock, fault.entity.and_then(|entity| world.get::<BoidId>(entity))) {
+            (Some(flock), _) => format!(", flock `{}`", flock.name),
+            (_, Some(id)) => format!(", boid {}", id.0),
+            _ => String::new(),
+        };
+        Err(Error::failure(fault.kind).at(format_args!("tick {tick}{who}")))
+    }
+
+    fn follow_script(&mut self) -> Result<(), Error> {
+        let tick = self.tick();
+        self.timeline.play(tick, &mut self.setup, self.app.world_mut())?;
+        if self.expectations.iter().any(|expectation| expectation.is_due(tick)) {
+            let sample = self.sample();
+            let due = self.expectations.iter_mut().filter(|expectation| expectation.is_due(tick));
+            due.for_each(|expectation| expectation.observe(&sample));
+        }
+        Ok(())
+    }
+
+    /// Applies `KEY=VALUE` from this tick on, as an event's `set` would. It can also change
+    /// `world.ticks`, and replace `expect`, whose measurements then start over.
+    ///
+    /// # Errors
+    /// If the key or the value is wrong. Nothing has changed then.
+    pub fn set(&mut self, assignment: &str) -> Result<(), Error> {
+        let at = |error: Error| error.at(Assignment::place(assignment));
+        let change = Assignment::parse(assignment)?;
+        let (key, before) =
+            (self.setup.document.plain_key(&change.key), self.setup.document.clone());
+        let part = match key.parts()[..] {
+            ["world", "ticks"] | ["expect", ..] => None,
+            _ => Some(Part::of(&key, &self.setup.names).map_err(at)?),
+        };
+        let outcome = self.setup.document.set(change).map_err(at).and_then(|()| match &part {
+            Some(part) => self.setup.apply(part, self.app.world_mut()),
+            None if key.0[0] == "expect" => {
+                Expectation::read_all(&self.setup).map(|all| self.expectations = all)
+            }
+            None => self.setup.root().nearest(&key.0).read().map(|n| self.setup.timing.ticks = n),
+        });
+        match (outcome, part) {
+            (Ok(()), None) => self.scenario.set(assignment),
+            (Ok(()), Some(_)) => {
+                self.timeline.release(&key);
+                self.changes.push((self.tick(), assignment.to_owned()));
+                Ok(())
+            }
+            (Err(error), part) => {
+                self.setup.document = before;
+                part.map_or(Ok(()), |part| self.setup.apply(&part, self.app.world_mut()))?;
+                Err(error)
+            }
+        }
+    }
+
+    /// Gives every boid an [`Orientation`] from now on, so that it banks and never flips in
+    /// [`Sample::rotation`]. It does not affect steering.
+    pub fn track_orientations(&mut self) {
+        self.has_orientations = true;
+    }
+
+    /// The scenario as it was at tick 0.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// The paths of the files that the scenario names.
+    pub fn files(&self) -> impl Iterator<Item = std::path::PathBuf> {
+        self.setup.files.paths()
+    }
+
+    /// The number of ticks run so far.
+    pub fn tick(&self) -> u64 {
+        self.world().resource::<Clock>().tick()
+    }
+
+    /// The number of ticks that the scenario asks for.
+    pub fn planned_ticks(&self) -> u64 {
+        self.setup.timing.ticks
+    }
+
+    /// The length of a tick.
+    pub fn dt(&self) -> Duration {
+        self.setup.timing.dt
+    }
+
+    /// The entity of the flock called `name`.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn flock(&self, name: &str) -> Result<Entity, Error> {
+        self.setup.names.flock(name)
+    }
+
+    /// The metric called `name`, such as `polarization` or `target_distance:roost`.
+    ///
+    /// # Errors
+    /// If there is no such metric, or the scenario lacks the target or the path.
+    pub fn metric(&self, name: &str) -> Result<Metric, Error> {
+        Metric::named(name, &self.setup.names)
+    }
+
+    /// A copy of the boids as they are now, to measure, draw or save.
+    pub fn sample(&self) -> Sample {
+        Sample::of(self.world(), &self.setup, self.mean_neighbors)
+    }
+
+    /// How the scenario's expectations would turn out if the run ended now.
+    pub fn verdicts(&self) -> Vec<Verdict> {
+        let last = std::cell::LazyCell::new(|| self.sample());
+        self.expectations.iter().map(|expectation| expectation.verdict(&last)).collect()
+    }
+
+    /// See [`flockwork::state_hash`].
+    pub fn state_hash(&self) -> u64 {
+        flockwork::state_hash(self.world())
+    }
+
+    /// The world that the boids live in.
+    pub fn world(&self) -> &World {
+        self.app.world()
+    }
+
+    /// The app, for adding your own systems or entities.
+    pub fn app_mut(&mut self) -> &mut App {
+        &mut self.app
+    }
+}

@@ -1,0 +1,283 @@
+//! Parameter studies: a grid of settings, times seeds.
+
+mod axis;
+mod plot;
+mod results;
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use flockwork::{Random, WorldSettings};
+use serde::{Deserialize, Serialize};
+
+pub use self::axis::Axis;
+pub use self::results::SweepResults;
+use crate::document::Key;
+use crate::plan::Plan;
+use crate::setup::Part;
+use crate::{Error, Metric, Options, Scenario, Simulation, limits};
+
+/// What a [`Sweep`] varies and measures.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SweepSettings {
+    /// Every combination of their values is run. The last changes fastest.
+    pub axes: Vec<Axis>,
+    /// How many runs each combination gets, with seeds that count up from the scenario's. 1 by
+    /// default.
+    pub seeds: u64,
+    /// With a number of ticks, each metric is its mean over the ticks after those. Without, which
+    /// is the default, it is the last value.
+    pub burn_in: Option<u64>,
+    /// How many ticks lie between the measurements of a mean. 1 by default.
+    pub every: u64,
+    /// Their names. If there are none, the [standard](Metric::STANDARD) ones.
+    pub metrics: Vec<String>,
+    /// Measures this flock, rather than all boids.
+    pub flock: Option<String>,
+    /// Starts each run along the first axis from where the one before it ended.
+    pub carry: bool,
+}
+
+impl Default for SweepSettings {
+    fn default() -> Self {
+        let (axes, metrics) = (Vec::new(), Vec::new());
+        Self { axes, seeds: 1, burn_in: None, every: 1, metrics, flock: None, carry: false }
+    }
+}
+
+/// A checked study. It falls into jobs that can be done in any order and in any process, each of
+/// which is one run or, if state is carried along, one chain of runs.
+pub struct Sweep {
+    scenario: Scenario,
+    settings: SweepSettings,
+    options: Options,
+    metrics: Vec<Metric>,
+    /// The combinations, in order.
+    points: Vec<Point>,
+    files: BTreeSet<PathBuf>,
+}
+
+struct Point {
+    /// Of all that its results depend on, but the seed.
+    fingerprint: u64,
+    first_seed: u64,
+}
+
+/// The outcome of one job of a [`Sweep`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JobResult {
+    fingerprint: u64,
+    runs: Vec<Run>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Run {
+    ticks: u64,
+    values: Vec<Option<f64>>,
+    state_hash: u64,
+}
+
+impl Sweep {
+    /// Checks every combination.
+    ///
+    /// # Errors
+    /// Names the first thing that is wrong with any.
+    pub fn new(
+        scenario: &Scenario,
+        settings: &SweepSettings,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let count = settings.validate()?;
+        let mut scenario = scenario.clone();
+        // They describe the scenario as it is written, and measuring for them would cost time.
+        scenario.set("expect=[]")?;
+        let (settings, options) = (settings.clone(), options.clone());
+        let mut sweep = Self {
+            scenario,
+            settings,
+            options,
+            metrics: Vec::new(),
+            points: Vec::new(),
+            files: BTreeSet::new(),
+        };
+        for point in 0..count {
+            let checked = sweep.check(point)?;
+            sweep.points.push(checked);
+        }
+        Ok(sweep)
+    }
+
+    fn check(&mut self, point: usize) -> Result<Point, Error> {
+        let mut plan = Plan::read(&self.scenario_at(point)?, &self.options.behaviors)?;
+        plan.load_boids()?;
+        let (setup, SweepSettings { burn_in, every, flock, carry, .. }) =
+            (&plan.setup, &self.settings);
+        let metrics = self.settings.metrics.iter().map(|name| Metric::named(name, &setup.names));
+        self.metrics = metrics.collect::<Result<_, _>>()?;
+        if self.metrics.is_empty() {
+            self.metrics = Metric::STANDARD.to_vec();
+        }
+        if let Some(flock) = flock {
+            setup.names.flock(flock)?;
+            self.metrics
+                .iter()
+                .try_for_each(|metric| metric.check_per_flock(setup.flocks.len()))?;
+        }
+        if burn_in.is_some_and(|burn_in| burn_in.saturating_add(*every) > setup.timing.ticks) {
+            return Err(Error::input(format_args!(
+                "the burn-in leaves nothing to measure in a run of {} ticks",
+                setup.timing.ticks
+            )));
+        }
+        for (key, _) in self.carried(point) {
+            Part::of(&Key::parse(key)?, &setup.names).map_err(|error| {
+                error.with_help("it cannot be on the first axis if state is carried")
+            })?;
+        }
+
+        self.files.extend(setup.files.paths());
+        let (version, document) = (env!("CARGO_PKG_VERSION"), setup.document.root.to_json());
+        let (files, metrics) = (&setup.files.checksums, &self.metrics);
+        let all =
+            format!("{version} {document} {:?}", (files, metrics, burn_in, every, flock, carry));
+        Ok(Point {
+            fingerprint: Random::keyed(all.bytes().map(u64::from)).bits(),
+            first_seed: plan.app.world().resource::<WorldSettings>().seed,
+        })
+    }
+
+    /// For each axis, the number of its value at `point`.
+    fn steps(&self, point: usize) -> impl Iterator<Item = (&Axis, usize)> {
+        let axes = &self.settings.axes;
+        axes.iter().enumerate().map(move |(number, axis)| {
+            (axis, point / axes[number + 1..].iter().map(Axis::len).product::<usize>() % axis.len())
+        })
+    }
+
+    fn values(&self, point: usize) -> impl Iterator<Item = (&str, &str)> {
+        self.steps(point).flat_map(|(axis, step)| axis.at(step))
+    }
+
+    /// The keys that change in the midst of a job, with their values at `point`.
+    fn carried(&self, point: usize) -> impl Iterator<Item = (&str, &str)> {
+        self.steps(point).take(self.settings.carry.into()).flat_map(|(axis, step)| axis.at(step))
+    }
+
+    fn scenario_at(&self, point: usize) -> Result<Scenario, Error> {
+        let mut scenario = self.scenario.clone();
+        self.values(point).try_for_each(|(key, value)| scenario.set(&format!("{key}={value}")))?;
+        Ok(scenario)
+    }
+
+    /// The paths of the files that the scenario names, in any combination.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().cloned()
+    }
+
+    /// The number of runs in each job.
+    pub fn runs_per_job(&self) -> usize {
+        self.settings.axes.first().filter(|_| self.settings.carry).map_or(1, Axis::len)
+    }
+
+    /// The number of jobs.
+    pub fn jobs(&self) -> usize {
+        self.points.len() / self.runs_per_job() * self.settings.seeds as usize
+    }
+
+    /// The points of a job's runs.
+    fn chain(&self, job: usize) -> impl Iterator<Item = usize> {
+        let first = job / self.settings.seeds as usize;
+        (first..self.points.len()).step_by(self.points.len() / self.runs_per_job())
+    }
+
+    fn seed(&self, job: usize) -> u64 {
+        let (job, seeds) = (job as u64, self.settings.seeds);
+        self.points[(job / seeds) as usize].first_seed.wrapping_add(job % seeds)
+    }
+
+    fn fingerprint(&self, job: usize) -> u64 {
+        let points = self.chain(job).map(|point| self.points[point].fingerprint);
+        Random::keyed(points.chain([self.seed(job)])).bits()
+    }
+
+    /// Does the job with this number, unless `stop` is raised first.
+    ///
+    /// # Errors
+    /// If there is no such job, or a run fails.
+    pub fn perform(&self, job: usize, stop: &AtomicBool) -> Result<Option<JobResult>, Error> {
+        if job >= self.jobs() {
+            return Err(Error::input(format_args!("there is no job {job}")));
+        }
+        let first = job / self.settings.seeds as usize;
+        let (mut scenario, seed) = (self.scenario_at(first)?, self.seed(job));
+        scenario.set(&format!("world.seed={seed}"))?;
+        let failed = |error: Error, point: usize| {
+            let values: String =
+                self.values(point).map(|(key, value)| format!("{key}={value}, ")).collect();
+            error.about(format_args!("in the run with {values}seed {seed}"))
+        };
+
+        let simulation = Simulation::with_options(&scenario, &self.options);
+        let (mut simulation, mut runs) =
+            (simulation.map_err(|error| failed(error, first))?, Vec::new());
+        for point in self.chain(job) {
+            let run = (self.carried(point))
+                .try_for_each(|(key, value)| simulation.set(&format!("{key}={value}")))
+                .and_then(|()| self.run(&mut simulation, stop));
+            let Some(run) = run.map_err(|error| failed(error, point))? else { return Ok(None) };
+            runs.push(run);
+        }
+        Ok(Some(JobResult { fingerprint: self.fingerprint(job), runs }))
+    }
+
+    fn run(&self, simulation: &mut Simulation, stop: &AtomicBool) -> Result<Option<Run>, Error> {
+        let (ticks, SweepSettings { burn_in, every, .. }) =
+            (simulation.planned_ticks(), &self.settings);
+        let mut sums = vec![(0.0, 0.0); self.metrics.len()];
+        for tick in 0..=ticks {
+            if stop.load(Ordering::Relaxed) {
+                return Ok(None);
+            } else if tick > 0 {
+                simulation.step()?;
+            }
+            if burn_in
+                .map_or(tick == ticks, |skip| tick > skip && (tick - skip).is_multiple_of(*every))
+            {
+                let all = simulation.sample();
+                let sample =
+                    self.settings.flock.as_ref().map_or(all.clone(), |name| all.of_flock(name));
+                for ((sum, count), metric) in sums.iter_mut().zip(&self.metrics) {
+                    sample
+                        .measure(metric)
+                        .inspect(|value| (*sum, *count) = (*sum + value, *count + 1.0));
+                }
+            }
+        }
+        let values =
+            sums.into_iter().map(|(sum, count)| (count > 0.0).then(|| sum / count)).collect();
+        Ok(Some(Run { ticks, values, state_hash: simulation.state_hash() }))
+    }
+}
+
+impl SweepSettings {
+    /// Returns the number of combinations.
+    fn validate(&self) -> Result<usize, Error> {
+        let count = self.axes.iter().map(Axis::len).fold(1, usize::saturating_mul);
+        let mut keys = HashSet::new();
+        let mut columns = self.axes.iter().flat_map(|axis| &axis.columns);
+        let problem = if let Some((key, _)) = columns.find(|(key, _)| !keys.insert(key)) {
+            format!("`{key}` is varied twice")
+        } else if self.seeds == 0 || self.every == 0 {
+            "the number of seeds and the ticks between measurements must be at least 1".into()
+        } else if (count as u64).saturating_mul(self.seeds) > limits::SWEEP_RUNS {
+            format!("a sweep may have at most {} runs", limits::SWEEP_RUNS)
+        } else if self.carry && self.axes.is_empty() {
+            "there is no axis to carry state along".into()
+        } else {
+            return Ok(count);
+        };
+        Err(Error::input(problem))
+    }
+}

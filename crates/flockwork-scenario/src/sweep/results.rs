@@ -1,0 +1,134 @@
+//! Gathering the results of a sweep, so that none is lost to an interruption.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::{JobResult, Run, Sweep};
+use crate::output::{CsvFile, write_failure};
+use crate::state_file::name_cell;
+use crate::{Error, OutputFile};
+
+/// The first line of a journal. Each line after it is one job's result, in JSON.
+const TITLE: &str = "# The finished runs of a Flockwork sweep. Delete this file to start over.\n";
+
+/// The jobs of a [`Sweep`] that are done.
+pub struct SweepResults<'a> {
+    pub(super) sweep: &'a Sweep,
+    /// By fingerprint, so that a result is never taken for that of another job.
+    done: HashMap<u64, Vec<Run>>,
+    journal: Option<(File, PathBuf)>,
+}
+
+impl<'a> SweepResults<'a> {
+    /// None so far.
+    pub fn new(sweep: &'a Sweep) -> Self {
+        Self { sweep, done: HashMap::new(), journal: None }
+    }
+
+    /// Keeps each result in the file at `path` as it comes, and starts with those that are there
+    /// already. A result counts only for a job that is the same in every setting and file.
+    ///
+    /// # Errors
+    /// If the file cannot be written, is something else, or is in use by another sweep.
+    pub fn with_journal(sweep: &'a Sweep, path: &Path) -> Result<Self, Error> {
+        let (file, text) = open_journal(path).map_err(|error| {
+            Error::input(format_args!("cannot use {}: {error}", path.display()))
+        })?;
+        let shape = (sweep.runs_per_job(), sweep.metrics.len());
+        let results = text.lines().filter_map(|line| serde_json::from_str::<JobResult>(line).ok());
+        let whole = results
+            .filter(|job| job.runs.iter().all(|run| (job.runs.len(), run.values.len()) == shape));
+        let done = whole.filter(|job| !job.runs.is_empty()).map(|job| (job.fingerprint, job.runs));
+        Ok(Self { sweep, done: done.collect(), journal: Some((file, path.to_owned())) })
+    }
+
+    /// The numbers of the jobs that have yet to be done.
+    pub fn pending(&self) -> Vec<usize> {
+        (0..self.sweep.jobs())
+            .filter(|&job| !self.done.contains_key(&self.sweep.fingerprint(job)))
+            .collect()
+    }
+
+    /// Adds a result.
+    ///
+    /// # Errors
+    /// If the journal cannot be written.
+    pub fn record(&mut self, result: JobResult) -> Result<(), Error> {
+        if let Some((file, path)) = &mut self.journal {
+            let line = serde_json::to_string(&result).map_err(io::Error::from);
+            line.and_then(|line| file.write_all(format!("{line}\n").as_bytes()))
+                .map_err(|error| write_failure(path, error))?;
+        }
+        self.done.insert(result.fingerprint, result.runs);
+        Ok(())
+    }
+
+    /// The runs at `point`, each with its seed.
+    pub(super) fn runs(&self, point: usize) -> Result<Vec<(u64, &Run)>, Error> {
+        let (sweep, seeds) = (self.sweep, self.sweep.settings.seeds as usize);
+        let chains = sweep.jobs() / seeds;
+        let runs = (0..seeds).map(|seed| {
+            let job = point % chains * seeds + seed;
+            Some((sweep.seed(job), self.done.get(&sweep.fingerprint(job))?.get(point / chains)?))
+        });
+        runs.collect::<Option<_>>().ok_or_else(|| Error::failure("the sweep is not finished"))
+    }
+
+    /// Writes one CSV row per run: the varied keys, `step` if state is carried, `seed`, `ticks`,
+    /// the metrics and `state_hash`.
+    ///
+    /// # Errors
+    /// If a job is pending, or the file cannot be written.
+    pub fn write(&self, file: OutputFile) -> Result<(), Error> {
+        let (sweep, carry) = (self.sweep, self.sweep.settings.carry);
+        let header = (sweep.values(0).map(|(key, _)| name_cell(key).into_owned()))
+            .chain(["step", "seed", "ticks"].map(String::from).into_iter().skip((!carry).into()))
+            .chain(sweep.metrics.iter().map(ToString::to_string))
+            .chain(["state_hash".into()]);
+        let mut file = CsvFile::new(file, header)?;
+        for point in 0..sweep.points.len() {
+            for (seed, run) in self.runs(point)? {
+                for (_, value) in sweep.values(point) {
+                    file.cell(value.parse::<f64>().map_or(name_cell(value), |_| value.into()))?;
+                }
+                let step = sweep.steps(point).take(carry.into()).map(|(_, step)| step as u64);
+                step.chain([seed, run.ticks]).try_for_each(|number| file.cell(number))?;
+                run.values.iter().try_for_each(|&value| file.value(value))?;
+                file.cell(format_args!("{:016x}", run.state_hash))?;
+                file.end_row()?;
+            }
+        }
+        file.finish()
+    }
+
+    /// Deletes the journal, once the results are safe elsewhere.
+    ///
+    /// # Errors
+    /// If it cannot be deleted.
+    pub fn discard_journal(self) -> Result<(), Error> {
+        let Some((file, path)) = self.journal else { return Ok(()) };
+        drop(file);
+        fs::remove_file(&path).map_err(|error| write_failure(&path, error))
+    }
+}
+
+fn open_journal(path: &Path) -> io::Result<(File, String)> {
+    let mut file = File::options().read(true).append(true).create(true).open(path)?;
+    // Some network file systems have no locks, which is no reason to refuse.
+    if matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
+        return Err(io::Error::other("another sweep is writing to it"));
+    }
+    let mut start = Vec::new();
+    Read::take(&file, TITLE.len() as u64).read_to_end(&mut start)?;
+    let Some(missing) = TITLE.as_bytes().strip_prefix(&start[..]) else {
+        return Err(io::Error::other("it exists, and is not the journal of a sweep"));
+    };
+    let mut rest = Vec::new();
+    file.read_to_end(&mut rest)?;
+    // A line that was cut off must not run into the next.
+    let is_torn = rest.last().is_some_and(|&last| last != b'\n');
+    file.write_all(if is_torn { b"\n" } else { missing })?;
+    Ok((file, String::from_utf8_lossy(&rest).into_owned()))
+}

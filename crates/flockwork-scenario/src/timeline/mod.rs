@@ -1,0 +1,192 @@
+//! The `[[events]]` of a scenario.
+//!
+//! Events change the document, and the parts of the world that it describes are then set up anew.
+//! So any key that a file can give, an event can change, under the same checks. What the document
+//! says at a tick follows from the file alone, which is how a checkpoint finds its place again.
+
+pub(crate) mod despawn;
+pub(crate) mod event;
+mod ramp;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use bevy_ecs::prelude::*;
+use flockwork::{Boid, Velocity, WorldSettings};
+
+use self::despawn::Despawn;
+use self::event::Event;
+use self::ramp::Running;
+use crate::Error;
+use crate::document::{Assignment, Context, Cursor, Key};
+use crate::setup::population::check_limit;
+use crate::setup::{Part, Population, Setup};
+
+/// How often a rehearsal repeats an event. Later repeats set the same values again.
+const REHEARSED_REPEATS: u64 = 3;
+
+#[derive(Clone)]
+pub(crate) struct Timeline {
+    events: Vec<Event>,
+    /// For each event that has more to do: the next tick, its number, and how often it has fired.
+    upcoming: BinaryHeap<Reverse<(u64, usize, u64)>>,
+    ramps: Vec<Running>,
+}
+
+impl Timeline {
+    pub fn read(setup: &Setup) -> Result<Self, Error> {
+        let tables = setup.root().get("events").map_or(Vec::new(), |events| events.items());
+        let events = tables.into_iter().map(|table| Event::read(table, setup.timing));
+        let events: Vec<Event> = events.collect::<Result<_, _>>()?;
+        let firsts = events.iter().zip(0..).map(|(event, n)| Reverse((event.tick(0), n, 0)));
+        Ok(Self { upcoming: firsts.collect(), events, ramps: Vec::new() })
+    }
+
+    pub fn len(&self) -> usize {
+        self.events.len()
+    }
+
+    /// Plays the events in a `world` without boids, to find their mistakes before the first tick.
+    /// The limits on settings hold all along a ramp if they hold at its ends.
+    pub fn rehearse(mut self, setup: &mut Setup, world: &mut World) -> Result<(), Error> {
+        self.events.iter_mut().for_each(|event| event.times = event.times.min(REHEARSED_REPEATS));
+        while let Some(tick) = self.next_turn() {
+            let (parts, fired) = self.write(tick, setup)?;
+            parts.iter().try_for_each(|part| setup.apply(part, world))?;
+            for number in fired {
+                self.events[number].read_comings_and_goings(setup, world)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Does all that is due at `tick`, which must be called for in turn.
+    pub fn play(&mut self, tick: u64, setup: &mut Setup, world: &mut World) -> Result<(), Error> {
+        let (parts, fired) = self.write(tick, setup)?;
+        parts.iter().try_for_each(|part| setup.apply(part, world))?;
+        self.set_velocities(tick, setup, world)?;
+        for number in fired {
+            let (despawns, population) =
+                self.events[number].read_comings_and_goings(setup, world)?;
+            despawns.iter().for_each(|despawn| despawn.perform(world, tick));
+            if population.count() > 0 {
+                let present = world.query_filtered::<(), With<Boid>>().query(world).count();
+                check_limit(present as u64 + population.count())?;
+                population.spawn(world, &setup.flocks);
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the document, and nothing else, forward to `tick`.
+    pub fn skip_to(&mut self, tick: u64, setup: &mut Setup) -> Result<(), Error> {
+        while let Some(turn) = self.next_turn().filter(|&turn| turn < tick) {
+            self.write(turn, setup)?;
+        }
+        self.write(tick, setup).map(drop)
+    }
+
+    /// Ends the ramps that would undo a change to `key`.
+    pub fn release(&mut self, key: &Key) {
+        self.ramps.retain(|ramp| !ramp.key.overlaps(key));
+    }
+
+    /// The next tick at which an event fires or a ramp ends.
+    fn next_turn(&self) -> Option<u64> {
+        let next_event = self.upcoming.peek().map(|Reverse((tick, ..))| *tick);
+        self.ramps.iter().map(|ramp| ramp.end).chain(next_event).min()
+    }
+
+    /// Makes the document what it is at `tick`. Returns what changed, and the events that fired.
+    fn write(
+        &mut self,
+        tick: u64,
+        setup: &mut Setup,
+    ) -> Result<(BTreeSet<Part>, Vec<usize>), Error> {
+        let (mut parts, mut fired) = (BTreeSet::new(), Vec::new());
+        for ramp in &self.ramps {
+            setup.document.root.set(&ramp.key.0, ramp.value_at(tick))?;
+            parts.insert(ramp.part.clone());
+        }
+        self.ramps.retain(|ramp| ramp.end > tick);
+
+        while let Some(&Reverse((due, number, count))) = self.upcoming.peek()
+            && due <= tick
+        {
+            self.upcoming.pop();
+            let event = &self.events[number];
+            if count + 1 < event.times {
+                self.upcoming.push(Reverse((event.tick(count + 1), number, count + 1)));
+            }
+            for (Assignment { key, node }, part) in &event.sets {
+                let key = setup.document.plain_key(key);
+                let outcome = setup.document.root.set(&key.0, node.clone());
+                outcome.map_err(|error| setup.root().quoting(node, &key).place(error))?;
+                self.ramps.retain(|ramp| !ramp.key.overlaps(&key));
+                parts.insert(part.clone());
+            }
+            for ramp in &event.ramps {
+                let ramp = ramp.start(tick, setup)?;
+                self.ramps.retain(|other| !other.key.overlaps(&ramp.key));
+                parts.insert(ramp.part.clone());
+                self.ramps.push(ramp);
+            }
+            fired.push(number);
+        }
+        Ok((parts, fired))
+    }
+
+    /// A target or an obstacle whose position is on a ramp moves, as far as boids can tell.
+    fn set_velocities(&self, tick: u64, setup: &Setup, world: &mut World) -> Result<(), Error> {
+        for ramp in &self.ramps {
+            let entity = match (&ramp.part, &ramp.key.parts()[..]) {
+                (Part::Target(name), [_, _, "position", ..]) => setup.names.targets[name],
+                (Part::Pose(name), [_, _, "position", ..]) => setup.names.obstacles[name],
+                _ => continue,
+            };
+            let (place, now) = (&ramp.key.0[..3], setup.root().nearest(&ramp.key.0[..3]));
+            let mut next = now.node.clone();
+            for other in self.ramps.iter().filter(|other| other.key.0.starts_with(place)) {
+                next.set(&other.key.0[3..], other.value_at(tick + 1))?;
+            }
+            let step =
+                now.quoting(&next, &ramp.key).read::<glam::Vec3>()? - now.read::<glam::Vec3>()?;
+            world.entity_mut(entity).insert(Velocity(step / setup.timing.dt.as_secs_f32()));
+        }
+        Ok(())
+    }
+}
+
+impl Event {
+    /// Read each time that they happen, since a spawn's defaults follow its flock's settings.
+    fn read_comings_and_goings(
+        &self,
+        setup: &mut Setup,
+        world: &World,
+    ) -> Result<(Vec<Despawn>, Population), Error> {
+        let Setup { document, names, flocks, files, space, .. } = setup;
+        let root = Context { document, space: *space, names }.root();
+        let table = root.nearest(&self.key.0);
+        let tables = |key: &str| table.get(key).as_ref().map_or(Vec::new(), Cursor::items);
+
+        let mut population = Population::default();
+        for mut spawn in tables("spawn") {
+            let Some(name) = spawn.take("flock") else {
+                return Err(spawn
+                    .error("the key `flock` is missing")
+                    .with_choices("", names.flocks.keys()));
+            };
+            let entity = name.entity(&names.flocks, "flock")?;
+            let flock = flocks.iter().take_while(|flock| flock.entity != entity).count();
+            population.add(
+                spawn,
+                flock,
+                flocks,
+                world.resource::<WorldSettings>().bounds.corners(),
+            )?;
+        }
+        population.load(&root, flocks, files, true)?;
+        let despawns: Result<_, _> = tables("despawn").iter().map(Despawn::read).collect();
+        Ok((despawns?, population))
+    }
+}

@@ -1,0 +1,102 @@
+//! A run that is saved and resumed has the same bits as one that never stopped.
+
+use flockwork::Checkpoint;
+
+use crate::support::*;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+
+fn everything() -> Simulation {
+    Simulation::new(&Scenario::open(format!("{FIXTURES}/format-1.toml")).unwrap()).unwrap()
+}
+
+#[test]
+fn every_built_in_scenario_resumes_to_the_bit_in_the_midst_of_a_ramp() {
+    for scenario in BuiltIn::ALL {
+        let plain = built_in(scenario.name(), &["world.settle.ticks=0", "world.ticks=0"]);
+        let (flock, dt) =
+            (plain.sample().flock_names().next().unwrap().to_owned(), plain.dt().as_secs_f64());
+        let ramp = format!(
+            "events={{ at = {}, over = {}, ramp = {{ 'flocks.{flock}.motion.cruise_speed' = {} }} }}",
+            50.0 * dt,
+            100.0 * dt,
+            0.9 * plain.sample().measure(&Metric::MeanSpeed).unwrap()
+        );
+        let mut straight = affordable(scenario.name(), &[&ramp]);
+        run(&mut straight, 100);
+        let mut resumed = resume(&saved(&straight)).unwrap();
+        run(&mut straight, 100);
+        run(&mut resumed, 100);
+        assert_eq!(
+            (resumed.tick(), resumed.state_hash()),
+            (200, straight.state_hash()),
+            "{}",
+            scenario.name()
+        );
+    }
+}
+
+#[test]
+fn resuming_at_every_tick_changes_nothing_and_needs_no_other_file() {
+    let (mut straight, mut hopping) = (everything(), everything());
+    for simulation in [&mut straight, &mut hopping] {
+        simulation.track_orientations();
+    }
+    for tick in 0..200 {
+        if tick == 50 {
+            for simulation in [&mut straight, &mut hopping] {
+                simulation.set("flocks.doves.cohesion.weight=0.2").unwrap();
+            }
+        }
+        // The files are named relative to a directory that the checkpoint does not know.
+        hopping = resume(&saved(&hopping)).unwrap();
+        assert_eq!(run(&mut hopping, 1).boids(), run(&mut straight, 1).boids(), "tick {tick}");
+    }
+    assert_eq!(hopping.verdicts(), straight.verdicts());
+    assert!(saved(&hopping) == saved(&straight));
+}
+
+#[test]
+fn the_files_of_format_1_open() {
+    assert!(run(&mut everything(), 200).boids().len() == 23);
+
+    let mut simulation =
+        Simulation::resume(format!("{FIXTURES}/format-1.checkpoint"), &Options::default()).unwrap();
+    assert_eq!((simulation.tick(), simulation.state_hash()), (100, 0x4960_f0ff_d6ee_e5f9));
+    let state = written("state.csv", |file| simulation.sample().write_state(file));
+    assert!(state == std::fs::read(format!("{FIXTURES}/format-1.csv")).unwrap());
+    assert_eq!(run(&mut simulation, 100).boids().len(), 23);
+    assert!(simulation.verdicts().iter().all(|verdict| verdict.passed == Some(true)));
+}
+
+#[test]
+fn a_file_that_is_cut_short_or_changed_anywhere_is_refused() {
+    let good = saved(&start("flocks.a.spawn.count = 3"));
+    for place in 0..good.len() {
+        assert_refused(resume(&good[..place]), &["cut short"]);
+        let mut changed = good.clone();
+        changed[place] ^= 0x10;
+        let cause = match place {
+            0..8 => "not a Flockwork checkpoint",
+            8..12 => "newer than this version reads",
+            _ => "corrupt",
+        };
+        assert_refused(resume(&changed), &[cause]);
+    }
+}
+
+#[test]
+fn a_false_length_with_a_true_checksum_takes_no_memory() {
+    let mut forged = saved(&start("flocks.a.spawn.count = 3"));
+    forged[16..24].copy_from_slice(&(u64::MAX / 2).to_le_bytes());
+    let checksum = crc32fast::hash(&[&forged[..12], &forged[16..24]].concat());
+    forged[24..28].copy_from_slice(&checksum.to_le_bytes());
+    assert_refused(resume(&forged), &["cut short"]);
+}
+
+#[test]
+fn the_checkpoint_of_a_game_is_no_scenario() {
+    let mut bytes = Vec::new();
+    Checkpoint::of(everything().world()).unwrap().write(&mut bytes).unwrap();
+    assert_refused(resume(&bytes), &["holds no scenario"]);
+}

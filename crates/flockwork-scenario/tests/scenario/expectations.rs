@@ -1,0 +1,110 @@
+//! `[[expect]]`, and the expectations of the built-in scenarios.
+
+use crate::support::*;
+
+fn finish(mut simulation: Simulation) -> Vec<Verdict> {
+    let ticks = simulation.planned_ticks();
+    run(&mut simulation, ticks);
+    simulation.verdicts()
+}
+
+/// For each built-in scenario, a change that loses its point, and a metric that must notice.
+const SABOTAGE: &[(&str, &str, &str)] = &[
+    (
+        "flock",
+        "flocks.boids={ spawn = { count = 1000, density = 0.004 }, cohesion = {}, separation = {} }",
+        "neighbor_alignment",
+    ),
+    ("flock-2d", "flocks.boids.cohesion.enabled=false", "nearest_neighbor_distance"),
+    ("murmuration", "flocks.birds.evade.enabled=false", "nearest_to_target"),
+    ("school", "flocks.fish.couzin.orientation=6", "angular_momentum"),
+    ("pursuit", "flocks.boids.repel.enabled=false", "nearest_to_target:middle"),
+    ("mingle", "flocks.blue.perception.sees=all; flocks.orange.perception.sees=all", "segregation"),
+    ("patrol", "flocks.guards.follow_path.enabled=false", "path_distance"),
+    ("horde", "flocks.horde.solid=false", "overlap"),
+    ("maze", "flocks.mice.avoid_walls.enabled=false", "touching"),
+    ("towers", "flocks.birds.avoid_geometry.enabled=false", "touching"),
+    ("pillars", "obstacles.f={ shape = 'plane', point = [-1, 0], normal = [-1, 0] }", "enclosure"),
+    ("vicsek", "flocks.particles.vicsek.noise=3", "polarization"),
+    ("couzin", "flocks.fish.couzin.orientation=1", "angular_momentum"),
+    ("classic", "flocks.boids.perception.range=4", "mean_neighbors"),
+    ("planar", "flocks.boids.spawn.density=0.05", "mean_neighbors"),
+    ("topological", "flocks.boids.perception.nearest=9", "mean_neighbors"),
+    ("clumped", "flocks.boids.spawn.clumps.share=0", "nearest_neighbor_distance"),
+    ("settled", "world.settle.ticks=0", "neighbor_alignment"),
+];
+
+#[test]
+fn every_built_in_scenario_meets_its_expectations() {
+    for scenario in BuiltIn::ALL {
+        let verdicts = finish(affordable(scenario.name(), &[]));
+        assert!(
+            verdicts.iter().all(|verdict| verdict.passed == Some(true)),
+            "{}: {verdicts:?}",
+            scenario.name()
+        );
+        assert!(scenario.summary().ends_with('.'), "{}", scenario.name());
+    }
+}
+
+#[test]
+fn every_built_in_scenario_fails_when_its_point_is_lost() {
+    assert!(SABOTAGE.iter().map(|row| row.0).eq(BuiltIn::ALL.iter().map(BuiltIn::name)));
+    for (name, change, metric) in SABOTAGE {
+        let verdicts = finish(affordable(name, &change.split("; ").collect::<Vec<_>>()));
+        let notices =
+            |verdict: &Verdict| verdict.claim.starts_with(metric) && verdict.passed == Some(false);
+        assert!(verdicts.iter().any(notices), "{name}: {verdicts:?}");
+    }
+}
+
+/// A count that is 1 at time 0, and one more at each second up to 4.
+fn counting(expect: &str) -> Result<Simulation, Error> {
+    let text = format!(
+        "world = {{ dt = 1, ticks = 4 }}\nflocks = {{ a = {{}}, b = {{}} }}
+         events = {{ every = 1, spawn = {{ flock = 'a', count = 1 }} }}\nexpect = {{ {expect} }}"
+    );
+    start_with(text, &[])
+}
+
+#[test]
+fn the_mean_each_value_or_the_last_is_judged() {
+    for (expect, value, passed) in [
+        ("min = 5", 5.0, true),
+        ("max = 4.5", 5.0, false),
+        ("after = 2, min = 4", 4.0, true),
+        ("after = 1, before = 2, min = 3", 2.5, false),
+        ("when = 'mean', every = 3, max = 2.5", 2.5, true),
+        ("when = 'always', min = 2, max = 9", 1.0, false),
+        ("when = 'always', after = 2, min = 0, max = 5", 5.0, true),
+        ("flock = 'b', min = 1", 0.0, false),
+    ] {
+        let verdict = &finish(counting(&format!("metric = 'count', {expect}")).unwrap())[0];
+        assert_eq!((verdict.value, verdict.passed), (Some(value), Some(passed)), "{expect}");
+    }
+}
+
+#[test]
+fn what_has_no_value_fails_and_what_is_not_reached_is_skipped() {
+    let lonely = counting("metric = 'nearest_neighbor_distance', when = 'always', min = 0");
+    assert_eq!(finish(lonely.unwrap())[0].passed, Some(false));
+    assert_eq!(finish(built_in("vicsek", &["world.ticks=5"]))[0].passed, None);
+}
+
+#[test]
+fn an_expectation_that_is_wrong_or_could_not_fail_is_refused() {
+    for (expect, part) in [
+        ("metric = 'polarisation', min = 1", "did you mean `polarization`?"),
+        ("metric = 'enclosure', min = 1", "needs a target"),
+        ("metric = 'enclosure:c', min = 1", "no target named"),
+        ("metric = 'count', flock = 'c', min = 1", "no flock named"),
+        ("metric = 'mean_neighbors', flock = 'a', min = 1", "all flocks together"),
+        ("metric = 'count', max = inf", "needs a finite"),
+        ("metric = 'count', min = 2, max = 1", "below `min`"),
+        ("metric = 'count', min = 1, after = 5", "past the end"),
+        ("metric = 'count', min = 1, after = 3, before = 2", "before `after`"),
+        ("metric = 'count', min = 1, after = -1", "from 0 to 1e12"),
+    ] {
+        assert_refused(counting(expect), &["line 4", part]);
+    }
+}
