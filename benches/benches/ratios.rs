@@ -9,7 +9,9 @@ mod own_cohesion;
 use flockwork::prelude::*;
 use flockwork::{Stage, TickStats};
 use flockwork_benches::terrain::{PlainCasts, over_terrain, share_of_hits};
-use flockwork_benches::{Baseline, CLIFFS, Case, Contender, WORKLOADS, on_threads, race, workload};
+use flockwork_benches::{
+    Baseline, CLIFFS, Case, Contender, Game, WORKLOADS, on_threads, race, workload,
+};
 use flockwork_scenario::{Scenario, Simulation};
 
 const TICKS: usize = 20;
@@ -18,7 +20,7 @@ const TREE: &str = "world.index=kd-tree";
 const GRID: &str = "world.index=grid";
 
 fn main() {
-    let sections: [(&str, fn()); 9] = [
+    let sections: [(&str, fn()); 10] = [
         ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
         ("million", || against_baseline("classic", 1_000_000)),
         ("scaling", scaling),
@@ -28,6 +30,7 @@ fn main() {
         ("own-rule", own_rule),
         ("horde", horde),
         ("terrain", terrain),
+        ("transforms", transforms),
     ];
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
@@ -199,4 +202,17 @@ fn terrain() {
         share_of_hits(&near)
     );
     println!("far above it {above:.2} ms, {:.2} of the tick without", above / without);
+}
+
+fn transforms() {
+    let [mut bare, mut roots, mut children] =
+        [Game::bare, Game::with_transforms, Game::under_a_parent]
+            .map(|game| game(workload("classic", BOIDS, &[TREE])));
+    let [bare, roots, children] = race([&mut bare, &mut roots, &mut children], 3 * TICKS);
+    println!(
+        "a frame with one tick {:.1} ms; transforms add {:.1}%, and under a parent {:.1}%",
+        bare.median,
+        100.0 * (roots.median / bare.median - 1.0),
+        100.0 * (children.median / bare.median - 1.0),
+    );
 }

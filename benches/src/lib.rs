@@ -2,6 +2,7 @@
 
 mod baseline;
 mod cliffs;
+mod game;
 mod race;
 mod rules;
 pub mod terrain;
@@ -12,6 +13,7 @@ use flockwork_scenario::{Sample, Scenario, Simulation};
 
 pub use self::baseline::Baseline;
 pub use self::cliffs::{CLIFFS, Case};
+pub use self::game::Game;
 pub use self::race::{Timing, race};
 pub use self::rules::Sums;
 

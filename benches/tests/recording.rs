@@ -1,7 +1,7 @@
 //! The memory that recording holds does not grow with the length of the run.
 
 use flockwork_benches::workload;
-use flockwork_scenario::{OutputFile, Recorder, UsdSettings};
+use flockwork_scenario::{OutputFile, RecordSettings, Recorder};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -16,7 +16,7 @@ fn ten_times_the_ticks_hold_no_more_memory() {
         simulation.step().unwrap();
         let sample = simulation.sample();
         let file = OutputFile::create(&directory.path().join(name)).unwrap();
-        let mut recorder = Recorder::new(file, &UsdSettings::default()).unwrap();
+        let mut recorder = Recorder::new(file, &RecordSettings::default()).unwrap();
         (0..70).for_each(|_| recorder.record(&sample).unwrap());
         let region = Region::new(ALLOCATOR);
         (70..700).for_each(|_| recorder.record(&sample).unwrap());

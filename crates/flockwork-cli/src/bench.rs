@@ -11,14 +11,6 @@ use crate::console;
 use crate::outcome::Outcome;
 use crate::start::Start;
 
-const STAGES: [(&str, Stage); 5] = [
-    ("gather", Stage::Gather),
-    ("index", Stage::Index),
-    ("sense", Stage::Sense),
-    ("steer", Stage::Steer),
-    ("integrate", Stage::Integrate),
-];
-
 #[derive(Args)]
 pub struct Bench {
     #[command(flatten)]
@@ -60,7 +52,8 @@ impl Bench {
         }
 
         let warmup = self.warmup.min(ticks / 2);
-        let (mut whole, mut stages) = (Times::default(), STAGES.map(|_| Times::default()));
+        let (mut whole, mut stages) =
+            (Times::default(), Vec::from_iter(Stage::ALL.iter().map(|_| Times::default())));
         let progress = console::progress(ticks, "ticks");
         for tick in 0..ticks {
             let started = Instant::now();
@@ -70,8 +63,8 @@ impl Bench {
                 let stats = simulation.world().resource::<TickStats>();
                 stages
                     .iter_mut()
-                    .zip(STAGES)
-                    .for_each(|(times, (_, stage))| times.push(stats.duration(stage)));
+                    .zip(Stage::ALL)
+                    .for_each(|(times, &stage)| times.push(stats.duration(stage)));
             }
             progress.inc(1);
         }
@@ -81,8 +74,10 @@ impl Bench {
         let boids = outcome.sample.boids().len();
         let (median, p99) = (whole.percentile(50), whole.percentile(99));
         let rate = boids as f64 / median * 1e3;
-        let stages =
-            STAGES.iter().zip(&mut stages).map(|((name, _), times)| (*name, times.percentile(50)));
+        let stages = Stage::ALL
+            .iter()
+            .zip(&mut stages)
+            .map(|(stage, times)| (stage.name(), times.percentile(50)));
         let (threads, simd) = (options.threads.count(), options.simd.name());
         if self.json {
             let mut report = outcome.json(Metric::STANDARD);

@@ -46,3 +46,8 @@ pub fn progress(length: u64, unit: &str) -> ProgressBar {
         .with_style(style.expect("the template is valid"))
         .with_finish(ProgressFinish::AndClear)
 }
+
+/// A remark on standard error, which is no reason to stop.
+pub fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "note: {text}");
+}

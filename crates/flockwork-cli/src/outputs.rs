@@ -23,6 +23,32 @@ pub fn check(outputs: &[Option<&Path>], inputs: &[PathBuf]) -> Result<(), Error>
     Ok(())
 }
 
+pub fn has_extension(path: &Path, any_of: &[&str]) -> bool {
+    any_of.iter().any(|one| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(one)))
+}
+
+/// Refuses a name that promises another format.
+pub fn check_csv(path: &Path) -> Result<(), Error> {
+    if has_extension(path, &["parquet", "usda", "json", "xlsx", "tsv", "png", "gif", "svg"]) {
+        return Err(
+            Error::input("this file will be CSV, which its name should say").at(path.display())
+        );
+    }
+    Ok(())
+}
+
+/// A resumed run writes from its checkpoint's tick on, and must not replace what came before.
+pub fn spare_earlier_part(path: &Path) -> Result<(), Error> {
+    if path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return Err(Error::input(
+            "this may hold the run before the checkpoint, which would be lost",
+        )
+        .at(path.display())
+        .with_help("give the resumed part a file of its own"));
+    }
+    Ok(())
+}
+
 pub fn create(path: Option<&Path>) -> Result<Option<OutputFile>, Error> {
     path.map(OutputFile::create).transpose()
 }

@@ -44,21 +44,14 @@ impl Start {
         self.set.iter().cloned().chain(flags)
     }
 
-    /// The simulation in `checkpoint`. The flags that it did not start with apply from its tick on.
+    /// The simulation in `checkpoint`. The flags that it does not have yet apply from its tick on.
     pub fn resume(&self, checkpoint: &Path, options: &Options) -> Result<Simulation, Error> {
-        let mut simulation = Simulation::resume(checkpoint, options)?;
-        let first_assignments = simulation.scenario().assignments().to_vec();
-        if let Some(path) = &self.scenario {
-            let scenario = Scenario::open(path)?;
-            if !scenario.has_same_source(simulation.scenario()) {
-                return Err(Error::input("the checkpoint was made from another scenario")
-                    .at(path.display())
-                    .with_help("a checkpoint holds its scenario: leave this out, and use `--set` to change it"));
-            }
-            simulation.set(&format!("world.ticks={}", scenario.ticks()?))?;
-        }
+        let mut simulation = match &self.scenario {
+            Some(path) => Simulation::resume_as(checkpoint, &Scenario::open(path)?, options)?,
+            None => Simulation::resume(checkpoint, options)?,
+        };
         for assignment in self.assignments() {
-            if assignment.starts_with("world.ticks") || !first_assignments.contains(&assignment) {
+            if !simulation.has_assignment(&assignment) {
                 simulation.set(&assignment)?;
             }
         }
@@ -69,6 +62,10 @@ impl Start {
             ))
             .at(checkpoint.display())
             .with_help("`--ticks` counts from tick 0"));
+        } else if tick == ticks && self.ticks.is_none() {
+            crate::console::note(&format!(
+                "the run ended at tick {tick}; `--ticks` takes it further"
+            ));
         }
         Ok(simulation)
     }

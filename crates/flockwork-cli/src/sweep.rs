@@ -56,12 +56,12 @@ impl Sweep {
         let threads = std::mem::replace(&mut options.threads, Threads::single());
         let mut sweep = flockwork_scenario::Sweep::new(&scenario, &settings, &options)?;
         if sweep.jobs() == 1 {
-            options.threads = threads.clone();
-            sweep = flockwork_scenario::Sweep::new(&scenario, &settings, &options)?;
+            sweep.set_threads(threads.clone());
         }
         let inputs: Vec<PathBuf> =
             self.start.scenario.iter().cloned().chain(sweep.files()).collect();
         outputs::check(&[Some(&self.out), self.plot.as_deref()], &inputs)?;
+        outputs::check_csv(&self.out)?;
 
         let stop = interrupt::watch()?;
         let (table, plot) =
@@ -90,7 +90,12 @@ impl Sweep {
         }
         results.write(table)?;
         plot.map_or(Ok(()), |plot| results.plot(plot))?;
-        results.discard_journal()?;
+        if let Some(journal) = results.discard_journal()? {
+            console::note(&format!(
+                "{} is kept, as it has runs of another sweep",
+                journal.display()
+            ));
+        }
         let kept =
             if earlier > 0 { format!(", {earlier} of them from before") } else { String::new() };
         if is_stream {

@@ -1,12 +1,14 @@
 //! The `[[expect]]` tables, with which a scenario checks itself.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::document::Cursor;
+use crate::document::{Cursor, Document};
+use crate::setup::world::WorldSection;
 use crate::setup::{Setup, Timing};
 use crate::{Error, Metric, Sample};
 
@@ -47,7 +49,7 @@ pub(crate) struct Expectation {
     when: When,
     ticks: RangeInclusive<u64>,
     stride: u64,
-    pub tally: Tally,
+    tally: Tally,
 }
 
 /// The measurements so far.
@@ -57,8 +59,10 @@ pub(crate) struct Tally {
     /// How many of them had a value.
     count: u64,
     sum: f64,
-    /// The value nearest to failing, or farthest past it.
-    worst: Option<f64>,
+    /// The least and the greatest value.
+    extremes: Option<[f64; 2]>,
+    /// The first tick that counts, if it was added when its span had begun.
+    since: Option<u64>,
 }
 
 /// How one of a scenario's expectations turned out.
@@ -95,8 +99,13 @@ impl Expectation {
         let ticks = first..=keys.before.map_or(u64::MAX, |before| timing.ticks_in(before));
 
         // A run that is cut short from the command line is not the file's mistake.
-        let is_cut_short = setup.document.is_from_words(&["world", "ticks"])
-            || setup.document.is_from_words(&["world", "dt"]);
+        let is_reached_by_file = || {
+            let file =
+                Document::parse("", &setup.document.text).and_then(|file| WorldSection::of(&file));
+            file.is_ok_and(|file| {
+                file.timing.ticks_in(keys.after.unwrap_or(0.0)) <= file.timing.ticks
+            })
+        };
         let problem = if !keys.min.into_iter().chain(keys.max).any(f64::is_finite) {
             Some(("", "needs a finite `min` or `max`"))
         } else if keys.min.zip(keys.max).is_some_and(|(min, max)| max < min) {
@@ -105,7 +114,7 @@ impl Expectation {
             Some(("before", "must not come before `after`"))
         } else if when == When::End && keys.before.or(keys.every).is_some() {
             Some(("", "`before` and `every` need `when` to be \"mean\" or \"always\""))
-        } else if first > timing.ticks && !is_cut_short {
+        } else if first > timing.ticks && !is_reached_by_file() {
             Some(("after", "lies past the end of the run, so nothing would be checked"))
         } else {
             None
@@ -115,6 +124,37 @@ impl Expectation {
         }
         let stride = timing.ticks_in(keys.every.unwrap_or(0.0)).max(1);
         Ok(Self { keys, metric, when, ticks, stride, tally: Tally::default() })
+    }
+
+    /// What its tally depends on.
+    fn signature(&self) -> String {
+        let (flock, is_live) =
+            (self.keys.flock.as_deref().unwrap_or_default(), self.when != When::End);
+        serde_json::json!([
+            self.metric.to_string(),
+            flock,
+            is_live,
+            self.ticks.start(),
+            self.ticks.end(),
+            self.stride
+        ])
+        .to_string()
+    }
+
+    pub fn tallies(all: &[Self]) -> BTreeMap<String, Tally> {
+        all.iter().map(|expectation| (expectation.signature(), expectation.tally)).collect()
+    }
+
+    /// `all`, with what has been measured for them by `tick`.
+    pub fn carry_on(mut all: Vec<Self>, tallies: &BTreeMap<String, Tally>, tick: u64) -> Vec<Self> {
+        for one in &mut all {
+            let since = (one.when != When::End && *one.ticks.start() <= tick).then_some(tick + 1);
+            one.tally = tallies
+                .get(&one.signature())
+                .copied()
+                .unwrap_or(Tally { since, ..Tally::default() });
+        }
+        all
     }
 
     /// Whether it takes a measurement at `tick`, as the run goes by.
@@ -133,13 +173,14 @@ impl Expectation {
             Some(flock) => sample.of_flock(flock).measure(&self.metric),
             None => sample.measure(&self.metric),
         };
-        let Tally { taken, count, sum, worst } = self.tally;
-        let values = worst.into_iter().chain(value);
+        let Tally { taken, count, sum, extremes, since } = self.tally;
+        let values = extremes.into_iter().flatten().chain(value);
         Tally {
             taken: taken + 1,
             count: count + u64::from(value.is_some()),
             sum: sum + value.unwrap_or(0.0),
-            worst: values.min_by(|&a, &b| self.margin(a).total_cmp(&self.margin(b))),
+            extremes: values.clone().reduce(f64::min).zip(values.reduce(f64::max)).map(Into::into),
+            since,
         }
     }
 
@@ -155,7 +196,11 @@ impl Expectation {
         let tally = if is_last_due { self.tally_with(last) } else { self.tally };
         let value = match self.when {
             When::Mean => (tally.count > 0).then(|| tally.sum / tally.count as f64),
-            When::Always | When::End => tally.worst.filter(|_| tally.count == tally.taken),
+            When::Always | When::End => {
+                let extremes =
+                    tally.extremes.filter(|_| tally.count == tally.taken).into_iter().flatten();
+                extremes.min_by(|&a, &b| self.margin(a).total_cmp(&self.margin(b)))
+            }
         };
         let passed = value.is_some_and(|value| self.margin(value) >= 0.0);
         Verdict { claim: self.claim(), value, passed: (tally.taken > 0).then_some(passed) }
@@ -176,7 +221,9 @@ impl Expectation {
         };
         let span = [("after", after), ("before", before)]
             .map(|(word, time)| time.map_or(String::new(), |time| format!(", {word} {time} s")));
-        format!("{}{of} is {limits} {when}{}", self.metric, span.concat())
+        let since =
+            self.tally.since.map_or(String::new(), |tick| format!(", measured from tick {tick}"));
+        format!("{}{of} is {limits} {when}{}{since}", self.metric, span.concat())
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{Error, limits, text};
 pub(crate) struct Files {
     /// What the names are relative to.
     #[serde(skip)]
-    directory: PathBuf,
+    pub directory: PathBuf,
     /// The files that may be needed after tick 0, and so travel in a checkpoint.
     kept: BTreeMap<String, Arc<str>>,
     /// The CRC-32 of each text that has been read.
@@ -32,6 +32,11 @@ impl Files {
     /// Of the files that have been read.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         self.checksums.keys().map(|name| self.path(name))
+    }
+
+    /// Whether `path` is a state file that only tick 0 needs.
+    pub fn is_start(&self, path: &Path) -> bool {
+        self.checksums.keys().any(|name| self.path(name) == path && !self.kept.contains_key(name))
     }
 
     pub fn read_once(&mut self, name: &str) -> Result<String, Error> {

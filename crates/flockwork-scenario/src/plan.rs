@@ -29,6 +29,8 @@ pub struct Contents {
     pub ticks: u64,
     /// The number of events.
     pub events: usize,
+    /// How many of those lie past the end of the run.
+    pub late_events: usize,
     /// The number of expectations.
     pub expectations: usize,
 }
@@ -60,6 +62,7 @@ impl Plan {
             boids: self.population.count(),
             ticks: self.setup.timing.ticks,
             events: self.timeline.len(),
+            late_events: self.timeline.later_than(self.setup.timing.ticks),
             expectations: self.expectations.len(),
         }
     }

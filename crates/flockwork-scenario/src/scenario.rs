@@ -1,9 +1,8 @@
 use std::path::Path;
 
-use crate::document::{Assignment, Document};
+use crate::document::{Assignment, Document, Key};
 use crate::files::Files;
 use crate::plan::Plan;
-use crate::setup::world::WorldSection;
 use crate::{Behaviors, BuiltIn, Contents, Error, limits, text};
 
 /// A scenario file, parsed but not yet checked. [`Simulation::new`](crate::Simulation::new) checks
@@ -71,16 +70,19 @@ impl Scenario {
         Ok(())
     }
 
-    /// The number of ticks that it asks for.
-    ///
-    /// # Errors
-    /// If `[world]` has a mistake.
-    pub fn ticks(&self) -> Result<u64, Error> {
-        Ok(WorldSection::of(&self.document)?.timing.ticks)
+    /// The value at a dotted `key`, as TOML, if the file or an assignment gives one.
+    pub fn get(&self, key: &str) -> Option<String> {
+        let key = self.document.plain_key(&Key::parse(key).ok()?);
+        Some(self.document.root.get(&key.0)?.to_text())
+    }
+
+    /// The file with what has been [`set`](Self::set) written into it. Its comments and layout stay.
+    pub fn to_toml(&self) -> String {
+        self.document.to_text()
     }
 
     /// What has been [`set`](Self::set), in order.
-    pub fn assignments(&self) -> &[String] {
+    pub(crate) fn assignments(&self) -> &[String] {
         &self.assignments
     }
 
@@ -92,16 +94,5 @@ impl Scenario {
         let mut plan = Plan::read(self, behaviors)?;
         plan.load_boids()?;
         Ok(plan.contents())
-    }
-
-    /// Whether the two were read from files that say the same, apart from the length of the run
-    /// and the expectations. What has been `set` since plays no part.
-    pub fn has_same_source(&self, other: &Self) -> bool {
-        let essence = |scenario: &Self| {
-            let mut source = Self::parse("", &scenario.document.text).ok()?;
-            ["world.ticks=0", "expect=[]"].iter().try_for_each(|blank| source.set(blank)).ok()?;
-            Some(source.document.root.to_json())
-        };
-        essence(self) == essence(other)
     }
 }

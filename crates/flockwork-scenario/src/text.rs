@@ -38,6 +38,10 @@ fn decode(bytes: Vec<u8>) -> Result<String, Error> {
         return Err(Error::input("this is a spreadsheet or an archive, not text")
             .with_help("save it as plain text or CSV"));
     }
+    if bytes.starts_with(b"FLOCKWRK") {
+        return Err(Error::input("this is a checkpoint, not text")
+            .with_help("`flockwork run --resume FILE` goes on from it"));
+    }
     let marked = Encoding::for_bom(&bytes).or(match bytes[..] {
         [1..=255, 0, _, 0, ..] => Some((UTF_16LE, 0)),
         [0, 1..=255, 0, _, ..] => Some((UTF_16BE, 0)),

@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 ///
 /// Without the `parallel` feature all work runs on the calling thread.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone))]
 pub struct Threads(Pool);
 
 #[derive(Clone, Debug, Default)]

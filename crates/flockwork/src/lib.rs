@@ -32,12 +32,16 @@ pub mod behavior;
 pub mod behaviors;
 mod boid;
 mod checkpoint;
+mod diagnostics;
 mod fault;
+mod finder;
 mod math;
 #[cfg(feature = "obstacles")]
 mod obstacles;
 mod plugin;
 mod random;
+#[cfg(feature = "reflect")]
+mod reflect;
 #[cfg(feature = "schema")]
 mod schema;
 mod settings;
@@ -45,38 +49,47 @@ mod targets;
 #[cfg(test)]
 mod testing;
 mod tick;
+mod transform;
 
 pub use behavior::rule::{Rule, RuleOf, Rules};
 pub use behavior::state::RuleState;
 pub use boid::{
     Boid, BoidId, DesiredVelocity, Flock, Heading, InFlock, NextBoidId, Orientation, Position,
-    Velocity, state_hash,
+    SteerOnly, Stunned, Unsteered, Velocity, state_hash,
 };
 pub use checkpoint::{Checkpoint, CheckpointError};
+pub use diagnostics::FlockworkDiagnosticsPlugin;
 pub use fault::{Fault, FaultKind};
+pub use finder::{BoidFinder, FoundBoid};
 pub use flockwork_spatial::{IndexKind, Simd, Threads};
 #[cfg(feature = "obstacles")]
 pub use obstacles::{Geometry, Obstacle, Shape};
 pub use plugin::{AddBehavior, FlockworkPlugin, step};
 pub use random::Random;
 pub use settings::{
-    Body, BoidSettings, Bounds, Motion, Perception, Sees, SettingError, Space, SpeedLimit,
-    WorldSettings, check,
+    Body, BoidSettings, Bounds, FlockList, Motion, Perception, Sees, SettingError, Space,
+    SpeedLimit, WorldSettings, check,
 };
 pub use targets::{Keyframes, Path, Patrol, Place, Sighting, Target, Targets};
 pub use tick::integrate::Kinematics;
 pub use tick::sense::{RayBuffer, Sensing};
-pub use tick::steer::Blend;
-pub use tick::{Clock, Stage, TickStats};
+pub use tick::steer::{Blend, Contribution, CustomBlend, Readout};
+pub use tick::{Clock, Stage, TickStats, TickSystems};
+pub use transform::{Facing, TransformSyncSystems};
 
 /// What a game needs to spawn and tune flocks.
 pub mod prelude {
     pub use crate::behaviors::*;
     pub use crate::{
-        AddBehavior, Blend, Body, Boid, BoidId, Bounds, DesiredVelocity, Flock, FlockworkPlugin,
-        Heading, InFlock, Keyframes, Motion, Orientation, Path, Patrol, Perception, Position, Rule,
-        RuleOf, RuleState, Sees, Space, SpeedLimit, Target, Velocity, WorldSettings,
+        AddBehavior, Blend, Body, Boid, BoidFinder, BoidId, Bounds, DesiredVelocity, Facing, Flock,
+        FlockworkPlugin, Heading, InFlock, Keyframes, Motion, Orientation, Path, Patrol,
+        Perception, Position, Rule, RuleOf, RuleState, Sees, Space, SpeedLimit, SteerOnly, Stunned,
+        Target, TickSystems, Unsteered, Velocity, WorldSettings,
     };
     #[cfg(feature = "obstacles")]
     pub use crate::{Obstacle, Shape};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/games.md")]
+struct GameGuide;

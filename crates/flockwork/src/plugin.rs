@@ -13,7 +13,13 @@ use crate::fault::{self, Faults};
 use crate::targets::move_travelers;
 use crate::tick::steer::{self, Jobs};
 use crate::tick::{self, Snapshot, gather, index, integrate, sense};
-use crate::{Clock, Fault, RayBuffer, Sensing, Stage, TickStats, WorldSettings, behaviors, boid};
+use crate::transform::{
+    self, Pacing, any_transform, finish_tick, interpolates, link_newcomers, read_driven,
+    read_leading, write_transforms,
+};
+use crate::{
+    Clock, Fault, RayBuffer, Sensing, Stage, TickStats, TickSystems, WorldSettings, behaviors, boid,
+};
 
 /// Runs the flocking tick, with every built-in behavior registered.
 ///
@@ -70,12 +76,18 @@ impl Plugin for FlockworkPlugin {
                 self.schedule,
                 (Stage::Gather, Stage::Index, Stage::Sense, Stage::Steer, Stage::Integrate)
                     .chain()
+                    .in_set(TickSystems)
                     .run_if(|time: Res<Time>| !time.delta().is_zero()),
             )
             .add_systems(
                 self.schedule,
                 (
-                    (number_attached_rules, move_travelers, gather::gather)
+                    (
+                        link_newcomers.run_if(any_transform),
+                        (number_attached_rules, boid::control::recover, move_travelers).chain(),
+                        (read_driven, read_leading).chain().run_if(any_transform),
+                        gather::gather,
+                    )
                         .chain()
                         .in_set(Stage::Gather),
                     index::rebuild.in_set(Stage::Index),
@@ -83,10 +95,14 @@ impl Plugin for FlockworkPlugin {
                     steer::steer.in_set(Stage::Steer),
                     (
                         integrate::integrate,
-                        integrate::orient,
                         behaviors::announce_arrivals,
                         tick::advance,
                         move_travelers,
+                        finish_tick.run_if(any_transform),
+                        integrate::orient,
+                        (write_transforms::<Without<ChildOf>>, write_transforms::<With<ChildOf>>)
+                            .chain()
+                            .run_if(any_transform.and_then(not(interpolates))),
                         fault::announce,
                     )
                         .chain()
@@ -103,6 +119,9 @@ impl Plugin for FlockworkPlugin {
         );
         boid::number_waiting_boids(app.world_mut());
         behaviors::register(app);
+        transform::register(app, self.schedule);
+        #[cfg(feature = "reflect")]
+        crate::reflect::register(app);
     }
 }
 
@@ -114,7 +133,9 @@ struct TickSchedule(InternedScheduleLabel);
 pub fn step(world: &mut World, dt: Duration) {
     let Some(&TickSchedule(schedule)) = world.get_resource() else { return };
     world.resource_mut::<Time>().advance_by(dt);
+    let is_fixed = std::mem::take(&mut world.resource_mut::<Pacing>().is_fixed);
     world.run_schedule(schedule);
+    world.resource_mut::<Pacing>().is_fixed = is_fixed;
     // What a frame would do. Without it, the records of arrivals and removals grow forever.
     world.resource_mut::<Messages<behaviors::Arrived>>().update();
     world.clear_trackers();

@@ -97,7 +97,7 @@ impl Scene {
             Vec3::ZERO
         }
         let world = self.app.world_mut();
-        world.entity_mut(self.boid).insert((rule, Blend::Custom(listen), Heard::default()));
+        world.entity_mut(self.boid).insert((rule, Blend::custom(listen), Heard::default()));
         let mut boids = world.query::<(Entity, &Position, &Velocity, &Heading)>();
         let before: Vec<_> = boids.iter(world).map(|(e, p, v, h)| (e, (*p, *v, *h))).collect();
         self.run(1);

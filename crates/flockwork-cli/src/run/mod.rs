@@ -60,7 +60,9 @@ pub struct Run {
 
 impl Run {
     pub fn execute(mut self, behaviors: Behaviors) -> Result<(), Error> {
-        self.start.set.extend(self.no_expect.then(|| "expect=[]".to_owned()));
+        // A run that resumes this one may want what has been measured for them.
+        let is_measuring_moot = self.no_expect && self.checkpoint.is_none();
+        self.start.set.extend(is_measuring_moot.then(|| "expect=[]".to_owned()));
         let mut simulation = self.begin(behaviors)?;
         let metrics = match &self.metric[..] {
             [] => Metric::STANDARD.to_vec(),
@@ -105,16 +107,28 @@ impl Run {
             self.start.scenario.as_slice(),
         )?;
         outputs::check(&[&[state], &others[..]].concat(), self.resume.as_slice())?;
-        if let Some(path) = &self.resume {
-            self.series.spare_earlier_part()?;
-            return self.start.resume(path, &options);
-        }
-        let simulation = Simulation::with_options(&self.start.scenario("flock")?, &options)?;
-        outputs::check(
-            &[&[checkpoint], &others[..]].concat(),
-            &simulation.files().collect::<Vec<_>>(),
-        )?;
-        Ok(simulation)
+        [state, self.series.metrics.as_deref()]
+            .into_iter()
+            .flatten()
+            .try_for_each(outputs::check_csv)?;
+        let simulation = match &self.resume {
+            Some(path) => {
+                let growing = [
+                    self.series.metrics.as_deref(),
+                    self.series.record.as_deref(),
+                    self.picture.animation(),
+                ];
+                growing.into_iter().flatten().try_for_each(outputs::spare_earlier_part)?;
+                self.start.resume(path, &options)?
+            }
+            None => Simulation::with_options(&self.start.scenario("flock")?, &options)?,
+        };
+        let source =
+            Some(PathBuf::from(simulation.scenario().name())).filter(|path| path.is_file());
+        let mut inputs: Vec<PathBuf> = simulation.files().chain(source).collect();
+        outputs::check(&[&[checkpoint], &others[..]].concat(), &inputs)?;
+        inputs.retain(|input| !simulation.starts_from(input));
+        outputs::check(&[state], &inputs).map(|()| simulation)
     }
 
     /// Runs to the end, or until `stop` is raised.
@@ -146,7 +160,8 @@ impl Run {
                 Some(every) => simulation.tick().is_multiple_of(every),
                 None => last_saved.elapsed() >= CHECKPOINT_PERIOD,
             };
-            if is_due && simulation.tick() < ticks {
+            if is_due && self.checkpoint.is_some() && simulation.tick() < ticks {
+                series.secure()?;
                 self.save(simulation)?;
                 last_saved = Instant::now();
             }
@@ -175,7 +190,8 @@ impl Run {
         metrics: &[Metric],
         seconds: f64,
     ) -> Result<(), Error> {
-        let (name, verdicts) = (simulation.scenario().name().to_owned(), simulation.verdicts());
+        let name = simulation.scenario().name().to_owned();
+        let verdicts = if self.no_expect { Vec::new() } else { simulation.verdicts() };
         let outcome = Outcome::of(simulation);
         if self.json {
             let mut report = outcome.json(metrics);

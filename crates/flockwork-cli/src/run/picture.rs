@@ -35,6 +35,12 @@ pub struct PictureFlags {
     trails: Option<Duration>,
 }
 
+impl PictureFlags {
+    pub fn animation(&self) -> Option<&std::path::Path> {
+        self.render.as_deref().filter(|path| outputs::has_extension(path, &["gif"]))
+    }
+}
+
 fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
     let sides = text
         .split_once(['x', 'X'])

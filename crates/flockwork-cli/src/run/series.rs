@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use flockwork_scenario::{
-    Error, Metric, MetricsWriter, Recorder, Sample, Simulation, UpAxis, UsdPrims, UsdSettings,
+    Error, Metric, MetricsWriter, RecordSettings, Recorder, Sample, Simulation, UpAxis, UsdPrims,
 };
 
 use crate::outputs;
@@ -20,16 +20,16 @@ pub struct SeriesFlags {
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// The frame rate of USD, which also sets the default of `--every` [default: a frame per sample]
-    #[arg(long, value_name = "RATE", requires = "record", allow_negative_numbers = true)]
+    #[arg(long, value_name = "RATE", allow_negative_numbers = true)]
     fps: Option<f64>,
     /// The frame of tick 0 in USD [default: 1]
-    #[arg(long, value_name = "N", requires = "record", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     first_frame: Option<i32>,
     /// The axis that points up in USD [default: y]
-    #[arg(long, value_name = "AXIS", requires = "record", ignore_case = true)]
+    #[arg(long, value_name = "AXIS", ignore_case = true)]
     up_axis: Option<Up>,
     /// The form of the boids in USD [default: both]
-    #[arg(long, value_name = "FORM", requires = "record")]
+    #[arg(long, value_name = "FORM")]
     usd_as: Option<Form>,
 }
 
@@ -47,22 +47,8 @@ enum Form {
 }
 
 impl SeriesFlags {
-    /// A resumed run writes from its checkpoint's tick on, and must not replace what came before.
-    pub fn spare_earlier_part(&self) -> Result<(), Error> {
-        let has_content =
-            |path: &&PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-        match self.metrics.iter().chain(&self.record).find(has_content) {
-            Some(path) => Err(Error::input(
-                "this may hold the run before the checkpoint, which would be lost",
-            )
-            .at(path.display())
-            .with_help("give the resumed part a file of its own")),
-            None => Ok(()),
-        }
-    }
-
-    fn usd_settings(&self, sample_time: Duration) -> UsdSettings {
-        let mut settings = UsdSettings::default();
+    fn usd_settings(&self, sample_time: Duration) -> RecordSettings {
+        let mut settings = RecordSettings::default();
         (settings.sample_time, settings.frames_per_second) = (sample_time, self.fps);
         settings.first_frame = self.first_frame.unwrap_or(settings.first_frame);
         settings.up_axis = match self.up_axis {
@@ -123,6 +109,11 @@ impl Series {
         }
         self.metrics.as_mut().map_or(Ok(()), |metrics| metrics.record(sample()))?;
         self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.record(sample()))
+    }
+
+    pub fn secure(&mut self) -> Result<(), Error> {
+        self.metrics.as_mut().map_or(Ok(()), MetricsWriter::secure)?;
+        self.recorder.as_mut().map_or(Ok(()), Recorder::secure)
     }
 
     pub fn finish(self) -> Result<(), Error> {

@@ -80,3 +80,58 @@ fn ctrl_c_saves_and_the_two_parts_make_the_whole() {
         assert!(first.lines().chain(second.lines().skip(2)).eq(desk.text("whole.csv").lines()));
     }
 }
+
+#[test]
+fn a_setting_can_go_back_to_its_first_value() {
+    let (desk, key) = (Desk::new(), "flocks.particles.vicsek.noise");
+    desk.stdout(&format!("run vicsek --set {key}=1 --ticks 5 --checkpoint c"));
+    desk.stdout(&format!("run --resume c --set {key}=3 --ticks 10 --checkpoint c"));
+    let events = format!("events=[{{at=5,set.{key}=3}},{{at=10,set.{key}=1}}]");
+    assert_eq!(
+        hash(&desk, &format!("run --resume c --set {key}=1 --ticks 15")),
+        hash(&desk, &format!("run vicsek --set {key}=1 --set {events} --ticks 15"))
+    );
+}
+
+#[test]
+fn expectations_remember_the_time_before_the_checkpoint_and_can_be_edited() {
+    let desk = Desk::new();
+    let text = "world = { dt = 1, ticks = 9 }\nflocks.a = {}\nevents = { every = 1, spawn = { flock = 'a', count = 1 } }
+                expect = { metric = 'count', when = 'always', min = 3 }";
+    desk.write("s.toml", text);
+    desk.stdout("run s.toml --ticks 5 --no-expect --checkpoint c");
+    desk.fails("run s.toml --resume c", 1, "at least 3 always: found 1");
+    desk.fails("run s.toml --resume c --set expect.min=2", 1, "at least 2 always: found 1");
+    assert!(
+        desk.stdout("run s.toml --resume c --set expect.flock=a").contains("from tick 6: found 7")
+    );
+    desk.write("s.toml", &text.replace("min = 3", "min = 1"));
+    desk.stdout("run s.toml --resume c");
+}
+
+#[test]
+fn no_output_replaces_a_mesh_or_the_scenario() {
+    let desk = Desk::new();
+    desk.write("mine/m.obj", "v 0 9 0\nv 1 9 0\nv 0 9 1\nf 1 2 3\n");
+    let start = "run mine/pair.toml --ticks 1 --set obstacles.o={shape='mesh',file='m.obj'}";
+    desk.stdout(&format!("{start} --checkpoint c --final-state mine/start.csv --render a.gif"));
+    desk.fails(&format!("{start} --final-state mine/m.obj"), 2, "would be lost");
+    for flag in ["--manifest mine/m.obj", "--manifest mine/pair.toml", "--render a.gif"] {
+        desk.fails(&format!("run --resume c --ticks 2 {flag}"), 2, "would be lost");
+    }
+    desk.fails("run c", 2, "--resume");
+}
+
+#[test]
+fn the_rows_up_to_the_last_checkpoint_outlast_a_kill() {
+    let desk = Desk::new();
+    let words = "run vicsek --ticks 1000000000 --checkpoint c --checkpoint-every 5 --metrics m.csv";
+    desk.interrupt(words, "KILL", || desk.has("c"));
+    let mut names = std::fs::read_dir(desk.0.path())
+        .unwrap()
+        .map(|file| file.unwrap().file_name().into_string().unwrap());
+    assert!(
+        desk.text(&names.find(|name| name.starts_with(".m.csv.")).unwrap())
+            .contains("\n4,4.0,particles,100,")
+    );
+}

@@ -47,6 +47,8 @@ fn a_mistake_in_any_combination_is_found_before_the_first_run() {
         ("--vary world.seed=1,2 --with world.dt=1", "has 1 values"),
         ("--with world.dt=1 --vary world.seed=1", "must follow"),
         ("--vary world.dt=1 --vary world.dt=2", "twice"),
+        ("--vary world.seed=1,2 --seeds 2", "several seeds"),
+        ("--vary world.ticks=1,2", "both set and varied"),
         ("--vary world.dt=1,2 --carry", "cannot change during a run"),
         ("--vary world.dt=1 --plot a.pdf", ".svg"),
         ("--seeds 9999999", "at most"),

@@ -4,6 +4,7 @@ mod assignment;
 mod cursor;
 mod deserializer;
 mod key;
+mod writer;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -60,11 +61,6 @@ impl Document {
         let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
         let root = convert(root, 0..0, None).map_err(placed)?;
         Ok(Self { name: name.to_owned(), text: text.into(), root })
-    }
-
-    /// Whether the value at `parts` was assigned, rather than read from the file.
-    pub fn is_from_words(&self, parts: &[&str]) -> bool {
-        self.root.get(parts).is_some_and(|node| matches!(node.origin, Origin::Words(_)))
     }
 }
 

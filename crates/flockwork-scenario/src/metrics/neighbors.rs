@@ -80,7 +80,10 @@ pub(super) fn nearest<'a>(
 
 pub(super) fn deepest_overlaps(sample: &Sample) -> impl Iterator<Item = f64> {
     let widest = sample.everyone.iter().map(|boid| sample.radius(boid)).fold(0.0, f32::max);
-    let overlaps = judge_each(sample, &sample.everyone, &Query::new(2.0 * widest), |boid, near| {
+    // Among equal bodies the nearest is the deepest, which spares a pile its quadratic cost.
+    let are_equal = sample.everyone.iter().all(|boid| sample.radius(boid) == widest);
+    let query = Query::new(2.0 * widest).with_nearest(if are_equal { 1 } else { usize::MAX });
+    let overlaps = judge_each(sample, &sample.everyone, &query, |boid, near| {
         let radii = |other| f64::from(sample.radius(boid) + sample.radius(other));
         Some(near.map(|(other, distance)| 1.0 - distance / radii(other)).fold(0.0, f64::max))
     });

@@ -38,6 +38,14 @@ impl MetricsWriter {
         Ok(())
     }
 
+    /// Makes the rows so far outlast a crash or a failure, in a file named `.NAME.*.part`.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn secure(&mut self) -> Result<(), Error> {
+        self.file.secure()
+    }
+
     /// Puts the file in place.
     ///
     /// # Errors

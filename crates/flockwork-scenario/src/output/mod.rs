@@ -5,6 +5,7 @@ mod table;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use tempfile::TempPath;
 
@@ -21,6 +22,7 @@ pub struct OutputFile {
     path: PathBuf,
     /// The temporary name, and the real one with links followed.
     rename: Option<(TempPath, PathBuf)>,
+    is_kept: AtomicBool,
 }
 
 impl OutputFile {
@@ -37,14 +39,16 @@ impl OutputFile {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) || is_descriptor(path) {
             let writer = BufWriter::new(File::options().append(true).open(path)?);
-            return Ok(Self { writer, path: path.to_owned(), rename: None });
+            return Ok(Self { writer, path: path.to_owned(), rename: None, is_kept: false.into() });
         }
         if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
             return Err(io::Error::other("the file is read-only"));
         }
         let real = resolve(path)?;
+        let name: String =
+            real.file_name().unwrap_or_default().to_string_lossy().chars().take(50).collect();
         let (file, temporary) = tempfile::Builder::new()
-            .prefix(".flockwork-")
+            .prefix(&format!(".{name}."))
             .suffix(".part")
             .make_in(real.parent().unwrap_or(&real), |name| File::create_new(name))?
             .into_parts();
@@ -55,6 +59,7 @@ impl OutputFile {
             writer: BufWriter::new(file),
             path: path.to_owned(),
             rename: Some((temporary, real)),
+            is_kept: false.into(),
         })
     }
 
@@ -73,6 +78,11 @@ impl OutputFile {
     /// Whether it is a pipe or a device, which is written directly.
     pub fn is_stream(&self) -> bool {
         self.rename.is_none()
+    }
+
+    /// Leaves the temporary file behind, should this one never be finished.
+    pub(crate) fn keep_if_unfinished(&self) {
+        self.is_kept.store(true, Ordering::Relaxed);
     }
 
     /// A nameless file on the same disk, since the temporary directory may lie in memory.
@@ -121,6 +131,14 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
             Ok(directory.unwrap_or(Path::new(".")).canonicalize()?.join(name))
         }
         resolved => resolved,
+    }
+}
+
+impl Drop for OutputFile {
+    fn drop(&mut self) {
+        if let Some((temporary, _)) = &mut self.rename {
+            temporary.disable_cleanup(*self.is_kept.get_mut());
+        }
     }
 }
 

@@ -45,6 +45,12 @@ impl CsvFile {
         self.writer.write_record(None::<&[u8]>).map_err(|error| self.writer.get_ref().failed(error))
     }
 
+    /// Makes the rows so far outlast a crash, under the temporary name.
+    pub fn secure(&mut self) -> Result<(), Error> {
+        self.writer.get_ref().keep_if_unfinished();
+        self.writer.flush().map_err(|error| self.writer.get_ref().failed(error))
+    }
+
     pub fn finish(self) -> Result<(), Error> {
         let path = self.writer.get_ref().path().to_owned();
         self.writer.into_inner().map_err(|error| write_failure(&path, error.error()))?.finish()

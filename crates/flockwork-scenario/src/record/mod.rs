@@ -5,7 +5,7 @@ mod usd;
 
 use self::parquet::Parquet;
 use self::usd::Usd;
-pub use self::usd::{UpAxis, UsdPrims, UsdSettings};
+pub use self::usd::{RecordSettings, UpAxis, UsdPrims};
 use crate::output::{CsvFile, extension};
 use crate::state_file::{COLUMNS, write_boids};
 use crate::{Error, OutputFile, Sample};
@@ -25,14 +25,14 @@ impl Recorder {
     /// # Errors
     /// If the extension is not `.csv`, `.parquet` or `.usda`, a setting is out of range, or the
     /// file cannot be written.
-    pub fn new(file: OutputFile, usd: &UsdSettings) -> Result<Self, Error> {
+    pub fn new(file: OutputFile, settings: &RecordSettings) -> Result<Self, Error> {
         let extension = extension(file.path());
         Ok(Self(match if extension.is_empty() && file.is_stream() { "csv" } else { &extension } {
             "csv" => {
                 Format::Csv(CsvFile::new(file, ["tick", "time"].iter().chain(&COLUMNS))?.into())
             }
             "parquet" => Format::Parquet(Parquet::new(file)?.into()),
-            "usda" => Format::Usd(Usd::new(file, usd)?.into()),
+            "usda" => Format::Usd(Usd::new(file, settings)?.into()),
             _ => {
                 let rule = "a recording's name must end in `.csv`, `.parquet` or `.usda`";
                 return Err(Error::input(rule).in_file(file.path()));
@@ -56,6 +56,15 @@ impl Recorder {
             Format::Parquet(file) => file.record(sample),
             Format::Usd(file) => file.record(sample),
         }
+    }
+
+    /// Makes the rows so far outlast a crash or a failure, in a file named `.NAME.*.part`. Only CSV
+    /// can be read unfinished, so for the other formats it does nothing.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn secure(&mut self) -> Result<(), Error> {
+        if let Format::Csv(file) = &mut self.0 { file.secure() } else { Ok(()) }
     }
 
     /// Puts the file in place.

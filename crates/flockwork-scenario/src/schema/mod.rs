@@ -6,7 +6,7 @@ mod settings;
 use serde_json::{Value as Json, json};
 
 pub(crate) use self::forms::Forms;
-pub(crate) use self::settings::{setting, settings};
+pub(crate) use self::settings::{Entry, forms_of, setting, settings};
 use crate::setup::{FORMAT, flock, obstacle, scenery, spawn, world};
 use crate::timeline::{despawn, event};
 use crate::{Behaviors, expect};

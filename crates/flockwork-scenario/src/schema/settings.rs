@@ -1,12 +1,15 @@
 //! The settings of a document, one by one, whether it gives them or leaves them at their defaults.
 
-use serde_json::Value as Json;
+use std::collections::BTreeMap;
+use std::ops::Bound::{Included, Unbounded};
+
+use serde_json::{Value as Json, json};
 
 use super::number;
 use crate::document::{Key, Node, Value};
 use crate::setup::{Setup, flock};
 
-pub(crate) struct Setting {
+pub(crate) struct Entry {
     pub key: Key,
     pub schema: Json,
     /// `None` if it is off, or has a default that only its behavior can work out.
@@ -16,15 +19,12 @@ pub(crate) struct Setting {
     pub is_derived: bool,
 }
 
-/// All but those of events and expectations.
-pub(crate) fn settings(setup: &Setup) -> Vec<Setting> {
-    let mut found = Vec::new();
-    visit(
-        &super::scenario(&setup.behaviors),
-        Some(&setup.document.root),
-        &Key::default(),
-        &mut found,
-    );
+/// Those at or below `wanted`, apart from those of events and expectations.
+pub(crate) fn settings(setup: &Setup, wanted: &Key) -> Vec<Entry> {
+    let mut walk = Walk { wanted, found: Vec::new() };
+    let schema = setup.schema.get_or_init(|| super::scenario(&setup.behaviors));
+    visit(schema, Some(&setup.document.root), &Key::default(), &mut walk);
+    let mut found = walk.found;
     for setting in found.iter_mut().filter(|setting| setting.value.is_none()) {
         setting.value = derived(setup, &setting.key).map(number);
         setting.is_derived = setting.value.is_some();
@@ -32,12 +32,17 @@ pub(crate) fn settings(setup: &Setup) -> Vec<Setting> {
     found
 }
 
-pub(crate) fn setting(setup: &Setup, key: &Key) -> Option<Setting> {
-    settings(setup).into_iter().find(|setting| setting.key == *key)
+pub(crate) fn setting(setup: &Setup, key: &Key) -> Option<Entry> {
+    settings(setup, key).into_iter().find(|setting| setting.key == *key)
 }
 
-fn visit(schema: &Json, node: Option<&Node>, key: &Key, found: &mut Vec<Setting>) {
-    if matches!(key.parts()[..], ["events" | "expect"]) {
+struct Walk<'a> {
+    wanted: &'a Key,
+    found: Vec<Entry>,
+}
+
+fn visit(schema: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
+    if matches!(key.parts()[..], ["events" | "expect"]) || !key.overlaps(walk.wanted) {
         return;
     }
     let forms = forms_of(schema);
@@ -47,32 +52,36 @@ fn visit(schema: &Json, node: Option<&Node>, key: &Key, found: &mut Vec<Setting>
         {
             let Some(item) = forms.iter().rev().find_map(|form| form.get("items")) else { return };
             for (number, node) in items.iter().enumerate() {
-                visit(item, Some(node), &key.child(number), found);
+                visit(item, Some(node), &key.child(number), walk);
             }
         }
         Some(Value::Table(table)) => {
-            let fits = |form: &&&Json| {
-                let mut required = form["required"].as_array().into_iter().flatten();
-                form["type"] == "object"
-                    && required.all(|key| {
-                        let key = key.as_str().unwrap_or_default();
-                        let tag = form["properties"][key].get("const");
-                        table
-                            .get(key)
-                            .is_some_and(|node| tag.is_none_or(|tag| node.to_json() == *tag))
-                    })
-            };
-            let Some(form) = forms.iter().find(fits) else { return };
-            visit_keys(form, node, key, found);
+            let Some(form) = forms.iter().find(|form| fits(table, form)) else { return };
+            let before = walk.found.len();
+            visit_keys(form, node, key, walk);
+            // The key that picked this form could pick any.
+            let tags = forms.iter().filter_map(|form| form["properties"]["kind"].get("const"));
+            let tag_key = key.child("kind");
+            if let Some(kind) = walk.found[before..].iter_mut().find(|found| found.key == tag_key)
+                && kind.schema.get("const").is_some()
+            {
+                kind.schema = json!({ "enum": tags.collect::<Vec<_>>(), "description": schema["description"] });
+            }
             if let Some(named) = form.get("additionalProperties").filter(|named| named.is_object())
             {
-                table
-                    .iter()
-                    .for_each(|(name, node)| visit(named, Some(node), &key.child(name), found));
+                // Of many named tables, one may be wanted.
+                let only = walk
+                    .wanted
+                    .0
+                    .get(key.0.len())
+                    .map_or((Unbounded, Unbounded), |name| (Included(name), Included(name)));
+                for (name, node) in table.range::<String, _>(only) {
+                    visit(named, Some(node), &key.child(name), walk);
+                }
             }
         }
-        None if schema["default"].is_object() => visit_keys(schema, None, key, found),
-        _ => found.push(Setting {
+        None if schema["default"].is_object() => visit_keys(schema, None, key, walk),
+        _ => walk.found.push(Entry {
             key: key.clone(),
             schema: schema.clone(),
             value: node.map(Node::to_json).or(schema.get("default").cloned()),
@@ -82,14 +91,24 @@ fn visit(schema: &Json, node: Option<&Node>, key: &Key, found: &mut Vec<Setting>
     }
 }
 
-fn visit_keys(table: &Json, node: Option<&Node>, key: &Key, found: &mut Vec<Setting>) {
+/// Whether `table` has all the keys that `form` requires, and its tag if it has one.
+fn fits(table: &BTreeMap<String, Node>, form: &Json) -> bool {
+    let mut required = form["required"].as_array().into_iter().flatten().filter_map(Json::as_str);
+    form["type"] == "object"
+        && required.all(|key| {
+            let tag = form["properties"][key].get("const");
+            table.get(key).is_some_and(|node| tag.is_none_or(|tag| node.to_json() == *tag))
+        })
+}
+
+fn visit_keys(table: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
     for (name, schema) in table["properties"].as_object().into_iter().flatten() {
-        visit(schema, node.and_then(|node| node.get(&[name])), &key.child(name), found);
+        visit(schema, node.and_then(|node| node.get(&[name])), &key.child(name), walk);
     }
 }
 
 /// The alternatives of a schema, however deeply they are nested.
-fn forms_of(schema: &Json) -> Vec<&Json> {
+pub(crate) fn forms_of(schema: &Json) -> Vec<&Json> {
     schema["anyOf"]
         .as_array()
         .map_or(vec![schema], |forms| forms.iter().flat_map(forms_of).collect())

@@ -10,14 +10,20 @@ use serde::Deserialize;
 use super::Behaviors;
 use crate::Error;
 use crate::document::Cursor;
-use crate::render::palette::{self, Color, Rgb};
+use crate::render::palette::{self, Color};
 
+/// One of a scenario's flocks.
 #[derive(Clone, Debug)]
-pub(crate) struct FlockInfo {
+#[non_exhaustive]
+pub struct FlockInfo {
+    /// As in the file.
     pub name: String,
+    /// What holds its rules.
     pub entity: Entity,
+    /// Those of each of its boids.
     pub settings: BoidSettings,
-    pub color: Rgb,
+    /// Red, green and blue, in sRGB.
+    pub color: [u8; 3],
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

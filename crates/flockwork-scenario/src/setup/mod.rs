@@ -10,13 +10,14 @@ pub(crate) mod spawn;
 pub(crate) mod world;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use flockwork::{Flock, FlockworkPlugin, InFlock, Orientation, Space};
 use glam::Vec3;
 
-pub(crate) use self::flock::FlockInfo;
+pub use self::flock::FlockInfo;
 pub(crate) use self::part::Part;
 pub(crate) use self::population::Population;
 pub use self::rules::Behaviors;
@@ -43,6 +44,8 @@ pub(crate) struct Setup {
     pub flocks: Vec<FlockInfo>,
     pub space: Space,
     pub timing: Timing,
+    /// Of scenario files, once something has needed it.
+    pub schema: OnceLock<serde_json::Value>,
     /// Stands in for the corners of bounds that give none.
     spawn_box: Option<(Vec3, Vec3)>,
 }
@@ -71,6 +74,7 @@ impl Setup {
             behaviors: behaviors.clone(),
             flocks: Vec::new(),
             timing: section.timing,
+            schema: OnceLock::new(),
             spawn_box: None,
             document,
             files,

@@ -94,7 +94,8 @@ impl Population {
                 continue;
             };
             let (path, place) = (files.path(&name), |error| root.nearest(&key).place(error));
-            let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
+            // Later on, the files may have come from a checkpoint rather than the disk.
+            let identity = path.canonicalize().ok().filter(|_| !has_begun).unwrap_or(path.clone());
             if shared.contains(&identity) {
                 continue;
             }

@@ -14,13 +14,25 @@ use serde::{Deserialize, Serialize};
 
 use super::{Options, Simulation};
 use crate::document::Assignment;
-use crate::expect::Tally;
+use crate::expect::{Expectation, Tally};
 use crate::files::Files;
 use crate::plan::Plan;
 use crate::{Error, OutputFile, Scenario};
 
+const LAYOUT: u32 = 1;
+
+/// The part of an attachment that every layout has.
+#[derive(Deserialize)]
+struct Label {
+    scenario_checkpoint: u32,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Attachment {
+    /// Of this layout.
+    scenario_checkpoint: u32,
+    /// Of Flockwork.
+    version: String,
     name: String,
     text: String,
     assignments: Vec<String>,
@@ -28,7 +40,7 @@ struct Attachment {
     files: Files,
     /// By dotted key.
     scenery: BTreeMap<String, Traveler>,
-    tallies: Vec<Tally>,
+    tallies: BTreeMap<String, Tally>,
     mean_neighbors: Option<f64>,
     has_orientations: bool,
 }
@@ -59,13 +71,15 @@ impl Simulation {
             Some((key, traveler))
         });
         let attachment = Attachment {
+            scenario_checkpoint: LAYOUT,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
             name: self.scenario.name().to_owned(),
             text: self.scenario.document.text.to_string(),
             assignments: self.scenario.assignments().to_vec(),
             changes: self.changes.clone(),
             files: self.setup.files.clone(),
             scenery: scenery.collect(),
-            tallies: self.expectations.iter().map(|expectation| expectation.tally).collect(),
+            tallies: Expectation::tallies(&self.expectations),
             mean_neighbors: self.mean_neighbors,
             has_orientations: self.has_orientations,
         };
@@ -81,7 +95,23 @@ impl Simulation {
     /// # Errors
     /// If the file is cut short, corrupt or too new, or needs a behavior that `options` lack.
     pub fn resume(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        let path = path.as_ref();
+        Self::reopen(path.as_ref(), None, options)
+    }
+
+    /// Like [`resume`](Self::resume), with the length and the expectations that the file of
+    /// `scenario` has now. What has been [`set`](Scenario::set) on `scenario` plays no part.
+    ///
+    /// # Errors
+    /// As for `resume`, or if the file differs from the checkpoint's in anything else.
+    pub fn resume_as(
+        path: impl AsRef<Path>,
+        scenario: &Scenario,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        Self::reopen(path.as_ref(), Some(scenario), options)
+    }
+
+    fn reopen(path: &Path, scenario: Option<&Scenario>, options: &Options) -> Result<Self, Error> {
         let refuse = |error: CheckpointError| match error {
             CheckpointError::Io(error) => {
                 Error::input(format_args!("cannot read {}: {error}", path.display()))
@@ -93,12 +123,9 @@ impl Simulation {
         };
         let file = File::open(path).map_err(|error| refuse(error.into()))?;
         let checkpoint = Checkpoint::read(BufReader::new(file)).map_err(refuse)?;
-        let saved: Attachment = serde_json::from_slice(checkpoint.attachment()).map_err(|_| {
-            Error::input(
-                "the checkpoint holds no scenario, so only the program that wrote it can resume it",
-            )
-            .in_file(path)
-        })?;
+        let mut saved =
+            Attachment::read(checkpoint.attachment()).map_err(|error| error.in_file(path))?;
+        scenario.map_or(Ok(()), |scenario| saved.adopt(scenario))?;
 
         let mut simulation = Self::replay(&saved, checkpoint.clock().tick(), options)
             .map_err(|error| error.about(format_args!("as saved in {}", path.display())))?;
@@ -108,10 +135,12 @@ impl Simulation {
         for (key, entity) in scenery {
             saved.scenery.get(&key).inspect(|saved| saved.restore(world.entity_mut(entity)));
         }
-        for (expectation, tally) in simulation.expectations.iter_mut().zip(saved.tallies) {
-            expectation.tally = tally;
-        }
         Ok(Self {
+            expectations: Expectation::carry_on(
+                simulation.expectations,
+                &saved.tallies,
+                checkpoint.clock().tick(),
+            ),
             changes: saved.changes,
             mean_neighbors: saved.mean_neighbors,
             has_orientations: saved.has_orientations,
@@ -123,6 +152,8 @@ impl Simulation {
     fn replay(saved: &Attachment, tick: u64, options: &Options) -> Result<Self, Error> {
         let mut scenario = Scenario::parse(&saved.name, &saved.text)?;
         scenario.files = saved.files.clone();
+        scenario.files.directory =
+            Path::new(&saved.name).parent().unwrap_or(Path::new("")).to_owned();
         saved.assignments.iter().try_for_each(|assignment| scenario.set(assignment))?;
         let mut plan = Plan::read(&scenario, &options.behaviors)?;
         let Plan { timeline, setup, app, .. } = &mut plan;
@@ -147,6 +178,41 @@ impl Simulation {
                 names.iter().map(move |(name, &entity)| (format!("{section}.{name}"), entity))
             },
         )
+    }
+}
+
+impl Attachment {
+    fn read(bytes: &[u8]) -> Result<Self, Error> {
+        let Ok(Label { scenario_checkpoint: layout }) = serde_json::from_slice(bytes) else {
+            return Err(Error::input("the checkpoint holds no scenario")
+                .with_help("only the program that wrote it can resume it"));
+        };
+        if layout > LAYOUT {
+            return Err(Error::input("the checkpoint is newer than this version reads")
+                .with_help("upgrade Flockwork"));
+        }
+        serde_json::from_slice(bytes)
+            .map_err(|error| Error::input(CheckpointError::Corrupt(error.to_string())))
+    }
+
+    fn adopt(&mut self, scenario: &Scenario) -> Result<(), Error> {
+        let essence = |text: &str| {
+            let mut source = Scenario::parse("", text).ok()?;
+            ["world.ticks=0", "expect=[]"].iter().try_for_each(|blank| source.set(blank)).ok()?;
+            Some(source.document.root.to_json())
+        };
+        if essence(&self.text) != essence(&scenario.document.text) {
+            return Err(Error::input("the checkpoint was made from another scenario")
+                .at(scenario.name())
+                .with_help(
+                    "a checkpoint holds its scenario, and settings can be changed on resuming it",
+                ));
+        }
+        (self.name, self.text) = (scenario.name().to_owned(), scenario.document.text.to_string());
+        self.assignments.retain(|text| {
+            Assignment::parse(text).is_ok_and(|set| set.key.parts() != ["world", "ticks"])
+        });
+        Ok(())
     }
 }
 

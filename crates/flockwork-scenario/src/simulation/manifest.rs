@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Map, Value as Json, json};
 
 use super::Simulation;
-use crate::document::Node;
+use crate::document::{Key, Node};
 use crate::setup::Setup;
 use crate::{Error, OutputFile, schema};
 
@@ -21,7 +21,10 @@ impl Simulation {
         let world = app.world().resource::<flockwork::WorldSettings>();
 
         let (mut settings, mut derived): (Node, _) = (start.document.root.clone(), Map::new());
-        for setting in schema::settings(&start).into_iter().filter(|setting| !setting.is_given) {
+        for setting in schema::settings(&start, &Key::default())
+            .into_iter()
+            .filter(|setting| !setting.is_given)
+        {
             match setting.value {
                 Some(value) if setting.is_derived => {
                     derived.insert(setting.key.to_string(), value);

@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod manifest;
+mod settings;
 
 use std::time::Duration;
 
@@ -11,10 +12,11 @@ use flockwork::{
     Boid, BoidId, Clock, Fault, Heading, Orientation, Simd, Threads, TickStats, WorldSettings,
 };
 
+pub use self::settings::{Setting, SettingValue};
 use crate::document::Assignment;
 use crate::expect::Expectation;
 use crate::plan::Plan;
-use crate::setup::{Part, Setup};
+use crate::setup::{FlockInfo, Part, Setup};
 use crate::timeline::Timeline;
 use crate::{Behaviors, Error, Metric, Sample, Scenario, Verdict};
 
@@ -135,7 +137,7 @@ impl Simulation {
     }
 
     /// Applies `KEY=VALUE` from this tick on, as an event's `set` would. It can also change
-    /// `world.ticks`, and replace `expect`, whose measurements then start over.
+    /// `world.ticks`, and `expect`.
     ///
     /// # Errors
     /// If the key or the value is wrong. Nothing has changed then.
@@ -151,7 +153,9 @@ impl Simulation {
         let outcome = self.setup.document.set(change).map_err(at).and_then(|()| match &part {
             Some(part) => self.setup.apply(part, self.app.world_mut()),
             None if key.0[0] == "expect" => {
-                Expectation::read_all(&self.setup).map(|all| self.expectations = all)
+                let (tick, tallies) = (self.tick(), Expectation::tallies(&self.expectations));
+                Expectation::read_all(&self.setup)
+                    .map(|all| self.expectations = Expectation::carry_on(all, &tallies, tick))
             }
             None => self.setup.root().nearest(&key.0).read().map(|n| self.setup.timing.ticks = n),
         });
@@ -170,13 +174,29 @@ impl Simulation {
         }
     }
 
+    /// Whether `assignment` has been made in these very words, and not been set otherwise since.
+    pub fn has_assignment(&self, assignment: &str) -> bool {
+        let key =
+            |text: &str| Some(self.setup.document.plain_key(&Assignment::parse(text).ok()?.key));
+        let Some(own) = key(assignment) else { return false };
+        let overlaps = |other: &&String| key(other).is_some_and(|other| other.overlaps(&own));
+        let mut first = self.scenario.assignments().iter().filter(overlaps);
+        match (self.changes.iter().map(|(_, text)| text).rfind(overlaps), &own.parts()[..]) {
+            (Some(last), _) => last == assignment,
+            (None, ["world", "ticks"] | ["expect", ..]) => {
+                first.next_back().is_some_and(|last| last == assignment)
+            }
+            (None, _) => first.any(|text| text == assignment),
+        }
+    }
+
     /// Gives every boid an [`Orientation`] from now on, so that it banks and never flips in
     /// [`Sample::rotation`]. It does not affect steering.
     pub fn track_orientations(&mut self) {
         self.has_orientations = true;
     }
 
-    /// The scenario as it was at tick 0.
+    /// The scenario without the changes that events and [`set`](Self::set) have made to its world.
     pub fn scenario(&self) -> &Scenario {
         &self.scenario
     }
@@ -184,6 +204,11 @@ impl Simulation {
     /// The paths of the files that the scenario names.
     pub fn files(&self) -> impl Iterator<Item = std::path::PathBuf> {
         self.setup.files.paths()
+    }
+
+    /// Whether one of the [`files`](Self::files) is a state file that only tick 0 needs.
+    pub fn starts_from(&self, file: &std::path::Path) -> bool {
+        self.setup.files.is_start(file)
     }
 
     /// The number of ticks run so far.
@@ -199,6 +224,11 @@ impl Simulation {
     /// The length of a tick.
     pub fn dt(&self) -> Duration {
         self.setup.timing.dt
+    }
+
+    /// The flocks as they are now, in name order.
+    pub fn flocks(&self) -> &[FlockInfo] {
+        &self.setup.flocks
     }
 
     /// The entity of the flock called `name`.

@@ -8,12 +8,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use flockwork::{Random, WorldSettings};
+use flockwork::{Random, Threads, WorldSettings};
 use serde::{Deserialize, Serialize};
 
 pub use self::axis::Axis;
 pub use self::results::SweepResults;
-use crate::document::Key;
+use crate::document::{Assignment, Key};
 use crate::plan::Plan;
 use crate::setup::Part;
 use crate::{Error, Metric, Options, Scenario, Simulation, limits};
@@ -90,6 +90,13 @@ impl Sweep {
         options: &Options,
     ) -> Result<Self, Error> {
         let count = settings.validate()?;
+        for text in scenario.assignments() {
+            let key = Assignment::parse(text)?.key.to_string();
+            if settings.axes.iter().flat_map(|axis| &axis.columns).any(|(varied, _)| *varied == key)
+            {
+                return Err(Error::input(format_args!("`{key}` is both set and varied")));
+            }
+        }
         let mut scenario = scenario.clone();
         // They describe the scenario as it is written, and measuring for them would cost time.
         scenario.set("expect=[]")?;
@@ -171,6 +178,11 @@ impl Sweep {
         Ok(scenario)
     }
 
+    /// Gives each run these threads, rather than those of the options.
+    pub fn set_threads(&mut self, threads: Threads) {
+        self.options.threads = threads;
+    }
+
     /// The paths of the files that the scenario names, in any combination.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         self.files.iter().cloned()
@@ -223,7 +235,7 @@ impl Sweep {
         let (mut simulation, mut runs) =
             (simulation.map_err(|error| failed(error, first))?, Vec::new());
         for point in self.chain(job) {
-            let run = (self.carried(point))
+            let run = (self.carried(point).filter(|_| point != first))
                 .try_for_each(|(key, value)| simulation.set(&format!("{key}={value}")))
                 .and_then(|()| self.run(&mut simulation, stop));
             let Some(run) = run.map_err(|error| failed(error, point))? else { return Ok(None) };
@@ -269,6 +281,8 @@ impl SweepSettings {
         let mut columns = self.axes.iter().flat_map(|axis| &axis.columns);
         let problem = if let Some((key, _)) = columns.find(|(key, _)| !keys.insert(key)) {
             format!("`{key}` is varied twice")
+        } else if keys.iter().any(|key| *key == "world.seed") && (self.seeds > 1 || self.carry) {
+            "`world.seed` cannot be varied together with several seeds or carried state".into()
         } else if self.seeds == 0 || self.every == 0 {
             "the number of seeds and the ticks between measurements must be at least 1".into()
         } else if (count as u64).saturating_mul(self.seeds) > limits::SWEEP_RUNS {

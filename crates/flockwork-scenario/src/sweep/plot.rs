@@ -103,8 +103,7 @@ impl SweepResults<'_> {
                     points
                         .extend(spread(&values).map(|(mean, deviation)| [place, mean, deviation]));
                 }
-                let labels =
-                    sweep.steps(other).skip(1).flat_map(|(axis, step)| axis.at(step).take(1));
+                let labels = sweep.steps(other).skip(1).flat_map(|(axis, step)| axis.at(step));
                 let labels = labels.map(|(key, value)| {
                     format!("{} = {value}", key.splitn(3, '.').last().unwrap_or(key))
                 });

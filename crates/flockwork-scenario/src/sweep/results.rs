@@ -36,11 +36,8 @@ impl<'a> SweepResults<'a> {
         let (file, text) = open_journal(path).map_err(|error| {
             Error::input(format_args!("cannot use {}: {error}", path.display()))
         })?;
-        let shape = (sweep.runs_per_job(), sweep.metrics.len());
         let results = text.lines().filter_map(|line| serde_json::from_str::<JobResult>(line).ok());
-        let whole = results
-            .filter(|job| job.runs.iter().all(|run| (job.runs.len(), run.values.len()) == shape));
-        let done = whole.filter(|job| !job.runs.is_empty()).map(|job| (job.fingerprint, job.runs));
+        let done = results.map(|job| (job.fingerprint, job.runs));
         Ok(Self { sweep, done: done.collect(), journal: Some((file, path.to_owned())) })
     }
 
@@ -71,7 +68,8 @@ impl<'a> SweepResults<'a> {
         let chains = sweep.jobs() / seeds;
         let runs = (0..seeds).map(|seed| {
             let job = point % chains * seeds + seed;
-            Some((sweep.seed(job), self.done.get(&sweep.fingerprint(job))?.get(point / chains)?))
+            let run = self.done.get(&sweep.fingerprint(job))?.get(point / chains)?;
+            (run.values.len() == sweep.metrics.len()).then(|| (sweep.seed(job), run))
         });
         runs.collect::<Option<_>>().ok_or_else(|| Error::failure("the sweep is not finished"))
     }
@@ -103,14 +101,21 @@ impl<'a> SweepResults<'a> {
         file.finish()
     }
 
-    /// Deletes the journal, once the results are safe elsewhere.
+    /// Deletes the journal, once the results are safe elsewhere. One that also holds the results of
+    /// other jobs is kept, and its path returned.
     ///
     /// # Errors
     /// If it cannot be deleted.
-    pub fn discard_journal(self) -> Result<(), Error> {
-        let Some((file, path)) = self.journal else { return Ok(()) };
+    pub fn discard_journal(mut self) -> Result<Option<PathBuf>, Error> {
+        let Some((file, path)) = self.journal else { return Ok(None) };
         drop(file);
-        fs::remove_file(&path).map_err(|error| write_failure(&path, error))
+        for job in 0..self.sweep.jobs() {
+            self.done.remove(&self.sweep.fingerprint(job));
+        }
+        if !self.done.is_empty() {
+            return Ok(Some(path));
+        }
+        fs::remove_file(&path).map(|()| None).map_err(|error| write_failure(&path, error))
     }
 }
 

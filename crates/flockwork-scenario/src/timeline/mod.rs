@@ -42,6 +42,11 @@ impl Timeline {
         Ok(Self { upcoming: firsts.collect(), events, ramps: Vec::new() })
     }
 
+    /// How many events first happen after `tick`.
+    pub fn later_than(&self, tick: u64) -> usize {
+        self.events.iter().filter(|event| event.tick(0) > tick).count()
+    }
+
     pub fn len(&self) -> usize {
         self.events.len()
     }
@@ -52,7 +57,10 @@ impl Timeline {
         self.events.iter_mut().for_each(|event| event.times = event.times.min(REHEARSED_REPEATS));
         while let Some(tick) = self.next_turn() {
             let (parts, fired) = self.write(tick, setup)?;
-            parts.iter().try_for_each(|part| setup.apply(part, world))?;
+            let time = tick as f64 * setup.timing.dt.as_secs_f64();
+            (parts.iter().try_for_each(|part| setup.apply(part, world))).map_err(|error| {
+                error.about(format_args!("after the events up to {} s", time as f32))
+            })?;
             for number in fired {
                 self.events[number].read_comings_and_goings(setup, world)?;
             }

@@ -12,3 +12,4 @@ mod state_files;
 mod support;
 mod sweeps;
 mod timeline;
+mod tuning;

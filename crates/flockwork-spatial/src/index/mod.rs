@@ -52,6 +52,7 @@ impl Point {
 
 /// How space is divided. Both kinds find the same neighbors, in different orders.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum IndexKind {
     /// A k-d tree, which splits at medians and so fits itself to the points.

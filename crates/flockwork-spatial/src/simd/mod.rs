@@ -20,6 +20,7 @@ pub(crate) type Mask = usize;
 
 /// Which instructions the search may use. Results are the same either way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum Simd {
     /// The best that this processor has, detected at run time.

@@ -44,6 +44,7 @@ pub trait RayBehavior: Behavior {
 
 /// A set of the 32 layers that obstacles can be on. The default is all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(try_from = "Vec<u8>", into = "Vec<u8>")]
 pub struct Layers(u32);
 

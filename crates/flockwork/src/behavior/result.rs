@@ -21,6 +21,7 @@ pub mod priority {
 /// A desire is clamped to between 0 and 1, and later multiplied by the rule's weight. A desire of
 /// 0 is no opinion, and so is any part that is not finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone))]
 pub struct VelocityResult {
     pub(crate) direction: Vec3,
     pub(crate) direction_desire: f32,

@@ -13,6 +13,7 @@ use crate::{BoidSettings, Perception, Sees, SettingError, check};
 /// On a [`Flock`](crate::Flock) it applies to every member. On a boid it replaces the flock's rule
 /// for the same behavior. To apply one behavior several times, see [`RuleOf`].
 #[derive(Component, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[require(HasRules)]
 #[component(on_add = warn_if_unregistered::<B>)]
 #[non_exhaustive]
@@ -134,6 +135,7 @@ fn keep_marker(mut world: DeferredWorld, context: HookContext) {
 /// world.spawn((RuleOf(sheep), far));
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[relationship(relationship_target = Rules)]
 #[require(RuleNumber)]
 pub struct RuleOf(pub Entity);

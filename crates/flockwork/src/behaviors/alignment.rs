@@ -16,6 +16,7 @@ use crate::{BoidSettings, Perception, Sees, SettingError, check};
 /// # bevy_ecs::world::World::new().spawn((Flock::default(), rule));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]

@@ -17,6 +17,7 @@ use crate::{BoidId, BoidSettings, Clock, RuleState, SettingError, Targets, check
 /// world.spawn((Boid, Rule::new(Arrive::at(glam::Vec3::X * 20.0))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Arrive {
@@ -40,6 +41,7 @@ impl Arrive {
 
 /// What [`Arrive`] remembers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ArriveState {
     arrived_in_tick: Option<u64>,
 }

@@ -19,6 +19,7 @@ use crate::{BoidSettings, SettingError, check};
 /// world.spawn((Flock::default(), Rule::new(AvoidGround::default().with_height(10.0))));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]

@@ -22,6 +22,7 @@ use crate::{BoidSettings, SettingError, check};
 /// world.spawn((Flock::default(), Rule::new(AvoidWalls::default().with_whiskers(2))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
@@ -69,6 +70,7 @@ impl Default for AvoidWalls {
 
 /// What [`AvoidWalls`] remembers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct AvoidWallsState {
     /// The way out of a dead end, kept until the boid faces it. Otherwise each wall would turn the
     /// boid toward the other, and deeper in.

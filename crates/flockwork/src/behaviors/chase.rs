@@ -16,6 +16,7 @@ use crate::{BoidSettings, Perception};
 /// world.spawn((Boid, Rule::new(Chase::default()).with_sees(Sees::flocks([sparrows])).with_range(40.0)));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]

@@ -16,6 +16,7 @@ use crate::{BoidSettings, Perception, Sees, SettingError, check};
 /// # bevy_ecs::world::World::new().spawn((Flock::default(), rule));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
@@ -36,6 +37,7 @@ impl Cohesion {
 
 /// The spring of a [`Cohesion`] with a `smooth_time`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct CohesionState {
     pull: Vec3,
     /// The pull's rate of change, in the spring's own unit of time.

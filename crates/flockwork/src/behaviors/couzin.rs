@@ -21,6 +21,7 @@ use crate::{BoidSettings, Perception, SettingError, check};
 /// world.spawn((Flock::default(), fish, rule));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]

@@ -18,6 +18,7 @@ use crate::behavior::{
 /// world.spawn((Flock::default(), Rule::new(Evade::default()).with_sees(Sees::flocks([hawks])).with_range(20.0)));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]

@@ -19,6 +19,7 @@ use crate::{BoidSettings, SettingError, Targets, check};
 /// world.spawn((Boid, Rule::new(Flee::from(hawk).with_radius(20.0))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Flee {

@@ -19,6 +19,7 @@ use crate::{BoidSettings, SettingError, Sighting, Space, Targets, check};
 /// world.spawn((Boid, Rule::new(wing)));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FollowLeader {

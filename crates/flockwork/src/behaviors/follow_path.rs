@@ -19,6 +19,7 @@ use crate::{BoidSettings, Path, SettingError, check};
 /// world.spawn((Flock::default(), Rule::new(FollowPath::new(path).with_radius(2.0))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FollowPath {
@@ -32,6 +33,7 @@ pub struct FollowPath {
     #[serde(default)]
     pub radius: f32,
     #[serde(skip)]
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
     found: Option<Path>,
 }
 
@@ -70,6 +72,7 @@ impl FollowPath {
 
 /// What [`FollowPath`] remembers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct FollowPathState {
     progress: Option<f32>,
     /// Progress on one path means nothing on another, and their lengths tell them apart.

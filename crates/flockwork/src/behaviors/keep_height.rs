@@ -16,6 +16,7 @@ use crate::{BoidSettings, SettingError, check};
 /// world.spawn((Flock::default(), Rule::new(KeepHeight::between(10.0, 40.0))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct KeepHeight {

@@ -17,6 +17,7 @@ use crate::{BoidSettings, SettingError, check};
 /// world.spawn((Flock::default(), Rule::new(LevelFlight::default().with_tolerance(0.2))));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]

@@ -14,6 +14,7 @@ use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 /// # bevy_ecs::system::assert_is_system(go_home);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Manual {
     /// No opinion by default.

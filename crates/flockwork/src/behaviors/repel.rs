@@ -17,6 +17,7 @@ use crate::{BoidSettings, SettingError, Targets, check};
 /// world.spawn((Flock::default(), Rule::new(Repel::from(fires))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Repel {

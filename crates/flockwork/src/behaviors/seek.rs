@@ -18,6 +18,7 @@ use crate::{BoidSettings, SettingError, Targets, check};
 /// world.spawn((Flock::default(), Rule::new(Seek::toward(food).with_predict(true)).with_weight(0.1)));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Seek {

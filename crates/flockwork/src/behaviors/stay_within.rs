@@ -16,6 +16,7 @@ use crate::{BoidSettings, SettingError, Targets, check};
 /// world.spawn((Flock::default(), Rule::new(StayWithin::around(glam::Vec3::ZERO, 80.0))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct StayWithin {

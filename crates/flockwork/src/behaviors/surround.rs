@@ -20,6 +20,7 @@ use crate::{BoidSettings, Perception, SettingError, Sighting, Targets, check};
 /// world.spawn((Flock::default(), Body::new(0.5).with_solid(true), Rule::new(Surround::new(player).with_ring(2.5))));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Surround {
@@ -54,6 +55,7 @@ impl Surround {
 
 /// What [`Surround`] remembers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct SurroundState {
     /// The axis that the boid circles the target about, so that it keeps to one side.
     axis: Vec3,

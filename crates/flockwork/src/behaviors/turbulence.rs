@@ -16,6 +16,7 @@ use crate::{BoidSettings, Bounds, Random, SettingError, check};
 /// world.spawn((Flock::default(), Rule::new(Turbulence::default().with_scale(30.0))));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]

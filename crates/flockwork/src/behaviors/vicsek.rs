@@ -16,6 +16,7 @@ use crate::{BoidSettings, SettingError, check};
 /// world.spawn((Flock::default(), at_once, Rule::new(Vicsek::default().with_noise(2.0))));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]

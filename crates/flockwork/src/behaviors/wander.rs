@@ -15,6 +15,7 @@ use crate::{BoidSettings, SettingError, check};
 /// world.spawn((Boid, Rule::new(Wander::default().with_jitter(2.0))));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
@@ -34,10 +35,18 @@ impl Wander {
         with_radius => radius: Some(f32),
         with_jitter => jitter: Some(f32),
     }
+
+    /// The circle's distance and radius, for a boid with this perception `range`.
+    #[inline]
+    pub fn circle(&self, range: f32) -> (f32, f32) {
+        let distance = self.distance.unwrap_or(range / 2.0);
+        (distance, self.radius.unwrap_or(distance / 2.0))
+    }
 }
 
 /// What [`Wander`] remembers.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct WanderState {
     point: Vec3,
 }
@@ -76,8 +85,8 @@ impl SimpleBehavior for Wander {
             .flatten(point + drift.reject_from_normalized(point))
             .normalize_or(boid.heading());
 
-        let distance = self.distance.unwrap_or(boid.range() / 2.0);
-        let aim = boid.heading() * distance + state.point * self.radius.unwrap_or(distance / 2.0);
+        let (distance, radius) = self.circle(boid.range());
+        let aim = boid.heading() * distance + state.point * radius;
         VelocityResult::toward(aim, 1.0).with_priority(priority::NOISE)
     }
 }

@@ -8,6 +8,7 @@ use bevy_ecs::world::DeferredWorld;
 /// Boids are numbered in the order they are spawned. You may give ids yourself, each to one boid
 /// at most; numbering then goes on above the highest.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[component(on_insert = number, clone_behavior = Ignore)]
 pub struct BoidId(pub u64);
 

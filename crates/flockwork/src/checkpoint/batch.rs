@@ -37,15 +37,16 @@ impl Flocks {
 pub(super) struct Batch {
     flocks: Vec<String>,
     boids: Vec<Row>,
+    /// By id.
+    stuns: BTreeMap<u64, Stunned>,
     /// By the name of the behavior. The boids without such a state are left out.
     states: BTreeMap<String, ByteBuf>,
 }
 
 /// The id; the flock's number; the position, velocity, heading and desired velocity; the
-/// orientation if the boid has one, in a list so that an unset one differs from none. A tuple, so
-/// that no field name is stored per boid.
+/// orientation, if the boid has one. A tuple, so that no field name is stored per boid.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Row(u64, Option<u32>, [Vec3; 4], Option<[Orientation; 1]>);
+struct Row(u64, Option<u32>, [Vec3; 4], Option<Orientation>);
 
 impl Batch {
     pub fn of(
@@ -62,12 +63,13 @@ impl Batch {
                 boid.get::<DesiredVelocity>().map(|desired| desired.0),
             ];
             let flock = boid.get::<InFlock>().and_then(|flock| flocks.numbers.get(&flock.0));
-            let orientation = boid.get::<Orientation>().map(|&orientation| [orientation]);
+            let orientation = boid.get::<Orientation>().copied();
             Row(id.0, flock.copied(), vectors.map(Option::unwrap_or_default), orientation)
         });
         Ok(Self {
             flocks: flocks.by_name.keys().cloned().collect(),
             boids: rows.collect(),
+            stuns: boids.iter().filter_map(|&(id, boid)| Some((id.0, *world.get(boid)?))).collect(),
             states: StateCodecs::of(world).encode(world, boids)?,
         })
     }
@@ -90,13 +92,13 @@ impl Batch {
             }
         }
         let states = StateCodecs::of(world).decode(&self.states)?;
-        Ok(Decoded { rows: &self.boids, flocks: entities, states })
+        Ok(Decoded { batch: self, flocks: entities, states })
     }
 }
 
 /// A batch that is known to fit a world.
 pub(super) struct Decoded<'a> {
-    rows: &'a [Row],
+    batch: &'a Batch,
     flocks: Vec<Option<Entity>>,
     states: Vec<Insertion>,
 }
@@ -110,8 +112,10 @@ impl Decoded<'_> {
         spawned: &mut Vec<Entity>,
     ) {
         let codecs = StateCodecs::of(world);
-        let mut entities = HashMap::with_capacity(self.rows.len());
-        for &Row(id, flock, [position, velocity, heading, desired], orientation) in self.rows {
+        let mut entities = HashMap::with_capacity(self.batch.boids.len());
+        for &Row(id, flock, [position, velocity, heading, desired], orientation) in
+            &self.batch.boids
+        {
             let state = (
                 Position(position),
                 Velocity(velocity),
@@ -123,7 +127,7 @@ impl Decoded<'_> {
             let mut boid = match (old, flock) {
                 (Some(&old), _) => {
                     let mut boid = world.entity_mut(old);
-                    codecs.forget(&mut boid);
+                    codecs.forget(boid.remove::<Stunned>());
                     match flock {
                         Some(flock) => boid.insert((state, flock)),
                         None => boid.remove::<InFlock>().insert(state),
@@ -137,7 +141,10 @@ impl Decoded<'_> {
             if boid.is_despawned() {
                 continue;
             } else if orientation.is_some() || boid.contains::<Orientation>() {
-                boid.insert(orientation.unwrap_or_default()[0]);
+                boid.insert(orientation.unwrap_or_default());
+            }
+            if let Some(&stunned) = self.batch.stuns.get(&id) {
+                boid.insert(stunned);
             }
             spawned.extend(old.is_none().then(|| boid.id()));
             entities.insert(id, boid.id());

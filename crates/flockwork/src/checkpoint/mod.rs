@@ -20,11 +20,12 @@ use crate::{Boid, BoidId, Clock, NextBoidId};
 const BATCH: usize = 1 << 16;
 
 /// All that the tick keeps between ticks: the [`Clock`], the next id, and each boid's id, flock,
-/// position, velocity, heading, orientation and behavior states.
+/// position, velocity, heading, orientation, stun and behavior states.
 ///
 /// Settings, rules, targets and obstacles are not in it, since your own code sets those up. A flock
-/// is known by its [`Name`], so give each one a name if there are several. Anything else that you
-/// want in the same file goes into the [attachment](Self::with_attachment).
+/// is known by its [`Name`], so give each one a name if there are several. The state of an
+/// [attached rule](crate::RuleOf) is known by its place among all that its owner has had, so attach
+/// them in the same order. Anything else that you want in the same file goes into the [attachment](Self::with_attachment).
 ///
 /// ```
 /// # use flockwork::{Checkpoint, prelude::*, state_hash, step};
@@ -85,9 +86,15 @@ pub enum CheckpointError {
     /// The world has no flock with this [`Name`].
     #[error("the checkpoint has boids of a flock named {0:?}, and the world has no such flock")]
     UnknownFlock(String),
-    /// The state of this behavior is not registered, or has another type, as the second part says.
-    #[error("the state of the behavior `{0}` cannot be carried over: {1}")]
-    State(String, String),
+    /// The state of this behavior is not registered, or has another type.
+    #[error("the state of the behavior `{behavior}` cannot be carried over: {problem}")]
+    #[non_exhaustive]
+    State {
+        /// Its name.
+        behavior: String,
+        /// What is wrong.
+        problem: String,
+    },
 }
 
 impl Checkpoint {

@@ -1,5 +1,6 @@
 //! The states of behaviors as bytes, whatever their types.
 
+use std::any::TypeId;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -34,8 +35,17 @@ impl StateCodecs {
         let forget = |boid: &mut EntityWorldMut| {
             boid.remove::<RuleState<B>>();
         };
-        // A behavior of the user's may have taken the name of a built-in one.
+        // The prefix keeps a user's saves apart from a later built-in behavior of the same name.
         let mut name = B::NAME.to_owned();
+        macro_rules! prefix {
+            ($kind:ident $behavior:ident) => {
+                if TypeId::of::<B>() == TypeId::of::<crate::behaviors::$behavior>() {
+                    name.insert_str(0, "flockwork::");
+                }
+            };
+        }
+        crate::__built_in_behaviors!(prefix);
+        // Two of the user's own with one name have been warned about.
         while self.0.contains_key(&name) {
             name.push('+');
         }
@@ -55,7 +65,7 @@ impl StateCodecs {
         let mut encoded = BTreeMap::new();
         for (name, codec) in self.0.iter() {
             let bytes = (codec.encode)(world, boids)
-                .map_err(|problem| CheckpointError::State(name.clone(), problem))?;
+                .map_err(|problem| CheckpointError::State { behavior: name.clone(), problem })?;
             encoded.extend(bytes.map(|bytes| (name.clone(), bytes)));
         }
         Ok(encoded)
@@ -68,7 +78,7 @@ impl StateCodecs {
         let decoded = encoded.iter().map(|(name, bytes)| {
             let codec = self.0.get(name).ok_or("the behavior is not registered".to_owned());
             (codec.and_then(|codec| (codec.decode)(bytes)))
-                .map_err(|problem| CheckpointError::State(name.clone(), problem))
+                .map_err(|problem| CheckpointError::State { behavior: name.clone(), problem })
         });
         decoded.collect()
     }

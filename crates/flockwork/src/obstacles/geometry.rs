@@ -18,6 +18,7 @@ use super::{Obstacle, section};
 use crate::behavior::{Hit, Layers, Ray};
 use crate::fault::Faults;
 use crate::tick::{Frame, Snapshot};
+use crate::transform::Placement;
 use crate::{FaultKind, Position, Space, Velocity};
 
 /// The obstacles as the last tick saw them, for your own queries.
@@ -60,7 +61,13 @@ struct Pieces {
 #[derive(Component, Clone, Default)]
 pub(crate) struct Baked(Option<Arc<Pieces>>);
 
-type Parts<'a> = (Entity, Ref<'a, Obstacle>, &'a Position, Option<&'a Velocity>, &'a mut Baked);
+type Parts<'a> = (
+    Entity,
+    (Ref<'a, Obstacle>, Ref<'a, Placement>),
+    &'a Position,
+    Option<&'a Velocity>,
+    &'a mut Baked,
+);
 
 pub(crate) fn update_geometry(
     mut obstacles: Query<Parts<'static>>,
@@ -69,18 +76,27 @@ pub(crate) fn update_geometry(
 ) {
     let Frame { space, dt, .. } = snapshot.frame;
     let mut placed = Vec::new();
-    for (entity, obstacle, position, velocity, mut baked) in &mut obstacles {
+    for (entity, (obstacle, placement), position, velocity, mut baked) in &mut obstacles {
         let velocity = space.flatten(velocity.map_or(Vec3::ZERO, |velocity| velocity.0));
-        if !is_finite(&obstacle, position.0, velocity) {
+        let is_placed = placement.rotation.normalize().is_finite()
+            && crate::check::vector("", placement.scale).is_ok();
+        if !(is_placed && is_finite(&obstacle, position.0, velocity)) {
             faults.report(Some(entity), FaultKind::NotFinite);
             baked.0 = None;
             continue;
         }
         let outside = position.0 - space.flatten(position.0);
         baked.0.take_if(|pieces| {
-            obstacle.is_changed() || pieces.space != space || pieces.outside != outside
+            obstacle.is_changed()
+                || placement.is_changed()
+                || pieces.space != space
+                || pieces.outside != outside
         });
-        let pieces = baked.0.get_or_insert_with(|| Pieces::new(&obstacle, outside, space));
+        let pieces = baked.0.get_or_insert_with(|| {
+            let (shape, rotation) =
+                (obstacle.shape.scaled(placement.scale), placement.rotation * obstacle.rotation);
+            Pieces::new(&Obstacle { shape, rotation, ..*obstacle }, outside, space)
+        });
         placed.extend(Placed::new(entity, &obstacle, pieces, position.0, velocity, dt));
     }
     geometry.update(placed);

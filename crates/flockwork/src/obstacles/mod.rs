@@ -19,13 +19,16 @@ pub(crate) use self::nearby::Nearby;
 pub use self::shape::Shape;
 pub(crate) use self::sweep::Sweeper;
 use crate::behavior::Layers;
+use crate::transform::Placement;
 use crate::{Position, Space};
 
-/// A shape in the level, placed by the entity's [`Position`].
+/// A shape in the level, placed by the entity's [`Position`], or by its `Transform` with rotation
+/// and scale.
 ///
 /// An obstacle whose [`Velocity`](crate::Velocity) is not zero counts as moving, and pushes boids along. The
 /// tick moves it only if it has [`Keyframes`](crate::Keyframes) or a [`Patrol`](crate::Patrol).
-/// Moving an obstacle is cheap, but changing this component rebuilds its shape.
+/// Moving an obstacle is cheap, but turning or scaling it, or changing this component, rebuilds its
+/// shape.
 ///
 /// ```
 /// # use flockwork::prelude::*;
@@ -35,7 +38,8 @@ use crate::{Position, Space};
 /// # Ok::<(), flockwork::SettingError>(())
 /// ```
 #[derive(Component, Clone, Debug)]
-#[require(Position, geometry::Baked)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[require(Position, Placement, geometry::Baked)]
 #[non_exhaustive]
 pub struct Obstacle {
     /// Relative to the entity's position. In a planar space, its cross-section counts.

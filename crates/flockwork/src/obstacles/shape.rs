@@ -10,6 +10,7 @@ use crate::{SettingError, Space, check};
 ///
 /// Each constructor refuses coordinates that are not finite, naming the argument.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone))]
 pub struct Shape {
     form: Form,
     /// Whether it is a surface with a solid inside.
@@ -127,6 +128,41 @@ impl Shape {
     #[must_use]
     pub fn hollow(self) -> Self {
         Self { encloses: false, ..self }
+    }
+
+    /// Stretched along its own axes. What is round stays round, at the largest of the factors.
+    pub(super) fn scaled(&self, scale: Vec3) -> Self {
+        let form = match &self.form {
+            _ if scale == Vec3::ONE => self.form.clone(),
+            &Form::Convex(Piece::Capsule { start, end, radius }) => {
+                let radius = (radius * scale.abs().max_element()).max(check::SMALLEST);
+                Form::Convex(Piece::Capsule { start: start * scale, end: end * scale, radius })
+            }
+            &Form::Convex(Piece::Cuboid { center, half, rotation }) => {
+                Form::Convex(Piece::Cuboid {
+                    center: center * scale,
+                    half: half * scale.abs(),
+                    rotation,
+                })
+            }
+            &Form::Convex(Piece::HalfSpace { point, normal }) => {
+                let normal = (normal / scale).normalize_or(normal);
+                Form::Convex(Piece::HalfSpace { point: point * scale, normal })
+            }
+            Form::Convex(_) => self.form.clone(),
+            Form::Polyline { points, height } => Form::Polyline {
+                points: points.iter().map(|&point| point * scale).collect(),
+                height: height.map(|height| height * scale.y),
+            },
+            Form::Mesh(triangles) => {
+                // A mirror would turn the faces inward.
+                let order = if scale.element_product() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+                Form::Mesh(
+                    triangles.iter().map(|corners| order.map(|at| corners[at] * scale)).collect(),
+                )
+            }
+        };
+        Self { form, encloses: self.encloses }
     }
 
     pub(super) fn is_convex(&self) -> bool {

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 /// The room that a boid takes up. Put it on a flock, or on a boid to replace the flock's.
 #[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Body {

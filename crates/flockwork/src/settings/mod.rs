@@ -12,7 +12,7 @@ mod world;
 pub use self::body::Body;
 pub use self::check::SettingError;
 pub use self::motion::{Motion, SpeedLimit};
-pub use self::perception::{Perception, Sees};
+pub use self::perception::{FlockList, Perception, Sees};
 pub use self::resolved::BoidSettings;
 pub use self::space::{Bounds, Space};
 pub use self::world::WorldSettings;

@@ -8,6 +8,7 @@ use super::{SettingError, check, degrees};
 /// Speeds are in units per second. Defaults derive from the perception range R and the cruise
 /// speed c, so a flock looks the same at any scale.
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
@@ -85,6 +86,7 @@ impl Default for Motion {
 
 /// What happens to a speed outside the band from `min_speed` to `max_speed`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]

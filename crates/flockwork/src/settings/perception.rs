@@ -11,6 +11,7 @@ use super::{SettingError, check, degrees};
 /// Each neighbor rule starts from it, and may set its own values. `fov` and `sees` apply before
 /// `nearest`. A boid is never its own neighbor, but sees another at the very same position.
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
@@ -90,6 +91,7 @@ impl Default for Perception {
 
 /// The flocks whose boids can be neighbors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Sees {
@@ -98,12 +100,26 @@ pub enum Sees {
     /// Every boid.
     All,
     /// These flocks. One that is gone counts as empty.
-    Flocks(Arc<[Entity]>),
+    Flocks(FlockList),
+}
+
+/// Some flocks, as [`Sees::flocks`] makes them. It dereferences to their entities.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone))]
+#[serde(transparent)]
+pub struct FlockList(Arc<[Entity]>);
+
+impl std::ops::Deref for FlockList {
+    type Target = [Entity];
+
+    fn deref(&self) -> &[Entity] {
+        &self.0
+    }
 }
 
 impl Sees {
     /// These flocks.
     pub fn flocks(flocks: impl IntoIterator<Item = Entity>) -> Self {
-        Self::Flocks(flocks.into_iter().collect())
+        Self::Flocks(FlockList(flocks.into_iter().collect()))
     }
 }

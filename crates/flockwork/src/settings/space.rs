@@ -6,6 +6,7 @@ use super::{SettingError, check};
 
 /// Where boids can move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -54,6 +55,7 @@ impl Space {
 
 /// The edges of the world. In a planar [`Space`], the corners' third coordinate is ignored.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum Bounds {
     /// There are none.

@@ -3,7 +3,8 @@ use bevy_ecs::prelude::*;
 use crate::{Bounds, IndexKind, Simd, Space, Threads};
 
 /// The settings that all boids share. They can change on any tick.
-#[derive(Resource, Clone, Debug, Default)]
+#[derive(Resource, Clone, Debug)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct WorldSettings {
     /// 3D by default.
@@ -18,6 +19,23 @@ pub struct WorldSettings {
     pub threads: Threads,
     /// Detected by default. Results do not depend on it.
     pub simd: Simd,
+    /// Moves `Transform`s smoothly between fixed ticks, which shows boids up to one tick late. True
+    /// by default. Without it, each tick writes them.
+    pub interpolate: bool,
+}
+
+impl Default for WorldSettings {
+    fn default() -> Self {
+        Self {
+            space: Space::default(),
+            bounds: Bounds::default(),
+            seed: 0,
+            index: IndexKind::default(),
+            threads: Threads::default(),
+            simd: Simd::default(),
+            interpolate: true,
+        }
+    }
 }
 
 impl WorldSettings {
@@ -28,5 +46,6 @@ impl WorldSettings {
         with_index => index: IndexKind,
         with_threads => threads: Threads,
         with_simd => simd: Simd,
+        with_interpolate => interpolate: bool,
     }
 }

@@ -16,6 +16,7 @@ use crate::{SettingError, Space, check};
 /// # Ok::<(), flockwork::SettingError>(())
 /// ```
 #[derive(Component, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone))]
 pub struct Path {
     /// Each point, and how far along it lies. A closed path ends with its first point again.
     points: Arc<[(Vec3, f32)]>,

@@ -5,23 +5,26 @@ use smallvec::SmallVec;
 
 use crate::behavior::BoidView;
 use crate::tick::Snapshot;
-use crate::{Heading, Position, SettingError, Velocity, check};
+use crate::transform::pose_in_world;
+use crate::{Flock, Heading, Position, SettingError, Velocity, check};
 
 /// Where a [`Target`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Place {
     /// A fixed point.
     Point(Vec3),
-    /// An entity with a [`Position`] and, if it moves, a [`Velocity`]. A flock without one stands
-    /// for its boid with the lowest id. An entity that is gone is no target, and a boid is never
-    /// its own.
+    /// An entity with a [`Position`] or a `Transform`. It needs a [`Velocity`] to be seen as
+    /// moving, which is estimated if it has a `Transform`. A flock without a `Position` stands for
+    /// its boid with the lowest id. An entity that is gone is no target, and a boid is never its own.
     Entity(Entity),
 }
 
 /// Something to steer to or from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Target {
     /// Where it is.
@@ -33,6 +36,7 @@ pub struct Target {
     #[serde(default)]
     pub radius: Option<f32>,
     #[serde(skip)]
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
     located: Option<Option<Whereabouts>>,
 }
 
@@ -61,18 +65,14 @@ impl Target {
 
     fn find(&self, world: &World) -> Option<Whereabouts> {
         let entity = match self.at {
-            Place::Point(position) => {
-                return Some(Whereabouts {
-                    entity: None,
-                    position,
-                    velocity: Vec3::ZERO,
-                    heading: Vec3::X,
-                });
-            }
+            Place::Point(position) => return position_only(None, position),
             Place::Entity(entity) => world.get_entity(entity).ok()?,
         };
         let entity = if entity.contains::<Position>() {
             entity
+        } else if !entity.contains::<Flock>() {
+            let position = pose_in_world(world, entity.id())?.to_world.translation.into();
+            return position_only(Some(entity.id()), position);
         } else {
             world.get_entity(world.get_resource::<Snapshot>()?.first_boid_of(entity.id())?).ok()?
         };
@@ -87,6 +87,15 @@ impl Target {
             heading,
         })
     }
+}
+
+fn position_only(entity: Option<Entity>, position: Vec3) -> Option<Whereabouts> {
+    position.is_finite().then_some(Whereabouts {
+        entity,
+        position,
+        velocity: Vec3::ZERO,
+        heading: Vec3::X,
+    })
 }
 
 /// A target as one boid sees it. In a planar space, the vectors lie in the plane.
@@ -109,6 +118,7 @@ pub struct Sighting {
 
 /// A behavior's targets. It converts from a `Vec3`, an `Entity`, a [`Target`] or an array of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Targets(SmallVec<[Target; 1]>);
 
 impl Targets {

@@ -13,6 +13,7 @@ use crate::{Boid, Clock, FaultKind, Heading, Position, SettingError, Velocity, c
 /// Moves an entity that is not a boid in straight lines between timed positions. Before the first
 /// and after the last, it rests.
 #[derive(Component, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone))]
 #[require(Position, Velocity, Heading)]
 pub struct Keyframes {
     frames: Arc<[(f32, Vec3)]>,
@@ -81,6 +82,7 @@ impl Keyframes {
 
 /// Moves an entity that is not a boid along a [`Path`].
 #[derive(Component, Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[require(Position, Velocity, Heading)]
 #[non_exhaustive]
 pub struct Patrol {

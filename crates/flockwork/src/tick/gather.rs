@@ -19,8 +19,13 @@ use crate::{BoidSettings, FaultKind, Kinematics};
 type Settings<'a> =
     (Option<&'a Perception>, Option<&'a Motion>, Option<&'a Body>, Option<&'a Blend>);
 type State<'a> = (&'a Position, &'a Velocity, &'a Heading);
-type BoidData<'a> =
-    ((Entity, &'a BoidId), State<'a>, Option<&'a InFlock>, Settings<'a>, Has<HasRules>);
+type BoidData<'a> = (
+    (Entity, &'a BoidId),
+    State<'a>,
+    Option<&'a InFlock>,
+    Settings<'a>,
+    (Has<HasRules>, Has<Unsteered>),
+);
 
 pub(crate) fn gather(
     (settings, time, clock): (Res<WorldSettings>, Res<Time>, Res<Clock>),
@@ -45,13 +50,11 @@ pub(crate) fn gather(
 
     let mut tables = Vec::new();
     match boids.contiguous_iter() {
-        Ok(columns) => tables.extend(columns.map(|(who, state, flocks, own, has_rules)| Table {
-            who,
-            state,
-            flocks,
-            own,
-            has_rules,
-        })),
+        Ok(columns) => {
+            tables.extend(columns.map(|(who, state, flocks, own, (has_rules, is_unsteered))| {
+                Table { who, state, flocks, own, has_rules, is_unsteered }
+            }))
+        }
         Err(_) => faults.report(None, FaultKind::SparseFilter),
     }
     let chunks: Vec<(&Table, Range<usize>)> = tables.iter().flat_map(Table::chunks).collect();
@@ -59,11 +62,17 @@ pub(crate) fn gather(
     let profile_counts =
         || chunks.iter().map(|(table, rows)| rows.len() * usize::from(table.is_individual()));
     rows.resize(row_counts().sum(), BoidState::ABSENT);
-    profiles.resize(sources.len() + profile_counts().sum::<usize>(), Profile::invalid());
+    let has_twins = tables.iter().any(|table| table.is_unsteered);
+    let shared_count = sources.len() * (1 + usize::from(has_twins));
+    profiles.resize(shared_count + profile_counts().sum::<usize>(), Profile::invalid());
 
-    let (shared, individual) = profiles.split_at_mut(sources.len());
+    let (shared, individual) = profiles.split_at_mut(shared_count);
     for ((profile, source), group) in shared.iter_mut().zip(&sources).zip(0..) {
         *profile = source.resolve(group, frame, |error| faults.report(source.flock, error));
+    }
+    let (steered, twins) = shared.split_at_mut(sources.len());
+    for (twin, profile) in twins.iter_mut().zip(steered) {
+        *twin = Profile { is_steered: false, ..profile.clone() };
     }
 
     let reader = Reader {
@@ -75,7 +84,7 @@ pub(crate) fn gather(
         totals: Totals::default(),
     };
     let first_profiles = profile_counts()
-        .scan(sources.len(), |next, count| Some(std::mem::replace(next, *next + count)));
+        .scan(shared_count, |next, count| Some(std::mem::replace(next, *next + count)));
     let threads = frame.threads.for_size(rows.len());
     let outputs =
         split_lengths(rows, row_counts()).zip(split_lengths(individual, profile_counts()));
@@ -141,6 +150,7 @@ impl<'a> Source<'a> {
         match settings {
             Ok(settings) => Profile {
                 is_valid: true,
+                is_steered: true,
                 settings,
                 blend: *self.blend,
                 group,
@@ -165,6 +175,7 @@ struct Table<'a> {
     flocks: Option<&'a [InFlock]>,
     own: OwnColumns<'a>,
     has_rules: bool,
+    is_unsteered: bool,
 }
 
 impl<'a> Table<'a> {
@@ -220,6 +231,7 @@ impl Reader<'_> {
     ) {
         let (mut count, mut range_bits, mut last_entity) = (0, 0, 0);
         let (mut flock, mut group) = (None, 0);
+        let twins = if table.is_unsteered { self.sources.len() as u32 } else { 0 };
         let (entities, ids) = (&table.who.0[range.clone()], &table.who.1[range.clone()]);
         let (positions, velocities, headings) = (
             &table.state.0[range.clone()],
@@ -240,7 +252,7 @@ impl Reader<'_> {
                     *profile = self.individual(table, range.start + row, group);
                     (&*profile, (first + row) as u32)
                 }
-                None => (&self.shared[group as usize], group),
+                None => (&self.shared[(twins + group) as usize], twins + group),
             };
 
             let state =
@@ -275,6 +287,7 @@ impl Reader<'_> {
                 self.faults.report(Some(entity), fault);
             }
         });
-        Profile { ruled_boid: table.has_rules.then_some(entity), ..profile }
+        let is_steered = profile.is_steered && !table.is_unsteered;
+        Profile { ruled_boid: table.has_rules.then_some(entity), is_steered, ..profile }
     }
 }

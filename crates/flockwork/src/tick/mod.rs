@@ -39,8 +39,25 @@ pub enum Stage {
     Integrate,
 }
 
+/// The whole tick: the set that every [`Stage`] is in. Give it a run condition to stop the boids in
+/// a menu, say.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TickSystems;
+
+impl Stage {
+    /// All of them, in order.
+    pub const ALL: &[Self] =
+        &[Self::Gather, Self::Index, Self::Sense, Self::Steer, Self::Integrate];
+
+    /// In lower case.
+    pub fn name(self) -> &'static str {
+        ["gather", "index", "sense", "steer", "integrate"][self as usize]
+    }
+}
+
 /// How much has been simulated.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Clock {
     tick: u64,
     elapsed: Duration,
@@ -66,7 +83,7 @@ pub(crate) fn advance(mut clock: ResMut<Clock>, time: Res<bevy_time::Time>) {
 }
 
 /// The number of boids in one task of a stage that does little per boid.
-const CHUNK: usize = 2048;
+pub(crate) const CHUNK: usize = 2048;
 
 /// A panic in a behavior reaches the caller by itself, so a poisoned lock has nothing to add.
 #[inline]
@@ -75,7 +92,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Cuts a column into tasks, and marks it as changed, once.
-fn chunks<T>(mut column: ContiguousMut<'_, T>) -> std::slice::ChunksMut<'_, T> {
+pub(crate) fn chunks<T>(mut column: ContiguousMut<'_, T>) -> std::slice::ChunksMut<'_, T> {
     column.mark_all_as_changed();
     ContiguousMut::bypass_change_detection_split(column).0.chunks_mut(CHUNK)
 }

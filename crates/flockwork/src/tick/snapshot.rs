@@ -17,8 +17,9 @@ pub(crate) struct Snapshot {
     pub frame: Frame,
     /// The boids in the order of the ECS tables, with gaps for those set aside.
     pub rows: Vec<BoidState>,
-    /// One for boids without a flock, one per flock, then one per boid with settings or rules of
-    /// its own. A flock's place is also its group in the index.
+    /// One for boids without a flock, one per flock, a twin of each of those if any boid is
+    /// unsteered, then one per boid with settings or rules of its own. A flock's place is also its
+    /// group in the index.
     pub profiles: Vec<Profile>,
     pub groups: EntityHashMap<u32>,
     /// The geometric mean of the boids' perception ranges, roughly.
@@ -66,6 +67,8 @@ pub(crate) struct Profile {
     /// If not, its boids are set aside, and `settings` are a stand-in that nothing reads. An `Option`
     /// would cost a cache miss per boid to unwrap.
     pub is_valid: bool,
+    /// Whether its rules run.
+    pub is_steered: bool,
     pub settings: BoidSettings,
     pub blend: Blend,
     pub group: u32,
@@ -86,6 +89,7 @@ impl Profile {
         let settings = settings.expect("the defaults are valid");
         Self {
             is_valid: false,
+            is_steered: false,
             settings,
             blend: Blend::Priority,
             group: 0,

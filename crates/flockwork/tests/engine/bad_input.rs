@@ -93,7 +93,7 @@ fn a_result_that_is_not_finite_is_no_opinion() {
             wishes.map(|wish| (Boid, Velocity(Vec3::X * 5.0), Rule::new(Manual::new(wish)))),
         )
         .collect();
-    boids.push(sky.spawn((Boid, Velocity(Vec3::X * 5.0), Blend::Custom(|_, _| Vec3::NAN))).id());
+    boids.push(sky.spawn((Boid, Velocity(Vec3::X * 5.0), Blend::custom(|_, _| Vec3::NAN))).id());
     sky.run(3);
     assert!(boids.iter().all(|&boid| sky.velocity(boid) == Vec3::X * 5.0));
 }

@@ -79,7 +79,7 @@ fn a_world_that_does_not_fit_is_named_and_left_alone() {
     let world = plain.add_plugins(FlockworkPlugin::default()).world_mut();
     world.spawn_batch(["red", "blue"].map(|name| (Flock::default(), Name::new(name))));
     assert!(
-        matches!(checkpoint.restore(world), Err(CheckpointError::State(name, _)) if name == "census")
+        matches!(checkpoint.restore(world), Err(CheckpointError::State { behavior, .. }) if behavior == "census")
     );
 
     sky.spawn((Boid, BoidId(0)));

@@ -3,7 +3,9 @@
 mod bad_input;
 mod bounds;
 mod checkpoints;
+mod control;
 mod determinism;
+mod game;
 mod horde;
 mod lifecycle;
 mod neighbors;

@@ -70,7 +70,7 @@ fn each_boid_of_a_block_gets_its_own_blend_weights_and_priorities() {
     let boids = [(); 4].map(|()| sky.boid(flock, Vec3::ZERO, Vec3::Z));
     sky.entity_mut(boids[1]).insert(toward(Vec3::NEG_Y, 1.0).with_priority(9));
     sky.entity_mut(boids[2]).insert(Blend::Weighted { drive: 2.0 });
-    sky.entity_mut(boids[3]).insert(Blend::Custom(|_, results| Vec3::splat(results.len() as f32)));
+    sky.entity_mut(boids[3]).insert(Blend::custom(|_, results| Vec3::splat(results.len() as f32)));
     sky.run(1);
     let expected = [
         Vec3::new(0.83205, 0.55470, 0.0) * 3.3,

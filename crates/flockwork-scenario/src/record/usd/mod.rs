@@ -16,10 +16,10 @@ use self::track::Track;
 use crate::setup::FlockInfo;
 use crate::{Error, OutputFile, Sample};
 
-/// How to write USD.
+/// How to record. So far, all of it concerns USD.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct UsdSettings {
+pub struct RecordSettings {
     /// The simulated time between two samples. 0.02 seconds by default.
     pub sample_time: Duration,
     /// The frame rate. By default each sample is one frame.
@@ -32,7 +32,7 @@ pub struct UsdSettings {
     pub prims: UsdPrims,
 }
 
-impl Default for UsdSettings {
+impl Default for RecordSettings {
     fn default() -> Self {
         Self {
             sample_time: Duration::from_millis(20),
@@ -79,7 +79,7 @@ impl UpAxis {
 
 pub(super) struct Usd {
     file: OutputFile,
-    settings: UsdSettings,
+    settings: RecordSettings,
     frames_per_second: f64,
     frames_per_sample: f64,
     /// The first and the last time code.
@@ -101,7 +101,7 @@ struct Tracks {
 }
 
 impl Usd {
-    pub fn new(file: OutputFile, settings: &UsdSettings) -> Result<Self, Error> {
+    pub fn new(file: OutputFile, settings: &RecordSettings) -> Result<Self, Error> {
         let seconds = settings.sample_time.as_secs_f64();
         let frames_per_second = settings.frames_per_second.unwrap_or(snap(1.0 / seconds));
         if !(1e-12..=1e9).contains(&frames_per_second) || seconds == 0.0 {

@@ -26,6 +26,7 @@ pub(super) struct Ball {
     pub id: BoidId,
     pub position: Vec3,
     pub radius: f32,
+    pub is_fixed: bool,
 }
 
 #[derive(Default)]
@@ -138,14 +139,14 @@ impl Contacts {
 #[inline]
 fn shift<'a>(ball: &Ball, others: impl Iterator<Item = &'a Ball>, frame: &Frame) -> Vec3 {
     let (mut shift, mut shares) = (Vec3::ZERO, 0.0);
-    for other in others {
+    for other in others.filter(|_| !ball.is_fixed) {
         let offset = frame.offset(ball.position, other.position);
         let (distance, width) = (offset.length(), ball.radius + other.radius);
         if distance < width {
             let toward =
                 if distance > TINY { offset / distance } else { part(ball.id, other.id, frame) };
-            let share = other.radius * other.radius
-                / (ball.radius * ball.radius + other.radius * other.radius);
+            let own = if other.is_fixed { 0.0 } else { ball.radius * ball.radius };
+            let share = other.radius * other.radius / (own + other.radius * other.radius);
             shift -= toward * ((width - distance) * share);
             shares += share;
         }

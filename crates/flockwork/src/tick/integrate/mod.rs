@@ -1,5 +1,6 @@
 //! From a boid's results to its new place.
 
+mod advise;
 mod bounds;
 mod contacts;
 mod motion;
@@ -12,14 +13,19 @@ use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use glam::Vec3A;
 
+use self::advise::{Unmoved, advise};
 use self::contacts::Contacts;
 pub use self::motion::Kinematics;
 use self::solids::Solid;
 use self::walls::{Mover, Walls};
 use super::{CHUNK, Frame, Snapshot, Stage, TickStats, chunks, lock};
-use crate::{Boid, BoidId, DesiredVelocity, Heading, Orientation, Position, Velocity};
+use crate::{
+    Boid, BoidId, DesiredVelocity, Heading, Orientation, Position, SteerOnly, Stunned, Unsteered,
+    Velocity,
+};
 
 type Moved<'a> = (&'a mut Position, &'a mut Velocity, &'a mut Heading, &'a mut DesiredVelocity);
+type Movable = (With<Boid>, Without<Unsteered>, Without<SteerOnly>);
 
 /// Part of one table. All its slices have one length.
 struct Rows<'a> {
@@ -29,11 +35,13 @@ struct Rows<'a> {
     velocities: &'a mut [Velocity],
     headings: &'a mut [Heading],
     desires: &'a mut [DesiredVelocity],
+    stuns: Option<&'a [Stunned]>,
 }
 
 /// Starts from the components, not the snapshot, so a teleport or push between stages is kept.
 pub(crate) fn integrate(
-    mut boids: Query<(Entity, &BoidId, Moved<'static>), With<Boid>>,
+    mut boids: Query<(Entity, &BoidId, Moved<'static>, Option<&Stunned>), Movable>,
+    mut unmoved: Unmoved,
     snapshot: Res<Snapshot>,
     mut stats: ResMut<TickStats>,
     walls: Walls,
@@ -41,9 +49,10 @@ pub(crate) fn integrate(
 ) {
     let start = Instant::now();
     let mut tasks = Vec::new();
-    for (entities, ids, (positions, velocities, headings, desires)) in
+    for (entities, ids, (positions, velocities, headings, desires), stuns) in
         boids.contiguous_iter_mut().into_iter().flatten()
     {
+        let mut stuns = stuns.map(|stuns| stuns.chunks(CHUNK));
         let who = entities.chunks(CHUNK).zip(ids.chunks(CHUNK));
         let columns = who
             .zip(chunks(positions).zip(chunks(velocities)))
@@ -56,6 +65,7 @@ pub(crate) fn integrate(
                 velocities,
                 headings,
                 desires,
+                stuns: stuns.as_mut().and_then(Iterator::next),
             },
         ));
     }
@@ -68,7 +78,8 @@ pub(crate) fn integrate(
         );
         lock(&solids).append(&mut unfinished);
     });
-    solids::finish(&mut lock(&solids), &mut contacts, &walls, frame);
+    let fixed = advise(&mut unmoved, &snapshot);
+    solids::finish(&mut lock(&solids), fixed, &mut contacts, &walls, frame);
     stats.durations[Stage::Integrate as usize] = start.elapsed();
 }
 
@@ -90,13 +101,18 @@ fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls) -> Vec<Sol
     let mut guard = walls.guard(frame);
     let states = rows.positions.iter_mut().zip(rows.velocities).zip(rows.headings);
     let wishes = rows.entities.iter().zip(rows.ids).zip(rows.desires);
-    for (((position, velocity), heading), ((&entity, id), desired)) in states.zip(wishes) {
+    for (row, (((position, velocity), heading), ((&entity, id), desired))) in
+        states.zip(wishes).enumerate()
+    {
         if let Some((wish, settings)) = snapshot.steered(entity)
             && let Some(start) = Kinematics::read(*position, *velocity, *heading, id, frame)
         {
-            desired.0 = wish;
-            let (moved, mut components) =
-                (start.advance(wish, settings), Components(position, velocity, heading));
+            let moved;
+            (desired.0, moved) = match rows.stuns {
+                None => (wish, start.advance(wish, settings)),
+                Some(stuns) => (glam::Vec3::ZERO, start.slide(stuns[row].drag, frame.dt)),
+            };
+            let mut components = Components(position, velocity, heading);
             let mover = Mover { entity, start: start.position(), radius: settings.radius() };
             if settings.is_solid() {
                 solids.push(Solid {
@@ -130,16 +146,16 @@ pub(crate) fn orient(
     }
     let threads = snapshot.frame.threads.for_size(snapshot.boids.len());
     threads.for_each(tasks.into_iter(), |((entities, (headings, velocities)), orientations)| {
-        for (row, orientation) in orientations.iter_mut().enumerate() {
-            if let Some((_, settings)) = snapshot.steered(entities[row]) {
-                orientation.follow(
-                    headings[row].0,
-                    velocities[row].length(),
-                    settings,
-                    snapshot.frame.space,
-                );
-            }
-        }
+        snapshot.frame.simd.run(
+            #[inline(always)]
+            || {
+                for (row, orientation) in orientations.iter_mut().enumerate() {
+                    if let Some((_, settings)) = snapshot.steered(entities[row]) {
+                        orientation.follow(headings[row].0, velocities[row].length(), settings);
+                    }
+                }
+            },
+        );
     });
     stats.durations[Stage::Integrate as usize] += start.elapsed();
 }

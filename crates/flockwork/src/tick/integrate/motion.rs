@@ -98,6 +98,14 @@ impl Kinematics {
         Self { position: self.position + velocity * dt, velocity, heading }
     }
 
+    /// Where one tick leads a boid that does nothing but lose speed to `drag`.
+    #[cold]
+    pub(super) fn slide(self, drag: f32, dt: f32) -> Self {
+        let velocity = self.velocity * libm::expf(-drag.max(0.0) * dt);
+        let velocity = if velocity.length() > TINY { velocity } else { Vec3A::ZERO };
+        Self { position: self.position + velocity * dt, velocity, ..self }
+    }
+
     /// A boid with a minimum speed cannot reverse by braking, so it aims a right angle away at
     /// most. One that responds at once needs no such help.
     #[inline(always)]

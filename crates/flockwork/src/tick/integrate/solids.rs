@@ -19,13 +19,24 @@ pub(super) struct Solid<'a> {
     pub components: Components<'a>,
 }
 
-pub(super) fn finish(solids: &mut [Solid], contacts: &mut Contacts, walls: &Walls, frame: &Frame) {
+/// `fixed` are the bodies that push and are not pushed.
+pub(super) fn finish(
+    solids: &mut [Solid],
+    fixed: Vec<Ball>,
+    contacts: &mut Contacts,
+    walls: &Walls,
+    frame: &Frame,
+) {
     if solids.is_empty() {
         return;
     }
-    let ball =
-        |solid: &Solid| Ball { id: solid.id, position: Vec3::ZERO, radius: solid.mover.radius };
-    let mut balls: Vec<Ball> = solids.iter().map(ball).collect();
+    let ball = |solid: &Solid| Ball {
+        id: solid.id,
+        position: Vec3::ZERO,
+        radius: solid.mover.radius,
+        is_fixed: false,
+    };
+    let mut balls: Vec<Ball> = solids.iter().map(ball).chain(fixed).collect();
     frame.threads.for_each(
         solids.chunks_mut(CHUNK).zip(balls.chunks_mut(CHUNK)),
         |(solids, balls)| {

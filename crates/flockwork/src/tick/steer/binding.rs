@@ -101,7 +101,7 @@ impl<'w, B: Behavior, K: Kind<Behavior = B>> Binder<'w, K> {
 
     #[inline(always)]
     fn bind(&self, (holder, rule, key): Held<B>, profile: &Profile) -> Option<Binding<B>> {
-        let settings = (profile.is_valid && rule.enabled).then_some(&profile.settings)?;
+        let settings = (profile.is_steered && rule.enabled).then_some(&profile.settings)?;
         match self.prepare(rule, settings) {
             Ok((behavior, query)) => Some(Binding {
                 behavior,

@@ -13,6 +13,7 @@ use crate::{BoidSettings, SettingError, Space, check};
 /// How a boid's results become one desired velocity. Put it on a flock, or on a boid to replace the
 /// flock's.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -29,17 +30,27 @@ pub enum Blend {
         #[serde(default = "default_drive")]
         drive: f32,
     },
-    /// Your own, given the weighted results in the order of their behaviors' names. If it returns
-    /// something that is not finite, the boid keeps its velocity.
+    /// Your own: see [`Blend::custom`].
     #[serde(skip)]
-    Custom(fn(&BoidView, &[VelocityResult]) -> Vec3),
+    Custom(CustomBlend),
 }
+
+/// The function of a [`Blend::Custom`].
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone))]
+pub struct CustomBlend(fn(&BoidView, &[VelocityResult]) -> Vec3);
 
 fn default_drive() -> f32 {
     10.0
 }
 
 impl Blend {
+    /// Your own, given the weighted results in the order of their behaviors' names. If it returns
+    /// something that is not finite, the boid keeps its velocity.
+    pub fn custom(blend: fn(&BoidView, &[VelocityResult]) -> Vec3) -> Self {
+        Self::Custom(CustomBlend(blend))
+    }
+
     /// Checks the blend's own settings.
     ///
     /// # Errors
@@ -57,7 +68,7 @@ impl Blend {
         match *self {
             Self::Priority => Self::by_priority(results, boid.heading(), boid.settings()),
             Self::Weighted { drive } => weighted(results, drive, boid.settings()),
-            Self::Custom(blend) => {
+            Self::Custom(CustomBlend(blend)) => {
                 let desired = boid.space().flatten(blend(boid, results));
                 if desired.length_squared().is_finite() { desired } else { boid.velocity() }
             }
@@ -183,7 +194,7 @@ impl<const N: usize> Sums<N> {
 
 /// Draws `desire` from `budget`, and returns the part of it that could be met.
 #[inline(always)]
-fn draw(budget: &mut f32, desire: f32) -> f32 {
+pub(super) fn draw(budget: &mut f32, desire: f32) -> f32 {
     let granted = at_most(desire, *budget);
     *budget -= granted;
     granted / at_least(desire, f32::MIN_POSITIVE)

@@ -7,6 +7,7 @@ use flockwork_spatial::{BLOCK, BlockSearch, Members, Request, prefetch};
 use smallvec::SmallVec;
 
 use super::blend::{self, Blend};
+use super::readout::Probes;
 use super::registry::Job;
 use super::results::{Results, Vectors};
 use crate::BoidSettings;
@@ -100,6 +101,7 @@ impl Worker {
         world: &World,
         snapshot: &Snapshot,
         passes: &[(&dyn Job, usize)],
+        probes: &Probes,
         blocks: Range<usize>,
     ) -> Work {
         let Self { cohorts, search, output, row } = self;
@@ -134,7 +136,11 @@ impl Worker {
             output.results.clear();
             (output.longest_lists, output.pairs) = ([0; BLOCK], 0);
             for (request, &(job, instance)) in passes.iter().enumerate() {
+                let columns = output.results.columns().len();
                 job.steer(instance, &block, request, output);
+                if !probes.is_empty() && output.results.columns().len() > columns {
+                    probes.note(job.name(), &block, (request, &requests[request]), &output.results);
+                }
             }
 
             snapshot.frame.simd.run(

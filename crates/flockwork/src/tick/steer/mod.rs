@@ -5,6 +5,7 @@ mod blend;
 mod block;
 mod job;
 mod kinds;
+mod readout;
 mod registry;
 mod results;
 
@@ -15,9 +16,11 @@ use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use flockwork_spatial::Scratch;
 
-pub use self::blend::Blend;
+pub use self::blend::{Blend, CustomBlend};
 use self::block::Worker;
 pub(crate) use self::kinds::{Feeling, Neighborly, Simple};
+use self::readout::Probes;
+pub use self::readout::{Contribution, Readout};
 use self::registry::Job;
 pub(crate) use self::registry::{Jobs, register};
 use super::stats::Work;
@@ -34,11 +37,17 @@ pub(crate) fn block_tasks(
 }
 
 /// Exclusive, since a behavior may read any part of the world.
-pub(crate) fn steer(world: &mut World, scratch: Local<Scratch<Worker>>) {
+pub(crate) fn steer(
+    world: &mut World,
+    readouts: &mut QueryState<&mut Readout>,
+    scratch: Local<Scratch<Worker>>,
+) {
     let start = Instant::now();
     let mut jobs = std::mem::take(&mut world.resource_mut::<Jobs>().jobs);
 
-    let work = steer_all(world, &mut jobs, &scratch);
+    let probes = Probes::find(world.resource(), readouts.query(world));
+    let work = steer_all(world, &mut jobs, &probes, &scratch);
+    probes.publish(world, readouts);
     for job in &mut jobs {
         job.finish(world);
     }
@@ -50,7 +59,12 @@ pub(crate) fn steer(world: &mut World, scratch: Local<Scratch<Worker>>) {
     stats.durations[Stage::Steer as usize] = start.elapsed();
 }
 
-fn steer_all(world: &World, jobs: &mut [Box<dyn Job>], scratch: &Scratch<Worker>) -> Work {
+fn steer_all(
+    world: &World,
+    jobs: &mut [Box<dyn Job>],
+    probes: &Probes,
+    scratch: &Scratch<Worker>,
+) -> Work {
     let snapshot: &Snapshot = world.resource();
     let mut passes = Vec::new();
     for job in jobs {
@@ -67,7 +81,7 @@ fn steer_all(world: &World, jobs: &mut [Box<dyn Job>], scratch: &Scratch<Worker>
         scratch,
         tasks,
         |worker, blocks| {
-            let work = worker.run(world, snapshot, &passes, blocks);
+            let work = worker.run(world, snapshot, &passes, probes, blocks);
             lock(&total).add(work);
         },
     );

@@ -1,0 +1,46 @@
+//! The boids that the game moves.
+
+use bevy_ecs::prelude::*;
+use glam::Vec3;
+
+use super::Kinematics;
+use super::contacts::Ball;
+use crate::prelude::*;
+use crate::tick::Snapshot;
+
+type Advised<'a> = (
+    (Entity, &'a BoidId, &'a Position, &'a Velocity),
+    (&'a mut Heading, &'a mut DesiredVelocity),
+    (Has<Unsteered>, Has<Stunned>),
+);
+pub(super) type Unmoved<'w, 's> =
+    Query<'w, 's, Advised<'static>, (With<Boid>, Or<(With<Unsteered>, With<SteerOnly>)>)>;
+
+/// Writes what each should do, and returns the bodies of the solid ones.
+pub(super) fn advise(boids: &mut Unmoved, snapshot: &Snapshot) -> Vec<Ball> {
+    let mut bodies = Vec::new();
+    for (
+        (entity, id, position, velocity),
+        (mut heading, mut desired),
+        (is_unsteered, is_stunned),
+    ) in boids
+    {
+        if let Some((wish, settings)) = snapshot.steered(entity)
+            && let Some(state) =
+                Kinematics::read(*position, *velocity, *heading, id, &snapshot.frame)
+        {
+            // A body that a physics engine holds at rest still trembles.
+            let is_moving = state.velocity.length() > 1e-2 * settings.typical_speed();
+            heading.0 = if is_moving { state.velocity().normalize() } else { state.heading() };
+            desired.0 = if is_unsteered || is_stunned { Vec3::ZERO } else { wish };
+            let (position, radius) = (state.position(), settings.radius());
+            bodies.extend(settings.is_solid().then_some(Ball {
+                id: *id,
+                position,
+                radius,
+                is_fixed: true,
+            }));
+        }
+    }
+    bodies
+}

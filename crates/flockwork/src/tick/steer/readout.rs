@@ -1,0 +1,130 @@
+//! What each rule asked of a chosen boid.
+
+use std::sync::Mutex;
+
+use bevy_ecs::prelude::*;
+use flockwork_spatial::Request;
+
+use super::block::Block;
+use super::results::Results;
+use crate::Blend;
+use crate::behavior::VelocityResult;
+use crate::tick::{Snapshot, lock};
+
+/// Put it on a boid to learn why it goes where it does. Each tick fills it in, and the blend of it
+/// all is the boid's [`DesiredVelocity`](crate::DesiredVelocity). It changes no result.
+///
+/// ```
+/// # use bevy_ecs::prelude::*;
+/// # use flockwork::Readout;
+/// fn explain(readout: Single<&Readout>) {
+///     for rule in readout.contributions() {
+///         println!("{}: {:.2} toward {}", rule.behavior, rule.direction_share, rule.result.direction());
+///     }
+/// }
+/// # bevy_ecs::system::assert_is_system(explain);
+/// ```
+#[derive(Component, Clone, Debug, Default)]
+pub struct Readout(Vec<Contribution>);
+
+/// One rule's part in a [`Readout`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contribution {
+    /// The behavior's [`NAME`](crate::behavior::Behavior::NAME).
+    pub behavior: &'static str,
+    /// What it asked for, times the rule's weight.
+    pub result: VelocityResult,
+    /// How much of its desire for a direction the blend granted. Under the priority blend these add
+    /// up to 1 at most. Under any other, it is the whole desire.
+    pub direction_share: f32,
+    /// The same for its desire for a speed.
+    pub speed_share: f32,
+    /// How far it looked, if it is a neighbor behavior.
+    pub range: Option<f32>,
+    /// The neighbors that it was given.
+    pub neighbors: Vec<Entity>,
+}
+
+impl Readout {
+    /// The rules that ran in the last tick, in the order they ran.
+    pub fn contributions(&self) -> &[Contribution] {
+        &self.0
+    }
+}
+
+/// The boids with a [`Readout`], in slot order.
+#[derive(Default)]
+pub(crate) struct Probes(Vec<(usize, Mutex<Vec<Contribution>>)>);
+
+impl Probes {
+    pub(super) fn find(snapshot: &Snapshot, readouts: Query<&Readout>) -> Self {
+        let slots = (0..if readouts.is_empty() { 0 } else { snapshot.boids.len() })
+            .filter(|&slot| readouts.contains(snapshot.boids[slot].entity()));
+        Self(slots.map(|slot| (slot, Mutex::default())).collect())
+    }
+
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Notes the last column of `results`, which is that of the request with this `number`.
+    #[cold]
+    pub(super) fn note(
+        &self,
+        behavior: &'static str,
+        block: &Block,
+        (number, request): (usize, &Request),
+        results: &Results,
+    ) {
+        let slots = block.snapshot.index.block(block.number);
+        let probes = self.0[self.0.partition_point(|probe| probe.0 < slots.start)..].iter();
+        for (slot, notes) in probes.take_while(|probe| probe.0 < slots.end) {
+            let member = slot - slots.start;
+            let Some(result) = results.columns().last().and_then(|column| column.get(member))
+            else {
+                continue;
+            };
+            let cohort = block.cohorts.iter().position(|(_, members)| members.contains(member));
+            let query = cohort.and_then(|cohort| request.queries[cohort]);
+            let neighbors =
+                block.search.answers(number).of(member).iter().filter(|_| query.is_some());
+            lock(notes).push(Contribution {
+                direction_share: result.direction_desire(),
+                speed_share: result.speed_desire(),
+                range: query.map(|query| query.range()),
+                neighbors: neighbors.map(|(slot, _)| block.snapshot.boids[slot].entity()).collect(),
+                behavior,
+                result,
+            });
+        }
+    }
+
+    pub(super) fn publish(self, world: &mut World, readouts: &mut QueryState<&mut Readout>) {
+        readouts.iter_mut(world).for_each(|mut readout| readout.0.clear());
+        for (slot, notes) in self.0 {
+            let snapshot: &Snapshot = world.resource();
+            let (boid, mut notes) = (snapshot.boids[slot], std::mem::take(&mut *lock(&notes)));
+            if matches!(snapshot.profiles[boid.profile as usize].blend, Blend::Priority) {
+                share_out(&mut notes, |note| &mut note.direction_share);
+                share_out(&mut notes, |note| &mut note.speed_share);
+            }
+            if let Ok(mut readout) = readouts.get_mut(world, boid.entity()) {
+                readout.0 = notes;
+            }
+        }
+    }
+}
+
+/// Turns desires into the shares of one budget that [`Blend::by_priority`] grants.
+fn share_out(notes: &mut [Contribution], desire: fn(&mut Contribution) -> &mut f32) {
+    let mut notes: Vec<(u8, &mut f32)> =
+        notes.iter_mut().map(|note| (note.result.priority(), desire(note))).collect();
+    notes.sort_by_key(|&(priority, _)| std::cmp::Reverse(priority));
+    let mut budget = 1.0;
+    for level in notes.chunk_by_mut(|a, b| a.0 == b.0) {
+        let share = super::blend::draw(&mut budget, level.iter().map(|note| *note.1).sum());
+        level.iter_mut().for_each(|note| *note.1 *= share);
+    }
+}

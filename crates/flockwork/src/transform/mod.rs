@@ -1,0 +1,104 @@
+//! Keeps `Position` and `Transform` in step, on every entity that has both.
+//!
+//! What the tick moves is *driven*: its `Transform` is written, and read only where the game has
+//! changed it. Everything else *leads*: its `Transform` is read, and written only where the game
+//! has changed its `Position`.
+
+mod facing;
+mod parents;
+mod read;
+mod write;
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_transform::TransformSystems;
+use bevy_transform::components::Transform;
+use glam::{Quat, Vec3};
+
+pub use self::facing::Facing;
+pub(crate) use self::parents::pose_in_world;
+pub(crate) use self::read::{link_newcomers, read_driven, read_leading};
+pub(crate) use self::write::{Pacing, finish_tick, interpolates, write_transforms};
+use crate::{Boid, Keyframes, Orientation, Patrol, SteerOnly, Unsteered};
+
+/// The systems that write `Transform`s between ticks, in `RunFixedMainLoop` and in `PostUpdate`.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TransformSyncSystems;
+
+type Driven = Or<(
+    (With<Boid>, Without<Unsteered>, Without<SteerOnly>),
+    (Without<Boid>, Or<(With<Keyframes>, With<Patrol>)>),
+)>;
+type Leading =
+    Or<(With<Unsteered>, With<SteerOnly>, (Without<Boid>, Without<Keyframes>, Without<Patrol>))>;
+
+/// What the two were when the plugin last looked, which tells who has changed them since.
+#[derive(Component, Clone, Copy)]
+#[component(clone_behavior = Ignore)]
+pub(crate) struct Link {
+    translation: Vec3,
+    position: Vec3,
+    /// The move of the last tick.
+    step: Vec3,
+    /// Before the last tick.
+    orientation: Orientation,
+    /// For how many seconds a leading entity has waited for a frame to move it.
+    idle: f32,
+    velocity: VelocitySource,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum VelocitySource {
+    Tick,
+    /// From how its `Transform` moves.
+    Estimate,
+    Game,
+}
+
+/// The rotation and the scale that an obstacle has from its `Transform`.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placement {
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        Self { rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+}
+
+/// Adds what runs once a frame. The plugin puts the rest into the tick, in `schedule`.
+pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
+    let fixed = [
+        FixedFirst.intern(),
+        FixedPreUpdate.intern(),
+        FixedUpdate.intern(),
+        FixedPostUpdate.intern(),
+        FixedLast.intern(),
+    ];
+    app.insert_resource(Pacing::new(fixed.contains(&schedule)))
+        // So that `Update` sees them where they will be drawn.
+        .add_systems(
+            RunFixedMainLoop,
+            (write_transforms::<Without<ChildOf>>, write_transforms::<With<ChildOf>>)
+                .chain()
+                .run_if(interpolates)
+                .in_set(TransformSyncSystems)
+                .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
+        )
+        // `Update` may have spawned some, or moved the parents of others.
+        .add_systems(
+            PostUpdate,
+            (link_newcomers, write_transforms::<With<ChildOf>>)
+                .chain()
+                .in_set(TransformSyncSystems)
+                .before(TransformSystems::Propagate),
+        );
+}
+
+/// Spares a headless world the systems of this module.
+pub(crate) fn any_transform(all: Query<(), With<Transform>>) -> bool {
+    !all.is_empty()
+}

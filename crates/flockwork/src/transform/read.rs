@@ -1,0 +1,175 @@
+//! From `Transform` to `Position`.
+
+use std::time::Duration;
+
+use bevy_ecs::prelude::*;
+use bevy_time::{Time, Virtual};
+use bevy_transform::components::Transform;
+use glam::{Quat, Vec3};
+
+use super::facing::Corrections;
+use super::parents::{Linked, Parents};
+use super::{Driven, Facing, Leading, Link, Placement, VelocitySource};
+use crate::tick::{CHUNK, chunks};
+use crate::{Boid, Heading, InFlock, Orientation, Position, Velocity, WorldSettings};
+
+type Newcomer<'a> = (
+    (Entity, Has<Boid>, Option<&'a ChildOf>),
+    (&'a mut Transform, &'a mut Position),
+    Option<(&'a mut Heading, &'a Velocity)>,
+    (Option<&'a Facing>, Option<&'a InFlock>),
+);
+
+/// Of the two, the `Position` counts if it is not the default.
+pub(crate) fn link_newcomers(
+    mut queries: ParamSet<Linked<Newcomer<'static>, Without<Link>>>,
+    (settings, facings): (Res<WorldSettings>, Query<&'static Facing>),
+    mut parents: Local<Parents>,
+    mut commands: Commands,
+) {
+    parents.find(queries.p0());
+    let (space, mut boids, mut others) = (settings.space, Vec::new(), Vec::new());
+    let mut corrections = Corrections::new(&facings, space);
+    for ((entity, is_boid, parent), (mut transform, mut position), motion, (facing, flock)) in
+        &mut queries.p1()
+    {
+        let parent = parents.of(parent);
+        if position.0 == Vec3::ZERO {
+            position.0 = space.flatten(parent.world_point(transform.translation));
+        } else {
+            transform.translation = parent.place(transform.translation, position.0, space);
+        }
+        if let Some((mut heading, velocity)) = motion
+            && (heading.0, velocity.0) == (Vec3::ZERO, Vec3::ZERO)
+            && transform.rotation != Quat::IDENTITY
+            && let Some(correction) = corrections.of(facing.copied(), flock.copied())
+        {
+            let rotation = parent.pose().rotation * transform.rotation * correction.conjugate();
+            heading.0 = space.flatten(rotation * Vec3::NEG_Z).normalize_or_zero();
+        }
+        let link = Link {
+            translation: transform.translation,
+            position: position.0,
+            step: Vec3::ZERO,
+            orientation: Orientation::default(),
+            idle: 0.0,
+            velocity: VelocitySource::Tick,
+        };
+        if is_boid {
+            boids.push((entity, (link, Orientation::default())))
+        } else {
+            others.push((entity, link))
+        }
+    }
+    if boids.len() + others.len() > 0 {
+        commands.try_insert_batch_if_new(boids);
+        commands.try_insert_batch_if_new(others);
+    }
+}
+
+type Teleported<'a> = (&'a Transform, Option<&'a ChildOf>, &'a mut Position, &'a mut Link);
+
+/// A `Transform` that the game has moved is a teleport.
+pub(crate) fn read_driven(
+    mut queries: ParamSet<Linked<Teleported<'static>, Driven>>,
+    settings: Res<WorldSettings>,
+    mut parents: Local<Parents>,
+) {
+    parents.find(queries.p0());
+    let mut driven = queries.p1();
+    let (space, count, mut tasks) = (settings.space, driven.count(), Vec::new());
+    for (transforms, children, positions, links) in
+        driven.contiguous_iter_mut().into_iter().flatten()
+    {
+        let rows = transforms.chunks(CHUNK).zip(chunks(positions).zip(chunks(links)));
+        tasks.extend(
+            rows.zip((0..).step_by(CHUNK))
+                .map(|(rows, first)| (rows, children.map(|all| &all[first..]))),
+        );
+    }
+    settings.threads.for_size(count).for_each(
+        tasks.into_iter(),
+        |((transforms, (positions, links)), children)| {
+            for (row, ((transform, position), link)) in
+                transforms.iter().zip(positions).zip(links).enumerate()
+            {
+                if transform.translation != link.translation {
+                    let parent = parents.of(children.map(|children| &children[row]));
+                    if parent.differ(link.translation, transform.translation, space) {
+                        position.0 = Vec3::select(
+                            space.axes(),
+                            parent.world_point(transform.translation),
+                            position.0,
+                        );
+                    }
+                    link.translation = transform.translation;
+                }
+                link.position = position.0;
+            }
+        },
+    );
+}
+
+type Leader<'a> = (
+    (&'a mut Transform, Option<&'a ChildOf>),
+    (&'a mut Position, Option<&'a mut Velocity>, Option<&'a mut Placement>),
+    &'a mut Link,
+);
+
+pub(crate) fn read_leading(
+    mut queries: ParamSet<Linked<Leader<'static>, Leading>>,
+    (settings, time, frames): (Res<WorldSettings>, Res<Time>, Option<Res<Time<Virtual>>>),
+    (mut parents, mut last_frame): (Local<Parents>, Local<Duration>),
+) {
+    parents.find(queries.p0());
+    let frame = frames.map_or(Duration::ZERO, |frames| frames.elapsed());
+    let is_same_frame = std::mem::replace(&mut *last_frame, frame) == frame && !frame.is_zero();
+    let WorldSettings { space, bounds, .. } = *settings;
+    for ((mut transform, parent), (mut position, velocity, placement), mut link) in
+        &mut queries.p1()
+    {
+        let parent = parents.of(parent);
+        let mut step = Vec3::ZERO;
+        if position.0 != link.position
+            && !parent.differ(link.translation, transform.translation, space)
+        {
+            transform.translation = parent.place(transform.translation, position.0, space);
+        } else {
+            let now =
+                Vec3::select(space.axes(), parent.world_point(transform.translation), position.0);
+            step = bounds.offset(space, link.position, now);
+            position.set_if_neq(Position(now));
+        }
+        (link.translation, link.position, link.step) =
+            (transform.translation, position.0, Vec3::ZERO);
+        if let Some(mut placement) = placement {
+            let pose = parent.pose();
+            let (rotation, scale) =
+                (pose.rotation * transform.rotation, pose.scale * transform.scale);
+            placement.set_if_neq(Placement { rotation, scale });
+        }
+        if let Some(velocity) = velocity {
+            link.estimate(velocity, step, time.delta_secs(), is_same_frame);
+        }
+    }
+}
+
+impl Link {
+    /// Sets the velocity from the `step` since the last tick, unless the game has ever set it.
+    fn estimate(&mut self, mut velocity: Mut<Velocity>, step: Vec3, dt: f32, is_same_frame: bool) {
+        match self.velocity {
+            // The place that it was last seen at may be where the tick left it, or where it spawned.
+            VelocitySource::Tick => self.velocity = VelocitySource::Estimate,
+            VelocitySource::Estimate if velocity.is_changed() => {
+                self.velocity = VelocitySource::Game
+            }
+            // What a game moves once a frame stands still for the frame's later ticks.
+            VelocitySource::Estimate if step == Vec3::ZERO && is_same_frame => self.idle += dt,
+            VelocitySource::Estimate => {
+                let estimate = step / (std::mem::take(&mut self.idle) + dt);
+                velocity.0 = if estimate.is_finite() { estimate } else { Vec3::ZERO };
+            }
+            VelocitySource::Game => {}
+        }
+    }
+}
