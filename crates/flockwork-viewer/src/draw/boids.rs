@@ -1,0 +1,71 @@
+//! From the simulation's boids to darts.
+
+use bevy::ecs::entity::EntityHashMap;
+use bevy::prelude::*;
+use flockwork::prelude::*;
+
+use super::darts::{Dart, Darts};
+use super::{Census, Coloring, Scale};
+use crate::camera::Rig;
+use crate::session::Session;
+
+type Shown<'a> =
+    (&'a Position, &'a Velocity, &'a Heading, &'a InFlock, Option<&'a RuleState<Census>>);
+
+pub fn show(
+    mut session: NonSendMut<Session>,
+    (coloring, mut scale): (Res<Coloring>, ResMut<Scale>),
+    (rig, window): (Res<Rig>, Single<&Window>),
+    mut darts: Darts,
+) {
+    let mut boids = session.world_mut().query::<Shown<'static>>();
+    let (world, lag) = (session.world(), session.lag());
+    let WorldSettings { space, bounds, .. } = *world.resource();
+    let value = |(_, velocity, _, _, census): Shown| match *coloring {
+        Coloring::Flock => 0.0,
+        Coloring::Speed => velocity.length(),
+        Coloring::Neighbors => census.map_or(0.0, |census| census.get() as f32),
+    };
+
+    let flocks = session.simulation.flocks();
+    let (mut counts, mut seen) = (vec![0_u32; flocks.len()], Scale { low: f32::MAX, high: 0.0 });
+    let numbers: EntityHashMap<usize> = flocks.iter().map(|flock| flock.entity).zip(0..).collect();
+    let mut last = (Entity::PLACEHOLDER, 0);
+    let mut number = |flock: &InFlock| {
+        if flock.0 != last.0 {
+            last = (flock.0, numbers.get(&flock.0).copied().unwrap_or(0));
+        }
+        last.1
+    };
+    for boid in boids.iter(world) {
+        counts[number(boid.3)] += 1;
+        (seen.low, seen.high) = (seen.low.min(value(boid)), seen.high.max(value(boid)));
+    }
+    // Rounding errors in a steady speed should not show as all the colors.
+    *scale = Scale { low: seen.low.min(seen.high * 0.9), ..seen };
+
+    // Bodies are often smaller than a pixel. The fewer a flock has, the larger they are drawn.
+    let sizes = flocks.iter().zip(counts).map(|(flock, count)| {
+        flock
+            .settings
+            .radius()
+            .max((120.0 / (count as f32).sqrt()).clamp(1.5, 9.0) * rig.pixel(&window))
+    });
+    let sizes: Vec<f32> = sizes.collect();
+    darts.show(
+        space.up(),
+        boids.iter(world).map(|boid @ (position, velocity, heading, flock, _)| {
+            let flock = number(flock);
+            let [red, green, blue] = match *coloring {
+                Coloring::Flock => flocks[flock].color,
+                _ => Scale::color((value(boid) - scale.low) / (scale.high - scale.low).max(1e-9)),
+            };
+            Dart {
+                position: space.flatten(bounds.wrap(space, position.0 - velocity.0 * lag)),
+                size: sizes[flock],
+                heading: heading.0,
+                color: [red, green, blue, 255],
+            }
+        }),
+    );
+}

@@ -1,0 +1,34 @@
+//! What the window shows of the simulation.
+
+mod boids;
+mod coloring;
+mod darts;
+mod scenery;
+mod selection;
+
+use bevy::prelude::*;
+
+pub use self::coloring::{Census, Coloring, Scale};
+pub use self::selection::color_of_rule;
+use crate::Phase;
+
+const SCENERY: Color = Color::srgb(0.69, 0.74, 0.82);
+
+pub fn plugin(app: &mut App) {
+    let in_front = |mut store: ResMut<GizmoConfigStore>| {
+        let (config, _) = store.config_mut::<DefaultGizmoConfigGroup>();
+        (config.depth_bias, config.line.width) = (-1.0, 1.5);
+    };
+    let systems = (
+        coloring::take_census,
+        boids::show,
+        scenery::show_obstacles,
+        scenery::show_lines,
+        selection::show,
+    );
+    app.add_plugins(darts::plugin)
+        .init_resource::<Coloring>()
+        .init_resource::<Scale>()
+        .add_systems(Startup, (in_front, scenery::light))
+        .add_systems(Update, systems.chain().in_set(Phase::Draw));
+}

@@ -1,0 +1,108 @@
+//! Bounds, targets, paths and obstacles.
+
+use bevy::asset::RenderAssetUsages;
+use bevy::ecs::change_detection::Tick;
+use bevy::mesh::PrimitiveTopology;
+use bevy::prelude::*;
+use flockwork::prelude::*;
+
+use super::SCENERY;
+use crate::camera::Rig;
+use crate::session::Session;
+
+pub fn light(mut commands: Commands) {
+    let sun = DirectionalLight { illuminance: 2500.0, ..default() };
+    commands.spawn((sun, Transform::default().looking_to(Vec3::new(0.48, -0.8, -0.36), Vec3::Y)));
+}
+
+pub fn show_lines(
+    session: NonSend<Session>,
+    (rig, window): (Res<Rig>, Single<&Window>),
+    mut gizmos: Gizmos,
+) {
+    let (world, space) = (session.world(), session.space());
+    if let Some((min, max)) = world.resource::<WorldSettings>().bounds.corners() {
+        let place = Transform::from_translation(space.flatten(min.midpoint(max)));
+        gizmos.cube(place.with_scale(space.flatten(max - min)), SCENERY.with_alpha(0.15));
+    }
+    if let Some(mut paths) = world.try_query::<&Path>() {
+        paths.iter(world).for_each(|path| gizmos.linestrip(path.points(), SCENERY.with_alpha(0.2)));
+    }
+    for place in session.targets().into_iter().filter_map(|(_, target)| session.shown(target)) {
+        for pixels in [2.0, 8.0] {
+            gizmos.circle(
+                Isometry3d::new(place, rig.rotation(space)),
+                pixels * rig.pixel(&window),
+                Color::WHITE,
+            );
+        }
+    }
+}
+
+/// The model of an obstacle, with all that it was made from.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub struct Model {
+    start: u64,
+    obstacle: Entity,
+    changed: Tick,
+    /// Its coordinate outside a plane, which decides the cross-section.
+    outside: Vec3,
+}
+
+pub fn show_obstacles(
+    mut session: NonSendMut<Session>,
+    mut models: Query<(Entity, &Model, &mut Transform)>,
+    (assets, rig): (Res<AssetServer>, Res<Rig>),
+    mut commands: Commands,
+) {
+    let mut obstacles = session.world_mut().query::<(Entity, Ref<Obstacle>, &Position)>();
+    let (space, start) = (session.space(), session.starts);
+    let mut wanted: Vec<(Model, &Obstacle)> = Vec::new();
+    for (entity, obstacle, position) in obstacles.iter(session.world()) {
+        let outside = position.0 - space.flatten(position.0);
+        wanted.push((
+            Model { start, obstacle: entity, changed: obstacle.last_changed(), outside },
+            obstacle.into_inner(),
+        ));
+    }
+    for (entity, model, mut transform) in &mut models {
+        match wanted.iter().position(|(other, _)| other == model) {
+            Some(found) => {
+                wanted.swap_remove(found);
+                transform.translation = session.shown(model.obstacle).unwrap_or_default();
+            }
+            None => commands.entity(entity).despawn(),
+        }
+    }
+    for (model, obstacle) in wanted {
+        // What is endless is cut off.
+        let reach = 2.0 * rig.height;
+        let (topology, corners) = match space.is_planar() {
+            true => (
+                PrimitiveTopology::LineList,
+                obstacle.outline(model.outside, space, 4.0 * reach).into_flattened(),
+            ),
+            false => (
+                PrimitiveTopology::TriangleList,
+                obstacle.triangles(Vec3::ZERO, reach).into_flattened(),
+            ),
+        };
+        let place = Transform::from_translation(session.shown(model.obstacle).unwrap_or_default());
+        let mut entity = commands.spawn((model, place));
+        if corners.is_empty() {
+            continue;
+        }
+        let mesh = Mesh::new(topology, RenderAssetUsages::default())
+            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, corners);
+        let mesh = if space.is_planar() { mesh } else { mesh.with_computed_flat_normals() };
+        let material = StandardMaterial {
+            base_color: if space.is_planar() { SCENERY } else { SCENERY.darker(0.35) },
+            unlit: space.is_planar(),
+            double_sided: true,
+            cull_mode: None,
+            perceptual_roughness: 1.0,
+            ..default()
+        };
+        entity.insert((Mesh3d(assets.add(mesh)), MeshMaterial3d(assets.add(material))));
+    }
+}

@@ -1,0 +1,90 @@
+//! The scenario's file, and what has been tuned since it was read.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use flockwork_scenario::{Error, OutputFile, Scenario};
+
+#[derive(Clone)]
+pub struct Source {
+    /// Or the name of a built-in scenario.
+    path: PathBuf,
+    /// As the file has it.
+    base: Scenario,
+    /// Keys and values, in the order they were last set.
+    tuning: Vec<(String, String)>,
+}
+
+impl Source {
+    pub fn open(path: &Path, assignments: &[String]) -> Result<Self, Error> {
+        let mut source =
+            Self { path: path.to_owned(), base: Scenario::open(path)?, tuning: Vec::new() };
+        for assignment in assignments {
+            // This names an assignment that is malformed.
+            source.scenario()?.set(assignment)?;
+            assignment.split_once('=').inspect(|(key, value)| source.tune(key.trim(), value));
+        }
+        Ok(source)
+    }
+
+    pub fn scenario(&self) -> Result<Scenario, Error> {
+        let mut scenario = self.base.clone();
+        self.tuning.iter().try_for_each(|(key, value)| scenario.set(&format!("{key}={value}")))?;
+        Ok(scenario)
+    }
+
+    pub fn tune(&mut self, key: &str, value: &str) {
+        self.tuning.retain(|(other, _)| other != key);
+        self.tuning.push((key.to_owned(), value.to_owned()));
+    }
+
+    pub fn is_tuned(&self) -> bool {
+        !self.tuning.is_empty()
+    }
+
+    pub fn untuned(&self) -> Self {
+        Self { tuning: Vec::new(), ..self.clone() }
+    }
+
+    /// The file as it is now. What has been tuned stays, unless the file has changed that too.
+    pub fn reread(&self) -> Result<Self, Error> {
+        let base = Scenario::open(&self.path)?;
+        let kept = self.tuning.iter().filter(|(key, _)| base.get(key) == self.base.get(key));
+        Ok(Self { tuning: kept.cloned().collect(), path: self.path.clone(), base })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Beside the file, so that the paths in it still hold.
+    pub fn suggested_path(&self) -> PathBuf {
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        self.path.with_file_name(format!("{}-tuned.toml", stem.trim_end_matches("-tuned")))
+    }
+
+    /// Writes the tuned scenario, which is the file to watch from then on.
+    pub fn save(&mut self, path: &Path, names_files: bool) -> Result<(), Error> {
+        let directory =
+            |file: &Path| Path::new(".").join(file).parent().and_then(|up| up.canonicalize().ok());
+        if names_files && directory(path) != directory(&self.path) {
+            return Err(Error::input(
+                "the scenario names files beside it, so it must be saved there too",
+            ));
+        }
+        let mut file = OutputFile::create(path)?;
+        let written = file.write_all(self.scenario()?.to_toml().as_bytes());
+        written.map_err(|error| {
+            Error::failure(format_args!("cannot write {}: {error}", path.display()))
+        })?;
+        file.finish()?;
+        *self = Self::open(path, &[])?;
+        Ok(())
+    }
+}
+
+/// What tells that a file has changed.
+pub fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok()
+}
