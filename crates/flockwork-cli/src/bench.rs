@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use flockwork::{Stage, TickStats};
-use flockwork_scenario::{Behaviors, Error, Metric, Simulation};
+use flockwork_scenario::{Behaviors, Error, Simulation};
 use serde_json::{Map, json};
 
-use crate::console;
 use crate::outcome::Outcome;
 use crate::start::Start;
+use crate::{console, ranks};
 
 #[derive(Args)]
 pub struct Bench {
@@ -55,7 +55,11 @@ impl Bench {
         let (mut whole, mut stages) =
             (Times::default(), Vec::from_iter(Stage::ALL.iter().map(|_| Times::default())));
         let progress = console::progress(ticks, "ticks");
+        let mut sent_before = 0;
         for tick in 0..ticks {
+            if tick == warmup {
+                sent_before = ranks::bytes_sent();
+            }
             let started = Instant::now();
             simulation.step()?;
             if tick >= warmup {
@@ -70,8 +74,10 @@ impl Bench {
         }
         drop(progress);
 
+        let (ranks, metrics) = (options.team.size(), simulation.standard_metrics());
+        let bytes_per_tick = (ranks::bytes_sent() - sent_before) / (ticks - warmup);
         let outcome = Outcome::of(simulation);
-        let boids = outcome.sample.boids().len();
+        let boids = outcome.boids;
         let (median, p99) = (whole.percentile(50), whole.percentile(99));
         let rate = boids as f64 / median * 1e3;
         let stages = Stage::ALL
@@ -80,7 +86,7 @@ impl Bench {
             .map(|(stage, times)| (stage.name(), times.percentile(50)));
         let (threads, simd) = (options.threads.count(), options.simd.name());
         if self.json {
-            let mut report = outcome.json(Metric::STANDARD);
+            let mut report = outcome.json(&metrics);
             report["median_tick_ms"] = json!(median);
             report["p99_tick_ms"] = json!(p99);
             report["stages"] = stages
@@ -90,6 +96,8 @@ impl Bench {
             report["boid_ticks_per_second"] = json!(rate);
             report["threads"] = json!(threads);
             report["simd"] = json!(simd);
+            report["ranks"] = json!(ranks);
+            report["bytes_per_tick"] = json!(bytes_per_tick);
             return console::print_json(&report);
         }
 
@@ -101,6 +109,9 @@ impl Bench {
                 time("99th percentile".into(), p99),
                 ("boid-ticks/s".into(), format!("{rate:.0}")),
             ])
+            .chain((ranks > 1).then(|| {
+                ("bytes sent a tick".into(), format!("{bytes_per_tick}, by {ranks} ranks"))
+            }))
             .chain(outcome.rows(&[]));
         let (name, timed) = (scenario.name(), ticks - warmup);
         let title = format!(

@@ -9,6 +9,9 @@ use miette::{GraphicalReportHandler, GraphicalTheme};
 
 /// Writes to standard output, without the panic of `print!` when that is closed or full.
 pub fn print(text: &str) -> Result<(), Error> {
+    if !crate::ranks::is_first() {
+        return Ok(());
+    }
     let mut stdout = io::stdout().lock();
     (stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
         .map_err(|error| Error::failure(format_args!("cannot write to standard output: {error}")))
@@ -42,12 +45,14 @@ pub fn report(error: &Error) {
 pub fn progress(length: u64, unit: &str) -> ProgressBar {
     let style =
         ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{eta}} left"));
-    ProgressBar::new(length)
-        .with_style(style.expect("the template is valid"))
-        .with_finish(ProgressFinish::AndClear)
+    let bar =
+        if crate::ranks::is_first() { ProgressBar::new(length) } else { ProgressBar::hidden() };
+    bar.with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear)
 }
 
 /// A remark on standard error, which is no reason to stop.
 pub fn note(text: &str) {
-    let _ = writeln!(io::stderr(), "note: {text}");
+    if crate::ranks::is_first() {
+        let _ = writeln!(io::stderr(), "note: {text}");
+    }
 }

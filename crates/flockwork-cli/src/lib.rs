@@ -15,6 +15,7 @@ mod console;
 mod interrupt;
 mod outcome;
 mod outputs;
+mod ranks;
 mod run;
 mod start;
 mod sweep;
@@ -61,9 +62,21 @@ enum Command {
 /// The status is 0 for success, 1 for a failed expectation or a failure while running, and 2 for
 /// bad input or usage.
 pub fn main(behaviors: Behaviors) -> ExitCode {
-    let matches = Arguments::command().get_matches();
-    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let outcome = match arguments.command {
+    ExitCode::from(ranks::run(|| execute(behaviors)))
+}
+
+fn execute(behaviors: Behaviors) -> Result<(), Error> {
+    let parsed = Arguments::command().try_get_matches();
+    let (arguments, matches) =
+        match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
+            Ok(parsed) => parsed,
+            Err(error) if ranks::team().size() == 1 => error.exit(),
+            Err(error) if error.use_stderr() => {
+                return Err(Error::input(error.to_string().trim().trim_start_matches("error: ")));
+            }
+            Err(help) => return console::print(&help.to_string()),
+        };
+    match arguments.command {
         Command::Run(run) => run.execute(behaviors),
         Command::Sweep(sweep) => {
             sweep.execute(behaviors, matches.subcommand_matches("sweep").unwrap_or(&matches))
@@ -74,13 +87,6 @@ pub fn main(behaviors: Behaviors) -> ExitCode {
         Command::Show { name } => catalog::show(&name),
         Command::Schema => console::print(&behaviors.schema()),
         Command::Completions { shell } => print_completions(shell),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            console::report(&error);
-            ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
-        }
     }
 }
 

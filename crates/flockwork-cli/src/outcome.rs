@@ -6,14 +6,17 @@ use serde_json::{Map, Value, json};
 /// How a run ended.
 pub struct Outcome {
     pub sample: Sample,
+    pub boids: u64,
     state_hash: String,
 }
 
 impl Outcome {
     /// Ends the simulation, since metrics build an index that should not add to the peak of memory.
     pub fn of(simulation: Simulation) -> Self {
+        let sample = simulation.sample();
         Self {
-            sample: simulation.sample(),
+            boids: sample.measure(&Metric::Count).unwrap_or(0.0) as u64,
+            sample,
             state_hash: format!("{:016x}", simulation.state_hash()),
         }
     }
@@ -43,7 +46,7 @@ impl Outcome {
         });
         json!({
             "ticks": self.sample.tick(),
-            "boids": self.sample.boids().len(),
+            "boids": self.boids,
             "state_hash": self.state_hash,
             "mean_neighbors": self.mean_neighbors(),
             "metrics": metrics.collect::<Map<_, _>>(),

@@ -4,9 +4,12 @@ use std::path::{Path, PathBuf};
 
 use flockwork_scenario::{Error, OutputFile};
 
+use crate::ranks;
+
 /// Proves that each of `outputs` can be written, and would replace no other and none of `inputs`.
 pub fn check(outputs: &[Option<&Path>], inputs: &[PathBuf]) -> Result<(), Error> {
-    let outputs: Vec<&Path> = outputs.iter().flatten().copied().collect();
+    let outputs: Vec<&Path> =
+        outputs.iter().flatten().copied().filter(|_| ranks::is_first()).collect();
     for (number, path) in outputs.iter().enumerate() {
         // Opening and closing a pipe would tell its reader that all has been said.
         if path.exists() && !path.is_file() && !path.is_dir() {
@@ -50,5 +53,10 @@ pub fn spare_earlier_part(path: &Path) -> Result<(), Error> {
 }
 
 pub fn create(path: Option<&Path>) -> Result<Option<OutputFile>, Error> {
-    path.map(OutputFile::create).transpose()
+    path.map(open).transpose()
+}
+
+/// Only rank 0 keeps what it writes.
+pub fn open(path: &Path) -> Result<OutputFile, Error> {
+    if ranks::is_first() { OutputFile::create(path) } else { OutputFile::sink(path) }
 }

@@ -72,7 +72,7 @@ impl Start {
 
     pub fn options(&self, behaviors: Behaviors) -> Result<Options, Error> {
         let mut options = Options::default();
-        options.behaviors = behaviors;
+        (options.behaviors, options.team) = (behaviors, crate::ranks::team());
         options.simd = if self.no_simd { Simd::Portable } else { Simd::Detect };
         if let Some(count) = self.threads {
             options.threads = Threads::new(count.into()).map_err(|error| {

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 
 use clap::{ArgMatches, Args};
 use flockwork::Threads;
-use flockwork_scenario::{Axis, Behaviors, Error, OutputFile, SweepResults, SweepSettings};
+use flockwork_scenario::{Axis, Behaviors, Error, SweepResults, SweepSettings};
 
 use crate::start::Start;
 use crate::{console, interrupt, outputs};
@@ -64,8 +64,7 @@ impl Sweep {
         outputs::check_csv(&self.out)?;
 
         let stop = interrupt::watch()?;
-        let (table, plot) =
-            (OutputFile::create(&self.out)?, outputs::create(self.plot.as_deref())?);
+        let (table, plot) = (outputs::open(&self.out)?, outputs::create(self.plot.as_deref())?);
         plot.as_ref().map_or(Ok(()), |plot| sweep.check_plot(plot))?;
         let is_stream = table.is_stream();
         let mut results = match is_stream {
@@ -76,6 +75,9 @@ impl Sweep {
         };
         let earlier = (sweep.jobs() - results.pending().len()) * sweep.runs_per_job();
         work(&sweep, &mut results, threads.count(), &stop)?;
+        if !crate::ranks::is_first() {
+            return Ok(());
+        }
 
         let (runs, left) =
             (sweep.jobs() * sweep.runs_per_job(), results.pending().len() * sweep.runs_per_job());
@@ -139,6 +141,15 @@ fn work(
         .with_position((sweep.jobs() - pending.len()) as u64 * per_job);
     progress.reset_eta();
     progress.tick();
+    let mut record = |result| {
+        progress.inc(per_job);
+        results.record(result)
+    };
+    #[cfg(feature = "mpi")]
+    if let Some(cluster) = crate::ranks::CLUSTER.get() {
+        return cluster.sweep(sweep, &pending, threads, stop, record);
+    }
+
     let (sender, finished) = mpsc::channel();
     std::thread::scope(|scope| {
         for sender in std::iter::repeat_n(sender, threads.min(pending.len())) {
@@ -146,10 +157,7 @@ fn work(
             let outcomes = jobs.map_while(|&job| sweep.perform(job, stop).transpose());
             scope.spawn(move || outcomes.into_iter().try_for_each(|outcome| sender.send(outcome)));
         }
-        let outcome = finished.into_iter().try_for_each(|result| {
-            progress.inc(per_job);
-            results.record(result?)
-        });
+        let outcome = finished.into_iter().try_for_each(|result| record(result?));
         stop.store(true, Ordering::Relaxed);
         outcome
     })

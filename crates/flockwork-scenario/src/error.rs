@@ -109,19 +109,30 @@ impl Error {
     }
 
     /// Places the error at the bytes `span` of a file.
-    pub(crate) fn in_text(mut self, name: &str, text: &str, span: Range<usize>) -> Self {
+    pub(crate) fn in_text(self, name: &str, text: &str, span: Range<usize>) -> Self {
+        self.in_piece(name, text, span, 0)
+    }
+
+    /// The same, for a `text` that starts after some lines of the file.
+    pub(crate) fn in_piece(
+        mut self,
+        name: &str,
+        text: &str,
+        span: Range<usize>,
+        lines_before: usize,
+    ) -> Self {
         const LONGEST_QUOTED: usize = 300;
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
         let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);
-        let earlier_lines = text[..line_start].matches('\n').count();
+        let earlier_lines = lines_before + text[..line_start].matches('\n').count();
         // The quote takes in the line before, and empty lines stand in for the earlier ones.
         let first = text[..line_start.saturating_sub(1)].rfind('\n').map_or(0, |at| at + 1);
         let lines = &text[first..line_end];
         if lines.len() <= LONGEST_QUOTED
             && !lines.contains(|c: char| c.is_control() && !c.is_whitespace())
         {
-            let skipped = earlier_lines.saturating_sub(1);
+            let skipped = earlier_lines - usize::from(first < line_start);
             let shift = |at: usize| at - first + skipped;
             let source = NamedSource::new(name, "\n".repeat(skipped) + lines);
             self.0.quote = Some((source, shift(start)..shift(span.end.clamp(start, line_end))));

@@ -39,15 +39,25 @@ impl Files {
         self.checksums.keys().any(|name| self.path(name) == path && !self.kept.contains_key(name))
     }
 
-    pub fn read_once(&mut self, name: &str) -> Result<String, Error> {
-        let text = text::read(&self.path(name), limits::DATA_BYTES)?;
-        self.checksums.insert(name.to_owned(), crc32fast::hash(text.as_bytes()));
-        Ok(text)
+    /// Gives `take` the text a piece at a time.
+    pub fn stream(
+        &mut self,
+        name: &str,
+        mut take: impl FnMut(String) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut checksum = crc32fast::Hasher::new();
+        text::read_pieces(&self.path(name), limits::DATA_BYTES, |piece| {
+            checksum.update(piece.as_bytes());
+            take(piece)
+        })?;
+        self.checksums.insert(name.to_owned(), checksum.finalize());
+        Ok(())
     }
 
     pub fn read_and_keep(&mut self, name: &str) -> Result<Arc<str>, Error> {
         if !self.kept.contains_key(name) {
-            let text = self.read_once(name)?;
+            let text = text::read(&self.path(name), limits::DATA_BYTES)?;
+            self.checksums.insert(name.to_owned(), crc32fast::hash(text.as_bytes()));
             self.kept.insert(name.to_owned(), text.into());
         }
         Ok(self.kept[name].clone())

@@ -37,6 +37,7 @@ mod setup;
 mod simulation;
 mod state_file;
 mod sweep;
+mod team;
 mod text;
 mod timeline;
 
@@ -53,3 +54,4 @@ pub use scenario::Scenario;
 pub use setup::{Behaviors, FlockInfo};
 pub use simulation::{Options, Setting, SettingValue, Simulation};
 pub use sweep::{Axis, JobResult, Sweep, SweepResults, SweepSettings};
+pub use team::{Team, Teamwork};

@@ -1,6 +1,6 @@
 //! The largest inputs that are accepted. Each is checked before the memory for it is taken.
 
-/// Boids in one world.
+/// Boids in one process.
 pub const BOIDS: u64 = 200_000_000;
 
 /// Bytes in a scenario file.

@@ -6,7 +6,7 @@ use crate::document::Context;
 use crate::expect::Expectation;
 use crate::setup::{Population, Setup};
 use crate::timeline::Timeline;
-use crate::{Behaviors, Error, Scenario};
+use crate::{Behaviors, Error, Scenario, Team};
 
 pub(crate) struct Plan {
     /// It has everything but the boids.
@@ -37,13 +37,13 @@ pub struct Contents {
 
 impl Plan {
     /// Checks all but the state files that the flocks start from.
-    pub fn read(scenario: &Scenario, behaviors: &Behaviors) -> Result<Self, Error> {
+    pub fn read(scenario: &Scenario, behaviors: &Behaviors, team: &Team) -> Result<Self, Error> {
         let (document, files) = (scenario.document.clone(), scenario.files.clone());
-        let (mut setup, app, population) = Setup::new(document, files, behaviors)?;
+        let (mut setup, app, population) = Setup::new(document, files, behaviors, team)?;
         let (timeline, expectations) = (Timeline::read(&setup)?, Expectation::read_all(&setup)?);
         if timeline.len() > 0 {
             let (mut stand_in, mut stage, _) =
-                Setup::new(setup.document.clone(), setup.files, behaviors)?;
+                Setup::new(setup.document.clone(), setup.files, behaviors, team)?;
             timeline.clone().rehearse(&mut stand_in, stage.world_mut())?;
             setup.files = stand_in.files;
         }

@@ -7,7 +7,9 @@ use flockwork::{
     WorldSettings,
 };
 use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
+use crate::Team;
 use crate::document::Names;
 use crate::setup::{FlockInfo, Setup};
 
@@ -28,6 +30,22 @@ pub struct BoidRecord {
     orientation: Option<Orientation>,
 }
 
+/// A record as it travels between processes.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Wire(u64, usize, [Vec3; 3], Option<Orientation>);
+
+impl From<&BoidRecord> for Wire {
+    fn from(boid: &BoidRecord) -> Self {
+        Self(boid.id, boid.flock, [boid.position, boid.velocity, boid.heading], boid.orientation)
+    }
+}
+
+impl From<Wire> for BoidRecord {
+    fn from(Wire(id, flock, [position, velocity, heading], orientation): Wire) -> Self {
+        Self { id, flock, position, velocity, heading, orientation }
+    }
+}
+
 /// The boids of a scenario's flocks at one tick, in id order. Clones share the boids.
 #[derive(Clone, Debug)]
 pub struct Sample {
@@ -38,6 +56,7 @@ pub struct Sample {
     pub(crate) settings: WorldSettings,
     pub(crate) scenery: Arc<Scenery>,
     pub(crate) mean_neighbors: Option<f64>,
+    pub(crate) team: Team,
     clock: Clock,
 }
 
@@ -104,6 +123,7 @@ impl Sample {
             flocks: setup.flocks[..].into(),
             settings: world.resource::<WorldSettings>().clone(),
             scenery: Scenery::of(world, &setup.names).into(),
+            team: setup.names.team.clone(),
             clock: *world.resource(),
             boids,
             mean_neighbors,
@@ -120,7 +140,7 @@ impl Sample {
         self.clock.time()
     }
 
-    /// The boids, in id order.
+    /// The boids, in id order. In a [`Team`], those of this process.
     pub fn boids(&self) -> &[BoidRecord] {
         &self.boids
     }
@@ -157,6 +177,48 @@ impl Sample {
         }
         let boids = self.boids.iter().filter(|boid| Some(boid.flock) == flock).copied().collect();
         Self { boids: Arc::new(boids), mean_neighbors: None, ..self.clone() }
+    }
+
+    /// The boids of all processes in id order, for rank 0, which holds a few thousand of each at a
+    /// time. The others get none. Collective, to its very end.
+    pub(crate) fn in_order(&self) -> impl Iterator<Item = BoidRecord> {
+        const ROUND: usize = 1 << 13;
+        let mut rest = Some(&self.boids[..]);
+        let rounds = std::iter::from_fn(move || {
+            let own = rest?;
+            let bound =
+                self.team.gather(own.get(ROUND).map(|boid| boid.id)).into_iter().flatten().min();
+            let (now, later) =
+                own.split_at(own.partition_point(|boid| bound.is_none_or(|bound| boid.id < bound)));
+            rest = bound.map(|_| later);
+            let all = self.team.collect(now.iter().map(Wire::from).collect::<Vec<_>>());
+            let mut all: Vec<BoidRecord> = all.into_iter().flatten().map(Into::into).collect();
+            all.sort_by_key(|boid| boid.id);
+            Some(all)
+        });
+        rounds.flatten()
+    }
+
+    /// What a picture can show: the sample itself, or for rank 0 of a team, a like share of each
+    /// large flock from all processes. Collective.
+    pub(crate) fn for_picture(&self) -> Self {
+        const MOST_PER_FLOCK: u64 = 100_000;
+        if !self.team.is_split() {
+            return self.clone();
+        }
+        let mut counts = vec![0; self.flocks.len()];
+        self.boids.iter().for_each(|boid| counts[boid.flock] += 1);
+        let one_in: Vec<u64> =
+            counts.into_iter().map(|count| self.team.sum(count).div_ceil(MOST_PER_FLOCK)).collect();
+        let chosen = self.boids.iter().filter(|boid| boid.id.is_multiple_of(one_in[boid.flock]));
+        let thinned = Self { boids: Arc::new(chosen.copied().collect()), ..self.clone() };
+        let boids = Arc::new(thinned.in_order().collect::<Vec<_>>());
+        Self { everyone: boids.clone(), boids, team: Team::default(), ..self.clone() }
+    }
+
+    /// Where the tick has a position: within the space, and inside the seam.
+    pub(crate) fn place(&self, position: Vec3) -> Vec3 {
+        self.settings.bounds.wrap(self.settings.space, self.settings.space.flatten(position))
     }
 
     /// The shortest offset between two points.

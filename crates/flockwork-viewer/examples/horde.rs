@@ -156,11 +156,11 @@ fn attack(
     ));
     for near in enemies.within(center, reach) {
         if near.distance < deadly {
-            commands.entity(near.entity).despawn();
+            commands.entity(near.entity).try_despawn();
             score.kills += 1;
         } else {
             let away = near.offset.normalize_or_zero() * 3.0 * reach;
-            commands.entity(near.entity).insert((Velocity(away), Stunned::new(0.8)));
+            commands.entity(near.entity).try_insert((Velocity(away), Stunned::new(0.8)));
         }
     }
 }

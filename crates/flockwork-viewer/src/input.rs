@@ -68,7 +68,7 @@ type View<'a> = (&'a Camera, &'a GlobalTransform);
 fn pointer(
     mut events: MessageReader<WindowEvent>,
     (window, view): (Single<&Window>, Single<View<'static>>),
-    (egui, panel): (Res<EguiWantsInput>, Res<PanelWidth>),
+    (egui, panel, keys): (Res<EguiWantsInput>, Res<PanelWidth>, Res<ButtonInput<KeyCode>>),
     (mut session, mut rig): (NonSendMut<Session>, ResMut<Rig>),
     mut pointer: Local<Pointer>,
 ) {
@@ -94,7 +94,9 @@ fn pointer(
                     && start.distance(moved.position) > SLOP
                 {
                     let otherwise = if space.is_planar() { Gesture::Pan } else { Gesture::Orbit };
-                    pointer.gesture = Some(target_at(start, &session, *view).unwrap_or(otherwise));
+                    let pins = keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]);
+                    pointer.gesture =
+                        Some(target_at(start, &session, *view, pins).unwrap_or(otherwise));
                 }
                 match &pointer.gesture {
                     Some(Gesture::Orbit) => {
@@ -146,10 +148,16 @@ fn nearest<T>(
         .map(|(_, thing)| thing)
 }
 
-fn target_at(pixel: Vec2, session: &Session, view: View) -> Option<Gesture> {
+/// Dragging a target that travels costs it its keyframes or path, so that takes `pins`.
+fn target_at(pixel: Vec2, session: &Session, view: View, pins: bool) -> Option<Gesture> {
+    let travels = |target: Entity| {
+        session.world().get::<Keyframes>(target).is_some()
+            || session.world().get::<Patrol>(target).is_some()
+    };
     let targets = session
         .targets()
         .into_iter()
+        .filter(|&(_, target)| pins || !travels(target))
         .filter_map(|(name, target)| Some((name, session.shown(target)?)));
     nearest(pixel, targets, view).map(|(name, place)| Gesture::Drag(name, place))
 }

@@ -168,8 +168,8 @@ impl Session {
     }
 
     pub fn restart(&mut self) {
-        let outcome = self.replace(self.source.clone());
-        self.report(outcome);
+        self.error = None;
+        self.reload();
     }
 
     pub fn revert(&mut self) {
@@ -178,6 +178,15 @@ impl Session {
     }
 
     pub fn save(&mut self, path: &Path) -> bool {
+        let is_same = |other: &Path| {
+            path.canonicalize()
+                .is_ok_and(|path| other.canonicalize().is_ok_and(|other| other == path))
+        };
+        if self.simulation.files().any(|file| is_same(&file))
+            || is_same(self.source.path()) && !self.source.is_as_on_disk()
+        {
+            return self.report(Err(Error::input("that file has work in it that would be lost")));
+        }
         // What is right at this tick may be wrong at tick 0, before some event.
         let outcome = (self.source.scenario())
             .and_then(|scenario| scenario.check(&self.options.behaviors))
@@ -206,17 +215,19 @@ impl Session {
     }
 
     fn reload_if_changed(&mut self) {
-        if self.stamps.iter().all(|(path, seen)| stamp(path) == *seen) {
-            return;
+        if self.stamps.iter().any(|(path, seen)| stamp(path) != *seen) {
+            self.reload();
         }
+    }
+
+    fn reload(&mut self) {
         self.watch_files();
         let outcome = self.source.reread().and_then(|source| {
-            self.replace(source.clone()).or_else(|clash| {
-                self.replace(source.untuned())?;
-                self.error =
-                    Some(format!("The tuning no longer fits the file, and is undone.\n{clash}"));
-                Ok(())
-            })
+            let (source, undone) = source.without_clashes(&self.options.behaviors);
+            self.replace(source)?;
+            self.error = (!undone.is_empty())
+                .then(|| format!("These no longer fit, and are undone: {}", undone.join(", ")));
+            Ok(())
         });
         self.file_error = outcome.as_ref().err().map(describe);
         self.file_error.as_ref().inspect(|error| warn!("{error}"));

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use flockwork_scenario::{Error, OutputFile, Scenario};
+use flockwork_scenario::{Behaviors, Error, OutputFile, Scenario};
 
 #[derive(Clone)]
 pub struct Source {
@@ -52,6 +52,29 @@ impl Source {
         let base = Scenario::open(&self.path)?;
         let kept = self.tuning.iter().filter(|(key, _)| base.get(key) == self.base.get(key));
         Ok(Self { tuning: kept.cloned().collect(), path: self.path.clone(), base })
+    }
+
+    /// Without the tuning that the scenario refuses, and the keys of that.
+    pub fn without_clashes(self, behaviors: &Behaviors) -> (Self, Vec<String>) {
+        let fits = |source: &Self| {
+            source.scenario().and_then(|scenario| scenario.check(behaviors)).is_ok()
+        };
+        if fits(&self) {
+            return (self, Vec::new());
+        }
+        let (mut kept, mut undone) = (self.untuned(), Vec::new());
+        for change in self.tuning {
+            kept.tuning.push(change);
+            if !fits(&kept) {
+                undone.extend(kept.tuning.pop().map(|(key, _)| key));
+            }
+        }
+        (kept, undone)
+    }
+
+    /// Whether the file has no edit that has yet to be taken in.
+    pub fn is_as_on_disk(&self) -> bool {
+        Scenario::open(&self.path).is_ok_and(|now| now.to_toml() == self.base.to_toml())
     }
 
     pub fn path(&self) -> &Path {

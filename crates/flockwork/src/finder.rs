@@ -24,7 +24,7 @@ use crate::tick::Snapshot;
 /// fn explode(enemies: BoidFinder<With<Enemy>>, mut commands: Commands) {
 ///     for near in enemies.within(Vec3::ZERO, 4.0) {
 ///         let away = near.offset.normalize_or_zero() * 20.0;
-///         commands.entity(near.entity).insert((Velocity(away), Stunned::new(0.5)));
+///         commands.entity(near.entity).try_insert((Velocity(away), Stunned::new(0.5)));
 ///     }
 /// }
 /// # bevy_ecs::system::assert_is_system(explode);

@@ -74,7 +74,7 @@ pub use targets::{Keyframes, Path, Patrol, Place, Sighting, Target, Targets};
 pub use tick::integrate::Kinematics;
 pub use tick::sense::{RayBuffer, Sensing};
 pub use tick::steer::{Blend, Contribution, CustomBlend, Readout};
-pub use tick::{Clock, Stage, TickStats, TickSystems};
+pub use tick::{Clock, Stage, TickStats, TickSystems, WholeWorld};
 pub use transform::{Facing, TransformSyncSystems};
 
 /// What a game needs to spawn and tune flocks.

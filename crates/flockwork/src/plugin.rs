@@ -14,8 +14,8 @@ use crate::targets::move_travelers;
 use crate::tick::steer::{self, Jobs};
 use crate::tick::{self, Snapshot, gather, index, integrate, sense};
 use crate::transform::{
-    self, Pacing, any_transform, finish_tick, interpolates, link_newcomers, read_driven,
-    read_leading, write_transforms,
+    self, Pacing, any_transform, finish_tick, interpolates, link_newcomers, place_obstacles,
+    read_driven, read_leading, write_transforms,
 };
 use crate::{
     Clock, Fault, RayBuffer, Sensing, Stage, TickStats, TickSystems, WorldSettings, behaviors, boid,
@@ -85,7 +85,7 @@ impl Plugin for FlockworkPlugin {
                     (
                         link_newcomers.run_if(any_transform),
                         (number_attached_rules, boid::control::recover, move_travelers).chain(),
-                        (read_driven, read_leading).chain().run_if(any_transform),
+                        (read_driven, read_leading, place_obstacles).chain().run_if(any_transform),
                         gather::gather,
                     )
                         .chain()

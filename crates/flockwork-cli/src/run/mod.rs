@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use flockwork_scenario::{Behaviors, Error, Metric, OutputFile, Simulation, Verdict};
+use flockwork_scenario::{Behaviors, Error, Metric, Simulation, Verdict};
 use serde_json::json;
 
 use self::picture::{Picture, PictureFlags};
@@ -65,7 +65,7 @@ impl Run {
         self.start.set.extend(is_measuring_moot.then(|| "expect=[]".to_owned()));
         let mut simulation = self.begin(behaviors)?;
         let metrics = match &self.metric[..] {
-            [] => Metric::STANDARD.to_vec(),
+            [] => simulation.standard_metrics(),
             names => names.iter().map(|name| simulation.metric(name)).collect::<Result<_, _>>()?,
         };
         let stop = interrupt::watch()?;
@@ -150,7 +150,7 @@ impl Run {
                 .as_mut()
                 .map_or(Ok(()), |picture| picture.observe(simulation.tick(), || &sample))?;
             drop(sample);
-            if simulation.tick() >= ticks || stop.load(Ordering::Relaxed) {
+            if simulation.tick() >= ticks || any_rank(stop.load(Ordering::Relaxed)) {
                 return Ok(());
             }
 
@@ -158,7 +158,9 @@ impl Run {
             progress.inc(1);
             let is_due = match self.checkpoint_every {
                 Some(every) => simulation.tick().is_multiple_of(every),
-                None => last_saved.elapsed() >= CHECKPOINT_PERIOD,
+                None => {
+                    self.checkpoint.is_some() && any_rank(last_saved.elapsed() >= CHECKPOINT_PERIOD)
+                }
             };
             if is_due && self.checkpoint.is_some() && simulation.tick() < ticks {
                 series.secure()?;
@@ -171,7 +173,7 @@ impl Run {
     fn save(&self, simulation: &Simulation) -> Result<(), Error> {
         let Some(path) = &self.checkpoint else { return Ok(()) };
         // The path was good when the run began.
-        simulation.save(OutputFile::create(path).map_err(Error::failure)?)
+        simulation.save(outputs::open(path).map_err(Error::failure)?)
     }
 
     /// With a checkpoint to go on from, the rows so far are the first part of the result.
@@ -199,7 +201,7 @@ impl Run {
             console::print_json(&report)?;
         } else {
             let sample = &outcome.sample;
-            let (boids, ticks, time) = (sample.boids().len(), sample.tick(), sample.time());
+            let (boids, ticks, time) = (outcome.boids, sample.tick(), sample.time());
             let mut text = format!(
                 "{name}: {boids} boids, {ticks} ticks, {time:.1} s simulated in {seconds:.1} s\n\n{}",
                 console::table(outcome.rows(metrics))
@@ -221,6 +223,11 @@ impl Run {
             .at(name)
             .with_help("`--no-expect` leaves this unchecked"))
     }
+}
+
+/// All ranks must take the same turn, whatever their own clocks and signals say.
+fn any_rank(is_so: bool) -> bool {
+    crate::ranks::team().gather(is_so).contains(&true)
 }
 
 fn word(verdict: &Verdict) -> &'static str {

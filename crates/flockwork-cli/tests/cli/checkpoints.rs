@@ -57,11 +57,6 @@ fn a_kill_in_the_midst_of_a_write_leaves_the_last_checkpoint_usable() {
     );
 }
 
-fn tick_in(message: &str) -> u64 {
-    let (_, rest) = message.split_once("at tick ").unwrap();
-    rest.split(|letter: char| !letter.is_ascii_digit()).next().unwrap().parse().unwrap()
-}
-
 #[cfg(unix)]
 #[test]
 fn ctrl_c_saves_and_the_two_parts_make_the_whole() {

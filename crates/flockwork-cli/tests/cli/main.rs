@@ -3,6 +3,8 @@
 mod checkpoints;
 mod commands;
 mod own_binary;
+#[cfg(feature = "mpi")]
+mod ranks;
 mod recording;
 mod support;
 mod sweeps;

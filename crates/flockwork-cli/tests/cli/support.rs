@@ -99,3 +99,8 @@ impl Desk {
         serde_json::from_str(&self.stdout(&format!("{words} --json"))).unwrap()
     }
 }
+
+pub fn tick_in(message: &str) -> u64 {
+    let (_, rest) = message.split_once("at tick ").unwrap();
+    rest.split(|letter: char| !letter.is_ascii_digit()).next().unwrap().parse().unwrap()
+}

@@ -9,8 +9,9 @@ use serde::de::DeserializeOwned;
 
 use super::deserializer::fields_of;
 use super::{Document, Key, Node, Origin, Value};
-use crate::Error;
 use crate::error::excerpt;
+use crate::team::not_across_ranks;
+use crate::{Error, Team};
 
 /// The entities that names in the file stand for.
 #[derive(Clone, Debug, Default)]
@@ -20,9 +21,20 @@ pub(crate) struct Names {
     pub obstacles: BTreeMap<String, Entity>,
     /// Flocks too, each of which stands for its first boid.
     pub targets: BTreeMap<String, Entity>,
+    /// Those who share the world, which limits what it can have.
+    pub team: Team,
 }
 
 impl Names {
+    pub fn target(&self, name: &str) -> Result<Entity, Error> {
+        if self.team.is_split() && self.flocks.contains_key(name) {
+            return Err(not_across_ranks(format_args!(
+                "a world with a boid of \"{name}\" as a target or leader"
+            )));
+        }
+        find(&self.targets, "target", name)
+    }
+
     pub fn flock(&self, name: &str) -> Result<Entity, Error> {
         find(&self.flocks, "flock", name)
     }
@@ -154,6 +166,14 @@ impl<'a> Cursor<'a> {
             return Err(self.expected(format_args!("the name of a {kind}")));
         };
         find(names, kind, name).map_err(|error| self.place(error))
+    }
+
+    /// The target that this name stands for.
+    pub fn target(&self) -> Result<Entity, Error> {
+        let Value::Text(name) = &self.node.value else {
+            return Err(self.expected("the name of a target"));
+        };
+        self.context.names.target(name).map_err(|error| self.place(error))
     }
 
     pub fn error(&self, message: impl Display) -> Error {

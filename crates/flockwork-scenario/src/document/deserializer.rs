@@ -282,11 +282,7 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
             ("Sees", _) => return variant(visitor, "flocks", self.sees_flocks()?),
             ("Place", Value::List(_)) => return variant(visitor, "point", self.vector()?.to_vec()),
             ("Place", _) => {
-                return variant(
-                    visitor,
-                    "entity",
-                    self.entity(&self.context.names.targets, "target")?.to_bits(),
-                );
+                return variant(visitor, "entity", self.target()?.to_bits());
             }
             (_, Value::Table(_)) => match self.take(tag_key) {
                 Some(tag) => (tag, Some(self)),

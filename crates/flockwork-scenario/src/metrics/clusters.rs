@@ -37,7 +37,7 @@ pub(super) fn count(sample: &Sample) -> usize {
     let mut count = bundles.len();
     neighbors::for_each(
         sample,
-        &firsts,
+        firsts.into_iter().zip(0..),
         &Query::new(range + 2.0 * diagonal),
         |one, near, index| {
             for other in

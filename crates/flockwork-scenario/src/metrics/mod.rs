@@ -8,10 +8,14 @@ mod scenery;
 mod table;
 
 use std::f64::consts::TAU;
+use std::ops::{Add, Div};
 
 use flockwork::Bounds;
 use glam::{DVec3, Vec3};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
+use self::neighbors::nearest;
 pub use self::table::MetricsWriter;
 use crate::{BoidRecord, Sample};
 
@@ -72,56 +76,67 @@ impl Metric {
 }
 
 impl Sample {
-    /// The value of `metric`, or `None` if there are too few boids for it to have one.
+    /// The value of `metric`, or `None` if there are too few boids for it to have one. In a
+    /// [`Team`](crate::Team) it is collective, and there is no count of clusters.
     pub fn measure(&self, metric: &Metric) -> Option<f64> {
+        let (boids, space) = (self.boids.iter(), self.settings.space);
+        let outward = |from: Vec3, boid: &BoidRecord| self.offset(from, boid.position).as_dvec3();
         match metric {
-            Metric::Count => Some(self.boids.len() as f64),
+            Metric::Count => Some(self.team.sum(self.boids.len()) as f64),
             Metric::MeanSpeed => {
-                self.mean(|boid| self.settings.space.flatten(boid.velocity).as_dvec3().length())
+                self.mean_of(boids.map(|boid| space.flatten(boid.velocity).as_dvec3().length()))
             }
             Metric::Polarization => self.mean(|boid| boid.heading.as_dvec3()).map(unit_length),
             Metric::AngularMomentum => {
                 let centroid = self.centroid()?;
-                let outward = |boid: &BoidRecord| {
-                    self.offset(centroid, boid.position).as_dvec3().normalize_or_zero()
-                };
-                self.mean(|boid| outward(boid).cross(boid.heading.as_dvec3())).map(unit_length)
+                self.mean(|boid| {
+                    outward(centroid, boid).normalize_or_zero().cross(boid.heading.as_dvec3())
+                })
+                .map(unit_length)
             }
             Metric::NearestNeighborDistance => {
-                mean(neighbors::nearest(self, &self.boids).map(|(_, _, distance)| distance))
+                self.mean_of(nearest(self, &self.boids, |_, _, distance| distance))
             }
-            Metric::NeighborAlignment => mean(
-                neighbors::nearest(self, &self.boids)
-                    .map(|(boid, other, _)| boid.heading.dot(other.heading).into()),
-            ),
-            Metric::Segregation => mean(
-                neighbors::nearest(self, &self.everyone)
-                    .map(|(boid, other, _)| (boid.flock == other.flock).into()),
-            ),
-            Metric::Overlap => mean(neighbors::deepest_overlaps(self)),
+            Metric::Clusters => (!self.team.is_split()).then(|| clusters::count(self) as f64),
             Metric::MeanNeighbors => self.mean_neighbors,
             Metric::Spread => {
                 let centroid = self.centroid()?;
-                self.mean(|boid| self.offset(centroid, boid.position).as_dvec3().length_squared())
+                self.mean_of(boids.map(|boid| outward(centroid, boid).length_squared()))
                     .map(f64::sqrt)
             }
+            Metric::NeighborAlignment => {
+                self.mean_of(nearest(self, &self.boids, |boid, other, _| {
+                    boid.heading.dot(other.heading).into()
+                }))
+            }
+            Metric::Segregation => self.mean_of(nearest(self, &self.everyone, |boid, other, _| {
+                (boid.flock == other.flock).into()
+            })),
+            Metric::Overlap => self.mean_of(neighbors::deepest_overlaps(self)),
             Metric::Touching => scenery::touching(self),
-            Metric::TargetDistance(target) => mean(scenery::target_distances(self, target)),
+            Metric::TargetDistance(target) => self.mean_of(scenery::target_distances(self, target)),
             Metric::NearestToTarget(target) => {
-                scenery::target_distances(self, target).reduce(f64::min)
+                let nearest = scenery::target_distances(self, target).reduce(f64::min);
+                self.team.gather(nearest).into_iter().flatten().reduce(f64::min)
             }
             Metric::Enclosure(target) => scenery::enclosure(self, target),
             Metric::PathDistance(path) => scenery::path_distance(self, path),
-            Metric::Clusters => Some(clusters::count(self) as f64),
         }
     }
 
-    fn mean<T: std::iter::Sum + std::ops::Div<f64, Output = T>>(
-        &self,
-        value: impl Fn(&BoidRecord) -> T,
-    ) -> Option<T> {
-        (!self.boids.is_empty())
-            .then(|| self.boids.iter().map(value).sum::<T>() / self.boids.len() as f64)
+    fn mean(&self, value: impl Fn(&BoidRecord) -> DVec3) -> Option<DVec3> {
+        self.mean_of(self.boids.iter().map(value))
+    }
+
+    /// Over the values of all processes.
+    fn mean_of<T>(&self, values: impl Iterator<Item = T>) -> Option<T>
+    where
+        T: Default + Add<Output = T> + Div<f64, Output = T> + Serialize + DeserializeOwned,
+    {
+        let add = |(sum, count): (T, u64), (more, number): (T, u64)| (sum + more, count + number);
+        let own = values.map(|value| (value, 1)).fold(Default::default(), add);
+        let (sum, count) = self.team.gather(own).into_iter().fold(Default::default(), add);
+        (count > 0).then(|| sum / count as f64)
     }
 
     /// In a wrapped world, the circular mean finds the flock, and offsets from there its centroid.
@@ -149,11 +164,6 @@ impl Sample {
             .map(|boid| self.flocks[boid.flock].settings.perception().range)
             .fold(0.0, f32::max)
     }
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0_u64), |(sum, count), value| (sum + value, count + 1));
-    (count > 0).then(|| sum / count as f64)
 }
 
 /// Headings are unit vectors only to within rounding.

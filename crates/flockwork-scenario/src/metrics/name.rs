@@ -6,6 +6,7 @@ use super::Metric;
 use crate::Error;
 use crate::document::{Names, find};
 use crate::error::excerpt;
+use crate::team::not_across_ranks;
 
 impl Metric {
     /// One of each kind, with `subject` for those that are about a target or a path.
@@ -53,17 +54,20 @@ impl Metric {
             return Err(Error::input(format_args!("there is no metric `{}`", excerpt(name)))
                 .with_choices(name, kinds.iter().map(|kind| kind.parts().0)));
         };
-        let (kind, known) = match metric {
-            Self::PathDistance(_) => ("path", &names.paths),
-            _ => ("target", &names.targets),
-        };
+        let kind = if matches!(metric, Self::PathDistance(_)) { "path" } else { "target" };
         match (metric.parts().1, subject) {
             (None, Some(_)) => {
                 Err(Error::input(format_args!("`{name}` takes nothing after a colon")))
             }
             (Some(_), None) => Err(Error::input(format_args!("`{name}` needs a {kind}"))
                 .with_help(format_args!("write `{name}:NAME`"))),
-            (Some(_), Some(subject)) => find(known, kind, subject).map(|_| metric.clone()),
+            (Some(_), Some(path)) if kind == "path" => {
+                find(&names.paths, kind, path).map(|_| metric.clone())
+            }
+            (Some(_), Some(target)) => names.target(target).map(|_| metric.clone()),
+            (None, None) if *metric == Self::Clusters && names.team.is_split() => {
+                Err(not_across_ranks("the metric `clusters`"))
+            }
             (None, None) => Ok(metric.clone()),
         }
     }

@@ -5,7 +5,6 @@ use std::f64::consts::TAU;
 use flockwork::Geometry;
 use glam::Vec3;
 
-use super::mean;
 use crate::{BoidRecord, Sample};
 
 /// A body counts as touching when its gap is below this share of its radius.
@@ -28,8 +27,9 @@ pub(super) fn enclosure(sample: &Sample, target: &str) -> Option<f64> {
     let near = around(sample, target).filter(|(boid, offset)| {
         offset.length() <= sample.flocks[boid.flock].settings.perception().range
     });
-    let mut bearings: Vec<f64> =
+    let bearings: Vec<f64> =
         near.map(|(_, offset)| libm::atan2(offset.dot(side).into(), offset.x.into())).collect();
+    let mut bearings = sample.team.gather(bearings).concat();
     bearings.sort_by(f64::total_cmp);
     bearings.extend(bearings.first().map(|first| first + TAU));
     let widest = bearings.array_windows().map(|[a, b]| b - a).reduce(f64::max);
@@ -39,7 +39,7 @@ pub(super) fn enclosure(sample: &Sample, target: &str) -> Option<f64> {
 pub(super) fn path_distance(sample: &Sample, path: &str) -> Option<f64> {
     let (_, path) = sample.scenery.paths.iter().find(|(name, _)| name == path)?;
     let points: Vec<Vec3> = path.points().collect();
-    mean(sample.boids.iter().filter_map(|boid| {
+    sample.mean_of(sample.boids.iter().filter_map(|boid| {
         let distances = points.array_windows().map(|&[start, end]| {
             let offset = sample.offset(start.midpoint(end), boid.position).as_dvec3();
             let half = (end - start).as_dvec3() / 2.0;
@@ -53,7 +53,7 @@ pub(super) fn touching(sample: &Sample) -> Option<f64> {
     let space = sample.settings.space;
     let obstacles = sample.scenery.obstacles.iter().map(|(obstacle, at)| (obstacle, *at));
     let geometry = Geometry::of(obstacles, space);
-    mean(sample.boids.iter().map(|boid| {
+    sample.mean_of(sample.boids.iter().map(|boid| {
         let reach = sample.radius(boid) * (1.0 + CONTACT);
         f64::from(geometry.distance(space.flatten(boid.position), reach).is_some())
     }))

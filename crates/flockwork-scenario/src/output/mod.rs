@@ -35,6 +35,17 @@ impl OutputFile {
             .map_err(|error| Error::input(format_args!("cannot write {}: {error}", path.display())))
     }
 
+    /// One that has the name `path` and keeps nothing, for the ranks of a [`Team`](crate::Team)
+    /// that do not write.
+    ///
+    /// # Errors
+    /// If the system has no null device.
+    pub fn sink(path: &Path) -> Result<Self, Error> {
+        let mut sink = Self::create(Path::new(if cfg!(windows) { "NUL" } else { "/dev/null" }))?;
+        sink.path = path.to_owned();
+        Ok(sink)
+    }
+
     fn open(path: &Path) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) || is_descriptor(path) {

@@ -58,7 +58,7 @@ impl Parquet {
     pub fn record(&mut self, sample: &Sample) -> Result<(), Error> {
         self.names = sample.flock_names().map(ByteArray::from).collect();
         let (tick, time) = (sample.tick(), sample.time());
-        for boid in sample.boids() {
+        for boid in sample.in_order() {
             let numbers = [boid.position.to_array(), boid.velocity.to_array()];
             self.rows.push(Row { tick, time, id: boid.id, flock: boid.flock, numbers });
             if self.rows.len() == GROUP {

@@ -95,7 +95,7 @@ impl Renderer {
 
     /// Notes where the boids are, as a point of their trails in the frames to come.
     pub fn trace(&mut self, sample: &Sample) {
-        self.trails.trace(sample);
+        self.trails.trace(&sample.for_picture());
     }
 
     /// Draws one frame.
@@ -103,6 +103,7 @@ impl Renderer {
     /// # Errors
     /// If the file cannot be written.
     pub fn draw(&mut self, sample: &Sample) -> Result<(), Error> {
+        let sample = &sample.for_picture();
         self.camera.follow(sample);
         scene::draw(&mut self.canvas, &self.camera, &self.trails, sample);
         match &mut self.target {

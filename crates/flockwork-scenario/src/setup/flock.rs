@@ -11,6 +11,7 @@ use super::Behaviors;
 use crate::Error;
 use crate::document::Cursor;
 use crate::render::palette::{self, Color};
+use crate::team::not_across_ranks;
 
 /// One of a scenario's flocks.
 #[derive(Clone, Debug)]
@@ -22,6 +23,8 @@ pub struct FlockInfo {
     pub entity: Entity,
     /// Those of each of its boids.
     pub settings: BoidSettings,
+    /// The farthest that any of its rules looks for neighbors, or 0.
+    pub reach: f32,
     /// Red, green and blue, in sRGB.
     pub color: [u8; 3],
 }
@@ -73,11 +76,14 @@ pub(super) fn apply(
     let keys: Keys = table.take_fields()?;
     table.allow_only(&behaviors.names().collect::<Vec<_>>())?;
     let (settings, body) = (keys.settings(&table, dt)?, keys.body());
+    if keys.solid && table.context.names.team.is_split() {
+        return Err(table.nearest(&["solid"]).place(not_across_ranks("solid bodies")));
+    }
 
     let entity = table.context.names.flocks[name];
     let components = (keys.perception, keys.motion, keys.blend, body);
     world.entity_mut(entity).despawn_related::<Rules>().insert(components);
-    behaviors.apply(&table, world, entity, &settings)?;
+    let reach = behaviors.apply(&table, world, entity, &settings)?;
     let color = keys.color.map_or(palette::FLOCKS[number % palette::FLOCKS.len()], |color| color.0);
-    Ok(FlockInfo { name: name.to_owned(), entity, settings, color })
+    Ok(FlockInfo { name: name.to_owned(), entity, settings, reach, color })
 }

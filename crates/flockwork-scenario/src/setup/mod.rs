@@ -23,9 +23,9 @@ pub(crate) use self::population::Population;
 pub use self::rules::Behaviors;
 pub(crate) use self::world::Timing;
 use self::world::WorldSection;
-use crate::Error;
 use crate::document::{Context, Cursor, Document, Names};
 use crate::files::Files;
+use crate::{Error, Team};
 
 /// The newest version of the scenario format.
 pub(crate) const FORMAT: u32 = 1;
@@ -57,6 +57,7 @@ impl Setup {
         document: Document,
         files: Files,
         behaviors: &Behaviors,
+        team: &Team,
     ) -> Result<(Self, App, Population), Error> {
         let no_names = Names::default();
         let root = Context { document: &document, space: Space::Xyz, names: &no_names }.root();
@@ -70,7 +71,7 @@ impl Setup {
         // A sample asks for both, and a query for an unknown component would find no boid.
         app.world_mut().register_bundle::<(InFlock, Orientation)>();
         let mut setup = Self {
-            names: spawn_named(&root, app.world_mut())?,
+            names: Names { team: team.clone(), ..spawn_named(&root, app.world_mut())? },
             behaviors: behaviors.clone(),
             flocks: Vec::new(),
             timing: section.timing,
@@ -95,7 +96,7 @@ impl Setup {
 
     /// All of them, in the order to apply them.
     pub fn parts(&self) -> Vec<Part> {
-        let Names { flocks, paths, obstacles, targets } = &self.names;
+        let Names { flocks, paths, obstacles, targets, .. } = &self.names;
         let targets = targets.keys().filter(|name| !flocks.contains_key(*name));
         (paths.keys().cloned().map(Part::Path))
             .chain(targets.cloned().map(Part::Target))
@@ -155,7 +156,7 @@ fn spawn_named(root: &Cursor, world: &mut World) -> Result<Names, Error> {
         world.entity_mut(flock).insert(Flock::default());
     }
     targets.extend(flocks.clone());
-    Ok(Names { flocks, paths, obstacles, targets })
+    Ok(Names { flocks, paths, obstacles, targets, ..Names::default() })
 }
 
 fn check_format(root: &Cursor) -> Result<(), Error> {

@@ -11,7 +11,7 @@ use super::{FlockInfo, named};
 use crate::document::Cursor;
 use crate::files::Files;
 use crate::state_file::{self, Row};
-use crate::{Error, limits};
+use crate::{Error, Team, limits};
 
 /// A generous figure for the memory that one boid takes, in the ECS and the tick together.
 const BYTES_PER_BOID: u64 = 500;
@@ -23,25 +23,40 @@ enum Source {
         name: String,
         key: Vec<String>,
     },
-    Rows(Vec<Row>),
+    Rows(Rows),
+}
+
+/// One flock's rows of a state file.
+#[derive(Clone, Default)]
+struct Rows {
+    /// Those that this process makes, each with its number among all that have no id.
+    kept: Vec<(u64, Row)>,
+    without_id: u64,
 }
 
 #[derive(Default)]
 pub(crate) struct Population {
     /// Each with the number of its flock.
     sources: Vec<(usize, Source)>,
+    /// Of those that this process makes.
     given_ids: HashSet<u64>,
+    above_given: u64,
     count: u64,
+    team: Team,
 }
 
 impl Population {
+    pub fn new(team: &Team) -> Self {
+        Self { team: team.clone(), ..Self::default() }
+    }
+
     /// The boids that the flocks start with. A spawn with no size of its own fills `bounds`.
     pub(super) fn read(
         root: &Cursor,
         flocks: &[FlockInfo],
         bounds: Option<(Vec3, Vec3)>,
     ) -> Result<Self, Error> {
-        let mut population = Self::default();
+        let mut population = Self::new(&root.context.names.team);
         for (number, (_, table)) in named(root, "flocks")?.into_iter().enumerate() {
             for spawn in table.get("spawn").iter().flat_map(Cursor::items) {
                 population.add(spawn, number, flocks, bounds)?;
@@ -74,7 +89,7 @@ impl Population {
             Source::Scatter(scatter)
         };
         self.sources.push((flock, source));
-        check_room(self.count()).map_err(|error| spawn.place(error))
+        check_room(self.share()).map_err(|error| spawn.place(error))
     }
 
     /// Reads the state files. If the boids join a run that `has_begun`, they get new ids.
@@ -99,29 +114,49 @@ impl Population {
             if shared.contains(&identity) {
                 continue;
             }
-            let space = root.context.space;
-            let mut rows = if has_begun {
-                let text = files.read_and_keep(&name).map_err(place)?;
-                state_file::read(&path, &text, space, &names, &mut HashSet::new())?
-            } else {
-                let text = files.read_once(&name).map_err(place)?;
-                state_file::read(&path, &text, space, &names, &mut self.given_ids)?
-            };
-            rows.iter_mut().for_each(|row| row.id = row.id.filter(|_| !has_begun));
-            shared.extend(rows.iter().any(|row| row.flock.is_some()).then_some(identity));
-            self.count += rows.len() as u64;
-            let mut by_flock = vec![Vec::new(); flocks.len()];
-            rows.into_iter().for_each(|row| by_flock[row.flock.unwrap_or(flock)].push(row));
-            let by_flock = by_flock.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty());
-            self.sources.extend(by_flock.map(|(flock, rows)| (flock, Source::Rows(rows))));
-            check_room(self.count()).map_err(place)?;
+            let (mut by_flock, mut names_flocks) = (vec![Rows::default(); flocks.len()], false);
+            let mut reader =
+                state_file::Reader::new(&path, root.context.space, &names, |mut row: Row| {
+                    row.id = row.id.filter(|_| !has_begun);
+                    names_flocks |= row.flock.is_some();
+                    self.admit(row, &mut by_flock[row.flock.unwrap_or(flock)])
+                });
+            match has_begun {
+                true => files.read_and_keep(&name).and_then(|text| reader.read(text.to_string())),
+                false => files.stream(&name, |piece| reader.read(piece)),
+            }
+            .map_err(place)?;
+            reader.finish()?;
+            shared.extend(names_flocks.then_some(identity));
+            self.sources.extend(by_flock.into_iter().map(Source::Rows).enumerate());
+            check_room(self.share()).map_err(place)?;
         }
         self.sources.sort_by_key(|&(flock, _)| flock);
         Ok(())
     }
 
+    /// All rows with one id go to one process, which can then tell if there are two.
+    fn admit(&mut self, row: Row, rows: &mut Rows) -> Result<(), Error> {
+        let is_kept = self.team.makes(row.id.unwrap_or(self.count));
+        if let Some(id) = row.id.filter(|&id| is_kept && !self.given_ids.insert(id)) {
+            return Err(Error::input(format_args!(
+                "column `id`: another boid has the id {id} already"
+            )));
+        }
+        rows.kept.extend(is_kept.then_some((rows.without_id, row)));
+        rows.without_id += u64::from(row.id.is_none());
+        self.above_given = self.above_given.max(row.id.map_or(0, |id| id + 1));
+        self.count += 1;
+        Ok(())
+    }
+
     pub fn count(&self) -> u64 {
         self.count
+    }
+
+    /// About how many this process makes.
+    pub fn share(&self) -> u64 {
+        self.count / self.team.size() as u64
     }
 
     /// The box around all spawns, if they are all shapes.
@@ -136,29 +171,31 @@ impl Population {
     /// Boids without an id of their own are numbered above all that the world or a file has given.
     pub fn spawn(self, world: &mut World, flocks: &[FlockInfo]) {
         let WorldSettings { space, seed, .. } = *world.resource();
-        let above_given = self.given_ids.into_iter().max().map_or(0, |highest| highest + 1);
-        let mut next = above_given.max(world.resource::<NextBoidId>().0);
+        drop(self.given_ids);
+        let mut next = self.above_given.max(world.resource::<NextBoidId>().0);
         for (flock, source) in self.sources {
             let flock = flocks[flock].entity;
             match source {
                 Source::Scatter(scatter) => {
-                    let ids = next..next + scatter.count;
+                    let ids = (next + self.team.rank() as u64..next + scatter.count)
+                        .step_by(self.team.size());
                     spawn_boids(world, flock, ids.map(|id| (id, scatter.draw(seed, id, next))));
                     next += scatter.count;
                 }
                 Source::Rows(rows) => {
-                    let boids = rows.into_iter().map(|row| {
-                        let id = row.id.unwrap_or(next);
-                        next += u64::from(row.id.is_none());
+                    let boids = rows.kept.into_iter().map(|(number, row)| {
+                        let id = row.id.unwrap_or(next + number);
                         let heading = space.flatten(row.velocity).try_normalize();
                         let heading = heading.unwrap_or_else(|| seeded_heading(seed, id, space));
                         (id, [row.position, row.velocity, heading])
                     });
                     spawn_boids(world, flock, boids);
+                    next += rows.without_id;
                 }
                 Source::File { .. } => {}
             }
         }
+        world.insert_resource(NextBoidId(next));
     }
 }
 

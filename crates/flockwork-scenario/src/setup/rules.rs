@@ -1,5 +1,6 @@
 //! Behaviors by name.
 
+use std::any::TypeId;
 use std::collections::BTreeMap;
 
 use bevy_app::App;
@@ -14,6 +15,7 @@ use serde_json::Value as Json;
 use crate::Error;
 use crate::document::Cursor;
 use crate::schema::Forms;
+use crate::team::not_across_ranks;
 
 /// The behaviors that a scenario file can name. The default holds the built-in ones.
 ///
@@ -30,7 +32,25 @@ struct Entry {
     remove: fn(&mut EntityWorldMut),
     schema: fn(&mut Forms) -> Json,
     weight: f32,
-    has_neighbors: bool,
+    sight: Option<Sight>,
+}
+
+/// What only a neighbor behavior has.
+#[derive(Clone, Copy, Debug)]
+struct Sight {
+    /// Of the rule on an entity, if that is switched on.
+    range: fn(&World, Entity, &BoidSettings) -> Option<f32>,
+    reads_component: bool,
+}
+
+impl Sight {
+    fn of<B: NeighborBehavior>() -> Self {
+        let range = |world: &World, holder: Entity, boid: &BoidSettings| {
+            let rule = world.get::<Rule<B>>(holder).filter(|rule| rule.enabled)?;
+            Some(rule.perception(world, boid).ok()?.range)
+        };
+        Self { range, reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>() }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -61,8 +81,14 @@ impl Default for Behaviors {
         let mut all = Self(BTreeMap::new());
         // The plugin registers these. Naming that here would compile each one's loops again.
         macro_rules! add {
+            (neighbor $behavior:ident) => {
+                all = all.with::<behaviors::$behavior>(
+                    |app| app,
+                    Some(Sight::of::<behaviors::$behavior>()),
+                )
+            };
             ($kind:ident $behavior:ident) => {
-                all = all.with::<behaviors::$behavior>(|app| app, stringify!($kind) == "neighbor")
+                all = all.with::<behaviors::$behavior>(|app| app, None)
             };
         }
         flockwork::__built_in_behaviors!(add);
@@ -74,31 +100,31 @@ impl Behaviors {
     /// Adds a neighbor behavior of your own. It takes over the name of any that has the same.
     #[must_use]
     pub fn with_neighbor<B: NeighborBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(App::add_neighbor_behavior::<B>, true)
+        self.with::<B>(App::add_neighbor_behavior::<B>, Some(Sight::of::<B>()))
     }
 
     /// Adds a ray behavior of your own. It takes over the name of any that has the same.
     #[must_use]
     pub fn with_ray<B: RayBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(App::add_ray_behavior::<B>, false)
+        self.with::<B>(App::add_ray_behavior::<B>, None)
     }
 
     /// Adds a simple behavior of your own. It takes over the name of any that has the same.
     #[must_use]
     pub fn with_simple<B: SimpleBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(App::add_simple_behavior::<B>, false)
+        self.with::<B>(App::add_simple_behavior::<B>, None)
     }
 
     fn with<B: Behavior + DeserializeOwned + JsonSchema>(
         mut self,
         register: fn(&mut App) -> &mut App,
-        has_neighbors: bool,
+        sight: Option<Sight>,
     ) -> Self {
         let remove = |flock: &mut EntityWorldMut| {
             flock.remove::<Rule<B>>();
         };
         let (insert, schema, weight) = (insert::<B>, Forms::of::<B>, B::WEIGHT);
-        self.0.insert(B::NAME, Entry { register, insert, remove, schema, weight, has_neighbors });
+        self.0.insert(B::NAME, Entry { register, insert, remove, schema, weight, sight });
         self
     }
 
@@ -114,13 +140,15 @@ impl Behaviors {
     }
 
     /// Of each behavior in `table`, puts the first rule on the flock and attaches the others.
+    /// Returns the farthest that any looks for neighbors.
     pub(crate) fn apply(
         &self,
         table: &Cursor,
         world: &mut World,
         flock: Entity,
         settings: &BoidSettings,
-    ) -> Result<(), Error> {
+    ) -> Result<f32, Error> {
+        let mut reach = 0.0_f32;
         let mut tables: BTreeMap<&str, Cursor> = table.entries()?.into_iter().collect();
         for (name, entry) in &self.0 {
             let rules = tables.remove(name).map_or(Vec::new(), |rules| rules.items());
@@ -130,10 +158,24 @@ impl Behaviors {
             for (number, rule) in rules.into_iter().enumerate() {
                 let holder =
                     if number == 0 { world.entity_mut(flock) } else { world.spawn(RuleOf(flock)) };
-                (entry.insert)(rule, entry.has_neighbors, settings, holder)?;
+                if entry.sight.is_some_and(|sight| sight.reads_component)
+                    && table.context.names.team.is_split()
+                {
+                    return Err(rule.place(not_across_ranks(
+                        "a behavior that reads a component of its neighbors",
+                    )));
+                }
+                let entity = holder.id();
+                (entry.insert)(rule, entry.sight.is_some(), settings, holder)?;
+                reach = reach.max(
+                    entry
+                        .sight
+                        .and_then(|sight| (sight.range)(world, entity, settings))
+                        .unwrap_or(0.0),
+                );
             }
         }
-        Ok(())
+        Ok(reach)
     }
 
     /// The schema of each behavior's table, by name.
@@ -141,7 +183,7 @@ impl Behaviors {
         let schemas = self.0.iter().map(|(&name, entry)| {
             let mut common = forms.of::<RuleKeys>();
             common["properties"]["weight"]["default"] = crate::schema::number(entry.weight);
-            if entry.has_neighbors {
+            if entry.sight.is_some() {
                 common = Forms::merge(common, &forms.of::<NeighborKeys>());
             }
             let mut own = (entry.schema)(forms);

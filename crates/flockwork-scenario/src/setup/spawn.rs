@@ -86,7 +86,7 @@ impl Scatter {
         bounds: Option<(Vec3, Vec3)>,
     ) -> Result<Self, Error> {
         let keys: Keys = table.read()?;
-        if keys.count > limits::BOIDS {
+        if keys.count / table.context.names.team.size() as u64 > limits::BOIDS {
             return Err(table
                 .refuse("count", format_args!("is above the limit of {} boids", limits::BOIDS)));
         }

@@ -8,9 +8,10 @@ use std::io::BufReader;
 use std::path::Path;
 
 use bevy_ecs::prelude::*;
-use flockwork::{Checkpoint, CheckpointError, Heading, Patrol, Position, Velocity};
+use flockwork::{BoidId, Checkpoint, CheckpointError, Heading, Patrol, Position, Velocity};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use super::{Options, Simulation};
 use crate::document::Assignment;
@@ -84,10 +85,37 @@ impl Simulation {
             has_orientations: self.has_orientations,
         };
         let attachment = serde_json::to_vec(&attachment).map_err(|error| file.failed(error))?;
-        Checkpoint::of(self.world())
-            .and_then(|checkpoint| checkpoint.with_attachment(attachment).write(&mut file))
+        let boids = self.boids_by_id();
+        Checkpoint::of_part(self.world(), &[])
+            .and_then(|start| {
+                start.with_attachment(attachment).write_with(self.parts(&boids), &mut file)
+            })
             .map_err(|error| file.failed(error))?;
         file.finish()
+    }
+
+    fn boids_by_id(&self) -> Vec<Entity> {
+        let Some(mut boids) = self.world().try_query::<(Entity, &BoidId)>() else {
+            return Vec::new();
+        };
+        boids.iter(self.world()).sort::<&BoidId>().map(|(boid, _)| boid).collect()
+    }
+
+    /// On rank 0, the `boids` of one process after another, some thousands at a time. Collective.
+    fn parts(&self, boids: &[Entity]) -> impl Iterator<Item = Result<Checkpoint, CheckpointError>> {
+        const PART: usize = 1 << 14;
+        let (team, mut own) = (self.team(), boids.chunks(PART));
+        let counts = team.gather(own.len()).into_iter().enumerate();
+        counts.flat_map(|(rank, count)| std::iter::repeat_n(rank, count)).map(move |rank| {
+            let boids = if rank == team.rank() { own.next() } else { None };
+            let part = Checkpoint::of_part(self.world(), boids.unwrap_or_default())?;
+            if rank == 0 {
+                return Ok(part);
+            }
+            let mut bytes = ByteBuf::new();
+            part.write(&mut *bytes)?;
+            team.collect(bytes).get(rank).map_or(Ok(part), |bytes| Checkpoint::read(&bytes[..]))
+        })
     }
 
     /// Carries on from a checkpoint, with the same bits as a run that never stopped.
@@ -122,25 +150,26 @@ impl Simulation {
             _ => Error::input(error).in_file(path),
         };
         let file = File::open(path).map_err(|error| refuse(error.into()))?;
-        let checkpoint = Checkpoint::read(BufReader::new(file)).map_err(refuse)?;
+        let checkpoint =
+            Checkpoint::read_part(BufReader::new(file), options.team.rank(), options.team.size())
+                .map_err(refuse)?;
         let mut saved =
             Attachment::read(checkpoint.attachment()).map_err(|error| error.in_file(path))?;
         scenario.map_or(Ok(()), |scenario| saved.adopt(scenario))?;
 
-        let mut simulation = Self::replay(&saved, checkpoint.clock().tick(), options)
+        let tick = checkpoint.clock().tick();
+        let mut simulation = Self::replay(&saved, tick, options)
             .map_err(|error| error.about(format_args!("as saved in {}", path.display())))?;
         let scenery: Vec<_> = simulation.scenery().collect();
         let world = simulation.app.world_mut();
         checkpoint.restore(world).map_err(refuse)?;
+        drop(checkpoint);
         for (key, entity) in scenery {
             saved.scenery.get(&key).inspect(|saved| saved.restore(world.entity_mut(entity)));
         }
+        simulation.regroup()?;
         Ok(Self {
-            expectations: Expectation::carry_on(
-                simulation.expectations,
-                &saved.tallies,
-                checkpoint.clock().tick(),
-            ),
+            expectations: Expectation::carry_on(simulation.expectations, &saved.tallies, tick),
             changes: saved.changes,
             mean_neighbors: saved.mean_neighbors,
             has_orientations: saved.has_orientations,
@@ -155,7 +184,7 @@ impl Simulation {
         scenario.files.directory =
             Path::new(&saved.name).parent().unwrap_or(Path::new("")).to_owned();
         saved.assignments.iter().try_for_each(|assignment| scenario.set(assignment))?;
-        let mut plan = Plan::read(&scenario, &options.behaviors)?;
+        let mut plan = Plan::read(&scenario, &options.behaviors, &options.team)?;
         let Plan { timeline, setup, app, .. } = &mut plan;
         if !saved.changes.iter().map(|change| change.0).chain([tick]).is_sorted() {
             return Err(Error::input("its changes are out of order"));

@@ -17,7 +17,7 @@ impl Simulation {
     /// If the file cannot be written.
     pub fn write_manifest(&self, mut file: OutputFile) -> Result<(), Error> {
         let (document, files) = (self.scenario.document.clone(), self.setup.files.clone());
-        let (start, app, _) = Setup::new(document, files, &self.setup.behaviors)?;
+        let (start, app, _) = Setup::new(document, files, &self.setup.behaviors, self.team())?;
         let world = app.world().resource::<flockwork::WorldSettings>();
 
         let (mut settings, mut derived): (Node, _) = (start.document.root.clone(), Map::new());

@@ -18,7 +18,7 @@ use crate::expect::Expectation;
 use crate::plan::Plan;
 use crate::setup::{FlockInfo, Part, Setup};
 use crate::timeline::Timeline;
-use crate::{Behaviors, Error, Metric, Sample, Scenario, Verdict};
+use crate::{Behaviors, Error, Metric, Sample, Scenario, Team, Verdict};
 
 /// A running scenario: a headless app with the ordinary plugin.
 pub struct Simulation {
@@ -44,6 +44,8 @@ pub struct Options {
     pub threads: Threads,
     /// Detected by default.
     pub simd: Simd,
+    /// The processes that share the world. This one alone by default.
+    pub team: Team,
 }
 
 impl Simulation {
@@ -60,12 +62,13 @@ impl Simulation {
     /// # Errors
     /// As for `new`.
     pub fn with_options(scenario: &Scenario, options: &Options) -> Result<Self, Error> {
-        let mut plan = Plan::read(scenario, &options.behaviors)?;
+        let mut plan = Plan::read(scenario, &options.behaviors, &options.team)?;
         plan.load_boids()?;
         std::mem::take(&mut plan.population).spawn(plan.app.world_mut(), &plan.setup.flocks);
         let mut simulation = Self::from_plan(plan, scenario.clone(), options);
         let (ticks, dt) = simulation.setup.timing.settle;
         for _ in 0..ticks {
+            simulation.regroup()?;
             simulation.advance(dt)?;
         }
         simulation.app.insert_resource(Clock::default());
@@ -111,8 +114,19 @@ impl Simulation {
                 .map(|(boid, heading)| (boid, Orientation::level(heading.0, space)));
             world.insert_batch(newcomers.collect::<Vec<_>>());
         }
-        flockwork::step(world, dt);
-        self.mean_neighbors = Some(world.resource::<TickStats>().mean_neighbors());
+        let team = &self.setup.names.team;
+        let own = world.query_filtered::<(), With<Boid>>().query(world).count();
+        match &team.0 {
+            Some(teamwork) => teamwork
+                .with_halo(world, &self.setup.flocks, &mut |world| flockwork::step(world, dt)),
+            None => flockwork::step(world, dt),
+        }
+        // The copies in a halo are among the tick's boids, and have no neighbors.
+        let stats = world.resource::<TickStats>();
+        let totals = team.gather(((stats.mean_neighbors() * stats.boids() as f64).round(), own));
+        let (neighbors, boids) =
+            totals.into_iter().fold((0.0, 0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
+        self.mean_neighbors = Some(neighbors / boids.max(1) as f64);
         let Some(fault) = world.resource_mut::<Messages<Fault>>().drain().next() else {
             return Ok(());
         };
@@ -125,9 +139,24 @@ impl Simulation {
         Err(Error::failure(fault.kind).at(format_args!("tick {tick}{who}")))
     }
 
+    fn regroup(&mut self) -> Result<(), Error> {
+        self.setup
+            .names
+            .team
+            .0
+            .as_ref()
+            .map_or(Ok(()), |teamwork| teamwork.regroup(self.app.world_mut()))
+    }
+
+    /// The processes that share the world.
+    pub fn team(&self) -> &Team {
+        &self.setup.names.team
+    }
+
     fn follow_script(&mut self) -> Result<(), Error> {
         let tick = self.tick();
         self.timeline.play(tick, &mut self.setup, self.app.world_mut())?;
+        self.regroup()?;
         if self.expectations.iter().any(|expectation| expectation.is_due(tick)) {
             let sample = self.sample();
             let due = self.expectations.iter_mut().filter(|expectation| expectation.is_due(tick));
@@ -247,6 +276,11 @@ impl Simulation {
         Metric::named(name, &self.setup.names)
     }
 
+    /// The [standard](Metric::STANDARD) metrics, apart from any that this simulation refuses.
+    pub fn standard_metrics(&self) -> Vec<Metric> {
+        Metric::STANDARD.iter().filter_map(|metric| self.metric(&metric.to_string()).ok()).collect()
+    }
+
     /// A copy of the boids as they are now, to measure, draw or save.
     pub fn sample(&self) -> Sample {
         Sample::of(self.world(), &self.setup, self.mean_neighbors)
@@ -260,7 +294,10 @@ impl Simulation {
 
     /// See [`flockwork::state_hash`].
     pub fn state_hash(&self) -> u64 {
-        flockwork::state_hash(self.world())
+        self.team()
+            .gather(flockwork::state_hash(self.world()))
+            .into_iter()
+            .fold(0, u64::wrapping_add)
     }
 
     /// The world that the boids live in.

@@ -6,7 +6,7 @@ mod read;
 
 use std::borrow::Cow;
 
-pub(crate) use self::read::{Row, read};
+pub(crate) use self::read::{Reader, Row};
 use crate::output::CsvFile;
 use crate::{Error, OutputFile, Sample};
 
@@ -40,7 +40,7 @@ pub(crate) fn write_boids(
     start_row: impl Fn(&mut CsvFile) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let names: Vec<_> = sample.flock_names().map(name_cell).collect();
-    for boid in sample.boids() {
+    for boid in sample.in_order() {
         start_row(file)?;
         file.cell(boid.id)?;
         file.cell(&names[boid.flock])?;

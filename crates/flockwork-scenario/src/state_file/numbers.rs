@@ -7,11 +7,12 @@ use std::borrow::Cow;
 
 use flockwork::check;
 
+use super::read::Place;
 use crate::Error;
 use crate::error::excerpt;
 
-/// A cell, and the byte at which its row starts.
-type Witness = (String, usize);
+/// A cell, and its row.
+type Witness = (String, Place);
 
 #[derive(Default)]
 struct Mark {
@@ -26,7 +27,7 @@ pub(super) struct Numbers {
 }
 
 impl Numbers {
-    pub fn read(&mut self, cell: &str, row_start: usize) -> Result<f32, Error> {
+    pub fn read(&mut self, cell: &str, row: &Place) -> Result<f32, Error> {
         let mut text = Cow::from(cell);
         if cell.contains([',', '−']) {
             text = cell.replace(',', ".").replace('−', "-").into();
@@ -46,7 +47,7 @@ impl Numbers {
         }
         if let Some((whole, fraction)) = text.split_once('.') {
             let mark = if cell.contains(',') { &mut self.comma } else { &mut self.point };
-            mark.first.get_or_insert_with(|| (cell.to_owned(), row_start));
+            mark.first.get_or_insert_with(|| (cell.to_owned(), row.clone()));
             let whole = whole.trim_start_matches(['+', '-']);
             let could_group = (1..=3).contains(&whole.len())
                 && !whole.starts_with('0')
@@ -58,20 +59,18 @@ impl Numbers {
     }
 
     /// Checks that what was read can mean one thing only. Where commas part the cells, points are
-    /// the custom; where semicolons do, commas are. On an error, also gives the row at fault.
-    pub fn check(self, delimiter: u8) -> Result<(), (Error, usize)> {
+    /// the custom; where semicolons do, commas are.
+    pub fn check(self, delimiter: u8) -> Result<(), Error> {
         let (unusual, other) =
             if delimiter == b';' { (self.point, self.comma) } else { (self.comma, self.point) };
         match (unusual.first, other.first) {
-            (Some((cell, row)), Some((other, _))) => Err((
+            (Some((cell, row)), Some((other, _))) => Err(row.mark(
                 Error::input(format_args!("\"{cell}\" and \"{other}\" have different decimal marks"))
                     .with_help("use one decimal mark in the whole file, and no thousands separators"),
-                row,
             )),
-            (Some((cell, row)), None) if !unusual.is_surely_decimal => Err((
+            (Some((cell, row)), None) if !unusual.is_surely_decimal => Err(row.mark(
                 Error::input(format_args!("\"{cell}\" could have a decimal mark or a thousands separator"))
                     .with_help("save the file with commas between the cells, decimal points and no thousands separators"),
-                row,
             )),
             _ => Ok(()),
         }

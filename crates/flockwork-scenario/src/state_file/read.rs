@@ -1,7 +1,8 @@
 //! Reading the rows of a state file.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
+use std::rc::Rc;
 
 use csv::StringRecord;
 use flockwork::Space;
@@ -22,45 +23,81 @@ pub(crate) struct Row {
     pub velocity: Vec3,
 }
 
-/// Reads the boids in a file, whose flocks must be among `names`. Their ids join `taken_ids`.
-pub(crate) fn read(
-    path: &Path,
-    text: &str,
-    space: Space,
-    names: &[&str],
-    taken_ids: &mut HashSet<u64>,
-) -> Result<Vec<Row>, Error> {
-    let name = path.to_string_lossy();
-    let header = Header::find(&name, text, space)?;
-    let at_row = |error: Error, start: usize| {
+/// Some whole rows of a file.
+struct Piece {
+    name: String,
+    text: String,
+    lines_before: usize,
+}
+
+/// Where a row starts.
+#[derive(Clone)]
+pub(super) struct Place(Rc<Piece>, usize);
+
+impl Place {
+    pub fn mark(&self, error: Error) -> Error {
+        let Self(piece, start) = self;
+        let Piece { name, text, lines_before } = &**piece;
         // The reader counts the blank lines before a row as part of it.
         let start =
-            text.len() - text[text.floor_char_boundary(start)..].trim_start_matches('\n').len();
-        error.in_text(&name, text, start..text.len())
-    };
-
-    let plain = names.iter().map(|name| name.to_string()).zip(0..);
-    let flocks =
-        plain.chain(names.iter().map(|name| name_cell(name).into_owned()).zip(0..)).collect();
-    let mut parser =
-        Parser { header: &header, space, names, flocks, taken_ids, numbers: Numbers::default() };
-    let mut reader = header::reader(&text[header.start..], header.delimiter);
-    let (mut rows, mut cells, mut is_header) = (Vec::new(), StringRecord::new(), true);
-    loop {
-        let start = header.start + reader.position().byte() as usize;
-        if !reader.read_record(&mut cells).map_err(|error| at_row(Error::input(error), start))? {
-            break;
-        }
-        let end = header.start + reader.position().byte() as usize;
-        if has_open_quote(&text[start..end]) {
-            return Err(at_row(Error::input("a quote opens here and never closes"), start));
-        }
-        if !std::mem::take(&mut is_header) && cells.iter().any(|cell| !cell.is_empty()) {
-            rows.push(parser.row(&cells, start).map_err(|error| at_row(error, start))?);
-        }
+            text.len() - text[text.floor_char_boundary(*start)..].trim_start_matches('\n').len();
+        error.in_piece(name, text, start..text.len(), *lines_before)
     }
-    parser.numbers.check(header.delimiter).map_err(|(error, start)| at_row(error, start))?;
-    Ok(rows)
+}
+
+/// Reads a file a piece at a time, so that it is never all in memory.
+pub(crate) struct Reader<'a, F> {
+    name: String,
+    space: Space,
+    names: &'a [&'a str],
+    /// From the first piece on.
+    parser: Option<Parser<'a>>,
+    lines: usize,
+    take: F,
+}
+
+impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
+    /// The file's flocks must be among `names`. `take` is given each row.
+    pub fn new(path: &Path, space: Space, names: &'a [&'a str], take: F) -> Self {
+        Self { name: path.to_string_lossy().into(), space, names, parser: None, lines: 0, take }
+    }
+
+    /// `text` must end with a whole row.
+    pub fn read(&mut self, text: String) -> Result<(), Error> {
+        let piece = Rc::new(Piece { name: self.name.clone(), text, lines_before: self.lines });
+        let (text, mut is_header) = (&piece.text, self.parser.is_none());
+        self.lines += text.matches('\n').count();
+        let parser = match &mut self.parser {
+            Some(parser) => parser,
+            none => none.insert(Parser::new(
+                Header::find(&self.name, text, self.space)?,
+                self.space,
+                self.names,
+            )),
+        };
+        let first = if is_header { parser.header.start } else { 0 };
+        let (mut reader, mut cells) =
+            (header::reader(&text[first..], parser.header.delimiter), StringRecord::new());
+        let mut place = Place(piece.clone(), first);
+        while reader.read_record(&mut cells).map_err(|error| place.mark(Error::input(error)))? {
+            let end = first + reader.position().byte() as usize;
+            if has_open_quote(&text[place.1..end]) {
+                return Err(place.mark(Error::input("a quote opens here and never closes")));
+            }
+            if !std::mem::take(&mut is_header) && cells.iter().any(|cell| !cell.is_empty()) {
+                parser
+                    .row(&cells, &place)
+                    .and_then(&mut self.take)
+                    .map_err(|error| place.mark(error))?;
+            }
+            place.1 = end;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        self.parser.map_or(Ok(()), |parser| parser.numbers.check(parser.header.delimiter))
+    }
 }
 
 /// Such a quote swallows every row after it.
@@ -69,16 +106,21 @@ fn has_open_quote(row: &str) -> bool {
 }
 
 struct Parser<'a> {
-    header: &'a Header,
+    header: Header,
     space: Space,
     names: &'a [&'a str],
     flocks: HashMap<String, usize>,
-    taken_ids: &'a mut HashSet<u64>,
     numbers: Numbers,
 }
 
-impl Parser<'_> {
-    fn row(&mut self, cells: &StringRecord, start: usize) -> Result<Row, Error> {
+impl<'a> Parser<'a> {
+    fn new(header: Header, space: Space, names: &'a [&'a str]) -> Self {
+        let plain = names.iter().map(|name| name.to_string()).zip(0..);
+        let flocks = plain.chain(names.iter().map(|name| name_cell(name).into_owned()).zip(0..));
+        Self { header, space, names, flocks: flocks.collect(), numbers: Numbers::default() }
+    }
+
+    fn row(&mut self, cells: &StringRecord, start: &Place) -> Result<Row, Error> {
         if cells.iter().skip(self.header.width).any(|cell| !cell.is_empty()) {
             return Err(Error::input(format_args!(
                 "the row has {} cells, but the header has {}",
@@ -112,15 +154,14 @@ impl Parser<'_> {
         })
     }
 
-    fn id(&mut self, cell: &str) -> Result<u64, Error> {
+    fn id(&self, cell: &str) -> Result<u64, Error> {
         // Data frames write `7.0`. Three zeros could be a thousands group, and are refused.
         let digits = [".0", ",0", ".00", ",00"]
             .iter()
             .find_map(|zeros| cell.strip_suffix(zeros))
             .unwrap_or(cell);
         match digits.parse::<i64>().ok().and_then(|id| u64::try_from(id).ok()) {
-            Some(id) if self.taken_ids.insert(id) => Ok(id),
-            Some(id) => Err(Error::input(format_args!("another boid has the id {id} already"))),
+            Some(id) => Ok(id),
             None => Err(Error::input(format_args!(
                 "\"{}\" is not a whole number from 0 to {}",
                 excerpt(cell),

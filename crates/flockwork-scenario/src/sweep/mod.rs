@@ -16,7 +16,7 @@ pub use self::results::SweepResults;
 use crate::document::{Assignment, Key};
 use crate::plan::Plan;
 use crate::setup::Part;
-use crate::{Error, Metric, Options, Scenario, Simulation, limits};
+use crate::{Error, Metric, Options, Scenario, Simulation, Team, limits};
 
 /// What a [`Sweep`] varies and measures.
 #[derive(Clone, Debug)]
@@ -100,7 +100,9 @@ impl Sweep {
         let mut scenario = scenario.clone();
         // They describe the scenario as it is written, and measuring for them would cost time.
         scenario.set("expect=[]")?;
-        let (settings, options) = (settings.clone(), options.clone());
+        // Each run is one process's own.
+        let (settings, options) =
+            (settings.clone(), Options { team: Team::default(), ..options.clone() });
         let mut sweep = Self {
             scenario,
             settings,
@@ -117,7 +119,8 @@ impl Sweep {
     }
 
     fn check(&mut self, point: usize) -> Result<Point, Error> {
-        let mut plan = Plan::read(&self.scenario_at(point)?, &self.options.behaviors)?;
+        let mut plan =
+            Plan::read(&self.scenario_at(point)?, &self.options.behaviors, &self.options.team)?;
         plan.load_boids()?;
         let (setup, SweepSettings { burn_in, every, flock, carry, .. }) =
             (&plan.setup, &self.settings);

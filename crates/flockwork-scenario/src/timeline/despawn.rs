@@ -6,9 +6,9 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::Error;
 use crate::document::Cursor;
 use crate::schema::Vector;
+use crate::{Error, Team};
 
 /// Keeps these draws apart from every other use of the seed.
 const STREAM: u64 = u64::from_be_bytes(*b"despawns");
@@ -71,18 +71,23 @@ impl Despawn {
                 return Err(table.error(format_args!("a region is {forms}")));
             }
         }
-        let named = |key: &str, names, is_given: bool| {
-            table.get(key).filter(|_| is_given).map(|name| name.entity(names, key)).transpose()
-        };
         Ok(Self {
-            flock: named("flock", &names.flocks, keys.flock.is_some())?,
-            target: named("target", &names.targets, keys.target.is_some())?,
+            flock: keys
+                .flock
+                .as_ref()
+                .map(|_| table.nearest(&["flock"]).entity(&names.flocks, "flock"))
+                .transpose()?,
+            target: keys
+                .target
+                .as_ref()
+                .map(|_| table.nearest(&["target"]).target())
+                .transpose()?,
             stream: Random::keyed(table.key().to_string().bytes().map(u64::from)).bits(),
             keys,
         })
     }
 
-    pub fn perform(&self, world: &mut World, tick: u64) {
+    pub fn perform(&self, world: &mut World, tick: u64, team: &Team) {
         let WorldSettings { space, bounds, seed, .. } = *world.resource();
         let mut boids = world.query::<(Entity, &BoidId, &InFlock, &Position)>();
         // A flock stands for its first boid, which is never taken for being near itself.
@@ -113,7 +118,14 @@ impl Despawn {
             }
         }
         taken.sort_unstable();
-        for (.., entity) in taken.into_iter().take(count.unwrap_or(usize::MAX)) {
+        let up_to = |draw: u64| taken.partition_point(|taken| taken.0 <= draw);
+        // Those with the lowest draws of all go. The highest such draw is found a bit at a time.
+        let count = count.map_or(usize::MAX, |count| {
+            let is_few = |draw: &u64| team.sum(up_to(*draw)) <= count as u64;
+            let bits = (0..u64::BITS).rev();
+            up_to(bits.fold(0, |draw, bit| Some(draw | 1 << bit).filter(is_few).unwrap_or(draw)))
+        });
+        for (.., entity) in taken.into_iter().take(count) {
             world.despawn(entity);
         }
     }

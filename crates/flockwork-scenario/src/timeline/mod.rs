@@ -76,10 +76,10 @@ impl Timeline {
         for number in fired {
             let (despawns, population) =
                 self.events[number].read_comings_and_goings(setup, world)?;
-            despawns.iter().for_each(|despawn| despawn.perform(world, tick));
+            despawns.iter().for_each(|despawn| despawn.perform(world, tick, &setup.names.team));
             if population.count() > 0 {
                 let present = world.query_filtered::<(), With<Boid>>().query(world).count();
-                check_limit(present as u64 + population.count())?;
+                check_limit(present as u64 + population.share())?;
                 population.spawn(world, &setup.flocks);
             }
         }
@@ -177,7 +177,7 @@ impl Event {
         let table = root.nearest(&self.key.0);
         let tables = |key: &str| table.get(key).as_ref().map_or(Vec::new(), Cursor::items);
 
-        let mut population = Population::default();
+        let mut population = Population::new(&names.team);
         for mut spawn in tables("spawn") {
             let Some(name) = spawn.take("flock") else {
                 return Err(spawn

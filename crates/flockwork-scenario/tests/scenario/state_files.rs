@@ -111,3 +111,29 @@ fn a_written_state_reads_back_exactly_and_keeps_names_as_text() {
     };
     assert_eq!(states(&read), states(&written));
 }
+
+#[test]
+fn a_file_of_many_pieces_reads_as_a_whole_and_its_errors_have_the_right_lines() {
+    let rows: String = (0..40_000)
+        .map(|id| format!("{id},{id}.5,1,2,\"a note that goes\r\non for two lines\"\r\n"))
+        .collect();
+    let text = format!("id,x,y,z,note\r\n{rows}");
+    let load = |bytes: &[u8]| start_with("flocks.a.spawn.file = 'a.csv'", &[("a.csv", bytes)]);
+    let wide: Vec<u8> =
+        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.as_bytes(), &wide] {
+        let sample = load(bytes).unwrap().sample();
+        assert!(
+            sample
+                .boids()
+                .iter()
+                .map(|boid| boid.position.x)
+                .eq((0..40_000).map(|id| id as f32 + 0.5))
+        );
+    }
+    assert_refused(load(text.replace("39999.5", "oops").as_bytes()), &["line 80000", "oops"]);
+    assert_refused(
+        load(text.replace(",7.5,", ",\"7,5\",").as_bytes()),
+        &["line 16", "different decimal marks"],
+    );
+}

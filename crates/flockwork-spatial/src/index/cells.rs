@@ -18,6 +18,10 @@ impl Cells {
         Self { per_unit: if per_unit.is_normal() { per_unit.abs() } else { 1.0 } }
     }
 
+    pub fn size(self) -> f32 {
+        self.per_unit.recip()
+    }
+
     /// Larger cells, if these do not reach a coordinate as large as `farthest`.
     pub fn widened_to(mut self, farthest: f32) -> Option<Self> {
         let before = self.per_unit;

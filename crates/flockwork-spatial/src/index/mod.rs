@@ -70,6 +70,8 @@ pub struct IndexSettings {
     pub kind: IndexKind,
     /// The range of a typical query, which sizes the cells. Queries may have any range.
     pub typical_range: f32,
+    /// Sizes the cells as if some coordinate were at least this large. 0 by default.
+    pub farthest: f32,
     /// No wrapping by default. In a wrapped world the points must lie within one period.
     pub period: Period,
     /// Detected by default.
@@ -79,7 +81,23 @@ pub struct IndexSettings {
 impl IndexSettings {
     /// The defaults, for queries that reach about `typical_range`.
     pub fn new(typical_range: f32) -> Self {
-        Self { kind: IndexKind::KdTree, typical_range, period: Period::NONE, simd: Simd::Detect }
+        Self {
+            kind: IndexKind::KdTree,
+            typical_range,
+            farthest: 0.0,
+            period: Period::NONE,
+            simd: Simd::Detect,
+        }
+    }
+
+    /// The side of a cell, unless a point lies beyond `farthest`.
+    pub fn cell_size(&self) -> f32 {
+        self.cells().size()
+    }
+
+    fn cells(&self) -> Cells {
+        let cells = Cells::for_range(self.typical_range);
+        cells.widened_to(self.farthest.min(f32::MAX)).unwrap_or(cells)
     }
 }
 
@@ -124,7 +142,7 @@ impl Index {
         self.blocks.clear();
         self.hierarchy.nodes.clear();
         let threads = threads.for_size(items.len());
-        let cells = Cells::for_range(settings.typical_range);
+        let cells = settings.cells();
         self.sorter.sort(items, &point, cells, settings.simd, threads, &mut self.entries);
         by_slot.truncate(self.entries.len());
         by_slot.extend_from_slice(&items[by_slot.len()..self.entries.len()]);

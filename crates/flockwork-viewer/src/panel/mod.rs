@@ -20,7 +20,7 @@ const WIDTH: f32 = 370.0;
 
 const HELP: &str = "Space: pause\nRight: one tick\nUp, Down: speed\nR: restart\n1, 2, 3: colors\n\
     Click: select a boid, and Esc: none\nC: follow it\nF: frame everything\n\
-    Drag a target: move it\nDrag: orbit, or pan in a plane\nRight drag: pan\nWheel: zoom";
+    Drag a target: move it, with Shift if it travels\nDrag: orbit, or pan in a plane\nRight drag: pan\nWheel: zoom";
 
 pub fn plugin(app: &mut App) {
     app.add_plugins(EguiPlugin::default())

@@ -35,8 +35,10 @@ impl Tree {
             // Another kind of table may not take this one's keys, so it then starts afresh.
             if !session.tune(&setting.key, &value, setting.is_live)
                 && let Some(table) = setting.key.strip_suffix(".kind")
+                && session.tune(table, &value, setting.is_live)
             {
-                session.tune(table, &value, setting.is_live);
+                session.error =
+                    Some(format!("The other keys of `{table}` do not fit {value}, and are gone."));
             }
             self.listed = None;
         }

@@ -8,8 +8,8 @@ use flockwork_scenario::{Setting, SettingValue};
 /// What controls remember between frames, by key.
 #[derive(Default)]
 pub(super) struct Widgets {
-    /// The far end of each slider, which must not move while it is dragged.
-    ends: HashMap<String, f64>,
+    /// The ends of each slider, which must not move while it is dragged.
+    ends: HashMap<String, (f64, f64)>,
     /// Numbers that are being dragged or typed.
     numbers: HashMap<String, Vec<f64>>,
     texts: HashMap<String, String>,
@@ -67,13 +67,13 @@ impl Widgets {
             Some(_) if !is_whole => 2.0,
             _ => 20.0,
         };
-        let end = self.ends.entry(setting.key.clone()).or_insert(usual);
+        let (start, end) = self.ends.entry(setting.key.clone()).or_insert((0.0, usual));
         *end = end.max(finite.unwrap_or(0.0).abs());
         let draft = self.numbers.remove(&setting.key).and_then(|numbers| numbers.first().copied());
         let mut number = draft.or(finite).unwrap_or(value.map_or(0.0, |_| *end));
 
-        let start = if number < 0.0 { -*end } else { 0.0 };
-        let mut slider = egui::Slider::new(&mut number, start..=*end)
+        *start = if number < *start { -*end } else { *start };
+        let mut slider = egui::Slider::new(&mut number, *start..=*end)
             .clamping(egui::SliderClamping::Never)
             .update_while_editing(false);
         if draft.or(finite).is_none() {

@@ -90,6 +90,18 @@ impl<B: Behavior> Rule<B> {
 }
 
 impl<B: NeighborBehavior> Rule<B> {
+    /// Who counts as a neighbor under this rule, for a boid in `world` with these settings.
+    ///
+    /// # Errors
+    /// As for [`validate`](Self::validate).
+    pub fn perception(
+        &self,
+        world: &World,
+        boid: &BoidSettings,
+    ) -> Result<Perception, SettingError> {
+        Ok(self.narrow(self.prepared(world, boid)?.query(boid)))
+    }
+
     setters! {
         with_range => range: Some(f32),
         with_fov => fov: Some(f32),

@@ -1,6 +1,6 @@
 //! Some boids with all their state, free of entities.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
@@ -39,6 +39,10 @@ pub(super) struct Batch {
     boids: Vec<Row>,
     /// By id.
     stuns: BTreeMap<u64, Stunned>,
+    #[serde(default)]
+    unsteered: BTreeSet<u64>,
+    #[serde(default)]
+    steer_only: BTreeSet<u64>,
     /// By the name of the behavior. The boids without such a state are left out.
     states: BTreeMap<String, ByteBuf>,
 }
@@ -70,6 +74,8 @@ impl Batch {
             flocks: flocks.by_name.keys().cloned().collect(),
             boids: rows.collect(),
             stuns: boids.iter().filter_map(|&(id, boid)| Some((id.0, *world.get(boid)?))).collect(),
+            unsteered: ids_with::<Unsteered>(world, boids),
+            steer_only: ids_with::<SteerOnly>(world, boids),
             states: StateCodecs::of(world).encode(world, boids)?,
         })
     }
@@ -94,6 +100,10 @@ impl Batch {
         let states = StateCodecs::of(world).decode(&self.states)?;
         Ok(Decoded { batch: self, flocks: entities, states })
     }
+}
+
+fn ids_with<C: Component>(world: &World, boids: &[(BoidId, Entity)]) -> BTreeSet<u64> {
+    boids.iter().filter(|(_, boid)| world.get::<C>(*boid).is_some()).map(|(id, _)| id.0).collect()
 }
 
 /// A batch that is known to fit a world.
@@ -127,7 +137,7 @@ impl Decoded<'_> {
             let mut boid = match (old, flock) {
                 (Some(&old), _) => {
                     let mut boid = world.entity_mut(old);
-                    codecs.forget(boid.remove::<Stunned>());
+                    codecs.forget(boid.remove::<(Stunned, Unsteered, SteerOnly)>());
                     match flock {
                         Some(flock) => boid.insert((state, flock)),
                         None => boid.remove::<InFlock>().insert(state),
@@ -145,6 +155,12 @@ impl Decoded<'_> {
             }
             if let Some(&stunned) = self.batch.stuns.get(&id) {
                 boid.insert(stunned);
+            }
+            if self.batch.unsteered.contains(&id) {
+                boid.insert(Unsteered);
+            }
+            if self.batch.steer_only.contains(&id) {
+                boid.insert(SteerOnly);
             }
             spawned.extend(old.is_none().then(|| boid.id()));
             entities.insert(id, boid.id());

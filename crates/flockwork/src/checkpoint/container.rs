@@ -77,7 +77,7 @@ impl<R: Read> SectionReader<R> {
     }
 
     /// The next section, or `None` at the end.
-    pub fn next<T: DeserializeOwned>(&mut self) -> Result<Option<T>, CheckpointError> {
+    pub fn next(&mut self) -> Result<Option<Section>, CheckpointError> {
         let length = self.read_array()?;
         self.verify(&length)?;
         let length = u64::from_le_bytes(length);
@@ -88,9 +88,7 @@ impl<R: Read> SectionReader<R> {
         let mut bytes = Vec::new();
         self.reader.by_ref().take(length).read_to_end(&mut bytes)?;
         self.verify(&bytes)?;
-        ciborium::from_reader(&bytes[..])
-            .map(Some)
-            .map_err(|error| CheckpointError::Corrupt(format!("a section is malformed ({error})")))
+        Ok(Some(Section(bytes)))
     }
 
     fn read_array<const N: usize>(&mut self) -> Result<[u8; N], CheckpointError> {
@@ -111,5 +109,15 @@ impl<R: Read> SectionReader<R> {
             return Ok(());
         }
         Err(CheckpointError::Corrupt("a checksum does not match".into()))
+    }
+}
+
+/// One whose checksum is right.
+pub(super) struct Section(Vec<u8>);
+
+impl Section {
+    pub fn parse<T: DeserializeOwned>(self) -> Result<T, CheckpointError> {
+        ciborium::from_reader(&self.0[..])
+            .map_err(|error| CheckpointError::Corrupt(format!("a section is malformed ({error})")))
     }
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod container;
+mod parts;
 mod states;
 
 use std::collections::HashMap;
@@ -11,16 +12,16 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::batch::{Batch, Flocks};
-use self::container::{FORMAT, SectionReader, SectionWriter};
+use self::batch::{Batch, Decoded, Flocks};
+use self::container::FORMAT;
 pub(crate) use self::states::StateCodecs;
 use crate::{Boid, BoidId, Clock, NextBoidId};
 
 /// Boids in one section of a file, which bounds the memory that reading a section takes.
-const BATCH: usize = 1 << 16;
+const BATCH: usize = 1 << 14;
 
 /// All that the tick keeps between ticks: the [`Clock`], the next id, and each boid's id, flock,
-/// position, velocity, heading, orientation, stun and behavior states.
+/// position, velocity, heading, orientation and behavior states, and who moves it.
 ///
 /// Settings, rules, targets and obstacles are not in it, since your own code sets those up. A flock
 /// is known by its [`Name`], so give each one a name if there are several. The state of an
@@ -103,7 +104,10 @@ impl Checkpoint {
     /// # Errors
     /// If two flocks share a name or two boids an id, or a behavior's state does not serialize.
     pub fn of(world: &World) -> Result<Self, CheckpointError> {
-        let mut boids = boids_of(world);
+        Self::of_boids(world, boids_of(world))
+    }
+
+    fn of_boids(world: &World, mut boids: Vec<(BoidId, Entity)>) -> Result<Self, CheckpointError> {
         boids.sort_unstable();
         if let Some([(id, _), _]) = boids.array_windows().find(|[a, b]| a.0 == b.0) {
             return Err(CheckpointError::SharedId(id.0));
@@ -140,10 +144,7 @@ impl Checkpoint {
     /// # Errors
     /// If `writer` fails.
     pub fn write(&self, writer: impl Write) -> Result<(), CheckpointError> {
-        let mut sections = SectionWriter::new(writer)?;
-        sections.push(&self.header)?;
-        self.batches.iter().try_for_each(|batch| sections.push(batch))?;
-        Ok(sections.finish()?)
+        self.write_with([], writer)
     }
 
     /// Reads one checkpoint, and no byte beyond its end.
@@ -151,14 +152,7 @@ impl Checkpoint {
     /// # Errors
     /// If the bytes are not a checkpoint, or one that is cut short, corrupt or too new.
     pub fn read(reader: impl Read) -> Result<Self, CheckpointError> {
-        let mut sections = SectionReader::new(reader)?;
-        let header = sections.next()?.ok_or(CheckpointError::Truncated)?;
-        let batches: Vec<Batch> =
-            std::iter::from_fn(|| sections.next().transpose()).collect::<Result<_, _>>()?;
-        if !batches.iter().flat_map(Batch::ids).is_sorted_by(|a, b| a < b) {
-            return Err(CheckpointError::Corrupt("its boids are out of order".into()));
-        }
-        Ok(Self { header, batches })
+        Self::read_part(reader, 0, 1)
     }
 
     /// Makes the boids of `world` those of the checkpoint, and returns the ones it had to spawn.
@@ -169,11 +163,8 @@ impl Checkpoint {
     /// # Errors
     /// If the world lacks a flock or a behavior that the checkpoint needs. It is then unchanged.
     pub fn restore(&self, world: &mut World) -> Result<Vec<Entity>, CheckpointError> {
-        let flocks = Flocks::of(world)?;
-        let decoded = self.batches.iter().map(|batch| batch.decode(world, &flocks));
-        let decoded: Vec<_> = decoded.collect::<Result<_, _>>()?;
-
-        let saved: Vec<BoidId> = self.batches.iter().flat_map(Batch::ids).collect();
+        let decoded = self.decode(world, &Flocks::of(world)?)?;
+        let saved = self.ids();
         let mut kept = HashMap::new();
         for (id, entity) in boids_of(world) {
             if saved.binary_search(&id).is_err() || *kept.entry(id).or_insert(entity) != entity {
@@ -188,6 +179,17 @@ impl Checkpoint {
         world.insert_resource(self.header.clock);
         world.insert_resource(NextBoidId(self.header.next_id));
         Ok(spawned)
+    }
+
+    /// In order.
+    fn ids(&self) -> Vec<BoidId> {
+        let mut ids: Vec<BoidId> = self.batches.iter().flat_map(Batch::ids).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    fn decode(&self, world: &World, flocks: &Flocks) -> Result<Vec<Decoded<'_>>, CheckpointError> {
+        self.batches.iter().map(|batch| batch.decode(world, flocks)).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use bevy_platform::time::Instant;
 use bevy_time::Time;
 use flockwork_spatial::split_lengths;
 
-use super::{CHUNK, Clock, Frame, Profile, Snapshot, Stage, TickStats};
+use super::{CHUNK, Clock, Frame, Profile, Snapshot, Stage, TickStats, WholeWorld};
 use crate::behavior::BoidState;
 use crate::behavior::rule::HasRules;
 use crate::fault::Faults;
@@ -36,7 +36,7 @@ pub(crate) fn gather(
     mut stats: ResMut<TickStats>,
 ) {
     let start = Instant::now();
-    let Snapshot { frame, rows, profiles, groups, typical_range, outcomes, first_boids, .. } =
+    let Snapshot { frame, rows, profiles, groups, totals, outcomes, first_boids, .. } =
         &mut *snapshot;
     *frame = Frame::new(&settings, checked_bounds(&settings, &faults), *clock, time.delta_secs());
 
@@ -98,10 +98,9 @@ pub(crate) fn gather(
         },
     );
 
-    let totals = reader.totals;
-    let mean_bits = totals.range_bits.into_inner() / totals.boids.into_inner().max(1);
-    *typical_range = f32::from_bits(mean_bits as u32);
-    outcomes.begin(totals.last_entity.into_inner());
+    let Totals { boids, range_bits, last_entity } = reader.totals;
+    *totals = WholeWorld::from_totals(boids.into_inner(), range_bits.into_inner());
+    outcomes.begin(last_entity.into_inner());
     stats.durations[Stage::Gather as usize] = start.elapsed();
 }
 
@@ -204,7 +203,6 @@ impl<'a> Table<'a> {
 #[derive(Default)]
 struct Totals {
     boids: AtomicU64,
-    /// The mean of the bits of some floats is close to their geometric mean.
     range_bits: AtomicU64,
     last_entity: AtomicU32,
 }

@@ -2,20 +2,20 @@
 
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
-use flockwork_spatial::{IndexSettings, Point};
+use flockwork_spatial::Point;
 
-use super::{Snapshot, Stage, TickStats};
+use super::{Snapshot, Stage, TickStats, WholeWorld};
 use crate::WorldSettings;
 use crate::behavior::BoidState;
 
 pub(crate) fn rebuild(
-    world: Res<WorldSettings>,
+    (world, whole): (Res<WorldSettings>, Option<Res<WholeWorld>>),
     mut snapshot: ResMut<Snapshot>,
     mut stats: ResMut<TickStats>,
 ) {
     let start = Instant::now();
-    let Snapshot { frame, rows, profiles, typical_range, index, boids, .. } = &mut *snapshot;
-    let mut settings = IndexSettings::new(*typical_range);
+    let Snapshot { frame, rows, profiles, totals, index, boids, .. } = &mut *snapshot;
+    let mut settings = whole.as_deref().unwrap_or(totals).index_settings();
     (settings.kind, settings.simd, settings.period) = (world.index, frame.simd, frame.period);
     let point = |boid: &BoidState| {
         Point::new(boid.position(), boid.id().0).in_group(profiles[boid.profile as usize].group)

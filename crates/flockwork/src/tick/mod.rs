@@ -9,6 +9,7 @@ pub(crate) mod sense;
 mod snapshot;
 mod stats;
 pub(crate) mod steer;
+mod whole;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::frame::Frame;
 pub(crate) use self::snapshot::{Profile, Snapshot};
 pub use self::stats::TickStats;
+pub use self::whole::WholeWorld;
 
 /// The system sets of a tick, which run in this order.
 ///

@@ -7,8 +7,8 @@ use bevy_ecs::prelude::*;
 use flockwork_spatial::Index;
 use glam::Vec3;
 
-use super::Frame;
 use super::outcomes::Outcomes;
+use super::{Frame, WholeWorld};
 use crate::behavior::BoidState;
 use crate::{Blend, Body, BoidId, BoidSettings, Motion, Perception, Space};
 
@@ -22,8 +22,8 @@ pub(crate) struct Snapshot {
     /// group in the index.
     pub profiles: Vec<Profile>,
     pub groups: EntityHashMap<u32>,
-    /// The geometric mean of the boids' perception ranges, roughly.
-    pub typical_range: f32,
+    /// What the boids here add up to.
+    pub totals: WholeWorld,
     pub index: Index,
     /// The boids by slot: in the order of the index.
     pub boids: Vec<BoidState>,

@@ -18,7 +18,7 @@ use glam::{Quat, Vec3};
 
 pub use self::facing::Facing;
 pub(crate) use self::parents::pose_in_world;
-pub(crate) use self::read::{link_newcomers, read_driven, read_leading};
+pub(crate) use self::read::{link_newcomers, place_obstacles, read_driven, read_leading};
 pub(crate) use self::write::{Pacing, finish_tick, interpolates, write_transforms};
 use crate::{Boid, Keyframes, Orientation, Patrol, SteerOnly, Unsteered};
 
@@ -45,15 +45,8 @@ pub(crate) struct Link {
     orientation: Orientation,
     /// For how many seconds a leading entity has waited for a frame to move it.
     idle: f32,
-    velocity: VelocitySource,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum VelocitySource {
-    Tick,
-    /// From how its `Transform` moves.
-    Estimate,
-    Game,
+    /// Whether the last tick moved it.
+    was_driven: bool,
 }
 
 /// The rotation and the scale that an obstacle has from its `Transform`.
@@ -88,10 +81,14 @@ pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
                 .in_set(TransformSyncSystems)
                 .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
         )
-        // `Update` may have spawned some, or moved the parents of others.
+        // `Update` may have spawned some, or moved or changed the parents of others.
         .add_systems(
             PostUpdate,
-            (link_newcomers, write_transforms::<With<ChildOf>>)
+            (
+                link_newcomers,
+                write_transforms::<Without<ChildOf>>.run_if(any_component_removed::<ChildOf>),
+                write_transforms::<With<ChildOf>>.run_if(write::have_parents_moved),
+            )
                 .chain()
                 .in_set(TransformSyncSystems)
                 .before(TransformSystems::Propagate),

@@ -14,7 +14,7 @@ use crate::{Position, Space};
 /// A guard against a hierarchy that loops.
 const DEEPEST: usize = 1024;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Pose {
     pub to_world: Affine3A,
     to_local: Affine3A,
@@ -89,7 +89,7 @@ impl Parent<'_> {
     }
 }
 
-type Relative<'a> = (&'a Transform, Option<&'a ChildOf>);
+pub(super) type Relative<'a> = (&'a Transform, Option<&'a ChildOf>);
 
 /// What [`Parents::find`] reads.
 type Hierarchy<F> = (
@@ -100,7 +100,7 @@ type Hierarchy<F> = (
 /// For a `ParamSet`: the hierarchy above some entities, then their data.
 pub(super) type Linked<D, F> = (Hierarchy<F>, Query<'static, 'static, D, F>);
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Parents(EntityHashMap<Pose>);
 
 impl Parents {

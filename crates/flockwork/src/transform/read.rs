@@ -9,28 +9,31 @@ use glam::{Quat, Vec3};
 
 use super::facing::Corrections;
 use super::parents::{Linked, Parents};
-use super::{Driven, Facing, Leading, Link, Placement, VelocitySource};
+use super::{Driven, Facing, Leading, Link, Placement};
 use crate::tick::{CHUNK, chunks};
 use crate::{Boid, Heading, InFlock, Orientation, Position, Velocity, WorldSettings};
 
 type Newcomer<'a> = (
-    (Entity, Has<Boid>, Option<&'a ChildOf>),
+    (Entity, Option<&'a ChildOf>),
     (&'a mut Transform, &'a mut Position),
     Option<(&'a mut Heading, &'a Velocity)>,
     (Option<&'a Facing>, Option<&'a InFlock>),
 );
 
+type Unturned = (With<Boid>, With<Transform>, Without<Orientation>);
+
 /// Of the two, the `Position` counts if it is not the default.
 pub(crate) fn link_newcomers(
     mut queries: ParamSet<Linked<Newcomer<'static>, Without<Link>>>,
     (settings, facings): (Res<WorldSettings>, Query<&'static Facing>),
+    unturned: Query<Entity, Unturned>,
     mut parents: Local<Parents>,
     mut commands: Commands,
 ) {
     parents.find(queries.p0());
-    let (space, mut boids, mut others) = (settings.space, Vec::new(), Vec::new());
+    let (space, mut links) = (settings.space, Vec::new());
     let mut corrections = Corrections::new(&facings, space);
-    for ((entity, is_boid, parent), (mut transform, mut position), motion, (facing, flock)) in
+    for ((entity, parent), (mut transform, mut position), motion, (facing, flock)) in
         &mut queries.p1()
     {
         let parent = parents.of(parent);
@@ -41,11 +44,12 @@ pub(crate) fn link_newcomers(
         }
         if let Some((mut heading, velocity)) = motion
             && (heading.0, velocity.0) == (Vec3::ZERO, Vec3::ZERO)
-            && transform.rotation != Quat::IDENTITY
+            && let rotation = parent.pose().rotation * transform.rotation
+            && rotation != Quat::IDENTITY
             && let Some(correction) = corrections.of(facing.copied(), flock.copied())
         {
-            let rotation = parent.pose().rotation * transform.rotation * correction.conjugate();
-            heading.0 = space.flatten(rotation * Vec3::NEG_Z).normalize_or_zero();
+            heading.0 =
+                space.flatten(rotation * correction.conjugate() * Vec3::NEG_Z).normalize_or_zero();
         }
         let link = Link {
             translation: transform.translation,
@@ -53,17 +57,15 @@ pub(crate) fn link_newcomers(
             step: Vec3::ZERO,
             orientation: Orientation::default(),
             idle: 0.0,
-            velocity: VelocitySource::Tick,
+            was_driven: false,
         };
-        if is_boid {
-            boids.push((entity, (link, Orientation::default())))
-        } else {
-            others.push((entity, link))
-        }
+        links.push((entity, link));
     }
-    if boids.len() + others.len() > 0 {
-        commands.try_insert_batch_if_new(boids);
-        commands.try_insert_batch_if_new(others);
+    if !(links.is_empty() && unturned.is_empty()) {
+        commands.try_insert_batch(links);
+        commands.try_insert_batch(Vec::from_iter(
+            unturned.iter().map(|boid| (boid, Orientation::default())),
+        ));
     }
 }
 
@@ -112,7 +114,7 @@ pub(crate) fn read_driven(
 
 type Leader<'a> = (
     (&'a mut Transform, Option<&'a ChildOf>),
-    (&'a mut Position, Option<&'a mut Velocity>, Option<&'a mut Placement>),
+    (&'a mut Position, Option<&'a mut Velocity>),
     &'a mut Link,
 );
 
@@ -125,51 +127,54 @@ pub(crate) fn read_leading(
     let frame = frames.map_or(Duration::ZERO, |frames| frames.elapsed());
     let is_same_frame = std::mem::replace(&mut *last_frame, frame) == frame && !frame.is_zero();
     let WorldSettings { space, bounds, .. } = *settings;
-    for ((mut transform, parent), (mut position, velocity, placement), mut link) in
-        &mut queries.p1()
-    {
+    for ((mut transform, parent), (mut position, velocity), mut link) in &mut queries.p1() {
         let parent = parents.of(parent);
-        let mut step = Vec3::ZERO;
-        if position.0 != link.position
-            && !parent.differ(link.translation, transform.translation, space)
-        {
+        // What the tick has just let go of is drawn a little behind where it is.
+        let lags = std::mem::take(&mut link.was_driven)
+            && !parent.differ(link.translation, transform.translation, space);
+        if lags || position.0 != link.position {
             transform.translation = parent.place(transform.translation, position.0, space);
         } else {
             let now =
                 Vec3::select(space.axes(), parent.world_point(transform.translation), position.0);
-            step = bounds.offset(space, link.position, now);
             position.set_if_neq(Position(now));
+            let step = bounds.offset(space, link.position, now);
+            velocity.into_iter().for_each(|velocity| {
+                link.estimate(velocity, step, time.delta_secs(), is_same_frame)
+            });
         }
         (link.translation, link.position, link.step) =
             (transform.translation, position.0, Vec3::ZERO);
-        if let Some(mut placement) = placement {
-            let pose = parent.pose();
-            let (rotation, scale) =
-                (pose.rotation * transform.rotation, pose.scale * transform.scale);
-            placement.set_if_neq(Placement { rotation, scale });
-        }
-        if let Some(velocity) = velocity {
-            link.estimate(velocity, step, time.delta_secs(), is_same_frame);
-        }
     }
 }
 
 impl Link {
-    /// Sets the velocity from the `step` since the last tick, unless the game has ever set it.
+    /// Sets the velocity from the `step` since the last tick, unless the game has just set it.
     fn estimate(&mut self, mut velocity: Mut<Velocity>, step: Vec3, dt: f32, is_same_frame: bool) {
-        match self.velocity {
-            // The place that it was last seen at may be where the tick left it, or where it spawned.
-            VelocitySource::Tick => self.velocity = VelocitySource::Estimate,
-            VelocitySource::Estimate if velocity.is_changed() => {
-                self.velocity = VelocitySource::Game
-            }
-            // What a game moves once a frame stands still for the frame's later ticks.
-            VelocitySource::Estimate if step == Vec3::ZERO && is_same_frame => self.idle += dt,
-            VelocitySource::Estimate => {
-                let estimate = step / (std::mem::take(&mut self.idle) + dt);
-                velocity.0 = if estimate.is_finite() { estimate } else { Vec3::ZERO };
-            }
-            VelocitySource::Game => {}
+        // What a game moves once a frame stands still for the frame's later ticks.
+        if step == Vec3::ZERO && is_same_frame {
+            self.idle += dt;
+            return;
         }
+        let estimate = step / (std::mem::take(&mut self.idle) + dt);
+        if !velocity.is_changed() {
+            velocity.0 = if estimate.is_finite() { estimate } else { Vec3::ZERO };
+        }
+    }
+}
+
+type Placed<'a> = (&'a Transform, Option<&'a ChildOf>, &'a mut Placement);
+
+pub(crate) fn place_obstacles(
+    mut queries: ParamSet<Linked<Placed<'static>, With<Placement>>>,
+    mut parents: Local<Parents>,
+) {
+    parents.find(queries.p0());
+    for (transform, parent, mut placement) in &mut queries.p1() {
+        let pose = *parents.of(parent).pose();
+        placement.set_if_neq(Placement {
+            rotation: pose.rotation * transform.rotation,
+            scale: pose.scale * transform.scale,
+        });
     }
 }

@@ -9,8 +9,8 @@ use bevy_transform::components::Transform;
 use glam::{Quat, Vec3, Vec4};
 
 use super::facing::Corrections;
-use super::parents::{Linked, Parents};
-use super::{Driven, Facing, Link, VelocitySource};
+use super::parents::{Linked, Parents, Relative};
+use super::{Driven, Facing, Link};
 use crate::tick::{CHUNK, Frame, Snapshot, chunks};
 use crate::{InFlock, Orientation, Position, WorldSettings};
 
@@ -51,10 +51,23 @@ pub(crate) fn finish_tick(
             for (row, (position, link)) in positions.iter().zip(links).enumerate() {
                 (link.step, link.position) = (frame.offset(link.position, position.0), position.0);
                 link.orientation = orientations.map_or(link.orientation, |all| all[row]);
-                link.velocity = VelocitySource::Tick;
+                link.was_driven = true;
             }
         },
     );
+}
+
+type Followed = (Driven, With<Link>);
+
+/// Whether the parents are other than they were a frame ago.
+pub(super) fn have_parents_moved(
+    (children, all): (Query<&ChildOf, Followed>, Query<Relative<'static>>),
+    adopted: Query<(), (Followed, Changed<ChildOf>)>,
+    mut before: Local<Parents>,
+) -> bool {
+    let mut now = Parents::default();
+    now.find((children, all));
+    std::mem::replace(&mut *before, now) != *before || !adopted.is_empty()
 }
 
 type Shown<'a> = (

@@ -275,8 +275,8 @@ fn the_velocity_of_what_the_game_moves_is_estimated_unless_the_game_gives_it() {
         sky.0.add_systems(Update, walk);
         let [player, told] = [(); 2].map(|()| sky.spawn((Unsteered, Transform::default())).id());
         sky.play(10);
-        sky.get_mut::<Velocity>(told).unwrap().0 = Vec3::Y;
         for _ in 0..30 {
+            sky.get_mut::<Velocity>(told).unwrap().0 = Vec3::Y;
             sky.play(1);
             assert!(
                 (2.0..4.0).contains(&sky.velocity(player).x),
@@ -286,6 +286,8 @@ fn the_velocity_of_what_the_game_moves_is_estimated_unless_the_game_gives_it() {
         }
         assert!(sky.velocity(told) == Vec3::Y && sky.heading(player).distance(Vec3::X) < 1e-6);
         assert!((sky.transform(player).translation.x - 120.0 / frames as f32).abs() < 1e-4);
+        sky.play(10);
+        assert!(sky.velocity(told).x > 2.0, "the estimate takes over again");
     }
 }
 
@@ -317,4 +319,55 @@ fn keyframes_move_a_transform() {
     let lift = sky.spawn((frames, Transform::default())).id();
     sky.play(125);
     assert!((sky.drawn(lift).translation().x - 51.15).abs() < 1e-3);
+}
+
+#[test]
+fn a_checkpoint_brings_back_a_walking_player() {
+    let mut sky = Sky::game(WorldSettings::default(), 50.0, 50.0);
+    let player = sky.spawn((Unsteered, Transform::from_xyz(1.0, 0.0, 0.0))).id();
+    sky.play(2);
+    let checkpoint = flockwork::Checkpoint::of(&sky).unwrap();
+    sky.transform(player).translation.x = 50.0;
+    sky.play(2);
+    sky.transform(player).translation.x = 51.0;
+    checkpoint.restore(&mut sky).unwrap();
+    sky.play(2);
+    assert_eq!((sky.drawn(player).translation(), sky.velocity(player)), (Vec3::X, Vec3::ZERO));
+
+    sky.despawn(player);
+    let reborn = checkpoint.restore(&mut sky).unwrap()[0];
+    assert!(sky.entity(reborn).contains::<Unsteered>());
+}
+
+#[test]
+fn a_boid_that_changes_hands_or_parents_does_not_jump() {
+    let mut sky = Sky::game(WorldSettings::default(), 30.0, 144.0);
+    let parent = sky.spawn(Transform::from_xyz(0.0, 40.0, 0.0)).id();
+    let late = sky.spawn((Velocity(Vec3::X), Transform::default(), ChildOf(parent))).id();
+    sky.play(10);
+    sky.entity_mut(late).insert((Boid, Velocity(Vec3::X * 5.0)));
+    sky.play(12);
+    assert!(sky.drawn(late).forward().distance(Vec3::X) < 1e-4);
+
+    let orphan = |child: Single<Entity, With<ChildOf>>, mut commands: Commands| {
+        _ = commands.entity(*child).remove::<ChildOf>()
+    };
+    sky.0.add_systems(Update, orphan);
+    sky.play(1);
+    assert_eq!(sky.drawn(late).translation().y, 40.0);
+
+    let place = sky.position(late);
+    sky.entity_mut(late).insert(Unsteered);
+    sky.play(10);
+    assert_eq!((sky.position(late), sky.drawn(late).translation()), (place, place));
+}
+
+#[test]
+fn an_obstacle_on_keyframes_has_the_size_of_its_transform() {
+    let mut sky = Sky::new();
+    let (ball, still) =
+        (Shape::sphere(Vec3::ZERO, 1.0).unwrap(), Keyframes::new([(0.0, Vec3::X * 9.0)]).unwrap());
+    sky.spawn((Obstacle::new(ball), still, Transform::from_scale(Vec3::splat(4.0))));
+    sky.run(1);
+    assert_eq!(sky.resource::<Geometry>().distance(Vec3::ZERO, 99.0), Some(5.0));
 }

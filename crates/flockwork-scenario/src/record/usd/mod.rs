@@ -3,6 +3,7 @@
 //! The format keeps all the samples of an attribute together. So each attribute is gathered in a
 //! nameless file beside the output, and those are joined at the end.
 
+mod rotations;
 mod stage;
 mod track;
 
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 use glam::{Quat, Vec3};
 
+use self::rotations::Rotations;
 use self::track::Track;
 use crate::setup::FlockInfo;
 use crate::{Error, OutputFile, Sample};
@@ -86,8 +88,7 @@ pub(super) struct Usd {
     span: Option<(f64, f64)>,
     flocks: Arc<[FlockInfo]>,
     tracks: Tracks,
-    /// By id, as last written.
-    rotations: Vec<(u64, Quat)>,
+    rotations: Rotations,
 }
 
 struct Tracks {
@@ -98,6 +99,13 @@ struct Tracks {
     rotations: Track,
     widths: Track,
     extents: Track,
+}
+
+impl Tracks {
+    fn all(&mut self) -> [&mut Track; 7] {
+        let Self { ids, flocks, positions, velocities, rotations, widths, extents } = self;
+        [ids, flocks, positions, velocities, rotations, widths, extents]
+    }
 }
 
 impl Usd {
@@ -124,7 +132,7 @@ impl Usd {
             settings: settings.clone(),
             span: None,
             flocks: Arc::default(),
-            rotations: Vec::new(),
+            rotations: Rotations::new(&file).map_err(|error| file.failed(error))?,
             file,
             frames_per_second,
             tracks,
@@ -143,34 +151,26 @@ impl Usd {
             self.flocks = sample.flocks.clone();
         }
         self.span = Some((self.span.map_or(code, |(first, _)| first), code));
-        self.follow_rotations(sample);
 
-        let (boids, up, tracks) = (sample.boids(), self.settings.up_axis, &mut self.tracks);
-        let positions = boids.iter().map(|boid| up.place(boid.position));
-        let reach = 2.0 * boids.iter().map(|boid| sample.radius(boid)).fold(0.0, f32::max);
-        let corners = [positions.clone().reduce(Vec3::min), positions.clone().reduce(Vec3::max)];
-        let [low, high] = corners.map(Option::unwrap_or_default);
-        tracks.ids.push(code, boids.iter().map(|boid| boid.id.cast_signed()))?;
-        tracks.flocks.push(code, boids.iter().map(|boid| boid.flock as i64))?;
-        tracks.positions.push(code, positions)?;
-        tracks.velocities.push(code, boids.iter().map(|boid| up.place(boid.velocity)))?;
-        tracks.rotations.push(code, self.rotations.iter().map(|&(_, turn)| up.turn(turn)))?;
-        tracks.widths.push(code, boids.iter().map(|boid| 2.0 * sample.radius(boid)))?;
-        tracks.extents.push(code, [low - reach, high + reach])
-    }
-
-    /// Of the two quaternions for a rotation, takes the one near the last sample's, which may be
-    /// many ticks ago.
-    fn follow_rotations(&mut self, sample: &Sample) {
-        let mut earlier = std::mem::take(&mut self.rotations).into_iter().peekable();
-        self.rotations.extend(sample.boids().iter().map(|boid| {
-            while earlier.next_if(|&(id, _)| id < boid.id).is_some() {}
-            let (now, before) = (sample.rotation(boid), earlier.next_if(|&(id, _)| id == boid.id));
-            (
-                boid.id,
-                if before.is_some_and(|(_, before)| before.dot(now) < 0.0) { -now } else { now },
-            )
-        }));
+        let (up, tracks) = (self.settings.up_axis, &mut self.tracks);
+        let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
+        tracks.all().into_iter().try_for_each(|track| track.begin(code))?;
+        for boid in sample.in_order() {
+            let (position, width) = (up.place(boid.position), 2.0 * sample.radius(&boid));
+            (low, high) = (low.min(position - width), high.max(position + width));
+            tracks.ids.push(boid.id.cast_signed())?;
+            tracks.flocks.push(boid.flock as i64)?;
+            tracks.positions.push(position)?;
+            tracks.velocities.push(up.place(boid.velocity))?;
+            tracks
+                .rotations
+                .push(up.turn(self.rotations.follow(boid.id, sample.rotation(&boid))?))?;
+            tracks.widths.push(width)?;
+        }
+        let corners = if low.x <= high.x { [low, high] } else { [Vec3::ZERO; 2] };
+        corners.into_iter().try_for_each(|corner| tracks.extents.push(corner))?;
+        tracks.all().into_iter().try_for_each(Track::end)?;
+        self.rotations.turn_over()
     }
 
     pub fn finish(mut self) -> Result<(), Error> {

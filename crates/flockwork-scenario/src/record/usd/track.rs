@@ -5,28 +5,37 @@ use std::io::{self, BufWriter, Seek, Write};
 
 use glam::{Quat, Vec3};
 
-pub(super) struct Track(BufWriter<File>);
+pub(super) struct Track {
+    file: BufWriter<File>,
+    /// What goes before the next item.
+    separator: &'static [u8],
+}
 
 impl Track {
     pub fn new(scratch: File) -> Self {
-        Self(BufWriter::new(scratch))
+        Self { file: BufWriter::new(scratch), separator: b"" }
     }
 
-    pub fn push(
-        &mut self,
-        code: f64,
-        items: impl IntoIterator<Item = impl Item>,
-    ) -> io::Result<()> {
-        write!(self.0, "            {code}: ")?;
-        write_list(&mut self.0, items)?;
-        writeln!(self.0, ",")
+    /// Starts the sample at a time code.
+    pub fn begin(&mut self, code: f64) -> io::Result<()> {
+        self.separator = b"";
+        write!(self.file, "            {code}: [")
+    }
+
+    pub fn push(&mut self, item: impl Item) -> io::Result<()> {
+        self.file.write_all(std::mem::replace(&mut self.separator, b", "))?;
+        item.write(&mut self.file)
+    }
+
+    pub fn end(&mut self) -> io::Result<()> {
+        writeln!(self.file, "],")
     }
 
     /// Writes the attribute that `declaration` gives the type and the name of.
     pub fn copy_to(&mut self, out: &mut impl Write, declaration: &str) -> io::Result<()> {
         writeln!(out, "        {declaration}.timeSamples = {{")?;
-        self.0.rewind()?;
-        io::copy(self.0.get_mut(), out)?;
+        self.file.rewind()?;
+        io::copy(self.file.get_mut(), out)?;
         writeln!(out, "        }}")
     }
 }

@@ -149,11 +149,20 @@ pub(crate) fn orient(
         snapshot.frame.simd.run(
             #[inline(always)]
             || {
-                for (row, orientation) in orientations.iter_mut().enumerate() {
-                    if let Some((_, settings)) = snapshot.steered(entities[row]) {
-                        orientation.follow(headings[row].0, velocities[row].length(), settings);
-                    }
-                }
+                let Frame { space, dt, .. } = snapshot.frame;
+                Orientation::follow(
+                    orientations,
+                    space,
+                    dt,
+                    #[inline(always)]
+                    |row| {
+                        Some((
+                            headings[row].0,
+                            velocities[row].length(),
+                            snapshot.steered(entities[row])?.1,
+                        ))
+                    },
+                );
             },
         );
     });

@@ -1,0 +1,154 @@
+//! Copies of the boids that a rank's own can see.
+//!
+//! What a rank needs follows from where its boids are, not from its region. So it does not matter
+//! how narrow a region is, or how many lie within one range.
+
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use bytemuck::{Pod, Zeroable};
+use flockwork::WholeWorld;
+use flockwork::prelude::*;
+use flockwork_scenario::FlockInfo;
+use glam::Vec3;
+
+use crate::place_in;
+use crate::wire::Wire;
+
+/// All that a behavior can read from a neighbor.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Lent {
+    id: u64,
+    flock: u32,
+    /// The position, the velocity and the heading.
+    vectors: [[f32; 3]; 3],
+}
+
+/// The boids of one flock on one rank: how many, and the box around them.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Extent {
+    count: u64,
+    corners: [[f32; 3]; 2],
+}
+
+/// All that lies within `reach` of a box.
+#[derive(Clone, Copy)]
+struct Zone {
+    center: Vec3,
+    half: Vec3,
+    reach: f32,
+}
+
+impl Zone {
+    fn around(extent: &Extent, reach: f32) -> Self {
+        let [min, max] = extent.corners.map(Vec3::from);
+        Self { center: min.midpoint(max), half: (max - min) / 2.0, reach }
+    }
+
+    /// Whether it meets the box around `center`. `period` is infinite where nothing wraps.
+    #[inline]
+    fn meets(&self, center: Vec3, half: Vec3, period: Vec3) -> bool {
+        let apart = (center - self.center).abs();
+        let gap = (apart.min(period - apart) - self.half - half).max(Vec3::ZERO);
+        gap.length_squared() <= self.reach * self.reach
+    }
+}
+
+/// Spawns the copies that this rank needs for a tick, and returns them.
+pub fn borrow(world: &mut World, flocks: &[FlockInfo], wire: &Wire) -> Vec<Entity> {
+    let place = place_in(world);
+    let mut boids = world.query::<(&BoidId, &InFlock, &Position, &Velocity, &Heading)>();
+    let numbers: EntityHashMap<u32> = flocks.iter().map(|flock| flock.entity).zip(0..).collect();
+    let mut last = (Entity::PLACEHOLDER, None);
+    let mut number_of = |flock: &InFlock| {
+        if flock.0 != last.0 {
+            last = (flock.0, numbers.get(&flock.0).copied());
+        }
+        last.1
+    };
+
+    let mut own = vec![(0, Vec3::MAX, Vec3::MIN); flocks.len()];
+    for (_, flock, position, ..) in boids.iter(world) {
+        if let Some(number) = number_of(flock) {
+            let ((count, min, max), place) = (&mut own[number as usize], place(position));
+            (*count, *min, *max) = (*count + 1, min.min(place), max.max(place));
+        }
+    }
+    let own = own
+        .into_iter()
+        .map(|(count, min, max)| Extent { count, corners: [min.into(), max.into()] });
+    let extents = wire.gather(own.collect());
+    let whole = whole_world(&extents, flocks);
+    let period = period(world.resource());
+    let zones = zones_nearby(&extents, flocks, whole.margin(), period, wire.rank);
+
+    let mut copies = vec![Vec::new(); wire.size];
+    for (id, flock, position, velocity, heading) in boids.iter(world) {
+        let place = place(position);
+        for (rank, zones) in &zones {
+            if zones.iter().any(|zone| zone.meets(place, Vec3::ZERO, period))
+                && let Some(flock) = number_of(flock)
+            {
+                let vectors = [position.0, velocity.0, heading.0].map(Into::into);
+                copies[*rank].push(Lent { id: id.0, flock, vectors });
+            }
+        }
+    }
+    world.insert_resource(whole);
+    let copies =
+        wire.exchange_lists(&copies).concat().into_iter().map(|Lent { id, flock, vectors }| {
+            let [position, velocity, heading] = vectors.map(Vec3::from);
+            let state = (Position(position), Velocity(velocity), Heading(heading));
+            (Boid, Unsteered, BoidId(id), InFlock(flocks[flock as usize].entity), state)
+        });
+    world.spawn_batch(copies).collect()
+}
+
+/// The flocks that have boids on a rank, with their extents there.
+fn present<'a>(
+    extents: &'a [Extent],
+    flocks: &'a [FlockInfo],
+) -> impl Iterator<Item = (&'a Extent, &'a FlockInfo)> {
+    extents.iter().zip(flocks).filter(|(extent, _)| extent.count > 0)
+}
+
+fn whole_world(extents: &[Vec<Extent>], flocks: &[FlockInfo]) -> WholeWorld {
+    let parts =
+        extents.iter().flat_map(|extents| present(extents, flocks)).map(|(extent, flock)| {
+            let farthest =
+                extent.corners.as_flattened().iter().fold(0.0, |most, at| at.abs().max(most));
+            WholeWorld::of(extent.count, flock.settings.perception().range, farthest)
+        });
+    parts.fold(WholeWorld::default(), WholeWorld::and)
+}
+
+fn period(settings: &WorldSettings) -> Vec3 {
+    let Bounds::Wrap { min, max } = settings.bounds else { return Vec3::INFINITY };
+    Vec3::select(settings.space.axes(), max - min, Vec3::INFINITY)
+}
+
+/// For each other rank, the zones that it looks into and in which `rank` may have boids.
+fn zones_nearby(
+    extents: &[Vec<Extent>],
+    flocks: &[FlockInfo],
+    margin: f32,
+    period: Vec3,
+    rank: usize,
+) -> Vec<(usize, Vec<Zone>)> {
+    let own: Vec<Zone> =
+        present(&extents[rank], flocks).map(|(extent, _)| Zone::around(extent, 0.0)).collect();
+    let others =
+        extents.iter().enumerate().filter(|&(other, _)| other != rank).map(|(other, extents)| {
+            let looking = present(extents, flocks).filter(|(_, flock)| flock.reach > 0.0);
+            let zones =
+                looking.map(|(extent, flock)| Zone::around(extent, 1.001 * flock.reach + margin));
+            (
+                other,
+                zones
+                    .filter(|zone| own.iter().any(|own| zone.meets(own.center, own.half, period)))
+                    .collect::<Vec<_>>(),
+            )
+        });
+    others.filter(|(_, zones)| !zones.is_empty()).collect()
+}

@@ -1,0 +1,117 @@
+//! Processes that run one scenario together.
+//!
+//! Each has all the settings and some of the boids, and runs the same code. Whatever needs all the
+//! boids is *collective*: every process must call it, in the same order.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bevy_ecs::world::World;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, FlockInfo};
+
+/// What joins the processes of a [`Team`], and moves boids between them. All but the first two
+/// methods are collective.
+pub trait Teamwork: Send + Sync {
+    /// This process's number, from 0.
+    fn rank(&self) -> usize;
+
+    /// The number of processes.
+    fn size(&self) -> usize;
+
+    /// Sends each process its message, and returns the one from each.
+    fn exchange(&self, messages: Vec<Vec<u8>>) -> Vec<Vec<u8>>;
+
+    /// Moves each boid to the process whose region it is in.
+    ///
+    /// # Errors
+    /// If a boid's state cannot be carried over.
+    fn regroup(&self, world: &mut World) -> Result<(), Error>;
+
+    /// Runs `tick`, during which `world` also has copies of the boids that its own can see.
+    fn with_halo(&self, world: &mut World, flocks: &[FlockInfo], tick: &mut dyn FnMut(&mut World));
+}
+
+/// The processes that share a [`Simulation`](crate::Simulation). The default is this one alone.
+///
+/// In a team, each process must make the same calls on its simulation, its samples and its writers.
+/// Rank 0 writes the files, and the others write to [`OutputFile::sink`](crate::OutputFile::sink).
+#[derive(Clone, Default)]
+pub struct Team(pub(crate) Option<Arc<dyn Teamwork>>);
+
+impl Team {
+    /// The processes that `teamwork` joins.
+    pub fn new(teamwork: Arc<dyn Teamwork>) -> Self {
+        Self(Some(teamwork).filter(|teamwork| teamwork.size() > 1))
+    }
+
+    /// This process's number, from 0.
+    pub fn rank(&self) -> usize {
+        self.0.as_ref().map_or(0, |teamwork| teamwork.rank())
+    }
+
+    /// The number of processes.
+    pub fn size(&self) -> usize {
+        self.0.as_ref().map_or(1, |teamwork| teamwork.size())
+    }
+
+    /// Each process's `value`, by rank. Collective.
+    ///
+    /// # Panics
+    /// If the processes are not all in this call with the same type.
+    pub fn gather<T: Serialize + DeserializeOwned>(&self, value: T) -> Vec<T> {
+        let Some(teamwork) = &self.0 else { return vec![value] };
+        teamwork.exchange(vec![encode(&value); teamwork.size()]).into_iter().map(decode).collect()
+    }
+
+    /// Gives each process its one of `values`, and returns the one from each. Collective.
+    pub(crate) fn exchange<T: Serialize + DeserializeOwned>(&self, values: Vec<T>) -> Vec<T> {
+        let Some(teamwork) = &self.0 else { return values };
+        teamwork.exchange(values.iter().map(encode).collect()).into_iter().map(decode).collect()
+    }
+
+    /// For rank 0, each process's `value`. For the others, nothing. Collective.
+    pub(crate) fn collect<T: Serialize + DeserializeOwned>(&self, value: T) -> Vec<T> {
+        let mut values: Vec<Option<T>> = vec![Some(value)];
+        values.resize_with(self.size(), || None);
+        self.exchange(values).into_iter().flatten().collect()
+    }
+
+    /// Collective.
+    pub(crate) fn sum(&self, count: usize) -> u64 {
+        self.gather(count as u64).into_iter().sum()
+    }
+
+    pub(crate) fn is_split(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Whether this process is the one to make the boid with this number.
+    pub(crate) fn makes(&self, number: u64) -> bool {
+        number % self.size() as u64 == self.rank() as u64
+    }
+}
+
+/// The error for `what`, which would need boids that a process does not have.
+pub(crate) fn not_across_ranks(what: impl fmt::Display) -> Error {
+    Error::input(format_args!("{what} cannot be split across ranks"))
+        .with_help("run it in one process")
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    ciborium::into_writer(value, &mut bytes).expect("plain data can be written to memory");
+    bytes
+}
+
+fn decode<T: DeserializeOwned>(bytes: Vec<u8>) -> T {
+    ciborium::from_reader(&bytes[..]).expect("all processes are in the same call")
+}
+
+impl fmt::Debug for Team {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "rank {} of {}", self.rank(), self.size())
+    }
+}
