@@ -96,7 +96,7 @@ impl Bench {
             report["boid_ticks_per_second"] = json!(rate);
             report["threads"] = json!(threads);
             report["simd"] = json!(simd);
-            report["ranks"] = json!(ranks);
+            report["boids_by_rank"] = json!(options.team.gather(outcome.sample.boids().len()));
             report["bytes_per_tick"] = json!(bytes_per_tick);
             return console::print_json(&report);
         }

@@ -9,6 +9,9 @@ use flockwork_scenario::{Error, Team};
 /// Where launchers tell a process how many there are.
 const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
 
+/// Set by those who start several processes that are to work apart.
+const ALONE: &str = "FLOCKWORK_ALONE";
+
 static TEAM: OnceLock<Team> = OnceLock::new();
 
 #[cfg(feature = "mpi")]
@@ -40,15 +43,17 @@ pub fn run(command: impl FnOnce() -> Result<(), Error>) -> u8 {
     };
     let size =
         SIZE_VARIABLES.iter().find_map(|name| std::env::var(name).ok()?.parse::<usize>().ok());
-    if size.unwrap_or(1) == 1 {
+    if size.unwrap_or(1) == 1 || std::env::var_os(ALONE).is_some() {
         return command().map_or_else(report, |()| 0);
     }
 
     #[cfg(not(feature = "mpi"))]
-    return report(
-        Error::input("several processes were started, and this build cannot join them")
-            .with_help("build it with `--features mpi`"),
-    );
+    {
+        crate::console::note(&format!(
+            "without the `mpi` feature, each process works alone; {ALONE}=1 says that is meant"
+        ));
+        command().map_or_else(report, |()| 0)
+    }
     #[cfg(feature = "mpi")]
     {
         let joined = |cluster: &flockwork_mpi::Cluster| {
@@ -61,6 +66,10 @@ pub fn run(command: impl FnOnce() -> Result<(), Error>) -> u8 {
                 ));
             }
             CLUSTER.get_or_init(|| cluster.clone());
+            (team().agree("their arguments", Vec::from_iter(std::env::args_os().skip(1))))
+                .map_err(|error| {
+                    error.with_help(format_args!("for runs that are apart, set {ALONE}=1"))
+                })?;
             command()
         };
         flockwork_mpi::run(joined, |error| _ = report(error))

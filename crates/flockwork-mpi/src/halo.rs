@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use flockwork::WholeWorld;
 use flockwork::prelude::*;
 use flockwork_scenario::FlockInfo;
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use crate::place_in;
 use crate::wire::Wire;
@@ -35,22 +35,22 @@ struct Extent {
 /// All that lies within `reach` of a box.
 #[derive(Clone, Copy)]
 struct Zone {
-    center: Vec3,
-    half: Vec3,
+    center: Vec3A,
+    half: Vec3A,
     reach: f32,
 }
 
 impl Zone {
     fn around(extent: &Extent, reach: f32) -> Self {
-        let [min, max] = extent.corners.map(Vec3::from);
+        let [min, max] = extent.corners.map(Vec3A::from);
         Self { center: min.midpoint(max), half: (max - min) / 2.0, reach }
     }
 
     /// Whether it meets the box around `center`. `period` is infinite where nothing wraps.
     #[inline]
-    fn meets(&self, center: Vec3, half: Vec3, period: Vec3) -> bool {
+    fn meets(&self, center: Vec3A, half: Vec3A, period: Vec3A) -> bool {
         let apart = (center - self.center).abs();
-        let gap = (apart.min(period - apart) - self.half - half).max(Vec3::ZERO);
+        let gap = (apart.min(period - apart) - self.half - half).max(Vec3A::ZERO);
         gap.length_squared() <= self.reach * self.reach
     }
 }
@@ -68,7 +68,7 @@ pub fn borrow(world: &mut World, flocks: &[FlockInfo], wire: &Wire) -> Vec<Entit
         last.1
     };
 
-    let mut own = vec![(0, Vec3::MAX, Vec3::MIN); flocks.len()];
+    let mut own = vec![(0, Vec3A::MAX, Vec3A::MIN); flocks.len()];
     for (_, flock, position, ..) in boids.iter(world) {
         if let Some(number) = number_of(flock) {
             let ((count, min, max), place) = (&mut own[number as usize], place(position));
@@ -87,7 +87,7 @@ pub fn borrow(world: &mut World, flocks: &[FlockInfo], wire: &Wire) -> Vec<Entit
     for (id, flock, position, velocity, heading) in boids.iter(world) {
         let place = place(position);
         for (rank, zones) in &zones {
-            if zones.iter().any(|zone| zone.meets(place, Vec3::ZERO, period))
+            if zones.iter().any(|zone| zone.meets(place, Vec3A::ZERO, period))
                 && let Some(flock) = number_of(flock)
             {
                 let vectors = [position.0, velocity.0, heading.0].map(Into::into);
@@ -123,9 +123,9 @@ fn whole_world(extents: &[Vec<Extent>], flocks: &[FlockInfo]) -> WholeWorld {
     parts.fold(WholeWorld::default(), WholeWorld::and)
 }
 
-fn period(settings: &WorldSettings) -> Vec3 {
-    let Bounds::Wrap { min, max } = settings.bounds else { return Vec3::INFINITY };
-    Vec3::select(settings.space.axes(), max - min, Vec3::INFINITY)
+fn period(settings: &WorldSettings) -> Vec3A {
+    let Bounds::Wrap { min, max } = settings.bounds else { return Vec3A::INFINITY };
+    Vec3::select(settings.space.axes(), max - min, Vec3::INFINITY).into()
 }
 
 /// For each other rank, the zones that it looks into and in which `rank` may have boids.
@@ -133,7 +133,7 @@ fn zones_nearby(
     extents: &[Vec<Extent>],
     flocks: &[FlockInfo],
     margin: f32,
-    period: Vec3,
+    period: Vec3A,
     rank: usize,
 ) -> Vec<(usize, Vec<Zone>)> {
     let own: Vec<Zone> =

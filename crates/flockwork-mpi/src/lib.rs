@@ -14,7 +14,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bevy_ecs::world::World;
+use flockwork::{Bounds, Position, WorldSettings};
 use flockwork_scenario::{Error, FlockInfo, Team, Teamwork};
+use glam::{Vec3, Vec3A};
 
 use self::regions::Regions;
 use self::wire::{Stopped, Wire};
@@ -120,7 +122,16 @@ impl Teamwork for Shared {
 }
 
 /// Where the tick has a boid: within the space, and inside the seam.
-fn place_in(world: &World) -> impl Fn(&flockwork::Position) -> glam::Vec3 + use<> {
-    let flockwork::WorldSettings { space, bounds, .. } = *world.resource();
-    move |position| bounds.wrap(space, space.flatten(position.0))
+fn place_in(world: &World) -> impl Fn(&Position) -> Vec3A + use<> {
+    let WorldSettings { space, bounds, .. } = *world.resource();
+    let in_space = Vec3A::from(space.flatten(Vec3::ONE));
+    let wraps = matches!(bounds, Bounds::Wrap { .. });
+    let (min, max) =
+        bounds.corners().filter(|_| wraps).unwrap_or((Vec3::NEG_INFINITY, Vec3::INFINITY));
+    let (min, max) =
+        (Vec3A::from(space.flatten(min)), Vec3A::from(Vec3::select(space.axes(), max, Vec3::ONE)));
+    move |position| match Vec3A::from(position.0) * in_space {
+        place if (place.cmpge(min) & place.cmplt(max)).all() => place,
+        place => bounds.wrap(space, place.into()).into(),
+    }
 }

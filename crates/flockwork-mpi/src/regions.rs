@@ -5,7 +5,7 @@
 
 use bevy_ecs::prelude::*;
 use flockwork::{Boid, BoidId, Position, Random};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use crate::place_in;
 use crate::wire::Wire;
@@ -24,10 +24,13 @@ pub struct Regions {
     /// The cut between each rank and the one before it: an axis, and where the higher side begins.
     cuts: Vec<(usize, f32)>,
     resting: u32,
+    /// The number of boids that the cuts were made for.
+    total: u64,
 }
 
 impl Regions {
-    pub fn owner(&self, place: Vec3) -> usize {
+    #[inline]
+    pub fn owner(&self, place: Vec3A) -> usize {
         let (mut first, mut end) = (0, self.cuts.len());
         while end - first > 1 {
             let middle = first.midpoint(end);
@@ -37,29 +40,32 @@ impl Regions {
         first
     }
 
-    /// Moves the borders if the load has become uneven.
+    /// Moves the borders if the load has become uneven, or many boids have been added.
     pub fn balance(&mut self, world: &mut World, wire: &Wire) {
-        if self.resting > 0 {
-            self.resting -= 1;
-            return;
-        }
         let mut boids = world.query_filtered::<(&BoidId, &Position), With<Boid>>();
         let counts = wire.gather(vec![boids.query(world).count() as u64]).concat();
         let (total, most) = (counts.iter().sum::<u64>(), counts.into_iter().max().unwrap_or(0));
-        if !self.cuts.is_empty() && most as f64 <= TOLERANCE * total as f64 / wire.size as f64 {
+        self.resting = self.resting.saturating_sub(1);
+        let is_even = most as f64 <= TOLERANCE * total as f64 / wire.size as f64;
+        let has_grown = total as f64 > TOLERANCE * self.total as f64;
+        if !has_grown && (is_even || self.resting > 0) {
             return;
         }
         let (place, one_in) = (place_in(world), (total / (SAMPLE * wire.size as u64)).max(1));
-        let chosen =
-            boids.iter(world).filter(|(id, _)| Random::keyed([id.0]).bits().is_multiple_of(one_in));
+        let chosen = boids
+            .iter(world)
+            .filter(|(id, _)| Random::keyed([id.0, total]).bits().is_multiple_of(one_in));
         let sample = wire.gather(chosen.map(|(_, position)| place(position).to_array()).collect());
-        *self = Self::around(sample.into_iter().flatten().map(Vec3::from).collect(), wire.size);
+        *self = Self {
+            total,
+            ..Self::around(sample.into_iter().flatten().map(Vec3::from).collect(), wire.size)
+        };
     }
 
     fn around(mut sample: Vec<Vec3>, ranks: usize) -> Self {
         let mut cuts = vec![(0, 0.0); ranks];
         cut(&mut sample, &mut cuts);
-        Self { cuts, resting: REST }
+        Self { cuts, resting: REST, total: 0 }
     }
 }
 
@@ -94,7 +100,7 @@ mod tests {
         let cloud: Vec<Vec3> = (0..840).map(point).collect();
         for ranks in 1..=8 {
             let (regions, mut counts) = (Regions::around(cloud.clone(), ranks), vec![0; ranks]);
-            cloud.iter().for_each(|&place| counts[regions.owner(place)] += 1);
+            cloud.iter().for_each(|&place| counts[regions.owner(place.into())] += 1);
             assert_eq!(counts, vec![840 / ranks; ranks]);
         }
     }

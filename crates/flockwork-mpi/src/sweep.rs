@@ -41,6 +41,8 @@ impl Cluster {
     ) -> Result<(), Error> {
         let (wire, threads) = (&self.0.wire, threads.max(1));
         let workers = wire.gather(vec![threads]).concat().into_iter().sum();
+        // A worker that stopped by itself would go on asking for jobs, and drop them.
+        let stop = if wire.rank == 0 { stop } else { &AtomicBool::new(false) };
         let (asking, requests) = mpsc::channel();
         std::thread::scope(|scope| {
             let replies = (0..threads).map(|worker| {

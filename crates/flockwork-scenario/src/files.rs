@@ -39,16 +39,16 @@ impl Files {
         self.checksums.keys().any(|name| self.path(name) == path && !self.kept.contains_key(name))
     }
 
-    /// Gives `take` the text a piece at a time.
+    /// Gives `take` the text a piece at a time, each with whether it is the last.
     pub fn stream(
         &mut self,
         name: &str,
-        mut take: impl FnMut(String) -> Result<(), Error>,
+        mut take: impl FnMut(String, bool) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut checksum = crc32fast::Hasher::new();
-        text::read_pieces(&self.path(name), limits::DATA_BYTES, |piece| {
+        text::read_pieces(&self.path(name), limits::DATA_BYTES, |piece, is_last| {
             checksum.update(piece.as_bytes());
-            take(piece)
+            take(piece, is_last)
         })?;
         self.checksums.insert(name.to_owned(), checksum.finalize());
         Ok(())

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use flockwork::{
-    Boid, BoidId, Clock, Heading, InFlock, Obstacle, Orientation, Path, Position, Space, Velocity,
-    WorldSettings,
+    Boid, BoidId, Clock, Heading, InFlock, Obstacle, Orientation, Path, Position, Random, Space,
+    Velocity, WorldSettings,
 };
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -27,12 +27,13 @@ pub struct BoidRecord {
     pub velocity: Vec3,
     /// A unit vector.
     pub heading: Vec3,
-    orientation: Option<Orientation>,
+    /// The default if it is not tracked.
+    orientation: Orientation,
 }
 
 /// A record as it travels between processes.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Wire(u64, usize, [Vec3; 3], Option<Orientation>);
+pub(crate) struct Wire(u64, usize, [Vec3; 3], Orientation);
 
 impl From<&BoidRecord> for Wire {
     fn from(boid: &BoidRecord) -> Self {
@@ -112,7 +113,7 @@ impl Sample {
                     position: state.0.0,
                     velocity: state.1.0,
                     heading: state.2.0,
-                    orientation: orientation.copied(),
+                    orientation: orientation.copied().unwrap_or_default(),
                 })
             }));
         }
@@ -149,7 +150,10 @@ impl Sample {
     /// [tracks orientations](crate::Simulation::track_orientations).
     pub fn rotation(&self, boid: &BoidRecord) -> Quat {
         let level = || Orientation::level(boid.heading, self.settings.space);
-        boid.orientation.unwrap_or_else(level).rotation()
+        Some(boid.orientation)
+            .filter(|&own| own != Orientation::default())
+            .unwrap_or_else(level)
+            .rotation()
     }
 
     /// The names of the scenario's flocks, in order.
@@ -210,7 +214,10 @@ impl Sample {
         self.boids.iter().for_each(|boid| counts[boid.flock] += 1);
         let one_in: Vec<u64> =
             counts.into_iter().map(|count| self.team.sum(count).div_ceil(MOST_PER_FLOCK)).collect();
-        let chosen = self.boids.iter().filter(|boid| boid.id.is_multiple_of(one_in[boid.flock]));
+        let chosen = self
+            .boids
+            .iter()
+            .filter(|boid| Random::keyed([boid.id]).bits().is_multiple_of(one_in[boid.flock]));
         let thinned = Self { boids: Arc::new(chosen.copied().collect()), ..self.clone() };
         let boids = Arc::new(thinned.in_order().collect::<Vec<_>>());
         Self { everyone: boids.clone(), boids, team: Team::default(), ..self.clone() }

@@ -4,9 +4,11 @@
 //! boids is *collective*: every process must call it, in the same order.
 
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use bevy_ecs::world::World;
+use flockwork::Random;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -66,6 +68,21 @@ impl Team {
         teamwork.exchange(vec![encode(&value); teamwork.size()]).into_iter().map(decode).collect()
     }
 
+    /// Checks that all processes have the same `facts`, which are described as `what`. Collective.
+    ///
+    /// # Errors
+    /// If they do not.
+    pub fn agree(&self, what: &str, facts: impl Hash) -> Result<(), Error> {
+        let mut hasher = DefaultHasher::new();
+        facts.hash(&mut hasher);
+        match self.gather(hasher.finish()).array_windows().position(|[one, next]| one != next) {
+            Some(rank) => {
+                Err(Error::input(format_args!("ranks {rank} and {} differ in {what}", rank + 1)))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Gives each process its one of `values`, and returns the one from each. Collective.
     pub(crate) fn exchange<T: Serialize + DeserializeOwned>(&self, values: Vec<T>) -> Vec<T> {
         let Some(teamwork) = &self.0 else { return values };
@@ -90,7 +107,9 @@ impl Team {
 
     /// Whether this process is the one to make the boid with this number.
     pub(crate) fn makes(&self, number: u64) -> bool {
-        number % self.size() as u64 == self.rank() as u64
+        // Ids may have a pattern, such as all being even.
+        !self.is_split()
+            || Random::keyed([number]).bits() % self.size() as u64 == self.rank() as u64
     }
 }
 

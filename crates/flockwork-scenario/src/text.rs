@@ -14,15 +14,15 @@ const PIECE: u64 = 1 << 20;
 /// The text of a file of at most `limit` bytes, with `\n` for every line ending.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<String, Error> {
     let mut text = String::new();
-    read_pieces(path, limit, |piece| append(&mut text, &piece, path)).map(|()| text)
+    read_pieces(path, limit, |piece, _| append(&mut text, &piece, path)).map(|()| text)
 }
 
-/// Like [`read`], but gives `take` the text in one or more pieces. Each ends with a line, outside
-/// any double quotes.
+/// Like [`read`], but gives `take` the text in one or more pieces. Each ends with a line, and
+/// comes with whether it is the last.
 pub(crate) fn read_pieces(
     path: &Path,
     limit: u64,
-    mut take: impl FnMut(String) -> Result<(), Error>,
+    mut take: impl FnMut(String, bool) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let too_large = || {
         Error::input(format_args!("the file is larger than the limit of {} MiB", limit >> 20))
@@ -32,9 +32,9 @@ pub(crate) fn read_pieces(
     if file.metadata().map_err(|error| unreadable(path, error))?.len() > limit {
         return Err(too_large());
     }
-    let (mut bytes, mut piece, mut known, mut total, mut quotes) =
-        (Vec::new(), String::new(), None, 0, 0);
+    let (mut bytes, mut known, mut total) = (Vec::new(), None, 0);
     loop {
+        bytes.try_reserve(PIECE as usize).map_err(|error| unreadable(path, error.into()))?;
         let count =
             (&file).take(PIECE).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?
                 as u64;
@@ -52,12 +52,10 @@ pub(crate) fn read_pieces(
             if is_last { bytes.len() } else { end_of_lines(&bytes, encoding, count as usize) };
         let lines = decode(bytes.drain(..whole).as_slice(), encoding)
             .map_err(|error| error.in_file(path))?;
-        quotes += lines.matches('"').count();
-        append(&mut piece, &lines, path)?;
         if is_last {
-            return take(piece);
-        } else if quotes % 2 == 0 && !piece.is_empty() {
-            take(std::mem::take(&mut piece))?;
+            return take(lines, true);
+        } else if whole > 0 {
+            take(lines, false)?;
         }
     }
 }
@@ -72,17 +70,20 @@ fn append(text: &mut String, more: &str, path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-/// Where the last line feed among the `fresh` bytes ends, or 0. A NUL counts too, so that an
-/// endless stream of them is refused at once.
+/// Where the last line among the `fresh` bytes ends, or 0. A NUL counts too, so that an endless
+/// stream of them is refused at once.
 fn end_of_lines(bytes: &[u8], encoding: Option<&Encoding>, fresh: usize) -> usize {
-    let feed: &[u8] = match encoding {
-        Some(encoding) if encoding == UTF_16LE => b"\n\0",
-        Some(encoding) if encoding == UTF_16BE => b"\0\n",
-        _ => b"\n",
+    let width = if encoding.is_some_and(|encoding| encoding != UTF_8) { 2 } else { 1 };
+    let code = |unit: &[u8]| match *unit {
+        [high, low] if encoding == Some(UTF_16BE) => u16::from_be_bytes([high, low]),
+        [low, high] => u16::from_le_bytes([low, high]),
+        _ => unit[0].into(),
     };
-    let units = bytes.chunks_exact(feed.len()).enumerate().rev().take(fresh);
-    let mut ends = units.filter(|(_, unit)| *unit == feed || unit.iter().all(|&byte| byte == 0));
-    ends.next().map_or(0, |(number, _)| (number + 1) * feed.len())
+    // A carriage return at the very end may have its line feed yet to come.
+    let units = bytes.chunks_exact(width).map(code).enumerate().rev().take(fresh).enumerate();
+    let mut ends =
+        units.filter(|&(back, (_, code))| matches!(code, 0 | 10) || code == 13 && back > 0);
+    ends.next().map_or(0, |(_, (number, _))| (number + 1) * width)
 }
 
 /// The encoding that the start of a file shows, if any. Removes its byte-order mark.

@@ -11,3 +11,12 @@ pub(crate) fn grow<T: Clone + Default>(values: &mut Vec<T>, len: usize) -> &mut 
     }
     &mut values[..len]
 }
+
+/// Makes room for `len` items in a buffer whose contents may be lost. Growing it in the usual way
+/// would hold the old block and the new at once.
+pub fn make_room<T>(buffer: &mut Vec<T>, len: usize) {
+    if buffer.capacity() < len {
+        *buffer = Vec::new();
+        buffer.reserve_exact(len + len / 16);
+    }
+}

@@ -34,6 +34,7 @@ mod search;
 mod simd;
 mod threads;
 
+pub use buffer::make_room;
 pub use index::{BLOCK, Index, IndexKind, IndexSettings, Point, Subset};
 pub use period::Period;
 pub use query::{Groups, Query};

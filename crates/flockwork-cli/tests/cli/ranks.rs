@@ -210,7 +210,7 @@ fn a_mistake_or_failure_is_reported_once_and_ends_all_ranks() {
     for (words, status, part) in [
         ("run busy.toml --set flocks.a.wander.wieght=1", 2, "unknown key"),
         ("run busy.toml --tick 5", 2, "unexpected argument"),
-        // Only the third rank can see this one, and only the first the next.
+        // Only one rank can see this one, and only the first the next.
         ("run busy.toml --set flocks.a.spawn.1.file=twice.csv", 2, "the id 5 already"),
         ("run busy.toml --record nowhere/a.csv", 2, "cannot write"),
         ("run busy.toml --record /dev/full", 1, "No space left"),
@@ -253,4 +253,33 @@ fn a_killed_rank_ends_the_job_and_the_last_checkpoint_resumes() {
         tick_in(&String::from_utf8(desk.run("run --resume c --ticks 0").stderr).unwrap()) + 10;
     let resumed = desk.json_on(2, &format!("run --resume c --no-expect --ticks {end}"));
     assert_eq!(resumed["state_hash"], desk.json(&format!("{start} --ticks {end}"))["state_hash"]);
+}
+
+#[test]
+fn ranks_that_read_different_files_are_refused() {
+    let desk = Desk::new();
+    desk.write("pair.toml", &desk.text("mine/pair.toml"));
+    desk.write("start.csv", "x,y,z\n1,2,3\n");
+    let second = [":", "-n", "1", "-wdir", "mine", FLOCKWORK, "run", "pair.toml", "--threads", "1"];
+    assert_failed(
+        &desk.launch(1, "run pair.toml").args(second).output().unwrap(),
+        2,
+        "ranks 0 and 1 differ",
+    );
+}
+
+#[test]
+fn the_load_stays_even_as_a_flock_travels() {
+    let desk = Desk::new();
+    // It flies over twice its own length, so borders that stood still would leave one rank with all.
+    desk.write("s.toml", "flocks.a = { spawn = { count = 4000, min = [0, 0, 0], max = [200, 9, 9], velocity = [50, 0, 0] }, alignment = {}, motion.cruise_speed = 50 }");
+    let shares = &desk.json_on(4, "bench s.toml --ticks 500")["boids_by_rank"];
+    assert!(
+        shares
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|share| (900..1100).contains(&share.as_u64().unwrap())),
+        "{shares}"
+    );
 }

@@ -1,5 +1,5 @@
-//! Numbers that describe a flock. Each is computed only when asked for, in id order and in double
-//! precision, and is right across the seam of a wrapped world.
+//! Numbers that describe a flock. Each is computed only when asked for, in double precision, and is
+//! right across the seam of a wrapped world. Each process sums its own boids in id order.
 
 mod clusters;
 mod name;

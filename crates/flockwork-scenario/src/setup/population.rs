@@ -122,8 +122,8 @@ impl Population {
                     self.admit(row, &mut by_flock[row.flock.unwrap_or(flock)])
                 });
             match has_begun {
-                true => files.read_and_keep(&name).and_then(|text| reader.read(text.to_string())),
-                false => files.stream(&name, |piece| reader.read(piece)),
+                true => files.read_and_keep(&name).and_then(|text| reader.read(&text, true)),
+                false => files.stream(&name, |piece, is_last| reader.read(&piece, is_last)),
             }
             .map_err(place)?;
             reader.finish()?;

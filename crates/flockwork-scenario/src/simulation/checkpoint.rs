@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use flockwork::{BoidId, Checkpoint, CheckpointError, Heading, Patrol, Position, Velocity};
 use glam::Vec3;
@@ -95,7 +96,9 @@ impl Simulation {
     }
 
     fn boids_by_id(&self) -> Vec<Entity> {
-        let Some(mut boids) = self.world().try_query::<(Entity, &BoidId)>() else {
+        let Some(mut boids) =
+            self.world().try_query_filtered::<(Entity, &BoidId), Allow<Disabled>>()
+        else {
             return Vec::new();
         };
         boids.iter(self.world()).sort::<&BoidId>().map(|(boid, _)| boid).collect()
@@ -158,6 +161,7 @@ impl Simulation {
         scenario.map_or(Ok(()), |scenario| saved.adopt(scenario))?;
 
         let tick = checkpoint.clock().tick();
+        options.team.agree("the checkpoint", (tick, checkpoint.attachment(), &saved.text))?;
         let mut simulation = Self::replay(&saved, tick, options)
             .map_err(|error| error.about(format_args!("as saved in {}", path.display())))?;
         let scenery: Vec<_> = simulation.scenery().collect();

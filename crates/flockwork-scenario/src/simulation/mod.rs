@@ -64,6 +64,8 @@ impl Simulation {
     pub fn with_options(scenario: &Scenario, options: &Options) -> Result<Self, Error> {
         let mut plan = Plan::read(scenario, &options.behaviors, &options.team)?;
         plan.load_boids()?;
+        let inputs = (&scenario.document.text, scenario.assignments(), &plan.setup.files.checksums);
+        options.team.agree("the scenario or a file that it names", inputs)?;
         std::mem::take(&mut plan.population).spawn(plan.app.world_mut(), &plan.setup.flocks);
         let mut simulation = Self::from_plan(plan, scenario.clone(), options);
         let (ticks, dt) = simulation.setup.timing.settle;

@@ -52,6 +52,8 @@ pub(crate) struct Reader<'a, F> {
     names: &'a [&'a str],
     /// From the first piece on.
     parser: Option<Parser<'a>>,
+    /// The last row so far, which may go on in the next piece, and the number of lines before it.
+    rest: String,
     lines: usize,
     take: F,
 }
@@ -59,14 +61,25 @@ pub(crate) struct Reader<'a, F> {
 impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
     /// The file's flocks must be among `names`. `take` is given each row.
     pub fn new(path: &Path, space: Space, names: &'a [&'a str], take: F) -> Self {
-        Self { name: path.to_string_lossy().into(), space, names, parser: None, lines: 0, take }
+        Self {
+            name: path.to_string_lossy().into(),
+            space,
+            names,
+            parser: None,
+            rest: String::new(),
+            lines: 0,
+            take,
+        }
     }
 
-    /// `text` must end with a whole row.
-    pub fn read(&mut self, text: String) -> Result<(), Error> {
+    /// `text` must end with a line.
+    pub fn read(&mut self, text: &str, is_last: bool) -> Result<(), Error> {
+        // No row is this long, unless a quote has swallowed all that follows.
+        const LONGEST_ROW: usize = 16 << 20;
+        let is_last = is_last || self.rest.len() > LONGEST_ROW;
+        let text = std::mem::take(&mut self.rest) + text;
         let piece = Rc::new(Piece { name: self.name.clone(), text, lines_before: self.lines });
         let (text, mut is_header) = (&piece.text, self.parser.is_none());
-        self.lines += text.matches('\n').count();
         let parser = match &mut self.parser {
             Some(parser) => parser,
             none => none.insert(Parser::new(
@@ -81,7 +94,9 @@ impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
         let mut place = Place(piece.clone(), first);
         while reader.read_record(&mut cells).map_err(|error| place.mark(Error::input(error)))? {
             let end = first + reader.position().byte() as usize;
-            if has_open_quote(&text[place.1..end]) {
+            if end == text.len() && !is_last && !is_header {
+                break;
+            } else if has_open_quote(&text[place.1..end]) {
                 return Err(place.mark(Error::input("a quote opens here and never closes")));
             }
             if !std::mem::take(&mut is_header) && cells.iter().any(|cell| !cell.is_empty()) {
@@ -92,6 +107,8 @@ impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
             }
             place.1 = end;
         }
+        self.lines += text[..place.1].matches('\n').count();
+        self.rest = text[place.1..].to_owned();
         Ok(())
     }
 

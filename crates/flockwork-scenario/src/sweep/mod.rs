@@ -100,6 +100,7 @@ impl Sweep {
         let mut scenario = scenario.clone();
         // They describe the scenario as it is written, and measuring for them would cost time.
         scenario.set("expect=[]")?;
+        let team = &options.team;
         // Each run is one process's own.
         let (settings, options) =
             (settings.clone(), Options { team: Team::default(), ..options.clone() });
@@ -115,6 +116,10 @@ impl Sweep {
             let checked = sweep.check(point)?;
             sweep.points.push(checked);
         }
+        team.agree(
+            "the sweep or a file that it names",
+            Vec::from_iter(sweep.points.iter().map(|point| point.fingerprint)),
+        )?;
         Ok(sweep)
     }
 

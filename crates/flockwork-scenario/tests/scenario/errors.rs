@@ -114,3 +114,63 @@ fn a_number_in_a_key_picks_from_a_list() {
     assert_ne!(hash("[{}, {}]", None), expected);
     assert_eq!(hash("{}", Some("flocks.a.separation.0.range=4")), hash("{ range = 4.0 }", None));
 }
+
+/// Stands for a second process, in checks that come before any exchange.
+struct Pair;
+
+impl Teamwork for Pair {
+    fn rank(&self) -> usize {
+        0
+    }
+
+    fn size(&self) -> usize {
+        2
+    }
+
+    fn exchange(&self, _: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+        unreachable!()
+    }
+
+    fn regroup(&self, _: &mut bevy_ecs::world::World) -> Result<(), Error> {
+        unreachable!()
+    }
+
+    fn with_halo(
+        &self,
+        _: &mut bevy_ecs::world::World,
+        _: &[FlockInfo],
+        _: &mut dyn FnMut(&mut bevy_ecs::world::World),
+    ) {
+        unreachable!()
+    }
+}
+
+#[test]
+fn a_team_refuses_a_behavior_that_reads_a_component_of_its_neighbors() {
+    use flockwork::behavior::{self, BoidView, VelocityResult};
+
+    #[derive(Clone, serde::Deserialize, schemars::JsonSchema)]
+    struct Gossip {}
+    impl behavior::Behavior for Gossip {
+        const NAME: &str = "gossip";
+        type State = ();
+    }
+    impl behavior::NeighborBehavior for Gossip {
+        type Accumulator = ();
+        type Other = &'static bevy_ecs::name::Name;
+        fn execute(&self, _: &behavior::Pair<Self::Other>, (): &mut ()) {}
+        fn finalize(&self, _: &BoidView, (): &mut (), (): ()) -> VelocityResult {
+            VelocityResult::NONE
+        }
+    }
+
+    let mut options = Options::default();
+    (options.behaviors, options.team) =
+        (Behaviors::default().with_neighbor::<Gossip>(), Team::new(std::sync::Arc::new(Pair)));
+    let scenario =
+        Scenario::parse("test.toml", "flocks.a = { spawn.count = 1, gossip = {} }").unwrap();
+    assert_refused(
+        Simulation::with_options(&scenario, &options),
+        &["`flocks.a.gossip`", "across ranks"],
+    );
+}

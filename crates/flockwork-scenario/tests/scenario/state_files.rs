@@ -121,7 +121,8 @@ fn a_file_of_many_pieces_reads_as_a_whole_and_its_errors_have_the_right_lines() 
     let load = |bytes: &[u8]| start_with("flocks.a.spawn.file = 'a.csv'", &[("a.csv", bytes)]);
     let wide: Vec<u8> =
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [text.as_bytes(), &wide] {
+    let (stray_quote, old_mac) = (format!("A 12\" tank\n{text}"), text.replace("\r\n", "\r"));
+    for bytes in [text.as_bytes(), &wide, stray_quote.as_bytes(), old_mac.as_bytes()] {
         let sample = load(bytes).unwrap().sample();
         assert!(
             sample

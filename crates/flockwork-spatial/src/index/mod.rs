@@ -18,7 +18,7 @@ pub use self::subset::Subset;
 use crate::aabb::Aabb;
 use crate::query::group_bit;
 use crate::simd::WIDTH;
-use crate::{Period, Scratch, Simd, Threads, split_lengths};
+use crate::{Period, Scratch, Simd, Threads, make_room, split_lengths};
 
 /// The most points in one block.
 pub const BLOCK: usize = 32;
@@ -144,6 +144,7 @@ impl Index {
         let threads = threads.for_size(items.len());
         let cells = settings.cells();
         self.sorter.sort(items, &point, cells, settings.simd, threads, &mut self.entries);
+        make_room(by_slot, self.entries.len());
         by_slot.truncate(self.entries.len());
         by_slot.extend_from_slice(&items[by_slot.len()..self.entries.len()]);
         self.cut_into_blocks(items, &point, by_slot, settings.kind, threads);

@@ -55,7 +55,7 @@ impl Checkpoint {
     }
 
     /// Like [`read`](Self::read), keeping the share of the boids that has the number `part`, from
-    /// 0, of `parts` shares. It still checks the whole file.
+    /// 0, of `parts` shares. It still verifies every checksum.
     ///
     /// # Errors
     /// As for `read`.

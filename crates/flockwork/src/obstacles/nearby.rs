@@ -118,7 +118,7 @@ impl Geometry {
         }
         for cast in casts {
             let ray = *cast.ray();
-            let slabs = Slabs::new(ray.direction());
+            let (slabs, mut is_close_call) = (Slabs::new(ray.direction()), false);
             boxes.overlapping(
                 ray.bounds(),
                 #[inline(always)]
@@ -133,12 +133,22 @@ impl Geometry {
                             ray.length(),
                         )
                     {
+                        let gap = cast
+                            .hit
+                            .map_or(f32::INFINITY, |best| (best.distance - strike.distance).abs());
+                        is_close_call |=
+                            gap <= 1e-5 * (strike.distance + ray.origin().abs().max_element());
                         cast.report(
                             Hit::new(strike.distance, strike.normal).with_entity(placed.entity),
                         );
                     }
                 },
             );
+            // Which of two pieces wins at their edge must not depend on the way the block took.
+            if is_close_call {
+                cast.hit = None;
+                self.cast(&ray).into_iter().for_each(|hit| cast.report(hit));
+            }
         }
     }
 }

@@ -86,6 +86,10 @@ impl<'a> Sweeper<'a> {
             ball.position = start;
         }
         self.slide(&mut ball, None);
+        // Whether a free move is swept depends on the boid's block, which must not show in rounding.
+        if ball.position == start + rest && self.frame.surely_contains(wanted.position) {
+            ball.position = wanted.position();
+        }
         Kinematics::new(ball.position, ball.velocity, wanted.heading() * ball.mirror)
     }
 

@@ -7,7 +7,7 @@ use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use bevy_time::Time;
-use flockwork_spatial::split_lengths;
+use flockwork_spatial::{make_room, split_lengths};
 
 use super::{CHUNK, Clock, Frame, Profile, Snapshot, Stage, TickStats, WholeWorld};
 use crate::behavior::BoidState;
@@ -61,6 +61,7 @@ pub(crate) fn gather(
     let row_counts = || chunks.iter().map(|(_, rows)| rows.len());
     let profile_counts =
         || chunks.iter().map(|(table, rows)| rows.len() * usize::from(table.is_individual()));
+    make_room(rows, row_counts().sum());
     rows.resize(row_counts().sum(), BoidState::ABSENT);
     let has_twins = tables.iter().any(|table| table.is_unsteered);
     let shared_count = sources.len() * (1 + usize::from(has_twins));
