@@ -153,7 +153,7 @@ fn own_rule() {
     let alone = ["flocks.boids.alignment=[]", "flocks.boids.separation=[]"];
     for (name, settings) in [("cohesion alone", &alone[..]), ("all three rules", &[])] {
         let start = || workload("classic", BOIDS, settings);
-        let [built_in, own] = race([&mut start(), &mut with_own(start())], 3 * TICKS);
+        let [built_in, own] = race([&mut start(), &mut with_own(start())], 5 * TICKS);
         println!(
             "{name:15}  built in {:.2} ms, own {:.2} ms, {:.2} of the time",
             built_in.median,
@@ -212,7 +212,7 @@ fn transforms() {
     println!(
         "a frame with one tick {:.1} ms; transforms add {:.1}%, and under a parent {:.1}%",
         bare.median,
-        100.0 * (roots.median / bare.median - 1.0),
-        100.0 * (children.median / bare.median - 1.0),
+        100.0 * (roots.relative - 1.0),
+        100.0 * (children.relative - 1.0),
     );
 }

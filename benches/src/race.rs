@@ -9,6 +9,9 @@ const WARMUP_TICKS: usize = 5;
 pub struct Timing {
     /// The median tick, in milliseconds.
     pub median: f64,
+    /// The median, over the turns, of its tick divided by the first contender's. For a small
+    /// difference, this is far steadier than the ratio of two medians.
+    pub relative: f64,
     /// In the last tick.
     pub mean_neighbors: f64,
 }
@@ -24,12 +27,14 @@ pub fn race<const N: usize>(mut contenders: [&mut dyn Contender; N], ticks: usiz
             times.push(start.elapsed().as_secs_f64() * 1e3);
         }
     }
-    std::array::from_fn(|number| {
-        let timed = &mut times[number][WARMUP_TICKS..];
+    let median = |times: &mut dyn Iterator<Item = f64>| {
+        let mut timed: Vec<f64> = times.skip(WARMUP_TICKS).collect();
         timed.sort_by(f64::total_cmp);
-        Timing {
-            median: timed[timed.len() / 2],
-            mean_neighbors: contenders[number].mean_neighbors(),
-        }
+        timed[timed.len() / 2]
+    };
+    std::array::from_fn(|number| Timing {
+        median: median(&mut times[number].iter().copied()),
+        relative: median(&mut times[number].iter().zip(&times[0]).map(|(own, first)| own / first)),
+        mean_neighbors: contenders[number].mean_neighbors(),
     })
 }

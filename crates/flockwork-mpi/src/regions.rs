@@ -16,6 +16,9 @@ const TOLERANCE: f64 = 1.05;
 /// About so many boids for each rank are sampled, which evens the load to within 2 or 3%.
 const SAMPLE: u64 = 2048;
 
+/// And in all at least so many, since that costs little.
+const LEAST_SAMPLE: u64 = 1 << 15;
+
 /// The fewest ticks between two moves of the borders. Some worlds cannot be evened at all.
 const REST: u32 = 10;
 
@@ -51,7 +54,8 @@ impl Regions {
         if !has_grown && (is_even || self.resting > 0) {
             return;
         }
-        let (place, one_in) = (place_in(world), (total / (SAMPLE * wire.size as u64)).max(1));
+        let (place, one_in) =
+            (place_in(world), (total / (SAMPLE * wire.size as u64).max(LEAST_SAMPLE)).max(1));
         let chosen = boids
             .iter(world)
             .filter(|(id, _)| Random::keyed([id.0, total]).bits().is_multiple_of(one_in));

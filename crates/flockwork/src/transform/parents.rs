@@ -76,7 +76,9 @@ impl Parent<'_> {
     pub fn place(self, translation: Vec3, position: Vec3, space: Space) -> Vec3 {
         let placed = match self.0 {
             None => Vec3::select(space.axes(), position, translation),
-            Some(pose) if !space.is_planar() => pose.to_local.transform_point3(position),
+            Some(pose) if !space.is_planar() => {
+                pose.to_local.transform_point3a(position.into()).into()
+            }
             Some(pose) => {
                 translation
                     + pose

@@ -1,18 +1,19 @@
 //! From `Position` to `Transform`.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ArchetypeFilter;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
-use glam::{Quat, Vec3, Vec4};
+use glam::{BVec3A, Quat, Vec3, Vec3A, Vec4};
 
 use super::facing::Corrections;
-use super::parents::{Linked, Parents, Relative};
+use super::parents::{Linked, Parent, Parents, Relative};
 use super::{Driven, Facing, Link};
 use crate::tick::{CHUNK, Frame, Snapshot, chunks};
-use crate::{InFlock, Orientation, Position, WorldSettings};
+use crate::{InFlock, Orientation, Position, Space, WorldSettings};
 
 /// How ticks fall among frames.
 #[derive(Resource)]
@@ -49,7 +50,9 @@ pub(crate) fn finish_tick(
         tasks.into_iter(),
         |((positions, links), orientations)| {
             for (row, (position, link)) in positions.iter().zip(links).enumerate() {
-                (link.step, link.position) = (frame.offset(link.position, position.0), position.0);
+                let step = frame.offset(link.position, position.0);
+                (link.step, link.position) =
+                    (if step.is_finite() { step } else { Vec3::ZERO }, position.0);
                 link.orientation = orientations.map_or(link.orientation, |all| all[row]);
                 link.was_driven = true;
             }
@@ -124,7 +127,19 @@ pub(crate) fn write_transforms<F: ArchetypeFilter + 'static>(
         let corrections = Corrections::new(&facings, settings.space);
         settings.simd.run(
             #[inline(always)]
-            || rows.write(behind, &settings, &snapshot.frame, parents, corrections),
+            || match (rows.children, (settings.space, &snapshot.frame)) {
+                (None, world) => rows.write(behind, world, |_| Parent(None), corrections),
+                (Some(children), world) => {
+                    let last = Cell::new((&children[0], parents.of(children.first())));
+                    let parent_of = |row: usize| {
+                        if children[row] != *last.get().0 {
+                            last.set((&children[row], parents.of(children.get(row))));
+                        }
+                        last.get().1
+                    };
+                    rows.write(behind, world, parent_of, corrections);
+                }
+            },
         );
     });
 }
@@ -132,40 +147,54 @@ pub(crate) fn write_transforms<F: ArchetypeFilter + 'static>(
 impl Rows<'_> {
     /// `behind` is the share of the last tick that the picture has yet to show.
     #[inline(always)]
-    fn write(
+    fn write<'p>(
         self,
         behind: f32,
-        settings: &WorldSettings,
-        frame: &Frame,
-        parents: &Parents,
+        (space, frame): (Space, &Frame),
+        parent_of: impl Fn(usize) -> Parent<'p>,
         mut corrections: Corrections,
     ) {
-        for ((transform, link), row) in self.transforms.iter_mut().zip(self.links).zip(self.first..)
-        {
-            let parent = parents.of(self.children.map(|children| &children[row]));
+        let (rows, axes) =
+            (self.first..self.first + self.links.len(), BVec3A::from_array(space.axes().into()));
+        let shown = self.transforms.iter_mut().zip(self.links).zip(&self.positions[rows.clone()]);
+        for (((transform, link), position), row) in shown.zip(rows) {
+            let (parent, before) = (parent_of(row), Vec3A::from(transform.translation));
             // The game has moved it, and the next tick will take that in.
-            if parent.differ(link.translation, transform.translation, settings.space) {
+            if before != link.translation.into()
+                && parent.differ(link.translation, transform.translation, space)
+            {
                 continue;
             }
             // A teleport is shown at once.
-            let position = self.positions[row].0;
-            let behind = if position == link.position { behind } else { 0.0 };
-            let back = if link.step.is_finite() { link.step * behind } else { Vec3::ZERO };
-            let shown = frame.wrap((position - back).into()).into();
-            transform.translation = parent.place(transform.translation, shown, settings.space);
-            link.translation = transform.translation;
+            let position = Vec3A::from(position.0);
+            let behind = if position == link.position.into() { behind } else { 0.0 };
+            let place = frame.wrap(position - Vec3A::from(link.step) * behind);
+            let translation = match parent.0 {
+                None => Vec3A::select(axes & place.is_finite_mask(), place, before).into(),
+                Some(_) => parent.place(before.into(), place.into(), space),
+            };
+            (transform.translation, link.translation) = (translation, translation);
 
             if let Some(now) = self.orientations.and_then(|all| all[row].get())
                 && let Some(correction) = corrections
                     .of(self.facings.map(|all| all[row]), self.flocks.map(|all| all[row]))
             {
-                let before =
-                    link.orientation.get().filter(|before| before.dot(now) >= 0.0).unwrap_or(now);
-                let between = Vec4::from(now).lerp(before.into(), behind).normalize();
-                let rotation = Quat::from_vec4(between) * correction;
+                let rotation =
+                    between(now, link.orientation.get().unwrap_or(now), behind) * correction;
                 transform.rotation =
                     parent.0.map_or(rotation, |pose| pose.rotation.conjugate() * rotation);
             }
         }
+    }
+}
+
+/// [`Quat::lerp`], without a root or a division for the small turns that nearly all are.
+#[inline(always)]
+fn between(from: Quat, to: Quat, share: f32) -> Quat {
+    match 1.0 - from.dot(to) {
+        gap @ ..0.004 => Quat::from_vec4(
+            Vec4::from(from).lerp(to.into(), share) * (1.0 + share * (1.0 - share) * gap),
+        ),
+        _ => from.lerp(to, share),
     }
 }
