@@ -41,3 +41,12 @@ view *arguments:
 # Run a windowed example: flock, horde or avian.
 example name:
     cargo run --release -p flockwork-viewer --example {{name}}
+
+# Test with real MPI ranks. Needs Open MPI and libclang.
+test-ranks:
+    cargo test --features flockwork-cli/mpi --test cli ranks::
+
+# Time two MPI ranks against one.
+ranks:
+    cargo build --release --features flockwork-cli/mpi --bin flockwork
+    python3 benches/ranks.py target/release/flockwork
