@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::*;
 use flockwork::prelude::*;
-use flockwork::{Clock, Fault, Random, Stage};
+use flockwork::{Clock, Fault, Random, Stage, Threads};
 use glam::{Vec2, Vec3};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
@@ -86,7 +86,10 @@ fn check(
 fn ten_thousand_ticks_of_a_horde_have_no_nan_cross_no_wall_and_hold_no_more_memory() {
     let region = Region::new(ALLOCATOR);
     let mut app = App::new();
-    let plugin = FlockworkPlugin::new(WorldSettings::default().with_space(Space::Xy));
+    // Each thread's scratch memory grows to fit the largest task that it has happened to take. On one
+    // thread, the bytes held are the same in every run.
+    let settings = WorldSettings::default().with_space(Space::Xy).with_threads(Threads::single());
+    let plugin = FlockworkPlugin::new(settings);
     app.add_plugins((TimePlugin, TransformPlugin, plugin))
         .insert_resource(Time::<Fixed>::from_hz(50.0))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
