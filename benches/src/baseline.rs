@@ -140,7 +140,7 @@ fn tick<const K: usize>(
         boids.iter_mut().zip(&*states)
     {
         (position.0, velocity.0, heading.0) = (
-            setup.bounds.wrap(settings.space(), state.position()),
+            setup.bounds.wrapped(settings.space(), state.position()),
             state.velocity(),
             state.heading(),
         );
@@ -155,7 +155,7 @@ fn coordinates<const K: usize>(position: Vec3) -> [f32; K] {
 
 /// The position itself and, near the seam of a wrapped plane, its images on the far side.
 fn for_each_image(position: Vec3, range: f32, bounds: &Bounds, mut visit: impl FnMut(Vec3)) {
-    let Bounds::Wrap { min, max } = *bounds else { return visit(position) };
+    let Bounds::Wrap { min, max, .. } = *bounds else { return visit(position) };
     let [xs, ys] = [0, 1].map(|axis| {
         let (at, size) = (position[axis], max[axis] - min[axis]);
         let low = (at - range < min[axis]).then_some(at + size);

@@ -1,6 +1,6 @@
 //! The classic rules, fused. They are written out afresh, so they also check the engine's.
 
-use flockwork::behavior::{VelocityResult, priority};
+use flockwork::steering::{VelocityResult, priority};
 use glam::Vec3;
 
 /// What the three classic rules, at their defaults, gather from one boid's neighbors.

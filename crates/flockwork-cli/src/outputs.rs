@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use flockwork_scenario::internal::extension;
 use flockwork_scenario::{Error, OutputFile};
 
 use crate::ranks;
@@ -26,13 +27,10 @@ pub fn check(outputs: &[Option<&Path>], inputs: &[PathBuf]) -> Result<(), Error>
     Ok(())
 }
 
-pub fn has_extension(path: &Path, any_of: &[&str]) -> bool {
-    any_of.iter().any(|one| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(one)))
-}
-
 /// Refuses a name that promises another format.
 pub fn check_csv(path: &Path) -> Result<(), Error> {
-    if has_extension(path, &["parquet", "usda", "json", "xlsx", "tsv", "png", "gif", "svg"]) {
+    if ["parquet", "usda", "json", "xlsx", "tsv", "png", "gif", "svg"].contains(&&*extension(path))
+    {
         return Err(
             Error::input("this file will be CSV, which its name should say").at(path.display())
         );

@@ -2,9 +2,11 @@
 //!
 //! They all run the same command. Rank 0 does the printing and writes the files.
 
+#[cfg(feature = "mpi")]
 use std::sync::OnceLock;
 
-use flockwork_scenario::{Error, Team};
+use flockwork_scenario::Error;
+use flockwork_scenario::internal::Team;
 
 /// Where launchers tell a process how many there are.
 const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
@@ -12,13 +14,15 @@ const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_ST
 /// Set by those who start several processes that are to work apart.
 const ALONE: &str = "FLOCKWORK_ALONE";
 
-static TEAM: OnceLock<Team> = OnceLock::new();
-
 #[cfg(feature = "mpi")]
 pub static CLUSTER: OnceLock<flockwork_mpi::Cluster> = OnceLock::new();
 
 pub fn team() -> Team {
-    TEAM.get().cloned().unwrap_or_default()
+    #[cfg(feature = "mpi")]
+    if let Some(cluster) = CLUSTER.get() {
+        return cluster.team();
+    }
+    Team::default()
 }
 
 pub fn is_first() -> bool {
@@ -57,7 +61,7 @@ pub fn run(command: impl FnOnce() -> Result<(), Error>) -> u8 {
     #[cfg(feature = "mpi")]
     {
         let joined = |cluster: &flockwork_mpi::Cluster| {
-            if TEAM.get_or_init(|| cluster.team()).size() == 1 {
+            if CLUSTER.get_or_init(|| cluster.clone()).team().size() == 1 {
                 return Err(Error::input(
                     "several processes were started, but MPI has not joined them",
                 )
@@ -65,7 +69,6 @@ pub fn run(command: impl FnOnce() -> Result<(), Error>) -> u8 {
                     "use the launcher of the MPI that this was built with, or `srun --mpi=pmix`",
                 ));
             }
-            CLUSTER.get_or_init(|| cluster.clone());
             (team().agree("their arguments", Vec::from_iter(std::env::args_os().skip(1))))
                 .map_err(|error| {
                     error.with_help(format_args!("for runs that are apart, set {ALONE}=1"))

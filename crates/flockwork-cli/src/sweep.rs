@@ -1,11 +1,9 @@
 //! `flockwork sweep`.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::atomic::AtomicBool;
 
 use clap::{ArgMatches, Args};
-use flockwork::Threads;
 use flockwork_scenario::{Axis, Behaviors, Error, SweepResults, SweepSettings};
 
 use crate::start::Start;
@@ -52,12 +50,8 @@ pub struct Sweep {
 impl Sweep {
     pub fn execute(self, behaviors: Behaviors, matches: &ArgMatches) -> Result<(), Error> {
         let (scenario, settings) = (self.start.scenario("flock")?, self.settings(matches)?);
-        let mut options = self.start.options(behaviors)?;
-        let threads = std::mem::replace(&mut options.threads, Threads::single());
-        let mut sweep = flockwork_scenario::Sweep::new(&scenario, &settings, &options)?;
-        if sweep.jobs() == 1 {
-            sweep.set_threads(threads.clone());
-        }
+        let options = self.start.options(behaviors)?;
+        let sweep = flockwork_scenario::Sweep::new(&scenario, &settings, &options)?;
         let inputs: Vec<PathBuf> =
             self.start.scenario.iter().cloned().chain(sweep.files()).collect();
         outputs::check(&[Some(&self.out), self.plot.as_deref()], &inputs)?;
@@ -73,14 +67,13 @@ impl Sweep {
                 SweepResults::with_journal(&sweep, &self.out.with_added_extension("progress"))?
             }
         };
-        let earlier = (sweep.jobs() - results.pending().len()) * sweep.runs_per_job();
-        work(&sweep, &mut results, threads.count(), &stop)?;
+        let earlier = results.finished_runs();
+        work(&sweep, &mut results, &stop)?;
         if !crate::ranks::is_first() {
             return Ok(());
         }
 
-        let (runs, left) =
-            (sweep.jobs() * sweep.runs_per_job(), results.pending().len() * sweep.runs_per_job());
+        let (runs, left) = (sweep.runs(), sweep.runs() - results.finished_runs());
         if left > 0 {
             let error =
                 Error::failure(format_args!("interrupted with {left} of {runs} runs to go"));
@@ -128,37 +121,20 @@ impl Sweep {
     }
 }
 
-/// Does the pending jobs, one on each of `threads` at a time, until `stop` is raised or one fails.
+/// Does the runs that are left, here or on all ranks.
 fn work(
     sweep: &flockwork_scenario::Sweep,
     results: &mut SweepResults,
-    threads: usize,
     stop: &AtomicBool,
 ) -> Result<(), Error> {
-    let (pending, next, per_job) =
-        (results.pending(), AtomicUsize::new(0), sweep.runs_per_job() as u64);
-    let progress = console::progress(sweep.jobs() as u64 * per_job, "runs")
-        .with_position((sweep.jobs() - pending.len()) as u64 * per_job);
-    progress.reset_eta();
-    progress.tick();
-    let mut record = |result| {
-        progress.inc(per_job);
-        results.record(result)
-    };
+    let bar = console::progress(sweep.runs() as u64, "runs")
+        .with_position(results.finished_runs() as u64);
+    bar.reset_eta();
+    bar.tick();
+    let progress = |runs: usize| bar.set_position(runs as u64);
     #[cfg(feature = "mpi")]
     if let Some(cluster) = crate::ranks::CLUSTER.get() {
-        return cluster.sweep(sweep, &pending, threads, stop, record);
+        return results.run_by(progress, |jobs, record| cluster.sweep(sweep, jobs, stop, record));
     }
-
-    let (sender, finished) = mpsc::channel();
-    std::thread::scope(|scope| {
-        for sender in std::iter::repeat_n(sender, threads.min(pending.len())) {
-            let jobs = std::iter::from_fn(|| pending.get(next.fetch_add(1, Ordering::Relaxed)));
-            let outcomes = jobs.map_while(|&job| sweep.perform(job, stop).transpose());
-            scope.spawn(move || outcomes.into_iter().try_for_each(|outcome| sender.send(outcome)));
-        }
-        let outcome = finished.into_iter().try_for_each(|result| record(result?));
-        stop.store(true, Ordering::Relaxed);
-        outcome
-    })
+    results.run(stop, progress)
 }

@@ -3,12 +3,12 @@
 //! What a rank needs follows from where its boids are, not from its region. So it does not matter
 //! how narrow a region is, or how many lie within one range.
 
-use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bytemuck::{Pod, Zeroable};
-use flockwork::WholeWorld;
+use flockwork::internal::WholeWorld;
 use flockwork::prelude::*;
 use flockwork_scenario::FlockInfo;
+use flockwork_scenario::internal::FlockNumbers;
 use glam::{Vec3, Vec3A};
 
 use crate::place_in;
@@ -59,19 +59,12 @@ impl Zone {
 pub fn borrow(world: &mut World, flocks: &[FlockInfo], wire: &Wire) -> Vec<Entity> {
     let place = place_in(world);
     let mut boids = world.query::<(&BoidId, &InFlock, &Position, &Velocity, &Heading)>();
-    let numbers: EntityHashMap<u32> = flocks.iter().map(|flock| flock.entity).zip(0..).collect();
-    let mut last = (Entity::PLACEHOLDER, None);
-    let mut number_of = |flock: &InFlock| {
-        if flock.0 != last.0 {
-            last = (flock.0, numbers.get(&flock.0).copied());
-        }
-        last.1
-    };
+    let mut numbers = FlockNumbers::new(flocks);
 
     let mut own = vec![(0, Vec3A::MAX, Vec3A::MIN); flocks.len()];
     for (_, flock, position, ..) in boids.iter(world) {
-        if let Some(number) = number_of(flock) {
-            let ((count, min, max), place) = (&mut own[number as usize], place(position));
+        if let Some(number) = numbers.of(flock) {
+            let ((count, min, max), place) = (&mut own[number], place(position));
             (*count, *min, *max) = (*count + 1, min.min(place), max.max(place));
         }
     }
@@ -88,10 +81,10 @@ pub fn borrow(world: &mut World, flocks: &[FlockInfo], wire: &Wire) -> Vec<Entit
         let place = place(position);
         for (rank, zones) in &zones {
             if zones.iter().any(|zone| zone.meets(place, Vec3A::ZERO, period))
-                && let Some(flock) = number_of(flock)
+                && let Some(flock) = numbers.of(flock)
             {
                 let vectors = [position.0, velocity.0, heading.0].map(Into::into);
-                copies[*rank].push(Lent { id: id.0, flock, vectors });
+                copies[*rank].push(Lent { id: id.0, flock: flock as u32, vectors });
             }
         }
     }
@@ -124,8 +117,8 @@ fn whole_world(extents: &[Vec<Extent>], flocks: &[FlockInfo]) -> WholeWorld {
 }
 
 fn period(settings: &WorldSettings) -> Vec3A {
-    let Bounds::Wrap { min, max } = settings.bounds else { return Vec3A::INFINITY };
-    Vec3::select(settings.space.axes(), max - min, Vec3::INFINITY).into()
+    let period = settings.bounds.period(settings.space);
+    Vec3::select(period.cmpgt(Vec3::ZERO), period, Vec3::INFINITY).into()
 }
 
 /// For each other rank, the zones that it looks into and in which `rank` may have boids.

@@ -1,5 +1,8 @@
 //! Runs Flockwork across the ranks of an MPI job.
 //!
+//! **Do not depend on this crate.** It serves the `mpi` feature of `flockwork-cli`, and may change
+//! in any version.
+//!
 //! A world is cut into one region for each rank. Before a tick, each rank is lent copies of the
 //! boids that its own can see. After it, those that have left its region move on, with all their
 //! state. A sweep needs none of that: its runs are handed to the ranks as they come free.
@@ -15,7 +18,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bevy_ecs::world::World;
 use flockwork::{Bounds, Position, WorldSettings};
-use flockwork_scenario::{Error, FlockInfo, Team, Teamwork};
+use flockwork_scenario::internal::{Team, Teamwork};
+use flockwork_scenario::{Error, FlockInfo};
 use glam::{Vec3, Vec3A};
 
 use self::regions::Regions;
@@ -132,6 +136,6 @@ fn place_in(world: &World) -> impl Fn(&Position) -> Vec3A + use<> {
         (Vec3A::from(space.flatten(min)), Vec3A::from(Vec3::select(space.axes(), max, Vec3::ONE)));
     move |position| match Vec3A::from(position.0) * in_space {
         place if (place.cmpge(min) & place.cmplt(max)).all() => place,
-        place => bounds.wrap(space, place.into()).into(),
+        place => bounds.wrapped(space, place.into()).into(),
     }
 }

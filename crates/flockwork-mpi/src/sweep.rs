@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
-use flockwork_scenario::{Error, JobResult, Sweep};
+use flockwork_scenario::internal::JobResult;
+use flockwork_scenario::{Error, Sweep};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
@@ -26,7 +27,7 @@ type Request = (usize, Option<Result<JobResult, String>>);
 type Reply = (usize, Option<usize>);
 
 impl Cluster {
-    /// Does rank 0's `jobs` of `sweep` on `threads` threads of each rank, until `stop` is raised on
+    /// Does rank 0's `jobs` of `sweep` on the threads of every rank, until `stop` is raised on
     /// rank 0. There, `record` is given each result as it comes. Every rank must call it.
     ///
     /// # Errors
@@ -35,11 +36,10 @@ impl Cluster {
         &self,
         sweep: &Sweep,
         jobs: &[usize],
-        threads: usize,
         stop: &AtomicBool,
         record: impl FnMut(JobResult) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (wire, threads) = (&self.0.wire, threads.max(1));
+        let (wire, threads) = (&self.0.wire, sweep.workers());
         let workers = wire.gather(vec![threads]).concat().into_iter().sum();
         // A worker that stopped by itself would go on asking for jobs, and drop them.
         let stop = if wire.rank == 0 { stop } else { &AtomicBool::new(false) };

@@ -20,6 +20,7 @@ struct Details {
 
 impl Error {
     /// Something that the user can correct.
+    #[doc(hidden)]
     pub fn input(message: impl Display) -> Self {
         let message = message.to_string();
         Self(Box::new(Details {
@@ -32,6 +33,7 @@ impl Error {
     }
 
     /// Something that went wrong although the input was good.
+    #[doc(hidden)]
     pub fn failure(message: impl Display) -> Self {
         let mut error = Self::input(message);
         error.0.is_bad_input = false;
@@ -43,8 +45,14 @@ impl Error {
         self.0.is_bad_input
     }
 
+    /// Advice on what would be right, such as "did you mean `cohesion`?".
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
     /// Adds advice on what would be right.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_help(mut self, help: impl Display) -> Self {
         self.0.help = Some(help.to_string());
         self
@@ -52,7 +60,7 @@ impl Error {
 
     /// Offers the nearest of `choices` to `given`, or else lists them.
     #[must_use]
-    pub fn with_choices<S: AsRef<str>>(
+    pub(crate) fn with_choices<S: AsRef<str>>(
         self,
         given: &str,
         choices: impl IntoIterator<Item = S>,
@@ -84,6 +92,7 @@ impl Error {
 
     /// Names where the error lies, unless a more exact place is known.
     #[must_use]
+    #[doc(hidden)]
     pub fn at(mut self, place: impl Display) -> Self {
         self.0.place.get_or_insert_with(|| place.to_string());
         self
@@ -165,7 +174,7 @@ impl std::error::Error for Error {}
 
 impl Diagnostic for Error {
     fn help(&self) -> Option<Box<dyn Display + '_>> {
-        Some(Box::new(self.0.help.as_ref()?))
+        Some(Box::new(self.help()?))
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, limits, text};
 
+/// A generous figure for the memory that a byte of a kept file takes while it is parsed.
+const BYTES_PER_BYTE: u64 = 8;
+
 /// What is known about the files, by the names that the scenario gives them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Files {
@@ -56,7 +59,12 @@ impl Files {
 
     pub fn read_and_keep(&mut self, name: &str) -> Result<Arc<str>, Error> {
         if !self.kept.contains_key(name) {
-            let text = text::read(&self.path(name), limits::DATA_BYTES)?;
+            let path = self.path(name);
+            let size = path.metadata().map_or(0, |file| file.len());
+            if size <= limits::DATA_BYTES {
+                limits::check_memory(path.display(), size * BYTES_PER_BYTE)?;
+            }
+            let text = text::read(&path, limits::DATA_BYTES)?;
             self.checksums.insert(name.to_owned(), crc32fast::hash(text.as_bytes()));
             self.kept.insert(name.to_owned(), text.into());
         }

@@ -23,7 +23,7 @@ mod document;
 mod error;
 mod expect;
 mod files;
-pub mod limits;
+mod limits;
 mod metrics;
 mod obj;
 mod output;
@@ -52,6 +52,15 @@ pub use render::{RenderSettings, Renderer, View};
 pub use sample::{BoidRecord, Sample};
 pub use scenario::Scenario;
 pub use setup::{Behaviors, FlockInfo};
-pub use simulation::{Options, Setting, SettingValue, Simulation};
-pub use sweep::{Axis, JobResult, Sweep, SweepResults, SweepSettings};
-pub use team::{Team, Teamwork};
+pub use simulation::{Options, Simulation};
+pub use sweep::{Axis, Sweep, SweepResults, SweepSettings};
+
+/// For the other Flockwork crates alone. It may change in any version.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::output::extension;
+    pub use crate::setup::flock::FlockNumbers;
+    pub use crate::simulation::{Setting, SettingValue};
+    pub use crate::sweep::JobResult;
+    pub use crate::team::{Team, Teamwork};
+}

@@ -1,19 +1,44 @@
 //! The largest inputs that are accepted. Each is checked before the memory for it is taken.
 
+use std::fmt::Display;
+
+use crate::Error;
+
 /// Boids in one process.
-pub const BOIDS: u64 = 200_000_000;
+pub(crate) const BOIDS: u64 = 200_000_000;
 
 /// Bytes in a scenario file.
-pub const SCENARIO_BYTES: u64 = 8 << 20;
+pub(crate) const SCENARIO_BYTES: u64 = 8 << 20;
 
 /// Bytes in a file that a scenario names.
-pub const DATA_BYTES: u64 = 4 << 30;
+pub(crate) const DATA_BYTES: u64 = 4 << 30;
+
+/// Bytes in one of its lines or rows.
+pub(crate) const LINE_BYTES: usize = 16 << 20;
 
 /// Pixels along one side of a picture.
-pub const IMAGE_SIDE: u32 = 8192;
+pub(crate) const IMAGE_SIDE: u32 = 8192;
 
-/// Parts in a dotted key. The TOML parser has a like limit on nesting.
-pub const KEY_DEPTH: usize = 32;
+/// Tables and lists inside each other, and parts in a dotted key.
+pub(crate) const NESTING: usize = 32;
+
+/// Ticks before tick 0, which show no progress and cannot be saved.
+pub(crate) const SETTLE_TICKS: u64 = 1_000_000;
 
 /// Runs in a sweep.
-pub const SWEEP_RUNS: u64 = 1_000_000;
+pub(crate) const SWEEP_RUNS: u64 = 1_000_000;
+
+/// Asks for the address space that `what` needs without touching it, since running out later would
+/// abort.
+pub(crate) fn check_memory(what: impl Display, bytes: u64) -> Result<(), Error> {
+    let mut probe = Vec::<u8>::new();
+    let fits = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+    std::hint::black_box(&probe);
+    if fits {
+        return Ok(());
+    }
+    let megabytes = bytes / 1_000_000;
+    Err(Error::input(format_args!(
+        "{what} would need about {megabytes} MB, which this process cannot have"
+    )))
+}

@@ -2,11 +2,12 @@
 
 use bevy_app::App;
 
-use crate::document::Context;
+use crate::document::Cursor;
 use crate::expect::Expectation;
 use crate::setup::{Population, Setup};
+use crate::team::Team;
 use crate::timeline::Timeline;
-use crate::{Behaviors, Error, Scenario, Team};
+use crate::{Behaviors, Error, Scenario};
 
 pub(crate) struct Plan {
     /// It has everything but the boids.
@@ -52,7 +53,7 @@ impl Plan {
 
     pub fn load_boids(&mut self) -> Result<(), Error> {
         let Setup { document, names, flocks, files, space, .. } = &mut self.setup;
-        let root = Context { document, space: *space, names }.root();
+        let root = Cursor::root(document, *space, names);
         self.population.load(&root, flocks, files, false)
     }
 

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use flockwork::{
     Boid, BoidId, Clock, Heading, InFlock, Obstacle, Orientation, Path, Position, Random, Space,
@@ -9,9 +8,10 @@ use flockwork::{
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::Team;
 use crate::document::Names;
+use crate::setup::flock::FlockNumbers;
 use crate::setup::{FlockInfo, Setup};
+use crate::team::Team;
 
 /// One boid at one tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,8 +98,7 @@ impl Scenery {
 
 impl Sample {
     pub(crate) fn of(world: &World, setup: &Setup, mean_neighbors: Option<f64>) -> Self {
-        let numbers: EntityHashMap<usize> =
-            setup.flocks.iter().map(|flock| flock.entity).zip(0..).collect();
+        let mut numbers = FlockNumbers::new(&setup.flocks);
         type Data<'a> = (&'a BoidId, &'a InFlock, (&'a Position, &'a Velocity, &'a Heading));
         let mut boids = Vec::new();
         if let Some(mut query) =
@@ -109,7 +108,7 @@ impl Sample {
             boids.extend(query.iter(world).filter_map(|((id, flock, state), orientation)| {
                 Some(BoidRecord {
                     id: id.0,
-                    flock: *numbers.get(&flock.0)?,
+                    flock: numbers.of(flock)?,
                     position: state.0.0,
                     velocity: state.1.0,
                     heading: state.2.0,
@@ -141,7 +140,7 @@ impl Sample {
         self.clock.time()
     }
 
-    /// The boids, in id order. In a [`Team`], those of this process.
+    /// The boids, in id order.
     pub fn boids(&self) -> &[BoidRecord] {
         &self.boids
     }
@@ -225,7 +224,7 @@ impl Sample {
 
     /// Where the tick has a position: within the space, and inside the seam.
     pub(crate) fn place(&self, position: Vec3) -> Vec3 {
-        self.settings.bounds.wrap(self.settings.space, self.settings.space.flatten(position))
+        self.settings.bounds.wrapped(self.settings.space, self.settings.space.flatten(position))
     }
 
     /// The shortest offset between two points.

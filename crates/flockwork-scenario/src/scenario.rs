@@ -91,7 +91,7 @@ impl Scenario {
     /// # Errors
     /// Names the first thing that is wrong.
     pub fn check(&self, behaviors: &Behaviors) -> Result<Contents, Error> {
-        let mut plan = Plan::read(self, behaviors, &crate::Team::default())?;
+        let mut plan = Plan::read(self, behaviors, &crate::team::Team::default())?;
         plan.load_boids()?;
         Ok(plan.contents())
     }

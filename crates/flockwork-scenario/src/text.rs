@@ -6,7 +6,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use crate::Error;
+use crate::{Error, limits};
 
 /// About so many bytes are decoded at a time.
 const PIECE: u64 = 1 << 20;
@@ -42,6 +42,11 @@ pub(crate) fn read_pieces(
         total += count;
         if total > limit {
             return Err(too_large());
+        }
+        if bytes.len() > limits::LINE_BYTES {
+            let problem =
+                format_args!("a line is longer than the limit of {} MiB", limits::LINE_BYTES >> 20);
+            return Err(Error::input(problem).in_file(path));
         }
         let encoding = match known {
             Some(encoding) => encoding,

@@ -1,5 +1,8 @@
 //! Neighbor search over plain slices: the part of Flockwork that knows nothing of the ECS.
 //!
+//! **Do not depend on this crate.** It serves the `flockwork` crate, and changes with the search.
+//! Only [`IndexKind`], [`Simd`] and [`Threads`] are kept, and that crate exports them.
+//!
 //! An [`Index`] puts points in a spatial order and cuts that order into blocks of at most
 //! [`BLOCK`] nearby points. A point's place in the order is its *slot*. A [`BlockSearch`] finds
 //! the neighbors of a whole block at once, and [`Index::find`] those of a single position.

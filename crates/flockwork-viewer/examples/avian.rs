@@ -5,9 +5,9 @@
 use avian3d::prelude::*;
 use bevy::color::palettes::tailwind::*;
 use bevy::prelude::*;
-use flockwork::behavior::{Hit, RayPattern};
 use flockwork::prelude::*;
-use flockwork::{RayBuffer, Sensing};
+use flockwork::steering::{Hit, RayPattern};
+use flockwork::{RayBuffer, SenseSystems};
 
 #[derive(PhysicsLayer, Default)]
 enum Layer {
@@ -24,7 +24,7 @@ fn main() {
             FixedUpdate,
             (
                 report_velocity.before(TickSystems),
-                answer_rays.in_set(Sensing::Answer),
+                answer_rays.in_set(SenseSystems::Answer),
                 fly.after(TickSystems),
             ),
         )
@@ -65,9 +65,7 @@ fn fly(
 }
 
 fn spawn_birds(mut commands: Commands, assets: Res<AssetServer>) {
-    let feelers = AvoidGeometry::default()
-        .with_length(6.0)
-        .with_pattern(RayPattern::Cone { count: 5, angle: 0.5 });
+    let feelers = AvoidGeometry::default().with_length(6.0).with_pattern(RayPattern::cone(5, 0.5));
     let rules =
         (classic_rules(), Rule::new(feelers), Rule::new(StayWithin::around(Vec3::Y * 7.0, 15.0)));
     let flock = commands

@@ -38,9 +38,8 @@ struct Score {
 struct Breed((Enemy, Boid, InFlock, Mesh3d, MeshMaterial3d<StandardMaterial>));
 
 fn main() {
-    let ground = WorldSettings::default()
-        .with_space(Space::Xz)
-        .with_bounds(Bounds::Bounce { min: -ARENA, max: ARENA });
+    let ground =
+        WorldSettings::default().with_space(Space::Xz).with_bounds(Bounds::bounce(-ARENA, ARENA));
     let is_alive = |score: Res<Score>| score.damage < 1.0;
     App::new()
         .add_plugins((DefaultPlugins, EguiPlugin::default(), FlockworkPlugin::new(ground)))

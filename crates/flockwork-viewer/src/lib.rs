@@ -39,8 +39,7 @@ struct Arguments {
 /// The status is 2 if the scenario is wrong to begin with.
 pub fn main(behaviors: Behaviors) -> ExitCode {
     let arguments = Arguments::parse();
-    let mut options = Options::default();
-    options.behaviors = behaviors;
+    let options = Options::default().with_behaviors(behaviors);
     let mut session = match Session::open(&arguments.scenario, &arguments.set, options) {
         Ok(session) => session,
         Err(error) => {
@@ -69,3 +68,8 @@ enum Phase {
     Frame,
     Draw,
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/games.md")]
+struct Manual;

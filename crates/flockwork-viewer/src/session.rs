@@ -100,7 +100,7 @@ impl Session {
         let velocity =
             self.world().get::<Velocity>(entity).map_or(Vec3::ZERO, |velocity| velocity.0);
         let position = self.world().get::<Position>(entity)?.0;
-        Some(space.flatten(bounds.wrap(space, position - velocity * self.lag())))
+        Some(space.flatten(bounds.wrapped(space, position - velocity * self.lag())))
     }
 
     /// The targets, with their names.

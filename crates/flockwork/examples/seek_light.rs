@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use bevy_app::App;
 use flockwork::SettingError;
-use flockwork::behavior::*;
 use flockwork::prelude::*;
+use flockwork::steering::*;
 use glam::Vec3;
 
 #[derive(Clone)]
@@ -24,7 +24,7 @@ impl RayBehavior for SeekLight {
     type Misses = Centroid;
 
     fn rays(&self, boid: &BoidView, rays: &mut Rays) {
-        let all_around = RayPattern::Fan { count: 72, angle: 177.5_f32.to_radians() };
+        let all_around = RayPattern::fan(72, 177.5_f32.to_radians());
         all_around.cast(boid, 60.0, Layers::ALL, rays);
     }
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use bevy_app::{App, FixedUpdate};
 use bevy_ecs::prelude::*;
-use flockwork::behavior::*;
 use flockwork::prelude::*;
+use flockwork::steering::*;
 use flockwork::{Clock, Stage};
 use glam::Vec3;
 

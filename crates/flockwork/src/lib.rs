@@ -22,13 +22,12 @@
 //! - A [`Flock`] is an entity too. A [`Rule`], [`Perception`], [`Motion`], [`Body`] or [`Blend`] on
 //!   it applies to every member. The same component on a boid replaces it for that boid.
 //! - A [`Rule`] holds one of the [`behaviors`], or one of yours written on the traits in
-//!   [`behavior`].
+//!   [`steering`].
 //! - Each tick runs the [`Stage`]s in order.
 
 #[macro_use]
 mod macros;
 
-pub mod behavior;
 pub mod behaviors;
 mod boid;
 mod checkpoint;
@@ -45,14 +44,13 @@ mod reflect;
 #[cfg(feature = "schema")]
 mod schema;
 mod settings;
+pub mod steering;
 mod targets;
 #[cfg(test)]
 mod testing;
 mod tick;
 mod transform;
 
-pub use behavior::rule::{Rule, RuleOf, Rules};
-pub use behavior::state::RuleState;
 pub use boid::{
     Boid, BoidId, DesiredVelocity, Flock, Heading, InFlock, NextBoidId, Orientation, Position,
     SteerOnly, Stunned, Unsteered, Velocity, state_hash,
@@ -70,16 +68,27 @@ pub use settings::{
     Body, BoidSettings, Bounds, FlockList, Motion, Perception, Sees, SettingError, Space,
     SpeedLimit, WorldSettings, check,
 };
+pub use steering::rule::{Rule, RuleOf, Rules};
+pub use steering::state::RuleState;
 pub use targets::{Keyframes, Path, Patrol, Place, Sighting, Target, Targets};
 pub use tick::integrate::Kinematics;
-pub use tick::sense::{RayBuffer, Sensing};
+pub use tick::sense::{RayBuffer, SenseSystems};
 pub use tick::steer::{Blend, Contribution, CustomBlend, Readout};
-pub use tick::{Clock, Stage, TickStats, TickSystems, WholeWorld};
+pub use tick::{Clock, Stage, TickStats, TickSystems};
 pub use transform::{Facing, TransformSyncSystems};
 
 /// What a game needs to spawn and tune flocks.
+///
+/// It never grows, since a new name could clash with one from another prelude. What later versions
+/// add is at the crate's root and in [`behaviors`].
 pub mod prelude {
-    pub use crate::behaviors::*;
+    pub use crate::behaviors::{
+        Alignment, Arrive, Arrived, AvoidCollisions, AvoidGeometry, AvoidGround, AvoidWalls, Chase,
+        Cohesion, Couzin, Evade, Falloff, Flee, FollowLeader, FollowPath, KeepHeight, LevelFlight,
+        Manual, Repel, Seek, Separation, SeparationFalloff, StayWithin, Surround, Turbulence,
+        Vicsek, Wander, classic_rules,
+    };
+    pub use crate::steering::{Layers, RayPattern, VelocityResult};
     pub use crate::{
         AddBehavior, Blend, Body, Boid, BoidFinder, BoidId, Bounds, DesiredVelocity, Facing, Flock,
         FlockworkPlugin, Heading, InFlock, Keyframes, Motion, Orientation, Path, Patrol,
@@ -90,6 +99,9 @@ pub mod prelude {
     pub use crate::{Obstacle, Shape};
 }
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/games.md")]
-struct GameGuide;
+/// For the other Flockwork crates alone. It may change in any version.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::checkpoint::BATCH;
+    pub use crate::tick::index::WholeWorld;
+}

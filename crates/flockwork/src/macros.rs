@@ -1,5 +1,7 @@
 /// Gives a type with public fields a `with_…` method per field, since a type that may grow cannot
 /// be written as a literal. `Some(T)` is for a field that holds an `Option<T>`.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! setters {
     () => {};
     ($method:ident => $field:ident: Some($type:ty), $($rest:tt)*) => {
@@ -9,7 +11,7 @@ macro_rules! setters {
             self.$field = Some($field);
             self
         }
-        setters!($($rest)*);
+        $crate::setters!($($rest)*);
     };
     ($method:ident => $field:ident: $type:ty, $($rest:tt)*) => {
         #[doc = concat!("Sets [`", stringify!($field), "`](#structfield.", stringify!($field), ").")]
@@ -18,7 +20,7 @@ macro_rules! setters {
             self.$field = $field;
             self
         }
-        setters!($($rest)*);
+        $crate::setters!($($rest)*);
     };
 }
 

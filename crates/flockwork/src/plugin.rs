@@ -7,9 +7,9 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_time::Time;
 
-use crate::behavior::rule::number_attached_rules;
-use crate::behavior::{NeighborBehavior, RayBehavior, SimpleBehavior};
 use crate::fault::{self, Faults};
+use crate::steering::rule::number_attached_rules;
+use crate::steering::{NeighborBehavior, RayBehavior, SimpleBehavior};
 use crate::targets::move_travelers;
 use crate::tick::steer::{self, Jobs};
 use crate::tick::{self, Snapshot, gather, index, integrate, sense};
@@ -18,7 +18,8 @@ use crate::transform::{
     read_driven, read_leading, write_transforms,
 };
 use crate::{
-    Clock, Fault, RayBuffer, Sensing, Stage, TickStats, TickSystems, WorldSettings, behaviors, boid,
+    Clock, Fault, RayBuffer, SenseSystems, Stage, TickStats, TickSystems, WorldSettings, behaviors,
+    boid,
 };
 
 /// Runs the flocking tick, with every built-in behavior registered.
@@ -70,7 +71,7 @@ impl Plugin for FlockworkPlugin {
             .add_message::<Fault>()
             .configure_sets(
                 self.schedule,
-                (Sensing::Cast, Sensing::Answer).chain().in_set(Stage::Sense),
+                (SenseSystems::Cast, SenseSystems::Answer).chain().in_set(Stage::Sense),
             )
             .configure_sets(
                 self.schedule,
@@ -91,7 +92,7 @@ impl Plugin for FlockworkPlugin {
                         .chain()
                         .in_set(Stage::Gather),
                     index::rebuild.in_set(Stage::Index),
-                    sense::cast_rays.in_set(Sensing::Cast),
+                    sense::cast_rays.in_set(SenseSystems::Cast),
                     steer::steer.in_set(Stage::Steer),
                     (
                         integrate::integrate,
@@ -114,7 +115,7 @@ impl Plugin for FlockworkPlugin {
             self.schedule,
             (
                 crate::obstacles::update_geometry.after(gather::gather).in_set(Stage::Gather),
-                sense::survey.after(sense::cast_rays).in_set(Sensing::Cast),
+                sense::survey.after(sense::cast_rays).in_set(SenseSystems::Cast),
             ),
         );
         boid::number_waiting_boids(app.world_mut());
@@ -144,7 +145,7 @@ pub fn step(world: &mut World, dt: Duration) {
 
 /// Registers your own behaviors. Registering one twice is harmless, and so is registering it before
 /// the plugin is added.
-pub trait AddBehavior {
+pub trait AddBehavior: sealed::Sealed {
     /// Makes `Rule<B>` take effect.
     fn add_neighbor_behavior<B: NeighborBehavior>(&mut self) -> &mut Self;
 
@@ -170,4 +171,9 @@ impl AddBehavior for App {
         steer::register::<steer::Simple<B>>(self.world_mut());
         self
     }
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for bevy_app::App {}
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use crate::behavior::Layers;
+use crate::steering::Layers;
 use crate::{Sees, Targets};
 
 /// An angle that is stored through `settings::degrees`.

@@ -7,8 +7,8 @@ use bevy_app::App;
 use bevy_ecs::prelude::*;
 pub use glam::Vec3;
 
-use crate::behavior::{Behavior, BoidView, VelocityResult};
 pub use crate::prelude::*;
+use crate::steering::{Behavior, BoidView, VelocityResult};
 use crate::{Fault, Random};
 
 pub const DT: f32 = 0.02;

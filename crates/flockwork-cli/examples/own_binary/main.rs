@@ -6,7 +6,7 @@
 
 use std::process::ExitCode;
 
-use flockwork::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use flockwork::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 use flockwork::{BoidSettings, SettingError, check};
 use flockwork_scenario::Behaviors;
 use glam::Vec3;

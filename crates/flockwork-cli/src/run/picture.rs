@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use flockwork_scenario::internal::extension;
 use flockwork_scenario::{Error, RenderSettings, Renderer, Sample, Simulation, View};
 
 use crate::outputs;
@@ -37,7 +38,7 @@ pub struct PictureFlags {
 
 impl PictureFlags {
     pub fn animation(&self) -> Option<&std::path::Path> {
-        self.render.as_deref().filter(|path| outputs::has_extension(path, &["gif"]))
+        self.render.as_deref().filter(|path| extension(path) == "gif")
     }
 }
 

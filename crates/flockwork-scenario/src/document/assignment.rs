@@ -26,7 +26,9 @@ impl Assignment {
         let origin = Origin::Words(words.as_str().into());
         let at = |error: Error| error.at(&words);
         let node = match DeValue::parse(value) {
-            Ok(parsed) => convert(parsed, 0..0, Some(&origin)).map_err(|(error, _)| at(error))?,
+            Ok(parsed) => {
+                convert(parsed, 0..0, Some(&origin), 0).map_err(|(error, _)| at(error))?
+            }
             Err(error) if value.is_empty() || value.starts_with(['[', '{', '"', '\'']) => {
                 return Err(at(syntax_error(&error, value).0));
             }

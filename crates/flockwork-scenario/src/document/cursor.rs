@@ -9,9 +9,10 @@ use serde::de::DeserializeOwned;
 
 use super::deserializer::fields_of;
 use super::{Document, Key, Node, Origin, Value};
+use crate::Error;
 use crate::error::excerpt;
+use crate::team::Team;
 use crate::team::not_across_ranks;
-use crate::{Error, Team};
 
 /// The entities that names in the file stand for.
 #[derive(Clone, Debug, Default)]
@@ -66,12 +67,6 @@ pub(crate) struct Context<'a> {
     pub names: &'a Names,
 }
 
-impl<'a> Context<'a> {
-    pub fn root(self) -> Cursor<'a> {
-        Cursor { context: self, node: &self.document.root, key: Key::default(), taken: Vec::new() }
-    }
-}
-
 #[derive(Clone)]
 pub(crate) struct Cursor<'a> {
     pub context: Context<'a>,
@@ -82,6 +77,11 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    pub fn root(document: &'a Document, space: Space, names: &'a Names) -> Self {
+        let context = Context { document, space, names };
+        Self { context, node: &document.root, key: Key::default(), taken: Vec::new() }
+    }
+
     fn child(&self, key: impl Display, node: &'a Node) -> Self {
         Self { context: self.context, node, key: self.key.child(key), taken: Vec::new() }
     }

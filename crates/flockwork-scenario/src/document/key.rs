@@ -21,8 +21,7 @@ impl Key {
                 _ => part.push(letter),
             }
         }
-        if quote.is_some() || parts.len() > limits::KEY_DEPTH || parts.iter().any(String::is_empty)
-        {
+        if quote.is_some() || parts.len() > limits::NESTING || parts.iter().any(String::is_empty) {
             return Err(Error::input(format_args!("`{}` is not a dotted key", excerpt(key)))
                 .with_help("a key looks like `flocks.boids.cohesion.weight`"));
         }

@@ -15,10 +15,10 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub(crate) use self::assignment::Assignment;
-pub(crate) use self::cursor::{Context, Cursor, Names, find};
+pub(crate) use self::cursor::{Cursor, Names, find};
 pub(crate) use self::key::Key;
-use crate::Error;
 use crate::error::excerpt;
+use crate::{Error, limits};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
@@ -59,7 +59,7 @@ impl Document {
         let placed = |(error, span): Unplaced| error.in_text(name, text, span);
         let table = DeTable::parse(text).map_err(|error| placed(syntax_error(&error, text)))?;
         let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
-        let root = convert(root, 0..0, None).map_err(placed)?;
+        let root = convert(root, 0..0, None, 0).map_err(placed)?;
         Ok(Self { name: name.to_owned(), text: text.into(), root })
     }
 }
@@ -146,9 +146,13 @@ fn convert(
     parsed: Spanned<DeValue>,
     key: Range<usize>,
     origin: Option<&Origin>,
+    depth: usize,
 ) -> Result<Node, Unplaced> {
     let span = parsed.span();
     let refuse = |message: &str| (Error::input(message), span.clone());
+    if depth > limits::NESTING {
+        return Err(refuse(&format!("values are nested more than {} deep", limits::NESTING)));
+    }
     let value = match parsed.into_inner() {
         DeValue::Boolean(value) => Value::Bool(value),
         DeValue::String(text) => Value::Text(text.into_owned()),
@@ -166,14 +170,14 @@ fn convert(
         DeValue::Array(items) => Value::List(
             items
                 .into_iter()
-                .map(|item| convert(item, key.clone(), origin))
+                .map(|item| convert(item, key.clone(), origin, depth + 1))
                 .collect::<Result<_, _>>()?,
         ),
         DeValue::Table(table) => Value::Table(
             table
                 .into_iter()
                 .map(|(key, item)| {
-                    Ok((key.get_ref().to_string(), convert(item, key.span(), origin)?))
+                    Ok((key.get_ref().to_string(), convert(item, key.span(), origin, depth + 1)?))
                 })
                 .collect::<Result<_, _>>()?,
         ),

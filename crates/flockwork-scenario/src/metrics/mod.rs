@@ -1,5 +1,6 @@
 //! Numbers that describe a flock. Each is computed only when asked for, in double precision, and is
-//! right across the seam of a wrapped world. Each process sums its own boids in id order.
+//! right across the seam of a wrapped world. Each process sums its own boids in id order, so in
+//! a team each is collective.
 
 mod clusters;
 mod name;
@@ -76,8 +77,7 @@ impl Metric {
 }
 
 impl Sample {
-    /// The value of `metric`, or `None` if there are too few boids for it to have one. In a
-    /// [`Team`](crate::Team) it is collective, and there is no count of clusters.
+    /// The value of `metric`, or `None` if there are too few boids for it to have one.
     pub fn measure(&self, metric: &Metric) -> Option<f64> {
         let (boids, space) = (self.boids.iter(), self.settings.space);
         let outward = |from: Vec3, boid: &BoidRecord| self.offset(from, boid.position).as_dvec3();
@@ -142,7 +142,7 @@ impl Sample {
     /// In a wrapped world, the circular mean finds the flock, and offsets from there its centroid.
     pub(crate) fn centroid(&self) -> Option<Vec3> {
         let space = self.settings.space;
-        let Bounds::Wrap { min, max } = self.settings.bounds else {
+        let Bounds::Wrap { min, max, .. } = self.settings.bounds else {
             return self.mean(|boid| boid.position.as_dvec3()).map(|mean| mean.as_vec3());
         };
         let size = Vec3::select(space.axes(), max - min, Vec3::ONE).as_dvec3();

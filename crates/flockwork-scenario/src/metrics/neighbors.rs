@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use flockwork::Bounds;
 use flockwork_spatial::{
     BlockSearch, Found, Index, IndexKind, IndexSettings, Members, Neighbors, Period, Point, Query,
     Request,
@@ -18,9 +17,7 @@ fn index(sample: &Sample, points: impl Iterator<Item = (Vec3, u64)>) -> (Index, 
     let world = &sample.settings;
     let mut settings = IndexSettings::new(sample.range());
     settings.kind = IndexKind::Grid;
-    if let Bounds::Wrap { min, max } = world.bounds {
-        settings.period = Period::new(world.space.flatten(max - min));
-    }
+    settings.period = Period::new(world.bounds.period(world.space));
     let points: Vec<Point> =
         points.map(|(position, id)| Point::new(sample.place(position), id)).collect();
     let (mut index, mut by_slot) = (Index::default(), Vec::new());

@@ -35,11 +35,12 @@ impl OutputFile {
             .map_err(|error| Error::input(format_args!("cannot write {}: {error}", path.display())))
     }
 
-    /// One that has the name `path` and keeps nothing, for the ranks of a [`Team`](crate::Team)
+    /// One that has the name `path` and keeps nothing, for the ranks of a team
     /// that do not write.
     ///
     /// # Errors
     /// If the system has no null device.
+    #[doc(hidden)]
     pub fn sink(path: &Path) -> Result<Self, Error> {
         let mut sink = Self::create(Path::new(if cfg!(windows) { "NUL" } else { "/dev/null" }))?;
         sink.path = path.to_owned();
@@ -80,6 +81,7 @@ impl OutputFile {
     }
 
     /// Whether finishing would replace the file at `other`.
+    #[doc(hidden)]
     pub fn replaces(&self, other: &Path) -> bool {
         self.rename
             .as_ref()
@@ -87,6 +89,7 @@ impl OutputFile {
     }
 
     /// Whether it is a pipe or a device, which is written directly.
+    #[doc(hidden)]
     pub fn is_stream(&self) -> bool {
         self.rename.is_none()
     }
@@ -164,6 +167,6 @@ impl Write for OutputFile {
 }
 
 /// In lower case, and empty if there is none.
-pub(crate) fn extension(path: &Path) -> String {
+pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -35,6 +35,16 @@ pub struct RenderSettings {
     pub trail: Duration,
 }
 
+impl RenderSettings {
+    flockwork::setters! {
+        with_size => size: [u32; 2],
+        with_frame_time => frame_time: Duration,
+        with_view => view: Some(View),
+        with_follow => follow: Some(String),
+        with_trail => trail: Duration,
+    }
+}
+
 impl Default for RenderSettings {
     fn default() -> Self {
         Self {

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use flockwork::{Blend, Body, BoidSettings, Motion, Perception, Rules};
+use flockwork::{Blend, Body, BoidSettings, InFlock, Motion, Perception, Rules};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,9 +25,33 @@ pub struct FlockInfo {
     /// Those of each of its boids.
     pub settings: BoidSettings,
     /// The farthest that any of its rules looks for neighbors, or 0.
+    #[doc(hidden)]
     pub reach: f32,
     /// Red, green and blue, in sRGB.
     pub color: [u8; 3],
+}
+
+/// Finds the place of a boid's flock among all, quickly if it is the same as the last boid's.
+pub struct FlockNumbers {
+    all: EntityHashMap<usize>,
+    last: (Entity, Option<usize>),
+}
+
+impl FlockNumbers {
+    /// Of these flocks.
+    pub fn new(flocks: &[FlockInfo]) -> Self {
+        let all = flocks.iter().map(|flock| flock.entity).zip(0..).collect();
+        Self { all, last: (Entity::PLACEHOLDER, None) }
+    }
+
+    /// `None` for a flock that is not the scenario's.
+    #[inline]
+    pub fn of(&mut self, &InFlock(flock): &InFlock) -> Option<usize> {
+        if flock != self.last.0 {
+            self.last = (flock, self.all.get(&flock).copied());
+        }
+        self.last.1
+    }
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

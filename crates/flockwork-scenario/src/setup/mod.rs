@@ -23,9 +23,10 @@ pub(crate) use self::population::Population;
 pub use self::rules::Behaviors;
 pub(crate) use self::world::Timing;
 use self::world::WorldSection;
-use crate::document::{Context, Cursor, Document, Names};
+use crate::Error;
+use crate::document::{Cursor, Document, Names};
 use crate::files::Files;
-use crate::{Error, Team};
+use crate::team::Team;
 
 /// The newest version of the scenario format.
 pub(crate) const FORMAT: u32 = 1;
@@ -60,7 +61,7 @@ impl Setup {
         team: &Team,
     ) -> Result<(Self, App, Population), Error> {
         let no_names = Names::default();
-        let root = Context { document: &document, space: Space::Xyz, names: &no_names }.root();
+        let root = Cursor::root(&document, Space::Xyz, &no_names);
         check_format(&root)?;
         root.allow_only(&SECTIONS)?;
         let section = WorldSection::of(&document)?;
@@ -91,7 +92,7 @@ impl Setup {
     }
 
     pub fn root(&self) -> Cursor<'_> {
-        Context { document: &self.document, space: self.space, names: &self.names }.root()
+        Cursor::root(&self.document, self.space, &self.names)
     }
 
     /// All of them, in the order to apply them.
@@ -109,7 +110,7 @@ impl Setup {
     /// Makes a part of `world` what the document now says.
     pub fn apply(&mut self, part: &Part, world: &mut World) -> Result<(), Error> {
         let names = &self.names;
-        let root = Context { document: &self.document, space: self.space, names }.root();
+        let root = Cursor::root(&self.document, self.space, names);
         let table = |section: &str, name: &str| {
             let table = root.get(section).and_then(|section| section.get(name));
             table.ok_or_else(|| root.refuse(section, format_args!("has lost `{name}`")))

@@ -1,7 +1,7 @@
 //! An `[obstacles.NAME]` table.
 
 use bevy_ecs::prelude::*;
-use flockwork::behavior::Layers;
+use flockwork::steering::Layers;
 use flockwork::{Obstacle, SettingError, Shape, check};
 use glam::{Quat, Vec3};
 use schemars::JsonSchema;
@@ -11,7 +11,10 @@ use super::scenery::apply_travel;
 use crate::document::Cursor;
 use crate::files::Files;
 use crate::schema::Vector;
-use crate::{Error, obj};
+use crate::{Error, limits, obj};
+
+/// A generous figure for the memory that one triangle of a mesh takes, with its hierarchy.
+const BYTES_PER_TRIANGLE: u64 = 600;
 
 /// The keys that can change without a change of shape.
 pub(super) const POSE_KEYS: [&str; 8] =
@@ -137,6 +140,9 @@ fn read_shape(table: &Cursor, files: &mut Files) -> Result<Shape, Error> {
                 .map_err(|error| table.nearest(&["file"]).place(error))?;
             let path = files.path(&file);
             let mut mesh = obj::read(&path, &text)?;
+            let count = mesh.triangles.len() as u64;
+            limits::check_memory(format_args!("{count} triangles"), count * BYTES_PER_TRIANGLE)
+                .map_err(|error| error.in_file(&path))?;
             mesh.vertices.iter_mut().for_each(|vertex| *vertex *= scale.unwrap_or(1.0));
             let shape = Shape::mesh(&mesh.vertices, &mesh.triangles);
             let shape = shape.map_err(|error| {

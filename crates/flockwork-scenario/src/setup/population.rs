@@ -11,7 +11,8 @@ use super::{FlockInfo, named};
 use crate::document::Cursor;
 use crate::files::Files;
 use crate::state_file::{self, Row};
-use crate::{Error, Team, limits};
+use crate::team::Team;
+use crate::{Error, limits};
 
 /// A generous figure for the memory that one boid takes, in the ECS and the tick together.
 const BYTES_PER_BOID: u64 = 500;
@@ -147,7 +148,8 @@ impl Population {
         rows.without_id += u64::from(row.id.is_none());
         self.above_given = self.above_given.max(row.id.map_or(0, |id| id + 1));
         self.count += 1;
-        Ok(())
+        // A file does not say how many rows it has.
+        if self.count.is_multiple_of(1 << 18) { check_room(self.share()) } else { Ok(()) }
     }
 
     pub fn count(&self) -> u64 {
@@ -202,25 +204,14 @@ impl Population {
 fn spawn_boids(world: &mut World, flock: Entity, boids: impl Iterator<Item = (u64, [Vec3; 3])>) {
     let WorldSettings { space, bounds, .. } = *world.resource();
     world.spawn_batch(boids.map(|(id, [position, velocity, heading])| {
-        let position = Position(bounds.wrap(space, position));
+        let position = Position(bounds.wrapped(space, position));
         (Boid, BoidId(id), InFlock(flock), position, Velocity(velocity), Heading(heading))
     }));
 }
 
-/// Asks for the address space without touching it, since running out later would abort.
 pub(crate) fn check_room(count: u64) -> Result<(), Error> {
     check_limit(count)?;
-    let bytes = count * BYTES_PER_BOID;
-    let mut probe = Vec::<u8>::new();
-    let fits = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
-    std::hint::black_box(&probe);
-    if fits {
-        return Ok(());
-    }
-    Err(Error::input(format_args!(
-        "{count} boids need about {} MB, which this process cannot have",
-        bytes / 1_000_000
-    )))
+    limits::check_memory(format_args!("{count} boids"), count * BYTES_PER_BOID)
 }
 
 pub(crate) fn check_limit(count: u64) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use flockwork::behavior::{Behavior, NeighborBehavior, RayBehavior, SimpleBehavior};
+use flockwork::steering::{Behavior, NeighborBehavior, RayBehavior, SimpleBehavior};
 use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf, Sees, behaviors};
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -8,9 +8,9 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::document::{Context, Cursor, Document, Names};
+use crate::document::{Cursor, Document, Names};
 use crate::schema::Vector;
+use crate::{Error, limits};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Timing {
@@ -110,11 +110,13 @@ struct Settle {
 
 impl WorldSection {
     pub fn of(document: &Document) -> Result<Self, Error> {
-        let context = Context { document, space: Space::Xyz, names: &Names::default() };
+        let names = &Names::default();
         // How a vector is read depends on the space.
-        let space = context.root().get("world").and_then(|world| world.get("space"));
+        let space = Cursor::root(document, Space::Xyz, names)
+            .get("world")
+            .and_then(|world| world.get("space"));
         let space = space.map_or(Ok(Space::Xyz), |space| space.read())?;
-        Self::read(&Context { space, ..context }.root())
+        Self::read(&Cursor::root(document, space, names))
     }
 
     pub fn space(&self) -> Space {
@@ -132,6 +134,10 @@ impl WorldSection {
         let seconds = keys.dt;
         let dt = duration("world.dt", seconds)?;
         let settle = match &keys.settle {
+            Some(settle) if settle.ticks > limits::SETTLE_TICKS => {
+                let problem = format_args!("is above the limit of {}", limits::SETTLE_TICKS);
+                return Err(root.refuse("world.settle.ticks", problem));
+            }
             Some(settle) => {
                 (settle.ticks, duration("world.settle.dt", settle.dt.unwrap_or(seconds))?)
             }
@@ -185,10 +191,10 @@ impl WorldSection {
         let bounds = match self.keys.bounds {
             BoundsKeys::Open => Bounds::Open,
             BoundsKeys::Wrap(corners) => {
-                settle(corners).map(|(min, max)| Bounds::Wrap { min, max })?
+                settle(corners).map(|(min, max)| Bounds::wrap(min, max))?
             }
             BoundsKeys::Bounce(corners) => {
-                settle(corners).map(|(min, max)| Bounds::Bounce { min, max })?
+                settle(corners).map(|(min, max)| Bounds::bounce(min, max))?
             }
         };
         root.check(bounds.validate(self.keys.space).map_err(|error| error.inside("world.bounds")))?;

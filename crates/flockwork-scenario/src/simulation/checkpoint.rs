@@ -16,12 +16,16 @@ use serde_bytes::ByteBuf;
 
 use super::{Options, Simulation};
 use crate::document::Assignment;
+use crate::error::excerpt;
 use crate::expect::{Expectation, Tally};
 use crate::files::Files;
 use crate::plan::Plan;
-use crate::{Error, OutputFile, Scenario};
+use crate::{Error, OutputFile, Scenario, limits};
 
 const LAYOUT: u32 = 1;
+
+/// The memory that a running boid takes, for each byte that it takes in a file.
+const BYTES_PER_BYTE: u64 = 5;
 
 /// The part of an attachment that every layout has.
 #[derive(Deserialize)]
@@ -106,8 +110,7 @@ impl Simulation {
 
     /// On rank 0, the `boids` of one process after another, some thousands at a time. Collective.
     fn parts(&self, boids: &[Entity]) -> impl Iterator<Item = Result<Checkpoint, CheckpointError>> {
-        const PART: usize = 1 << 14;
-        let (team, mut own) = (self.team(), boids.chunks(PART));
+        let (team, mut own) = (self.team(), boids.chunks(flockwork::internal::BATCH));
         let counts = team.gather(own.len()).into_iter().enumerate();
         counts.flat_map(|(rank, count)| std::iter::repeat_n(rank, count)).map(move |rank| {
             let boids = if rank == team.rank() { own.next() } else { None };
@@ -153,6 +156,8 @@ impl Simulation {
             _ => Error::input(error).in_file(path),
         };
         let file = File::open(path).map_err(|error| refuse(error.into()))?;
+        let share = file.metadata().map_or(0, |file| file.len()) / options.team.size() as u64;
+        limits::check_memory(path.display(), share.saturating_mul(BYTES_PER_BYTE))?;
         let checkpoint =
             Checkpoint::read_part(BufReader::new(file), options.team.rank(), options.team.size())
                 .map_err(refuse)?;
@@ -162,8 +167,13 @@ impl Simulation {
 
         let tick = checkpoint.clock().tick();
         options.team.agree("the checkpoint", (tick, checkpoint.attachment(), &saved.text))?;
-        let mut simulation = Self::replay(&saved, tick, options)
-            .map_err(|error| error.about(format_args!("as saved in {}", path.display())))?;
+        let mut simulation = Self::replay(&saved, tick, options).map_err(|error| {
+            error.about(format_args!(
+                "as saved in {} by version {}",
+                path.display(),
+                excerpt(&saved.version)
+            ))
+        })?;
         let scenery: Vec<_> = simulation.scenery().collect();
         let world = simulation.app.world_mut();
         checkpoint.restore(world).map_err(refuse)?;

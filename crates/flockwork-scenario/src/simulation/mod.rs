@@ -17,8 +17,9 @@ use crate::document::Assignment;
 use crate::expect::Expectation;
 use crate::plan::Plan;
 use crate::setup::{FlockInfo, Part, Setup};
+use crate::team::Team;
 use crate::timeline::Timeline;
-use crate::{Behaviors, Error, Metric, Sample, Scenario, Team, Verdict};
+use crate::{Behaviors, Error, Metric, Sample, Scenario, Verdict};
 
 /// A running scenario: a headless app with the ordinary plugin.
 pub struct Simulation {
@@ -45,7 +46,16 @@ pub struct Options {
     /// Detected by default.
     pub simd: Simd,
     /// The processes that share the world. This one alone by default.
+    #[doc(hidden)]
     pub team: Team,
+}
+
+impl Options {
+    flockwork::setters! {
+        with_behaviors => behaviors: Behaviors,
+        with_threads => threads: Threads,
+        with_simd => simd: Simd,
+    }
 }
 
 impl Simulation {
@@ -151,6 +161,7 @@ impl Simulation {
     }
 
     /// The processes that share the world.
+    #[doc(hidden)]
     pub fn team(&self) -> &Team {
         &self.setup.names.team
     }
@@ -206,6 +217,7 @@ impl Simulation {
     }
 
     /// Whether `assignment` has been made in these very words, and not been set otherwise since.
+    #[doc(hidden)]
     pub fn has_assignment(&self, assignment: &str) -> bool {
         let key =
             |text: &str| Some(self.setup.document.plain_key(&Assignment::parse(text).ok()?.key));
@@ -238,6 +250,7 @@ impl Simulation {
     }
 
     /// Whether one of the [`files`](Self::files) is a state file that only tick 0 needs.
+    #[doc(hidden)]
     pub fn starts_from(&self, file: &std::path::Path) -> bool {
         self.setup.files.is_start(file)
     }
@@ -279,6 +292,7 @@ impl Simulation {
     }
 
     /// The [standard](Metric::STANDARD) metrics, apart from any that this simulation refuses.
+    #[doc(hidden)]
     pub fn standard_metrics(&self) -> Vec<Metric> {
         Metric::STANDARD.iter().filter_map(|metric| self.metric(&metric.to_string()).ok()).collect()
     }

@@ -47,6 +47,7 @@ pub enum SettingValue {
 
 impl Simulation {
     /// Every key of the world and of each flock, target, path and obstacle, as it is now.
+    #[doc(hidden)]
     pub fn settings(&self) -> Vec<Setting> {
         let entries = schema::settings(&self.setup, &Key::default()).into_iter();
         let settings = entries.filter(|entry| entry.key.0.len() > 1).map(|entry| {

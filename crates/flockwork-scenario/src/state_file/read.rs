@@ -7,12 +7,13 @@ use std::rc::Rc;
 use csv::StringRecord;
 use flockwork::Space;
 use glam::Vec3;
+use unicode_normalization::UnicodeNormalization;
 
 use super::header::{self, FLOCK, Header, ID, POSITION, VELOCITY};
 use super::numbers::Numbers;
 use super::{COLUMNS, name_cell};
-use crate::Error;
 use crate::error::excerpt;
+use crate::{Error, limits};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Row {
@@ -75,8 +76,7 @@ impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
     /// `text` must end with a line.
     pub fn read(&mut self, text: &str, is_last: bool) -> Result<(), Error> {
         // No row is this long, unless a quote has swallowed all that follows.
-        const LONGEST_ROW: usize = 16 << 20;
-        let is_last = is_last || self.rest.len() > LONGEST_ROW;
+        let is_last = is_last || self.rest.len() > limits::LINE_BYTES;
         let text = std::mem::take(&mut self.rest) + text;
         let piece = Rc::new(Piece { name: self.name.clone(), text, lines_before: self.lines });
         let (text, mut is_header) = (&piece.text, self.parser.is_none());
@@ -132,8 +132,15 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(header: Header, space: Space, names: &'a [&'a str]) -> Self {
-        let plain = names.iter().map(|name| name.to_string()).zip(0..);
-        let flocks = plain.chain(names.iter().map(|name| name_cell(name).into_owned()).zip(0..));
+        // An accent may be saved as a part of its letter or after it. The exact name comes last, and wins.
+        let spellings: [fn(&str) -> String; 4] = [
+            |name| name.nfc().collect(),
+            |name| name.nfd().collect(),
+            str::to_owned,
+            |name| name_cell(name).into(),
+        ];
+        let flocks =
+            spellings.iter().flat_map(|spell| names.iter().map(|name| spell(name)).zip(0..));
         Self { header, space, names, flocks: flocks.collect(), numbers: Numbers::default() }
     }
 

@@ -3,8 +3,9 @@
 mod axis;
 mod plot;
 mod results;
+mod settings;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -13,46 +14,34 @@ use serde::{Deserialize, Serialize};
 
 pub use self::axis::Axis;
 pub use self::results::SweepResults;
+pub use self::settings::SweepSettings;
 use crate::document::{Assignment, Key};
 use crate::plan::Plan;
 use crate::setup::Part;
-use crate::{Error, Metric, Options, Scenario, Simulation, Team, limits};
+use crate::team::Team;
+use crate::{Error, Metric, Options, Scenario, Simulation};
 
-/// What a [`Sweep`] varies and measures.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SweepSettings {
-    /// Every combination of their values is run. The last changes fastest.
-    pub axes: Vec<Axis>,
-    /// How many runs each combination gets, with seeds that count up from the scenario's. 1 by
-    /// default.
-    pub seeds: u64,
-    /// With a number of ticks, each metric is its mean over the ticks after those. Without, which
-    /// is the default, it is the last value.
-    pub burn_in: Option<u64>,
-    /// How many ticks lie between the measurements of a mean. 1 by default.
-    pub every: u64,
-    /// Their names. If there are none, the [standard](Metric::STANDARD) ones.
-    pub metrics: Vec<String>,
-    /// Measures this flock, rather than all boids.
-    pub flock: Option<String>,
-    /// Starts each run along the first axis from where the one before it ended.
-    pub carry: bool,
-}
-
-impl Default for SweepSettings {
-    fn default() -> Self {
-        let (axes, metrics) = (Vec::new(), Vec::new());
-        Self { axes, seeds: 1, burn_in: None, every: 1, metrics, flock: None, carry: false }
-    }
-}
-
-/// A checked study. It falls into jobs that can be done in any order and in any process, each of
-/// which is one run or, if state is carried along, one chain of runs.
+/// A checked study, which [`SweepResults`] runs.
+///
+/// ```
+/// # use flockwork_scenario::*;
+/// let noise = Axis::new("flocks.particles.vicsek.noise=0,2")?;
+/// let settings = SweepSettings::default().with_axes(vec![noise]).with_seeds(2);
+/// let mut scenario = Scenario::built_in("vicsek")?;
+/// scenario.set("world.ticks=10")?;
+///
+/// let sweep = Sweep::new(&scenario, &settings, &Options::default())?;
+/// let mut results = SweepResults::new(&sweep);
+/// results.run(&false.into(), |runs| println!("{runs} of {}", sweep.runs()))?;
+/// assert_eq!(results.finished_runs(), 4);
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Sweep {
     scenario: Scenario,
     settings: SweepSettings,
+    /// Those of each run.
     options: Options,
+    workers: usize,
     metrics: Vec<Metric>,
     /// The combinations, in order.
     points: Vec<Point>,
@@ -80,7 +69,7 @@ struct Run {
 }
 
 impl Sweep {
-    /// Checks every combination.
+    /// Checks every combination. Each of the threads of `options` will do one run at a time.
     ///
     /// # Errors
     /// Names the first thing that is wrong with any.
@@ -105,6 +94,7 @@ impl Sweep {
         let (settings, options) =
             (settings.clone(), Options { team: Team::default(), ..options.clone() });
         let mut sweep = Self {
+            workers: options.threads.count(),
             scenario,
             settings,
             options,
@@ -115,6 +105,9 @@ impl Sweep {
         for point in 0..count {
             let checked = sweep.check(point)?;
             sweep.points.push(checked);
+        }
+        if sweep.jobs() > 1 {
+            sweep.options.threads = Threads::single();
         }
         team.agree(
             "the sweep or a file that it names",
@@ -186,9 +179,15 @@ impl Sweep {
         Ok(scenario)
     }
 
-    /// Gives each run these threads, rather than those of the options.
-    pub fn set_threads(&mut self, threads: Threads) {
-        self.options.threads = threads;
+    /// The number of runs in all.
+    pub fn runs(&self) -> usize {
+        self.points.len() * self.settings.seeds as usize
+    }
+
+    /// How many jobs a process does at a time.
+    #[doc(hidden)]
+    pub fn workers(&self) -> usize {
+        self.workers
     }
 
     /// The paths of the files that the scenario names, in any combination.
@@ -197,13 +196,15 @@ impl Sweep {
     }
 
     /// The number of runs in each job.
-    pub fn runs_per_job(&self) -> usize {
+    fn runs_per_job(&self) -> usize {
         self.settings.axes.first().filter(|_| self.settings.carry).map_or(1, Axis::len)
     }
 
-    /// The number of jobs.
+    /// The number of jobs, which can be done in any order and in any process. Each is one run or,
+    /// if state is carried along, one chain of runs.
+    #[doc(hidden)]
     pub fn jobs(&self) -> usize {
-        self.points.len() / self.runs_per_job() * self.settings.seeds as usize
+        self.runs() / self.runs_per_job()
     }
 
     /// The points of a job's runs.
@@ -226,6 +227,7 @@ impl Sweep {
     ///
     /// # Errors
     /// If there is no such job, or a run fails.
+    #[doc(hidden)]
     pub fn perform(&self, job: usize, stop: &AtomicBool) -> Result<Option<JobResult>, Error> {
         if job >= self.jobs() {
             return Err(Error::input(format_args!("there is no job {job}")));
@@ -278,28 +280,5 @@ impl Sweep {
         let values =
             sums.into_iter().map(|(sum, count)| (count > 0.0).then(|| sum / count)).collect();
         Ok(Some(Run { ticks, values, state_hash: simulation.state_hash() }))
-    }
-}
-
-impl SweepSettings {
-    /// Returns the number of combinations.
-    fn validate(&self) -> Result<usize, Error> {
-        let count = self.axes.iter().map(Axis::len).fold(1, usize::saturating_mul);
-        let mut keys = HashSet::new();
-        let mut columns = self.axes.iter().flat_map(|axis| &axis.columns);
-        let problem = if let Some((key, _)) = columns.find(|(key, _)| !keys.insert(key)) {
-            format!("`{key}` is varied twice")
-        } else if keys.iter().any(|key| *key == "world.seed") && (self.seeds > 1 || self.carry) {
-            "`world.seed` cannot be varied together with several seeds or carried state".into()
-        } else if self.seeds == 0 || self.every == 0 {
-            "the number of seeds and the ticks between measurements must be at least 1".into()
-        } else if (count as u64).saturating_mul(self.seeds) > limits::SWEEP_RUNS {
-            format!("a sweep may have at most {} runs", limits::SWEEP_RUNS)
-        } else if self.carry && self.axes.is_empty() {
-            "there is no axis to carry state along".into()
-        } else {
-            return Ok(count);
-        };
-        Err(Error::input(problem))
     }
 }

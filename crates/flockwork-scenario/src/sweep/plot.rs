@@ -60,7 +60,7 @@ impl SweepResults<'_> {
     /// curve for each combination of the axes after the first.
     ///
     /// # Errors
-    /// As for [`Sweep::check_plot`], or if a job is pending or writing fails.
+    /// As for [`Sweep::check_plot`], or if a run is left to do or writing fails.
     pub fn plot(&self, mut file: OutputFile) -> Result<(), Error> {
         static FONT: Once = Once::new();
         FONT.call_once(|| {

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc;
 
 use super::{JobResult, Run, Sweep};
 use crate::output::{CsvFile, write_failure};
@@ -13,7 +15,7 @@ use crate::{Error, OutputFile};
 /// The first line of a journal. Each line after it is one job's result, in JSON.
 const TITLE: &str = "# The finished runs of a Flockwork sweep. Delete this file to start over.\n";
 
-/// The jobs of a [`Sweep`] that are done.
+/// The runs of a [`Sweep`] that are done.
 pub struct SweepResults<'a> {
     pub(super) sweep: &'a Sweep,
     /// By fingerprint, so that a result is never taken for that of another job.
@@ -28,7 +30,7 @@ impl<'a> SweepResults<'a> {
     }
 
     /// Keeps each result in the file at `path` as it comes, and starts with those that are there
-    /// already. A result counts only for a job that is the same in every setting and file.
+    /// already. A result counts only for a run that is the same in every setting and file.
     ///
     /// # Errors
     /// If the file cannot be written, is something else, or is in use by another sweep.
@@ -41,7 +43,49 @@ impl<'a> SweepResults<'a> {
         Ok(Self { sweep, done: done.collect(), journal: Some((file, path.to_owned())) })
     }
 
+    /// How many of the sweep's runs are done.
+    pub fn finished_runs(&self) -> usize {
+        self.sweep.runs() - self.pending().len() * self.sweep.runs_per_job()
+    }
+
+    /// Does the runs that are left, until `stop` is raised. `progress` is given the number of
+    /// [finished runs](Self::finished_runs) each time that it grows.
+    ///
+    /// # Errors
+    /// If a run fails, or the journal cannot be written. `stop` is then raised, to end the others.
+    pub fn run(&mut self, stop: &AtomicBool, progress: impl FnMut(usize)) -> Result<(), Error> {
+        let (sweep, next) = (self.sweep, AtomicUsize::new(0));
+        self.run_by(progress, |pending, record| {
+            let (sender, finished) = mpsc::channel();
+            std::thread::scope(|scope| {
+                for sender in std::iter::repeat_n(sender, sweep.workers.min(pending.len())) {
+                    let jobs =
+                        std::iter::from_fn(|| pending.get(next.fetch_add(1, Ordering::Relaxed)));
+                    let mut outcomes = jobs.map_while(|&job| sweep.perform(job, stop).transpose());
+                    scope.spawn(move || outcomes.try_for_each(|outcome| sender.send(outcome)));
+                }
+                let outcome = finished.into_iter().try_for_each(|result| record(result?));
+                outcome.inspect_err(|_| stop.store(true, Ordering::Relaxed))
+            })
+        })
+    }
+
+    /// Like [`run`](Self::run), with `work` to do the pending jobs and hand in their results.
+    #[doc(hidden)]
+    pub fn run_by(
+        &mut self,
+        mut progress: impl FnMut(usize),
+        work: impl FnOnce(&[usize], &mut dyn FnMut(JobResult) -> Result<(), Error>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut finished = self.finished_runs();
+        work(&self.pending(), &mut |result| {
+            finished += result.runs.len();
+            self.record(result).map(|()| progress(finished))
+        })
+    }
+
     /// The numbers of the jobs that have yet to be done.
+    #[doc(hidden)]
     pub fn pending(&self) -> Vec<usize> {
         (0..self.sweep.jobs())
             .filter(|&job| !self.done.contains_key(&self.sweep.fingerprint(job)))
@@ -52,6 +96,7 @@ impl<'a> SweepResults<'a> {
     ///
     /// # Errors
     /// If the journal cannot be written.
+    #[doc(hidden)]
     pub fn record(&mut self, result: JobResult) -> Result<(), Error> {
         if let Some((file, path)) = &mut self.journal {
             let line = serde_json::to_string(&result).map_err(io::Error::from);
@@ -78,7 +123,7 @@ impl<'a> SweepResults<'a> {
     /// the metrics and `state_hash`.
     ///
     /// # Errors
-    /// If a job is pending, or the file cannot be written.
+    /// If a run is left to do, or the file cannot be written.
     pub fn write(&self, file: OutputFile) -> Result<(), Error> {
         let (sweep, carry) = (self.sweep, self.sweep.settings.carry);
         let header = (sweep.values(0).map(|(key, _)| name_cell(key).into_owned()))
@@ -102,7 +147,7 @@ impl<'a> SweepResults<'a> {
     }
 
     /// Deletes the journal, once the results are safe elsewhere. One that also holds the results of
-    /// other jobs is kept, and its path returned.
+    /// other sweeps is kept, and its path returned.
     ///
     /// # Errors
     /// If it cannot be deleted.

@@ -6,9 +6,10 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::Error;
 use crate::document::Cursor;
 use crate::schema::Vector;
-use crate::{Error, Team};
+use crate::team::Team;
 
 /// Keeps these draws apart from every other use of the seed.
 const STREAM: u64 = u64::from_be_bytes(*b"despawns");

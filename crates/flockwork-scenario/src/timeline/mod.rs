@@ -18,7 +18,7 @@ use self::despawn::Despawn;
 use self::event::Event;
 use self::ramp::Running;
 use crate::Error;
-use crate::document::{Assignment, Context, Cursor, Key};
+use crate::document::{Assignment, Cursor, Key};
 use crate::setup::population::check_limit;
 use crate::setup::{Part, Population, Setup};
 
@@ -96,7 +96,7 @@ impl Timeline {
 
     /// Ends the ramps that would undo a change to `key`.
     pub fn release(&mut self, key: &Key) {
-        self.ramps.retain(|ramp| !ramp.key.overlaps(key));
+        release(&mut self.ramps, key);
     }
 
     /// The next tick at which an event fires or a ramp ends.
@@ -130,12 +130,12 @@ impl Timeline {
                 let key = setup.document.plain_key(key);
                 let outcome = setup.document.root.set(&key.0, node.clone());
                 outcome.map_err(|error| setup.root().quoting(node, &key).place(error))?;
-                self.ramps.retain(|ramp| !ramp.key.overlaps(&key));
+                release(&mut self.ramps, &key);
                 parts.insert(part.clone());
             }
             for ramp in &event.ramps {
                 let ramp = ramp.start(tick, setup)?;
-                self.ramps.retain(|other| !other.key.overlaps(&ramp.key));
+                release(&mut self.ramps, &ramp.key);
                 parts.insert(ramp.part.clone());
                 self.ramps.push(ramp);
             }
@@ -165,6 +165,10 @@ impl Timeline {
     }
 }
 
+fn release(ramps: &mut Vec<Running>, key: &Key) {
+    ramps.retain(|ramp| !ramp.key.overlaps(key));
+}
+
 impl Event {
     /// Read each time that they happen, since a spawn's defaults follow its flock's settings.
     fn read_comings_and_goings(
@@ -173,7 +177,7 @@ impl Event {
         world: &World,
     ) -> Result<(Vec<Despawn>, Population), Error> {
         let Setup { document, names, flocks, files, space, .. } = setup;
-        let root = Context { document, space: *space, names }.root();
+        let root = Cursor::root(document, *space, names);
         let table = root.nearest(&self.key.0);
         let tables = |key: &str| table.get(key).as_ref().map_or(Vec::new(), Cursor::items);
 

@@ -1,3 +1,5 @@
+use flockwork_scenario::internal::{Team, Teamwork};
+
 use crate::support::*;
 
 const FLOCK: &str = "[flocks.a]\nspawn = { count = 5 }\n";
@@ -147,18 +149,18 @@ impl Teamwork for Pair {
 
 #[test]
 fn a_team_refuses_a_behavior_that_reads_a_component_of_its_neighbors() {
-    use flockwork::behavior::{self, BoidView, VelocityResult};
+    use flockwork::steering::{self, BoidView, VelocityResult};
 
     #[derive(Clone, serde::Deserialize, schemars::JsonSchema)]
     struct Gossip {}
-    impl behavior::Behavior for Gossip {
+    impl steering::Behavior for Gossip {
         const NAME: &str = "gossip";
         type State = ();
     }
-    impl behavior::NeighborBehavior for Gossip {
+    impl steering::NeighborBehavior for Gossip {
         type Accumulator = ();
         type Other = &'static bevy_ecs::name::Name;
-        fn execute(&self, _: &behavior::Pair<Self::Other>, (): &mut ()) {}
+        fn execute(&self, _: &steering::Pair<Self::Other>, (): &mut ()) {}
         fn finalize(&self, _: &BoidView, (): &mut (), (): ()) -> VelocityResult {
             VelocityResult::NONE
         }

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use flockwork::Geometry;
-use flockwork::behavior::Ray;
+use flockwork::steering::Ray;
 
 use crate::support::*;
 

@@ -138,3 +138,16 @@ fn a_file_of_many_pieces_reads_as_a_whole_and_its_errors_have_the_right_lines() 
         &["line 16", "different decimal marks"],
     );
 }
+
+#[test]
+fn a_flock_is_found_however_its_accents_are_composed() {
+    let (whole, apart) = ("m\u{f6}wen", "mo\u{308}wen");
+    for (in_scenario, in_file) in [(whole, apart), (apart, whole)] {
+        let scenario = format!("flocks.a.spawn.file = 's.csv'\nflocks.'{in_scenario}' = {{}}");
+        let rows = format!("flock,x,y,z\n{in_file},0,0,0");
+        assert_eq!(
+            start_with(scenario, &[("s.csv", rows.as_bytes())]).unwrap().sample().boids()[0].flock,
+            1
+        );
+    }
+}

@@ -1,6 +1,5 @@
 pub use flockwork_scenario::*;
 pub use glam::Vec3;
-use miette::Diagnostic;
 
 pub fn start(text: &str) -> Simulation {
     Simulation::new(&Scenario::parse("test.toml", text).unwrap()).unwrap()
@@ -30,8 +29,7 @@ pub fn start_with(text: impl AsRef<[u8]>, files: &[(&str, &[u8])]) -> Result<Sim
 #[track_caller]
 pub fn assert_refused(outcome: Result<Simulation, Error>, parts: &[&str]) {
     let Err(error) = outcome else { panic!("expected an error with {parts:?}") };
-    let text =
-        format!("{error}; {}", error.help().map(|help| help.to_string()).unwrap_or_default());
+    let text = format!("{error}; {}", error.help().unwrap_or_default());
     assert!(
         error.is_bad_input() && parts.iter().all(|part| text.contains(part)),
         "expected {parts:?} in: {text}"

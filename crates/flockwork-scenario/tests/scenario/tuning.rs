@@ -1,5 +1,7 @@
 //! What a viewer needs: a list of the settings, and the file with changes written into it.
 
+use flockwork_scenario::internal::SettingValue;
+
 use crate::support::*;
 
 #[test]

@@ -45,6 +45,7 @@ impl Simd {
 
     /// Runs `work` compiled for these instructions, as far as it is inlined: mark the closure and
     /// what it calls `#[inline(always)]`. Floating-point results are the same either way.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
         struct Closure<F>(F);

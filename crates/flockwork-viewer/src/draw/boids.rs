@@ -1,8 +1,8 @@
 //! From the simulation's boids to darts.
 
-use bevy::ecs::entity::EntityHashMap;
 use bevy::prelude::*;
 use flockwork::prelude::*;
+use flockwork_scenario::internal::FlockNumbers;
 
 use super::darts::{Dart, Darts};
 use super::{Census, Coloring, Scale};
@@ -29,14 +29,8 @@ pub fn show(
 
     let flocks = session.simulation.flocks();
     let (mut counts, mut seen) = (vec![0_u32; flocks.len()], Scale { low: f32::MAX, high: 0.0 });
-    let numbers: EntityHashMap<usize> = flocks.iter().map(|flock| flock.entity).zip(0..).collect();
-    let mut last = (Entity::PLACEHOLDER, 0);
-    let mut number = |flock: &InFlock| {
-        if flock.0 != last.0 {
-            last = (flock.0, numbers.get(&flock.0).copied().unwrap_or(0));
-        }
-        last.1
-    };
+    let mut numbers = FlockNumbers::new(flocks);
+    let mut number = |flock: &InFlock| numbers.of(flock).unwrap_or(0);
     for boid in boids.iter(world) {
         counts[number(boid.3)] += 1;
         (seen.low, seen.high) = (seen.low.min(value(boid)), seen.high.max(value(boid)));
@@ -61,7 +55,7 @@ pub fn show(
                 _ => Scale::color((value(boid) - scale.low) / (scale.high - scale.low).max(1e-9)),
             };
             Dart {
-                position: space.flatten(bounds.wrap(space, position.0 - velocity.0 * lag)),
+                position: space.flatten(bounds.wrapped(space, position.0 - velocity.0 * lag)),
                 size: sizes[flock],
                 heading: heading.0,
                 color: [red, green, blue, 255],

@@ -1,8 +1,8 @@
 //! What a boid's color says.
 
 use bevy::prelude::*;
-use flockwork::behavior::*;
 use flockwork::prelude::*;
+use flockwork::steering::*;
 
 use crate::session::Session;
 

@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use bevy::color::palettes::tailwind::*;
 use bevy::prelude::*;
-use flockwork::behavior::Behavior;
 use flockwork::prelude::*;
+use flockwork::steering::Behavior;
 use flockwork::{BoidSettings, RayBuffer, Readout, Rules};
 
 use super::Census;

@@ -2,7 +2,7 @@
 
 use bevy::color::ColorToPacked;
 use bevy_egui::egui::{self, Color32};
-use flockwork::behavior::Behavior;
+use flockwork::steering::Behavior;
 use flockwork::{BoidId, Readout, Velocity};
 
 use crate::camera::Rig;

@@ -1,6 +1,6 @@
 //! A centroid accumulator and a cohesion job, on nothing but the public traits.
 
-use flockwork::behavior::{
+use flockwork::steering::{
     Accumulator, Behavior, BoidView, NeighborBehavior, Pair, VelocityResult,
 };
 use glam::Vec4;

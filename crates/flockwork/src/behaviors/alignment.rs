@@ -2,7 +2,7 @@ use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
 use super::Falloff;
-use crate::behavior::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
+use crate::steering::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
 use crate::{BoidSettings, Perception, Sees, SettingError, check};
 
 /// Matches the mean direction and speed of the neighbors, by default those of the boid's own flock.

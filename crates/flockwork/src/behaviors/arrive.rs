@@ -1,8 +1,8 @@
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::steering::{approach, require_stopping};
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use super::formulas::{approach, require_stopping};
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 use crate::{BoidId, BoidSettings, Clock, RuleState, SettingError, Targets, check};
 
 /// Goes to the nearest target, brakes in time and stops there, or keeps pace if it moves.

@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{
+use crate::steering::{
     Behavior, BoidView, MinBy, NeighborBehavior, Pair, VelocityResult, priority,
 };
 use crate::{BoidSettings, SettingError, check};

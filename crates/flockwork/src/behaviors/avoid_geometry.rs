@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::steering::{along_surface, ray_length, urgency};
-use crate::behavior::{
+use super::formulas::{along_surface, ray_length, urgency};
+use crate::steering::{
     Behavior, BoidView, Hit, Layers, Ray, RayBehavior, RayPattern, Rays, VelocityResult,
     WeightedSum, priority,
 };
@@ -14,9 +14,9 @@ use crate::{BoidSettings, SettingError, check};
 /// highest urgency. The default weight is 1, and the priority is [`priority::OBSTACLES`].
 ///
 /// ```
-/// # use flockwork::{behavior::RayPattern, prelude::*};
+/// # use flockwork::{steering::RayPattern, prelude::*};
 /// # let mut world = bevy_ecs::world::World::new();
-/// let cone = RayPattern::Cone { count: 5, angle: 0.3 };
+/// let cone = RayPattern::cone(5, 0.3);
 /// world.spawn((Flock::default(), Rule::new(AvoidGeometry::default().with_pattern(cone))));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

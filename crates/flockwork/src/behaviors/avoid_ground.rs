@@ -1,8 +1,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::steering::{level, require_height, turning_room, urgency};
-use crate::behavior::{
+use super::formulas::{level, require_height, turning_room, urgency};
+use crate::steering::{
     Behavior, BoidView, Hit, Layers, Ray, RayBehavior, RayPattern, Rays, VelocityResult, priority,
 };
 use crate::{BoidSettings, SettingError, check};

@@ -2,12 +2,12 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::steering::{along_surface, ray_length, urgency};
-use crate::behavior::{
+use super::formulas::{along_surface, ray_length, urgency};
+use crate::settings::degrees;
+use crate::steering::{
     Accumulator, Behavior, BoidView, Hit, Layers, Ray, RayBehavior, RayPattern, Rays,
     VelocityResult, priority,
 };
-use crate::settings::degrees;
 use crate::{BoidSettings, SettingError, check};
 
 /// Feels for walls with one long ray ahead and short whiskers, and steers to a point clear of them.
@@ -52,7 +52,7 @@ impl AvoidWalls {
     }
 
     fn pattern(&self) -> RayPattern {
-        RayPattern::Whiskers { count: self.whiskers, angle: self.angle }
+        RayPattern::whiskers(self.whiskers, self.angle)
     }
 }
 

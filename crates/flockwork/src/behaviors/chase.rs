@@ -1,8 +1,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::steering::{intercept, run_along};
-use crate::behavior::{Behavior, BoidView, MinBy, NeighborBehavior, Pair, VelocityResult};
+use super::formulas::{intercept, run_along};
+use crate::steering::{Behavior, BoidView, MinBy, NeighborBehavior, Pair, VelocityResult};
 use crate::{BoidSettings, Perception};
 
 /// Hunts the nearest boid that it sees, at top speed, aiming where the two will meet.

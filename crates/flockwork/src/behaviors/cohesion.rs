@@ -2,7 +2,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Falloff;
-use crate::behavior::{Behavior, BoidView, Centroid, NeighborBehavior, Pair, VelocityResult};
+use crate::steering::{Behavior, BoidView, Centroid, NeighborBehavior, Pair, VelocityResult};
 use crate::{BoidSettings, Perception, Sees, SettingError, check};
 
 /// Steers to the centroid of the neighbors, by default those of the boid's own flock.

@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{
+use crate::steering::{
     Behavior, BoidView, Centroid, NeighborBehavior, Pair, VelocityResult, WeightedSum,
 };
 use crate::{BoidSettings, Perception, SettingError, check};

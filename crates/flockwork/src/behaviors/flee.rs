@@ -2,8 +2,8 @@ use bevy_ecs::world::World;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::steering::{intercept, run_along};
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
+use super::formulas::{intercept, run_along};
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
 use crate::{BoidSettings, SettingError, Targets, check};
 
 /// Runs from targets, without ever stopping.

@@ -2,8 +2,8 @@ use bevy_ecs::world::World;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::steering::approach;
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use super::formulas::approach;
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 use crate::{BoidSettings, SettingError, Sighting, Space, Targets, check};
 
 /// Holds a place in the frame of the nearest leader, or trails it and keeps out of its way.

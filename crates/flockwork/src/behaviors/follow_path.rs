@@ -1,8 +1,8 @@
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::steering::{braking_speed, require_stopping};
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use super::formulas::{braking_speed, require_stopping};
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 use crate::{BoidSettings, Path, SettingError, check};
 
 /// Goes to a [`Path`], then along it in the order of its points, and stops at the end of an open one.

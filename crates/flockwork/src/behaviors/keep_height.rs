@@ -1,8 +1,8 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::steering::{level, require_height};
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
+use super::formulas::{level, require_height};
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
 use crate::{BoidSettings, SettingError, check};
 
 /// Returns to a band of heights.

@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
-use super::steering::{level, require_height};
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
+use super::formulas::{level, require_height};
 use crate::settings::degrees;
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
 use crate::{BoidSettings, SettingError, check};
 
 /// Resists steep climbs and dives.

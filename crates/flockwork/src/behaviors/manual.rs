@@ -1,11 +1,11 @@
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 
 /// A result that a system of yours sets, such as the next step on a navmesh. It is blended like any
 /// other, and stands until you change it.
 ///
 /// ```
 /// # use bevy_ecs::prelude::*;
-/// # use flockwork::{behavior::VelocityResult, prelude::*};
+/// # use flockwork::{steering::VelocityResult, prelude::*};
 /// fn go_home(mut boids: Query<(&Position, &mut Rule<Manual>)>) {
 ///     for (position, mut rule) in &mut boids {
 ///         rule.behavior.result = VelocityResult::toward(-position.0, 0.5);

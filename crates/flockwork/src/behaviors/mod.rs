@@ -1,4 +1,6 @@
 //! The built-in behaviors. Each goes into a [`Rule`].
+//!
+//! Their accumulators, and the states that are not listed here, may change in any version.
 
 mod alignment;
 mod arrive;
@@ -13,6 +15,7 @@ mod evade;
 mod flee;
 mod follow_leader;
 mod follow_path;
+mod formulas;
 mod keep_height;
 mod level_flight;
 mod manual;
@@ -20,7 +23,6 @@ mod repel;
 mod seek;
 mod separation;
 mod stay_within;
-mod steering;
 mod surround;
 mod turbulence;
 mod vicsek;
@@ -36,9 +38,9 @@ pub use self::arrive::{Arrive, ArriveState, Arrived};
 pub use self::avoid_collisions::AvoidCollisions;
 pub use self::avoid_geometry::AvoidGeometry;
 pub use self::avoid_ground::AvoidGround;
-pub use self::avoid_walls::{AvoidWalls, AvoidWallsState, WallHits};
+pub use self::avoid_walls::AvoidWalls;
 pub use self::chase::Chase;
-pub use self::cohesion::{Cohesion, CohesionState};
+pub use self::cohesion::Cohesion;
 pub use self::couzin::Couzin;
 pub use self::evade::Evade;
 pub use self::flee::Flee;
@@ -51,11 +53,11 @@ pub use self::repel::Repel;
 pub use self::seek::Seek;
 pub use self::separation::{Separation, SeparationFalloff};
 pub use self::stay_within::StayWithin;
-pub use self::surround::{Surround, SurroundState};
+pub use self::surround::Surround;
 pub use self::turbulence::Turbulence;
 pub use self::vicsek::Vicsek;
 pub use self::wander::{Wander, WanderState};
-use crate::behavior::Pair;
+use crate::steering::Pair;
 use crate::{AddBehavior, Rule};
 
 /// Expands `$each!(kind Type)` for each built-in behavior that has a form in files. It is shared

@@ -2,7 +2,7 @@ use bevy_ecs::world::World;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
 use crate::{BoidSettings, SettingError, Targets, check};
 
 /// Keeps out of the surroundings of any number of repellers.

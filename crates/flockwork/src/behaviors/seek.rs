@@ -2,8 +2,8 @@ use bevy_ecs::world::World;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::steering::intercept;
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use super::formulas::intercept;
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 use crate::{BoidSettings, SettingError, Targets, check};
 
 /// Heads for targets, however far, without slowing down.

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{
+use crate::steering::{
     Behavior, BoidView, Centroid, NeighborBehavior, Pair, VelocityResult, priority,
 };
 use crate::{BoidSettings, Perception};

@@ -2,7 +2,7 @@ use bevy_ecs::world::World;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 use crate::{BoidSettings, SettingError, Targets, check};
 
 /// Stays in a ball around a center or the nearest target.

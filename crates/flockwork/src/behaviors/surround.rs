@@ -2,8 +2,8 @@ use bevy_ecs::world::World;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::steering::{lag, require_stopping};
-use crate::behavior::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
+use super::formulas::{lag, require_stopping};
+use crate::steering::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
 use crate::{BoidSettings, Perception, SettingError, Sighting, Targets, check};
 
 /// The horde: closes in on the nearest target, flows around those ahead, and encloses it.

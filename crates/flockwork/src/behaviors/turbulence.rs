@@ -1,7 +1,7 @@
 use glam::{DVec4, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
 use crate::{BoidSettings, Bounds, Random, SettingError, check};
 
 /// Drifts with a smooth field of gusts over space and time, so that nearby boids feel alike.
@@ -128,7 +128,7 @@ mod tests {
     fn the_field_has_no_seam_and_changes_with_time() {
         let mut scene = Scene::new();
         scene.app.world_mut().resource_mut::<WorldSettings>().bounds =
-            Bounds::Wrap { min: Vec3::ZERO, max: Vec3::splat(47.0) };
+            Bounds::wrap(Vec3::ZERO, Vec3::splat(47.0));
         let [low, high] = [0.01, 46.99].map(|x| gust(&mut scene, Vec3::new(x, 3.0, 3.0)));
         assert!(low.distance(high) < 1e-3);
         let mut wish =

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
+use crate::steering::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
 use crate::{BoidSettings, SettingError, check};
 
 /// The model of Vicsek et al. (1995), for a plane.
@@ -81,7 +81,7 @@ mod tests {
         for (noise, expected) in [(1.0, 0.95), (2.0, 0.82), (3.0, 0.61), (4.0, 0.33)] {
             let mut scene = Scene::in_space(Space::Xy);
             scene.app.world_mut().resource_mut::<WorldSettings>().bounds =
-                Bounds::Wrap { min: Vec3::ZERO, max: Vec3::splat(5.0) };
+                Bounds::wrap(Vec3::ZERO, Vec3::splat(5.0));
             let flock = (
                 Rule::new(Vicsek::default().with_noise(noise)),
                 Perception::new(1.0),

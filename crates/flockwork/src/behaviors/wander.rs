@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
+use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
 use crate::{BoidSettings, SettingError, check};
 
 /// Meanders, by steering to a point that drifts around a circle held ahead, or a sphere in 3D.

@@ -18,7 +18,7 @@ pub(crate) use self::states::StateCodecs;
 use crate::{Boid, BoidId, Clock, NextBoidId};
 
 /// Boids in one section of a file, which bounds the memory that reading a section takes.
-const BATCH: usize = 1 << 14;
+pub const BATCH: usize = 1 << 14;
 
 /// All that the tick keeps between ticks: the [`Clock`], the next id, and each boid's id, flock,
 /// position, velocity, heading, orientation and behavior states, and who moves it.

@@ -1,4 +1,6 @@
 //! Checkpoints of a world that lies in several apps, none of which has room for all of it.
+//!
+//! These methods are for the other Flockwork crates, and may change in any version.
 
 use std::collections::HashMap;
 use std::io::{Read, Write};
@@ -10,6 +12,7 @@ use super::container::{SectionReader, SectionWriter};
 use super::{Checkpoint, CheckpointError};
 use crate::{Boid, BoidId};
 
+#[doc(hidden)]
 impl Checkpoint {
     /// Like [`of`](Self::of), with only those of `entities` that are boids.
     ///

@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 use serde_bytes::ByteBuf;
 
 use super::CheckpointError;
-use crate::behavior::Behavior;
+use crate::steering::Behavior;
 use crate::{BoidId, RuleState};
 
 /// Gives decoded states to their boids, which it finds by id.

@@ -18,7 +18,7 @@ pub(crate) use self::geometry::update_geometry;
 pub(crate) use self::nearby::Nearby;
 pub use self::shape::Shape;
 pub(crate) use self::sweep::Sweeper;
-use crate::behavior::Layers;
+use crate::steering::Layers;
 use crate::transform::Placement;
 use crate::{Position, Space};
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::Geometry;
 use super::slabs::Slabs;
-use crate::behavior::{Hit, RayCast};
+use crate::steering::{Hit, RayCast};
 
 /// Above this many pieces near a block, a walk for each boid is quicker than a list.
 const MOST_PIECES: usize = 192;

@@ -1,4 +1,4 @@
-//! Checks for settings, as used by [`Behavior::validate`](crate::behavior::Behavior::validate).
+//! Checks for settings, as used by [`Behavior::validate`](crate::steering::Behavior::validate).
 //!
 //! The limits keep squares and products of settings within the range of an `f32`.
 

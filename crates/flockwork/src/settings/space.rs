@@ -62,6 +62,7 @@ pub enum Bounds {
     #[default]
     Open,
     /// A boid that leaves on one side enters on the other, and sees across the seam.
+    #[non_exhaustive]
     Wrap {
         /// The lowest position.
         min: Vec3,
@@ -69,6 +70,7 @@ pub enum Bounds {
         max: Vec3,
     },
     /// A boid is reflected off the sides.
+    #[non_exhaustive]
     Bounce {
         /// The lowest position.
         min: Vec3,
@@ -78,6 +80,16 @@ pub enum Bounds {
 }
 
 impl Bounds {
+    /// A [wrapped](Self::Wrap) world between two corners.
+    pub const fn wrap(min: Vec3, max: Vec3) -> Self {
+        Self::Wrap { min, max }
+    }
+
+    /// A world between two corners, off whose sides boids [bounce](Self::Bounce).
+    pub const fn bounce(min: Vec3, max: Vec3) -> Self {
+        Self::Bounce { min, max }
+    }
+
     /// The lowest and the highest corner, unless the world is open.
     pub fn corners(&self) -> Option<(Vec3, Vec3)> {
         match *self {
@@ -103,13 +115,13 @@ impl Bounds {
     /// The shortest offset from `from` to `to`, which in a wrapped world may cross the seam.
     #[inline]
     pub fn offset(&self, space: Space, from: Vec3, to: Vec3) -> Vec3 {
-        let (from, to) = (self.wrap(space, from), self.wrap(space, to));
-        self.period(space).shortest(space.flatten(to - from))
+        let (from, to) = (self.wrapped(space, from), self.wrapped(space, to));
+        Period::new(self.period(space)).shortest(space.flatten(to - from))
     }
 
     /// The image of `position` that lies inside a wrapped world. Other bounds leave it as it is.
     #[inline]
-    pub fn wrap(&self, space: Space, position: Vec3) -> Vec3 {
+    pub fn wrapped(&self, space: Space, position: Vec3) -> Vec3 {
         let Self::Wrap { min, max } = *self else { return position };
         let outside = (position.cmplt(min) | position.cmpge(max)) & space.axes();
         if !outside.any() {
@@ -120,11 +132,12 @@ impl Bounds {
         Vec3::select(outside, Vec3::select(wrapped.cmpge(max), min, wrapped), position)
     }
 
+    /// After what distance the world repeats on each axis, or 0 where it does not.
     #[inline]
-    pub(crate) fn period(&self, space: Space) -> Period {
+    pub fn period(&self, space: Space) -> Vec3 {
         match *self {
-            Self::Wrap { min, max } => Period::new(space.flatten(max - min)),
-            _ => Period::NONE,
+            Self::Wrap { min, max } => space.flatten(max - min),
+            _ => Vec3::ZERO,
         }
     }
 }

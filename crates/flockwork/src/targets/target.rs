@@ -3,7 +3,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::behavior::BoidView;
+use crate::steering::BoidView;
 use crate::tick::Snapshot;
 use crate::transform::pose_in_world;
 use crate::{Flock, Heading, Position, SettingError, Velocity, check};
@@ -128,7 +128,7 @@ impl Targets {
     }
 
     /// Looks the targets up once, so that each boid need not. Call it from
-    /// [`Behavior::prepare`](crate::behavior::Behavior::prepare), whose changes last one tick.
+    /// [`Behavior::prepare`](crate::steering::Behavior::prepare), whose changes last one tick.
     pub fn locate(&mut self, world: &World) {
         for target in &mut self.0 {
             target.located = Some(target.find(world));

@@ -101,6 +101,10 @@ impl Patrol {
         Self { path, speed, start: 0.0 }
     }
 
+    setters! {
+        with_start => start: f64,
+    }
+
     /// Changes the speed at the `clock`'s time, without the jump that writing the field makes.
     pub fn change_speed(&mut self, speed: f32, clock: &Clock) {
         self.start += (f64::from(self.speed) - f64::from(speed)) * clock.time();

@@ -1,15 +1,11 @@
-//! The tick: gather, index, sense, steer, integrate.
+//! The tick, with a folder for each stage: gather, index, sense, steer, integrate.
 
-mod frame;
 pub(crate) mod gather;
 pub(crate) mod index;
 pub(crate) mod integrate;
-mod outcomes;
 pub(crate) mod sense;
-mod snapshot;
 mod stats;
 pub(crate) mod steer;
-mod whole;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -17,10 +13,8 @@ use std::time::Duration;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::frame::Frame;
-pub(crate) use self::snapshot::{Profile, Snapshot};
+pub(crate) use self::gather::{Frame, Profile, Snapshot};
 pub use self::stats::TickStats;
-pub use self::whole::WholeWorld;
 
 /// The system sets of a tick, which run in this order.
 ///
@@ -33,7 +27,7 @@ pub enum Stage {
     Gather,
     /// Rebuilds the k-d tree or the grid.
     Index,
-    /// Casts the rays that behaviors ask for, and answers them. See [`Sensing`](crate::Sensing).
+    /// Casts the rays that behaviors ask for, and answers them. See [`SenseSystems`](crate::SenseSystems).
     Sense,
     /// Finds neighbors, runs the rules and blends their results, a block of boids at a time.
     Steer,

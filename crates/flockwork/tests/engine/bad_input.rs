@@ -1,4 +1,4 @@
-use flockwork::behavior::VelocityResult;
+use flockwork::steering::VelocityResult;
 use flockwork::{FaultKind, state_hash};
 
 use crate::support::*;

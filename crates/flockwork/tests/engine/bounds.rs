@@ -60,7 +60,7 @@ fn any_step_ends_inside_a_wrapped_world() {
 fn a_bounce_reflects_once_for_each_wall_that_is_passed() {
     for (step, end, way) in [(3.0, 9.0, -1.0), (13.0, 1.0, 1.0), (-9.0, 1.0, 1.0), (1.0, 9.0, 1.0)]
     {
-        let bounds = Bounds::Bounce { min: Vec3::ZERO, max: Vec3::new(10.0, 10.0, 0.0) };
+        let bounds = Bounds::bounce(Vec3::ZERO, Vec3::new(10.0, 10.0, 0.0));
         let mut sky = Sky::with(WorldSettings::default().with_space(Space::Xy).with_bounds(bounds));
         let flock = sky.flock(coasting(f32::abs(step) / DT));
         let boid = sky.boid(flock, Vec3::new(8.0, 5.0, 77.0), Vec3::X * step / DT);

@@ -3,7 +3,7 @@
 use bevy_diagnostic::DiagnosticsStore;
 use bevy_ecs::system::RunSystemOnce;
 use bevy_reflect::GetPath;
-use flockwork::behavior::VelocityResult;
+use flockwork::steering::VelocityResult;
 use flockwork::{FlockworkDiagnosticsPlugin, IndexKind, Random, Readout, Stage, state_hash};
 
 use crate::support::*;

@@ -1,6 +1,6 @@
 use std::f32::consts::TAU;
 
-use flockwork::behavior::*;
+use flockwork::steering::*;
 use flockwork::{IndexKind, Random};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};

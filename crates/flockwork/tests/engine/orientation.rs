@@ -1,4 +1,4 @@
-use flockwork::behavior::VelocityResult;
+use flockwork::steering::VelocityResult;
 use glam::Quat;
 
 use crate::support::*;

@@ -1,8 +1,8 @@
 use std::f32::consts::FRAC_PI_4;
 
 use bevy_app::FixedUpdate;
-use flockwork::behavior::{Hit, Ray, RayPattern};
-use flockwork::{Geometry, RayBuffer, Sensing};
+use flockwork::steering::{Hit, Ray, RayPattern};
+use flockwork::{Geometry, RayBuffer, SenseSystems};
 use glam::Quat;
 
 use crate::support::*;
@@ -112,15 +112,12 @@ fn patterns_spread_their_rays_as_described() {
     for (pattern, expected) in [
         (RayPattern::Down, vec![Vec3::Y * -10.0]),
         (
-            RayPattern::Whiskers { count: 1, angle },
+            RayPattern::whiskers(1, angle),
             vec![Vec3::X * 10.0, v(half, 0.0, -half) * 0.4, v(half, 0.0, half) * 0.4],
         ),
+        (RayPattern::fan(3, angle), vec![v(half, 0.0, -half), Vec3::X * 10.0, v(half, 0.0, half)]),
         (
-            RayPattern::Fan { count: 3, angle },
-            vec![v(half, 0.0, -half), Vec3::X * 10.0, v(half, 0.0, half)],
-        ),
-        (
-            RayPattern::Cone { count: 5, angle },
+            RayPattern::cone(5, angle),
             vec![
                 Vec3::X * 10.0,
                 v(half, 0.0, -half),
@@ -155,9 +152,8 @@ fn rays_answered_a_block_at_a_time_agree_with_single_casts() {
         sky.spawn_batch(
             (0..obstacles).map(|number| (Obstacle::new(cube_mesh(1.0)), place(number))),
         );
-        let flock = sky.flock(Rule::new(
-            AvoidGeometry::default().with_pattern(RayPattern::Cone { count: 5, angle: 0.5 }),
-        ));
+        let flock =
+            sky.flock(Rule::new(AvoidGeometry::default().with_pattern(RayPattern::cone(5, 0.5))));
         sky.scatter(flock, 0..1000, 15.0);
         sky.run(1);
         let (rays, geometry) = (sky.resource::<RayBuffer>(), sky.resource::<Geometry>());
@@ -192,7 +188,7 @@ fn rays_that_a_game_answers_steer_each_boid_as_an_obstacle_would() {
             }
         };
         match by_game {
-            true => _ = sky.0.add_systems(FixedUpdate, floor.in_set(Sensing::Answer)),
+            true => _ = sky.0.add_systems(FixedUpdate, floor.in_set(SenseSystems::Answer)),
             false => {
                 _ = sky.spawn(
                     Obstacle::new(Shape::plane(Vec3::Y * -22.0, Vec3::Y).unwrap())
@@ -219,7 +215,7 @@ fn flying_at_a_spheres_exact_center_or_square_at_a_wall_does_not_stall() {
     for space in [Space::Xyz, Space::Xy] {
         for shape in [Shape::sphere(Vec3::X * 20.0, 4.0), Shape::plane(Vec3::X * 20.0, Vec3::NEG_X)]
         {
-            let cone = RayPattern::Cone { count: 5, angle: 0.4 };
+            let cone = RayPattern::cone(5, 0.4);
             for pattern in [None, Some(RayPattern::Forward), Some(cone)] {
                 let mut sky = Sky::with(WorldSettings::default().with_space(space));
                 sky.spawn(Obstacle::new(shape.clone().unwrap()));

@@ -1,4 +1,4 @@
-use flockwork::behavior::*;
+use flockwork::steering::*;
 
 use crate::support::*;
 
@@ -69,7 +69,7 @@ fn each_boid_of_a_block_gets_its_own_blend_weights_and_priorities() {
     sky.spawn_batch([quick, slow].map(|wish| (RuleOf(flock), Rule::new(wish))));
     let boids = [(); 4].map(|()| sky.boid(flock, Vec3::ZERO, Vec3::Z));
     sky.entity_mut(boids[1]).insert(toward(Vec3::NEG_Y, 1.0).with_priority(9));
-    sky.entity_mut(boids[2]).insert(Blend::Weighted { drive: 2.0 });
+    sky.entity_mut(boids[2]).insert(Blend::weighted(2.0));
     sky.entity_mut(boids[3]).insert(Blend::custom(|_, results| Vec3::splat(results.len() as f32)));
     sky.run(1);
     let expected = [

@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use bevy_app::App;
 pub use bevy_ecs::prelude::*;
-use flockwork::behavior::*;
 pub use flockwork::prelude::*;
+use flockwork::steering::*;
 use flockwork::{Fault, Random};
 pub use glam::Vec3;
 
@@ -129,5 +129,5 @@ pub fn census() -> Rule<Census> {
 }
 
 pub fn wrapped(width: f32) -> WorldSettings {
-    WorldSettings::default().with_bounds(Bounds::Wrap { min: Vec3::ZERO, max: Vec3::splat(width) })
+    WorldSettings::default().with_bounds(Bounds::wrap(Vec3::ZERO, Vec3::splat(width)))
 }

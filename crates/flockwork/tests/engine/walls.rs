@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use flockwork::behavior::{RayPattern, VelocityResult};
+use flockwork::steering::{RayPattern, VelocityResult};
 use flockwork::{Random, Simd, Threads, state_hash};
 use glam::{DVec3, Quat};
 use proptest::prelude::*;
@@ -114,7 +114,7 @@ fn a_boid_spawned_inside_a_solid_is_moved_out_by_the_shortest_way() {
 
 #[test]
 fn solid_boids_are_put_out_once_and_within_the_bounds() {
-    let bounds = Bounds::Bounce { min: Vec3::splat(-10.0), max: Vec3::splat(10.0) };
+    let bounds = Bounds::bounce(Vec3::splat(-10.0), Vec3::splat(10.0));
     let mut sky = Sky::with(WorldSettings::default().with_space(Space::Xy).with_bounds(bounds));
     sky.spawn(Obstacle::new(
         Shape::cuboid(Vec3::new(5.0, -99.0, 0.0), Vec3::new(11.0, 99.0, 0.0)).unwrap(),
@@ -165,7 +165,7 @@ fn a_moving_obstacle_pushes_a_boid_but_not_through_a_fixed_one() {
 fn a_wall_just_past_a_seam_or_a_bounce_still_holds() {
     let (min, max) = (Vec3::ZERO, Vec3::splat(100.0));
     for (bounds, at, end) in
-        [(Bounds::Wrap { min, max }, 2.0, 1.75), (Bounds::Bounce { min, max }, 90.0, 90.25)]
+        [(Bounds::wrap(min, max), 2.0, 1.75), (Bounds::bounce(min, max), 90.0, 90.25)]
     {
         let mut sky = Sky::with(WorldSettings::default().with_space(Space::Xy).with_bounds(bounds));
         sky.spawn(wall(&[(at, 0.0), (at, 100.0)]));
@@ -255,9 +255,7 @@ fn obstacles_give_the_same_bits_on_any_threads_simd_and_storage() {
                 obstacle.insert(Marker);
             }
         }
-        let cone = Rule::new(
-            AvoidGeometry::default().with_pattern(RayPattern::Cone { count: 4, angle: 0.4 }),
-        );
+        let cone = Rule::new(AvoidGeometry::default().with_pattern(RayPattern::cone(4, 0.4)));
         let flocks = [
             sky.flock((cone, Rule::<AvoidGround>::default())),
             sky.flock((Rule::<AvoidWalls>::default(), Body::new(0.4).with_solid(true))),

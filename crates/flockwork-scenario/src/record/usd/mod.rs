@@ -34,6 +34,16 @@ pub struct RecordSettings {
     pub prims: UsdPrims,
 }
 
+impl RecordSettings {
+    flockwork::setters! {
+        with_sample_time => sample_time: Duration,
+        with_frames_per_second => frames_per_second: Some(f64),
+        with_first_frame => first_frame: i32,
+        with_up_axis => up_axis: UpAxis,
+        with_prims => prims: UsdPrims,
+    }
+}
+
 impl Default for RecordSettings {
     fn default() -> Self {
         Self {

@@ -10,8 +10,8 @@ use flockwork_spatial::{
 use glam::Vec3;
 
 use crate::BoidId;
-use crate::behavior::pair::part;
 use crate::math::TINY;
+use crate::steering::pair::part;
 use crate::tick::Frame;
 
 const PASSES: usize = 4;

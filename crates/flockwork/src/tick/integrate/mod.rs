@@ -4,6 +4,7 @@ mod advise;
 mod bounds;
 mod contacts;
 mod motion;
+mod outcomes;
 mod solids;
 mod walls;
 
@@ -16,6 +17,7 @@ use glam::Vec3A;
 use self::advise::{Unmoved, advise};
 use self::contacts::Contacts;
 pub use self::motion::Kinematics;
+pub(crate) use self::outcomes::Outcomes;
 use self::solids::Solid;
 use self::walls::{Mover, Walls};
 use super::{CHUNK, Frame, Snapshot, Stage, TickStats, chunks, lock};

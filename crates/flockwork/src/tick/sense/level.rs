@@ -7,9 +7,9 @@ use flockwork_spatial::Scratch;
 use glam::{Vec3, Vec3A};
 
 use crate::Bounds;
-use crate::behavior::{BoidState, Hit, Ray, RayCast};
 use crate::obstacles::{Geometry, Nearby, Sweeper};
-use crate::tick::outcomes::Outcomes;
+use crate::steering::{BoidState, Hit, Ray, RayCast};
+use crate::tick::integrate::Outcomes;
 use crate::tick::steer::block_tasks;
 use crate::tick::{Frame, Snapshot, Stage, TickStats};
 

@@ -14,23 +14,23 @@ use self::level::answer_rays;
 pub(crate) use self::level::{Clearances, survey};
 use super::steer::{Jobs, block_tasks};
 use super::{Snapshot, Stage, TickStats};
-use crate::behavior::RayCast;
+use crate::steering::RayCast;
 
 /// The parts of [`Stage::Sense`], which run in this order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Sensing {
+pub enum SenseSystems {
     /// Fills the [`RayBuffer`], and answers its rays from the obstacle entities.
     Cast,
     /// For your systems that answer rays, such as from a physics engine.
     Answer,
 }
 
-/// This tick's rays. A system in [`Sensing::Answer`] may report hits of its own.
+/// This tick's rays. A system in [`SenseSystems::Answer`] may report hits of its own.
 ///
 /// ```
 /// # use bevy_ecs::prelude::*;
-/// # use flockwork::{RayBuffer, Sensing, behavior::Hit, prelude::*};
+/// # use flockwork::{RayBuffer, SenseSystems, steering::Hit, prelude::*};
 /// fn sea_level(mut rays: ResMut<RayBuffer>) {
 ///     for cast in rays.iter_mut() {
 ///         let distance = cast.ray().origin().y / -cast.ray().direction().y;
@@ -40,7 +40,7 @@ pub enum Sensing {
 ///
 /// let mut app = bevy_app::App::new();
 /// app.add_plugins(FlockworkPlugin::default());
-/// app.add_systems(bevy_app::FixedUpdate, sea_level.in_set(Sensing::Answer));
+/// app.add_systems(bevy_app::FixedUpdate, sea_level.in_set(SenseSystems::Answer));
 /// ```
 #[derive(Resource, Default)]
 pub struct RayBuffer {

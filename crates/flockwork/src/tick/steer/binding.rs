@@ -6,9 +6,9 @@ use bevy_ecs::prelude::*;
 use flockwork_spatial::{Groups, Query as Search};
 
 use super::kinds::Kind;
-use crate::behavior::Behavior;
-use crate::behavior::rule::RuleNumber;
 use crate::fault::Faults;
+use crate::steering::Behavior;
+use crate::steering::rule::RuleNumber;
 use crate::tick::{CHUNK, Profile, Snapshot};
 use crate::{BoidSettings, FaultKind, Perception, Rule, Rules, Sees, SettingError};
 

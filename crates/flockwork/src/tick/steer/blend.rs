@@ -6,8 +6,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::results::{Column, Vectors};
-use crate::behavior::{BoidView, VelocityResult};
 use crate::math::{Turn, at_least, at_most};
+use crate::steering::{BoidView, VelocityResult};
 use crate::{BoidSettings, SettingError, Space, check};
 
 /// How a boid's results become one desired velocity. Put it on a flock, or on a boid to replace the
@@ -25,6 +25,7 @@ pub enum Blend {
     Priority,
     /// Ignores priority. The velocity is `drive` times the sum of direction times desire, capped at
     /// the desire-weighted mean of the speeds asked for, or else at the top speed.
+    #[non_exhaustive]
     Weighted {
         /// In units per second. In a scenario file, 10 by default.
         #[serde(default = "default_drive")]
@@ -45,6 +46,11 @@ fn default_drive() -> f32 {
 }
 
 impl Blend {
+    /// The [weighted](Self::Weighted) blend, with its `drive` in units per second.
+    pub const fn weighted(drive: f32) -> Self {
+        Self::Weighted { drive }
+    }
+
     /// Your own, given the weighted results in the order of their behaviors' names. If it returns
     /// something that is not finite, the boid keeps its velocity.
     pub fn custom(blend: fn(&BoidView, &[VelocityResult]) -> Vec3) -> Self {

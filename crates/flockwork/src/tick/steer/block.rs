@@ -11,7 +11,7 @@ use super::readout::Probes;
 use super::registry::Job;
 use super::results::{Results, Vectors};
 use crate::BoidSettings;
-use crate::behavior::{BoidState, BoidView, VelocityResult};
+use crate::steering::{BoidState, BoidView, VelocityResult};
 use crate::tick::Snapshot;
 use crate::tick::stats::Work;
 

@@ -10,7 +10,7 @@ use super::binding::{Binder, Binding, Instance};
 use super::block::{Block, Cohorts, Output};
 use super::kinds::{Inputs, Kind};
 use super::registry::Job;
-use crate::behavior::{Behavior, BoidState, BoidView, Rays};
+use crate::steering::{Behavior, BoidState, BoidView, Rays};
 use crate::tick::sense::Batch;
 use crate::tick::{Snapshot, chunks, lock};
 use crate::{BoidId, Random, RayBuffer, Rule, RuleOf, RuleState};

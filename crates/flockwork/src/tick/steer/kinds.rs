@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use flockwork_spatial::{Answers, Subset};
 
 use super::block::Block;
-use crate::behavior::{
+use crate::steering::{
     Accumulator, Behavior, BoidState, BoidView, NeighborBehavior, NeighborData, Pair, RayBehavior,
     RayCast, Rays, SimpleBehavior, VelocityResult,
 };

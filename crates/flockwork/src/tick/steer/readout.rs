@@ -8,7 +8,7 @@ use flockwork_spatial::Request;
 use super::block::Block;
 use super::results::Results;
 use crate::Blend;
-use crate::behavior::VelocityResult;
+use crate::steering::VelocityResult;
 use crate::tick::{Snapshot, lock};
 
 /// Put it on a boid to learn why it goes where it does. Each tick fills it in, and the blend of it
@@ -31,7 +31,7 @@ pub struct Readout(Vec<Contribution>);
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contribution {
-    /// The behavior's [`NAME`](crate::behavior::Behavior::NAME).
+    /// The behavior's [`NAME`](crate::steering::Behavior::NAME).
     pub behavior: &'static str,
     /// What it asked for, times the rule's weight.
     pub result: VelocityResult,

@@ -10,8 +10,8 @@ use flockwork_spatial::Request;
 use super::block::{Block, Cohorts, Output};
 use super::job::BehaviorJob;
 use super::kinds::Kind;
-use crate::behavior::{Behavior, BoidState};
 use crate::checkpoint::StateCodecs;
+use crate::steering::{Behavior, BoidState};
 use crate::tick::Snapshot;
 use crate::tick::sense::Batch;
 

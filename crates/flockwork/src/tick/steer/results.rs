@@ -3,7 +3,7 @@
 use flockwork_spatial::BLOCK;
 use glam::Vec3;
 
-use crate::behavior::VelocityResult;
+use crate::steering::VelocityResult;
 
 /// One vector for each of `N` boids.
 #[derive(Clone, Copy)]

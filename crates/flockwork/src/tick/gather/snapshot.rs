@@ -7,9 +7,10 @@ use bevy_ecs::prelude::*;
 use flockwork_spatial::Index;
 use glam::Vec3;
 
-use super::outcomes::Outcomes;
-use super::{Frame, WholeWorld};
-use crate::behavior::BoidState;
+use super::Frame;
+use crate::steering::BoidState;
+use crate::tick::index::WholeWorld;
+use crate::tick::integrate::Outcomes;
 use crate::{Blend, Body, BoidId, BoidSettings, Motion, Perception, Space};
 
 #[derive(Resource, Default)]

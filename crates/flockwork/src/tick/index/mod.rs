@@ -1,12 +1,15 @@
 //! Rebuilds the spatial index and puts the boids in its order.
 
+mod whole;
+
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use flockwork_spatial::Point;
 
-use super::{Snapshot, Stage, TickStats, WholeWorld};
+pub use self::whole::WholeWorld;
+use super::{Snapshot, Stage, TickStats};
 use crate::WorldSettings;
-use crate::behavior::BoidState;
+use crate::steering::BoidState;
 
 pub(crate) fn rebuild(
     (world, whole): (Res<WorldSettings>, Option<Res<WholeWorld>>),

@@ -29,7 +29,7 @@ impl Frame {
             Vec3A::select(axes, min.into(), Vec3A::NEG_INFINITY),
             Vec3A::select(axes, max.into(), Vec3A::INFINITY),
         );
-        let (period, threads) = (bounds.period(space), settings.threads.clone());
+        let (period, threads) = (Period::new(bounds.period(space)), settings.threads.clone());
         Self { space, axes, bounds, inside, period, seed, clock, dt, threads, simd }
     }
 
@@ -49,12 +49,12 @@ impl Frame {
         self.period.shortest(Vec3A::select(self.axes, direct, Vec3A::ZERO).into())
     }
 
-    /// [`Bounds::wrap`].
+    /// [`Bounds::wrapped`].
     #[inline(always)]
     pub fn wrap(&self, position: Vec3A) -> Vec3A {
         #[cold]
         fn wrap(frame: &Frame, position: Vec3A) -> Vec3A {
-            frame.bounds.wrap(frame.space, position.into()).into()
+            frame.bounds.wrapped(frame.space, position.into()).into()
         }
         if self.surely_contains(position) { position } else { wrap(self, position) }
     }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::behavior::{BoidView, Hit, Ray, VelocityResult};
+use crate::steering::{BoidView, Hit, Ray, VelocityResult};
 use crate::{BoidSettings, SettingError, Space};
 
 /// The offset to where a pursuer at `speed` meets something that is now at `offset` and keeps its

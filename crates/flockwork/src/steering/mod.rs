@@ -1,11 +1,12 @@
-//! The traits that behaviors are written on. The built-in ones use nothing else.
+//! The traits and types that behaviors are written on. The [built-in ones](crate::behaviors) use
+//! nothing else.
 //!
 //! A behavior is a type that holds its own settings. It implements [`Behavior`] and one of
 //! [`NeighborBehavior`], [`RayBehavior`] and [`SimpleBehavior`], and is registered through
 //! [`AddBehavior`](crate::AddBehavior).
 //!
 //! ```
-//! use flockwork::behavior::*;
+//! use flockwork::steering::*;
 //! use flockwork::prelude::*;
 //!
 //! /// Follows the fastest boid in sight.

@@ -20,6 +20,7 @@ pub enum RayPattern {
     /// One ray down.
     Down,
     /// One ray ahead, and shorter ones to the left and right, of two fifths of its length.
+    #[non_exhaustive]
     Whiskers {
         /// How many on each side. In a scenario file, 1 by default.
         #[serde(default = "one")]
@@ -30,6 +31,7 @@ pub enum RayPattern {
         angle: f32,
     },
     /// Level rays, evenly from left to right.
+    #[non_exhaustive]
     Fan {
         /// How many in all. In a scenario file, 5 by default.
         #[serde(default = "five")]
@@ -40,6 +42,7 @@ pub enum RayPattern {
         angle: f32,
     },
     /// One ray ahead, and a ring around it. In a plane, it is a fan.
+    #[non_exhaustive]
     Cone {
         /// How many in all. In a scenario file, 5 by default.
         #[serde(default = "five")]
@@ -60,6 +63,21 @@ fn five() -> u8 {
 }
 
 impl RayPattern {
+    /// [Whiskers](Self::Whiskers), `count` on each side, out to `angle`.
+    pub const fn whiskers(count: u8, angle: f32) -> Self {
+        Self::Whiskers { count, angle }
+    }
+
+    /// A [fan](Self::Fan) of `count` rays, out to `angle` on each side.
+    pub const fn fan(count: u8, angle: f32) -> Self {
+        Self::Fan { count, angle }
+    }
+
+    /// A [cone](Self::Cone) of `count` rays, with the ring at `angle`.
+    pub const fn cone(count: u8, angle: f32) -> Self {
+        Self::Cone { count, angle }
+    }
+
     pub(crate) fn default_angle() -> f32 {
         35_f32.to_radians()
     }

@@ -40,7 +40,7 @@ impl WholeWorld {
     }
 
     /// For boids whose ranges, as bits, add up to `range_bits`. The index finds the farthest itself.
-    pub(super) fn from_totals(boids: u64, range_bits: u64) -> Self {
+    pub(crate) fn from_totals(boids: u64, range_bits: u64) -> Self {
         Self { boids, range_bits, farthest: 0.0 }
     }
 

@@ -1,5 +1,8 @@
 //! Copies boids and their settings out of the ECS.
 
+mod frame;
+mod snapshot;
+
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
@@ -9,11 +12,14 @@ use bevy_platform::time::Instant;
 use bevy_time::Time;
 use flockwork_spatial::{make_room, split_lengths};
 
-use super::{CHUNK, Clock, Frame, Profile, Snapshot, Stage, TickStats, WholeWorld};
-use crate::behavior::BoidState;
-use crate::behavior::rule::HasRules;
+pub(crate) use self::frame::Frame;
+pub(crate) use self::snapshot::{Profile, Snapshot};
+use super::index::WholeWorld;
+use super::{CHUNK, Clock, Stage, TickStats};
 use crate::fault::Faults;
 use crate::prelude::*;
+use crate::steering::BoidState;
+use crate::steering::rule::HasRules;
 use crate::{BoidSettings, FaultKind, Kinematics};
 
 type Settings<'a> =

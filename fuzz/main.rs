@@ -1,0 +1,102 @@
+//! Gives each input to the reader that `READER` names, and runs whatever is accepted. A finding is a
+//! panic, a hang, or a number that is not finite. `fuzz/run` builds and starts it.
+
+#![no_main]
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use flockwork_scenario::{Error, Metric, Options, Scenario, Simulation};
+use tempfile::TempDir;
+
+static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").unwrap_or_default());
+static DIRECTORY: LazyLock<TempDir> =
+    LazyLock::new(|| TempDir::new().expect("a temporary directory"));
+
+const FROM_STATE: &str =
+    "flocks.doves = { spawn.file = 'input', separation = {} }\nflocks.owls = {}";
+const AROUND_MESH: &str = "flocks.a = { spawn = { count = 4, radius = 2 }, avoid_walls = {} }
+obstacles.a = { shape = 'mesh', file = 'input' }";
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let open = |text: &[u8]| Simulation::new(&Scenario::open(save("scenario.toml", text))?);
+    let plane = if bytes.len().is_multiple_of(2) { "" } else { "world.space = 'xz'\n" };
+    let beside = |scenario: &str| {
+        save("input", bytes);
+        open(format!("{plane}{scenario}").as_bytes())
+    };
+    let started = match READER.as_str() {
+        "scenario" | "checkpoint" if asks_too_much(bytes) => return,
+        "scenario" => open(bytes),
+        "state" => beside(FROM_STATE),
+        "obj" => beside(AROUND_MESH),
+        "checkpoint" => {
+            Simulation::resume(save("input", &with_true_checksums(bytes)), &Options::default())
+        }
+        other => panic!("there is no reader named {other:?}"),
+    };
+    if let Err(error) = started.and_then(run) {
+        let report =
+            miette::GraphicalReportHandler::new().render_report(&mut String::new(), &error);
+        report.expect("an error can be shown");
+    }
+});
+
+fn save(name: &str, bytes: &[u8]) -> PathBuf {
+    let path = DIRECTORY.path().join(name);
+    std::fs::write(&path, bytes).expect("the temporary directory has room");
+    path
+}
+
+fn run(mut simulation: Simulation) -> Result<(), Error> {
+    for _ in 0..3 {
+        let sample = simulation.sample();
+        for boid in sample.boids() {
+            let vectors = [boid.position, boid.velocity, boid.heading];
+            assert!(
+                vectors.iter().all(|vector| vector.is_finite())
+                    && sample.rotation(boid).is_finite(),
+                "{boid:?}"
+            );
+        }
+        for metric in Metric::STANDARD {
+            assert!(sample.measure(metric).is_none_or(f64::is_finite), "{metric}");
+        }
+        simulation.step()?;
+    }
+    simulation.verdicts();
+    Ok(())
+}
+
+/// A crowd or a long settling is slow without being wrong, and a path could lead anywhere.
+fn asks_too_much(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let is_slow = |rest: &str| {
+        let rest = rest.trim_start_matches([' ', '=']);
+        let number = rest.split([' ', ',', '}', '\n', '\\']).next().unwrap_or_default();
+        number.replace('_', "").parse().is_ok_and(|number: f64| (300.0..=2e8).contains(&number))
+    };
+    let leaves_directory = |rest: &str| {
+        rest.chars().take(40).take_while(|&letter| letter != '\n').any(|letter| letter == '/')
+    };
+    ["count", "ticks"].iter().any(|key| text.split(key).skip(1).any(is_slow))
+        || text.split("file").skip(1).any(leaves_directory)
+}
+
+/// Without this, no change would get past the first checksum.
+fn with_true_checksums(bytes: &[u8]) -> Vec<u8> {
+    let (mut bytes, mut checksum) = (bytes.to_vec(), crc32fast::Hasher::new());
+    let (mut rest, mut length) = (&mut bytes[..], 12);
+    for is_length in [false, true].into_iter().cycle() {
+        let Some((piece, after)) = rest.split_at_mut_checked(length) else { break };
+        let Some((stored, after)) = after.split_first_chunk_mut() else { break };
+        checksum.update(piece);
+        *stored = checksum.clone().finalize().to_le_bytes();
+        length = piece
+            .first_chunk()
+            .filter(|_| is_length)
+            .map_or(8, |&length| u64::from_le_bytes(length) as usize);
+        rest = after;
+    }
+    bytes
+}
