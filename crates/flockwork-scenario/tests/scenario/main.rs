@@ -3,6 +3,7 @@
 mod checkpoints;
 mod errors;
 mod expectations;
+mod extremes;
 mod flocking;
 mod manifests;
 mod metrics;
