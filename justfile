@@ -50,3 +50,11 @@ test-ranks:
 ranks:
     cargo build --release --features flockwork-cli/mpi --bin flockwork
     python3 benches/ranks.py target/release/flockwork
+
+# Fuzz a reader, which is scenario, state, obj or checkpoint. Needs a C++ compiler.
+fuzz reader seconds="300":
+    bash fuzz/run {{reader}} {{seconds}}
+
+# Install the command from the output of `cargo package`, and run it.
+packages:
+    bash .ci/packages install

@@ -139,7 +139,7 @@ fn a_failed_expectation_exits_with_1_after_the_outputs_are_written() {
 #[test]
 fn check_finds_mistakes_without_running() {
     let desk = Desk::new();
-    assert!(desk.stdout("check settled --set world.settle.ticks=1e15").contains("100000"));
+    assert!(desk.stdout("check settled --set world.settle.ticks=1e6").contains("100000"));
     desk.write("mine/start.csv", "x,y,z\n1,2,three\n");
     desk.fails("check mine/pair.toml", 2, "start.csv, line 2");
 }

@@ -2,6 +2,10 @@
 
 mod checkpoints;
 mod commands;
+#[cfg(target_os = "linux")]
+mod limits;
+#[cfg(unix)]
+mod manual;
 mod own_binary;
 #[cfg(feature = "mpi")]
 mod ranks;

@@ -8,19 +8,9 @@ use crate::support::*;
 
 impl Desk {
     fn launch(&self, ranks: usize, words: &str) -> Command {
-        let mut command = self.command("mpirun", &format!("--oversubscribe --quiet -n {ranks}"));
+        let mut command = self.command("mpirun", &format!("--quiet -n {ranks}"));
         command.arg(FLOCKWORK).args(words.split(' ')).args(["--threads", "1"]);
-        // Containers run as root, and may have no network but loopback and no right to read a peer's memory.
-        command.envs([("OMPI_ALLOW_RUN_AS_ROOT", "1"), ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")]);
-        command.envs([
-            ("OMPI_MCA_pml", "ob1"),
-            ("OMPI_MCA_btl", "self,vader"),
-            ("OMPI_MCA_oob_tcp_if_include", "lo"),
-        ]);
-        command.envs([
-            ("OMPI_MCA_btl_vader_single_copy_mechanism", "none"),
-            ("OMPI_MCA_mpi_yield_when_idle", "1"),
-        ]);
+        command.envs(ANY_RANKS);
         command
     }
 
@@ -282,4 +272,10 @@ fn the_load_stays_even_as_a_flock_travels() {
             .all(|share| (900..1100).contains(&share.as_u64().unwrap())),
         "{shares}"
     );
+}
+
+#[test]
+fn the_manuals_commands_run() {
+    let page = crate::manual::page("docs/clusters.md");
+    assert!(crate::manual::follow(&page, |line| line.starts_with("mpirun")) > 0);
 }

@@ -7,6 +7,19 @@ use tempfile::TempDir;
 
 pub const FLOCKWORK: &str = env!("CARGO_BIN_EXE_flockwork");
 
+/// Lets Open MPI start in a container, which runs as root on few cores, and may have no network but
+/// loopback and no right to read a peer's memory.
+pub const ANY_RANKS: [(&str, &str); 8] = [
+    ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
+    ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
+    ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
+    ("OMPI_MCA_pml", "ob1"),
+    ("OMPI_MCA_btl", "self,vader"),
+    ("OMPI_MCA_oob_tcp_if_include", "lo"),
+    ("OMPI_MCA_btl_vader_single_copy_mechanism", "none"),
+    ("OMPI_MCA_mpi_yield_when_idle", "1"),
+];
+
 #[track_caller]
 pub fn assert_failed(output: &Output, status: i32, part: &str) {
     let message = String::from_utf8_lossy(&output.stderr);

@@ -1,0 +1,87 @@
+//! What is too large is refused, also by a process that has little memory.
+
+use std::fs::{self, File};
+
+use crate::support::*;
+
+/// Runs `words` in an address space of that many megabytes, and expects bad input.
+#[track_caller]
+fn refused_within(megabytes: u32, desk: &Desk, words: &str, part: &str) {
+    let line = format!("ulimit -v {}; exec \"$0\" {words} --threads 2", megabytes * 1000);
+    let output = desk.command("sh", "-c").args([&line, FLOCKWORK]).output().unwrap();
+    assert_failed(&output, 2, part);
+}
+
+#[test]
+fn huge_counts_and_pictures_are_refused() {
+    let desk = Desk::new();
+    for (flags, part) in [
+        ("--set flocks.boids.spawn.count=1000000000000", "above the limit"),
+        ("--set flocks.boids.spawn.count=100000000", "cannot have"),
+        ("--set events.spawn.flock=boids --set events.spawn.count=1e12", "above the limit"),
+        ("--set world.settle.ticks=1e12", "above the limit"),
+        ("--render a.png --size 1000000x1000000", "8192"),
+    ] {
+        refused_within(2000, &desk, &format!("run flock {flags}"), part);
+    }
+    refused_within(2000, &desk, "sweep flock --seeds 1000000000000 --out a.csv", "at most");
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let desk = Desk::new();
+    let (deep, dotted) = (100_000, "a.".repeat(70));
+    for text in [
+        format!("a = {}{}", "[".repeat(deep), "]".repeat(deep)),
+        format!("a = {}1{}", "{ a = ".repeat(deep), "}".repeat(deep)),
+        format!("{}a = 1", "a.".repeat(deep)),
+        format!("[{}a]", "a.".repeat(deep)),
+        format!("a = {}1{}", format!("{{ {dotted}a = ").repeat(70), "}".repeat(70)),
+    ] {
+        desk.write("deep.toml", &text);
+        refused_within(2000, &desk, "run deep.toml", "deep.toml, line 1");
+    }
+}
+
+#[test]
+fn a_checkpoint_with_a_false_length_is_refused() {
+    let desk = Desk::new();
+    desk.stdout("run mine/pair.toml --ticks 1 --checkpoint c");
+    let mut bytes = desk.read("c");
+    bytes[16..24].copy_from_slice(&(1_u64 << 40).to_le_bytes());
+    fs::write(desk.0.path().join("c"), &bytes).unwrap();
+    refused_within(2000, &desk, "run --resume c", "corrupt");
+
+    let checksum = crc32fast::hash(&[&bytes[..12], &bytes[16..24]].concat());
+    bytes[24..28].copy_from_slice(&checksum.to_le_bytes());
+    fs::write(desk.0.path().join("c"), &bytes).unwrap();
+    refused_within(2000, &desk, "run --resume c", "cut short");
+}
+
+#[test]
+fn files_that_outgrow_the_memory_are_refused() {
+    let desk = Desk::new();
+    let mesh = "run flock --set obstacles.a.shape=mesh --set obstacles.a.file=big";
+    let state = "run mine/pair.toml --set flocks.pair.spawn.file=../big";
+    for (size, words, part) in [
+        (1 << 30, "run big", "larger than the limit"),
+        (5 << 30, state, "larger than the limit"),
+        (1 << 30, mesh, "cannot have"),
+        (1 << 30, "run --resume big", "cannot have"),
+    ] {
+        File::create(desk.0.path().join("big")).unwrap().set_len(size).unwrap();
+        refused_within(2000, &desk, words, part);
+    }
+    for (text, words, part) in [
+        ("x".repeat(20 << 20), state, "a line is longer"),
+        (format!("x,y,z\n{}", "0,0,0\n".repeat(2_000_000)), state, "cannot have"),
+        (
+            format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{}", "f 1 2 3\n".repeat(2_000_000)),
+            mesh,
+            "triangles would need",
+        ),
+    ] {
+        desk.write("big", &text);
+        refused_within(600, &desk, words, part);
+    }
+}
