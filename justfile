@@ -31,8 +31,8 @@ pictures:
 
 # Redraw the plots in docs/studies.md.
 plots:
-    cargo run --release -- sweep vicsek --vary flocks.particles.vicsek.noise=0:6:0.5 --vary flocks.particles.spawn.count=40,100,400 --seeds 5 --burn-in 1000 --metric polarization --out target/vicsek.csv --plot docs/images/vicsek.svg
-    cargo run --release -- sweep couzin --vary flocks.fish.couzin.orientation=1:4:0.25,3.75:1:0.25 --carry --seeds 15 --ticks 2000 --burn-in 1000 --every 10 --metric polarization,angular_momentum --out target/couzin.csv --plot docs/images/couzin.svg
+    cargo run --release -- sweep vicsek --vary flocks.particles.vicsek.noise=0:6:0.5 --vary flocks.particles.spawn.count=40,100,400 --seeds 5 --burn-in 1000 --measure polarization --out target/vicsek.csv --plot docs/images/vicsek.svg
+    cargo run --release -- sweep couzin --vary flocks.fish.couzin.orientation=1:4:0.25,3.75:1:0.25 --carry --seeds 15 --ticks 2000 --burn-in 1000 --every 10 --measure polarization,angular_momentum --out target/couzin.csv --plot docs/images/couzin.svg
 
 # Open a scenario in the viewer: `just view murmuration`.
 view *arguments:

@@ -19,6 +19,9 @@ const AROUND_MESH: &str = "flocks.a = { spawn = { count = 4, radius = 2 }, avoid
 obstacles.a = { shape = 'mesh', file = 'input' }";
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let patched =
+        (*READER == "checkpoint" && !bytes.starts_with(b"FLOCKWRK")).then(|| patch(bytes));
+    let bytes = patched.as_deref().unwrap_or(bytes);
     let open = |text: &[u8]| Simulation::new(&Scenario::open(save("scenario.toml", text))?);
     let plane = if bytes.len().is_multiple_of(2) { "" } else { "world.space = 'xz'\n" };
     let beside = |scenario: &str| {
@@ -81,6 +84,18 @@ fn asks_too_much(bytes: &[u8]) -> bool {
     };
     ["count", "ticks"].iter().any(|key| text.split(key).skip(1).any(is_slow))
         || text.split("file").skip(1).any(leaves_directory)
+}
+
+/// Takes the input as places in a good checkpoint, each with two bytes to put there. Unlike most
+/// mutations of the file itself, that leaves its lengths right.
+fn patch(changes: &[u8]) -> Vec<u8> {
+    let mut bytes =
+        include_bytes!("../crates/flockwork-scenario/tests/fixtures/format-1.checkpoint").to_vec();
+    for &[low, high, first, second] in changes.as_chunks().0.iter().take(4) {
+        let place = usize::from(u16::from_le_bytes([low, high])) % (bytes.len() - 1);
+        bytes[place..place + 2].copy_from_slice(&[first, second]);
+    }
+    bytes
 }
 
 /// Without this, no change would get past the first checksum.

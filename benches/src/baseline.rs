@@ -5,8 +5,9 @@
 use std::num::NonZero;
 
 use bevy_ecs::prelude::*;
+use flockwork::BoidSettings;
+use flockwork::internal::Kinematics;
 use flockwork::prelude::*;
-use flockwork::{BoidSettings, Kinematics};
 use flockwork_scenario::Simulation;
 use glam::Vec3;
 use kiddo::{ImmutableKdTree, SquaredEuclidean};

@@ -8,7 +8,8 @@ use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use flockwork::{Blend, Body, BoidSettings, Kinematics, Motion, Perception, WorldSettings};
+use flockwork::internal::Kinematics;
+use flockwork::{Blend, Body, BoidSettings, Motion, Perception, WorldSettings};
 use flockwork_benches::{Contender, Sums};
 use flockwork_scenario::Simulation;
 use glam::Vec3;

@@ -45,7 +45,7 @@ impl Bench {
         // Measuring for them would count as part of a tick.
         scenario.set("expect=[]")?;
         let options = self.start.options(behaviors)?;
-        let mut simulation = Simulation::with_options(&scenario, &options)?;
+        let mut simulation = Simulation::new_with(&scenario, &options)?;
         let ticks = simulation.planned_ticks();
         if ticks == 0 {
             return Err(Error::input("there is nothing to time in 0 ticks"));

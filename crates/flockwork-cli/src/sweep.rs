@@ -35,14 +35,14 @@ pub struct Sweep {
     every: u64,
     /// Report this metric instead of the standard six; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    metric: Vec<String>,
+    measure: Vec<String>,
     /// Measure this flock, rather than all boids
     #[arg(long, value_name = "NAME")]
     flock: Option<String>,
     /// Write a CSV row for each run
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Draw each `--metric`, or else polarization, against the first `--vary`, as .svg or .png
+    /// Draw each metric of `--measure`, or else polarization, against the first `--vary`, as .svg or .png
     #[arg(long, value_name = "FILE", requires = "vary")]
     plot: Option<PathBuf>,
 }
@@ -63,9 +63,7 @@ impl Sweep {
         let is_stream = table.is_stream();
         let mut results = match is_stream {
             true => SweepResults::new(&sweep),
-            false => {
-                SweepResults::with_journal(&sweep, &self.out.with_added_extension("progress"))?
-            }
+            false => SweepResults::open(&sweep, &self.out.with_added_extension("progress"))?,
         };
         let earlier = results.finished_runs();
         work(&sweep, &mut results, &stop)?;
@@ -116,7 +114,7 @@ impl Sweep {
         }
         (settings.seeds, settings.carry) = (self.seeds, self.carry);
         (settings.burn_in, settings.every) = (self.burn_in, self.every);
-        (settings.metrics, settings.flock) = (self.metric.clone(), self.flock.clone());
+        (settings.metrics, settings.flock) = (self.measure.clone(), self.flock.clone());
         Ok(settings)
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct Plan {
 }
 
 /// What a scenario that passed its [`check`](Scenario::check) holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contents {
     /// The number of flocks.

@@ -52,7 +52,7 @@ pub fn describe(error: &Error) -> String {
 fn start(source: &Source, options: &Options) -> Result<Simulation, Error> {
     let mut scenario = source.scenario()?;
     scenario.set("expect=[]")?;
-    Simulation::with_options(&scenario, options)
+    Simulation::new_with(&scenario, options)
 }
 
 impl Session {

@@ -71,7 +71,7 @@ pub use settings::{
 pub use steering::rule::{Rule, RuleOf, Rules};
 pub use steering::state::RuleState;
 pub use targets::{Keyframes, Path, Patrol, Place, Sighting, Target, Targets};
-pub use tick::integrate::Kinematics;
+pub(crate) use tick::integrate::Kinematics;
 pub use tick::sense::{RayBuffer, SenseSystems};
 pub use tick::steer::{Blend, Contribution, CustomBlend, Readout};
 pub use tick::{Clock, Stage, TickStats, TickSystems};
@@ -99,9 +99,10 @@ pub mod prelude {
     pub use crate::{Obstacle, Shape};
 }
 
-/// For the other Flockwork crates alone. It may change in any version.
+/// For the other Flockwork crates and the benchmarks alone. It may change in any version.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::checkpoint::BATCH;
     pub use crate::tick::index::WholeWorld;
+    pub use crate::tick::integrate::Kinematics;
 }

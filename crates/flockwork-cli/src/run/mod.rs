@@ -29,7 +29,7 @@ pub struct Run {
     json: bool,
     /// Report this metric instead of the standard six; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    metric: Vec<String>,
+    measure: Vec<String>,
     /// Leave the scenario's expectations unchecked
     #[arg(long)]
     no_expect: bool,
@@ -64,7 +64,7 @@ impl Run {
         let is_measuring_moot = self.no_expect && self.checkpoint.is_none();
         self.start.set.extend(is_measuring_moot.then(|| "expect=[]".to_owned()));
         let mut simulation = self.begin(behaviors)?;
-        let metrics = match &self.metric[..] {
+        let metrics = match &self.measure[..] {
             [] => simulation.standard_metrics(),
             names => names.iter().map(|name| simulation.metric(name)).collect::<Result<_, _>>()?,
         };
@@ -121,7 +121,7 @@ impl Run {
                 growing.into_iter().flatten().try_for_each(outputs::spare_earlier_part)?;
                 self.start.resume(path, &options)?
             }
-            None => Simulation::with_options(&self.start.scenario("flock")?, &options)?,
+            None => Simulation::new_with(&self.start.scenario("flock")?, &options)?,
         };
         let source =
             Some(PathBuf::from(simulation.scenario().name())).filter(|path| path.is_file());
@@ -163,7 +163,7 @@ impl Run {
                 }
             };
             if is_due && self.checkpoint.is_some() && simulation.tick() < ticks {
-                series.secure()?;
+                series.persist()?;
                 self.save(simulation)?;
                 last_saved = Instant::now();
             }

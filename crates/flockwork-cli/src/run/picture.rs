@@ -78,9 +78,9 @@ impl Picture {
         let every = every.unwrap_or((last_tick - simulation.tick()).div_ceil(MOST_FRAMES).max(1));
         let mut settings = RenderSettings::default();
         (settings.size, settings.frame_time) = (flags.size, span_of(every, dt));
-        (settings.view, settings.follow) = (flags.camera, flags.follow.clone());
-        settings.trail = flags.trails.unwrap_or_default();
-        let trail_ticks = (settings.trail.div_duration_f64(dt).ceil() as u64).min(last_tick);
+        (settings.camera, settings.follow) = (flags.camera, flags.follow.clone());
+        settings.trails = flags.trails.unwrap_or_default();
+        let trail_ticks = (settings.trails.div_duration_f64(dt).ceil() as u64).min(last_tick);
         Ok(Some(Self { renderer: Renderer::new(file, &settings)?, every, last_tick, trail_ticks }))
     }
 

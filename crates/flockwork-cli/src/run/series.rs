@@ -111,9 +111,9 @@ impl Series {
         self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.record(sample()))
     }
 
-    pub fn secure(&mut self) -> Result<(), Error> {
-        self.metrics.as_mut().map_or(Ok(()), MetricsWriter::secure)?;
-        self.recorder.as_mut().map_or(Ok(()), Recorder::secure)
+    pub fn persist(&mut self) -> Result<(), Error> {
+        self.metrics.as_mut().map_or(Ok(()), MetricsWriter::persist)?;
+        self.recorder.as_mut().map_or(Ok(()), Recorder::persist)
     }
 
     pub fn finish(self) -> Result<(), Error> {

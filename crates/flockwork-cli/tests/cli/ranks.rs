@@ -158,7 +158,7 @@ fn every_output_is_that_of_one_process() {
             &["parquet", "csv"],
         ),
     ] {
-        let words = format!("run busy.toml {more} --metrics @-metrics.csv --metric {metrics}");
+        let words = format!("run busy.toml {more} --metrics @-metrics.csv --measure {metrics}");
         let (single, split) =
             (desk.json(&words.replace('@', "one")), desk.json_on(3, &words.replace('@', "three")));
         for extension in files {
@@ -207,7 +207,7 @@ fn a_mistake_or_failure_is_reported_once_and_ends_all_ranks() {
         ("run busy.toml --set expect.min=99", 1, "expected that"),
         ("run horde", 2, "solid bodies cannot"),
         ("run patrol", 2, "as a target or leader cannot"),
-        ("run busy.toml --metric clusters", 2, "`clusters` cannot"),
+        ("run busy.toml --measure clusters", 2, "`clusters` cannot"),
         ("run busy.toml --set events={at=2,set.flocks.a.solid=true}", 2, "solid bodies cannot"),
     ] {
         let output = desk.launch(3, words).output().unwrap();

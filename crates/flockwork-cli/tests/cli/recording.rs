@@ -7,7 +7,7 @@ use crate::support::*;
 #[test]
 fn rows_come_from_tick_0_at_the_chosen_spacing() {
     let desk = Desk::new();
-    desk.stdout("run mine/pair.toml --ticks 3 --every 2 --record r.csv --metrics m.csv --metric count,mean_speed");
+    desk.stdout("run mine/pair.toml --ticks 3 --every 2 --record r.csv --metrics m.csv --measure count,mean_speed");
     assert_eq!(
         desk.text("r.csv"),
         "tick,time,id,flock,x,y,z,vx,vy,vz

@@ -53,7 +53,7 @@ fn a_mistake_in_any_combination_is_found_before_the_first_run() {
         ("--vary world.dt=1 --plot a.pdf", ".svg"),
         ("--seeds 9999999", "at most"),
         ("--burn-in 1000000000", "nothing to measure"),
-        ("--metric order", "no metric"),
+        ("--measure order", "no metric"),
         ("--flock birds", "no flock"),
     ] {
         desk.fails(&format!("sweep vicsek --ticks 1000000000 --out a.csv {flags}"), 2, part);

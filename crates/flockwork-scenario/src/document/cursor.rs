@@ -118,7 +118,13 @@ impl<'a> Cursor<'a> {
 
     /// Takes the keys that are fields of the struct `T`, and reads them as one.
     pub fn take_fields<T: DeserializeOwned>(&mut self) -> Result<T, Error> {
-        let (fields, mut only) = (fields_of::<T>(), self.clone());
+        self.take_fields_but(&[])
+    }
+
+    /// Leaves the keys `spared`, which a user's behavior has a use of its own for.
+    pub fn take_fields_but<T: DeserializeOwned>(&mut self, spared: &[&str]) -> Result<T, Error> {
+        let fields = fields_of::<T>().iter().copied().filter(|field| !spared.contains(field));
+        let (fields, mut only) = (Vec::from_iter(fields), self.clone());
         let keys = self.entries()?.into_iter().map(|(key, _)| key);
         only.taken.extend(keys.filter(|key| !fields.contains(key)));
         self.taken.extend(fields);

@@ -89,14 +89,14 @@ impl<'a> Cursor<'a> {
 
     fn target_fields(mut self) -> Result<Vec<(&'a str, Self)>, Error> {
         if !matches!(self.node.value, Value::Table(_)) {
-            return Ok(vec![("at", self)]);
+            return Ok(vec![("place", self)]);
         }
         let places = (self.take("name"), self.take("position"));
         self.allow_only(&["strength", "radius"])?;
         let ((Some(at), None) | (None, Some(at))) = places else {
             return Err(self.error("needs either `name` or `position`"));
         };
-        Ok([("at", at)].into_iter().chain(self.entries()?).collect())
+        Ok([("place", at)].into_iter().chain(self.entries()?).collect())
     }
 
     fn sees_flocks(&self) -> Result<Vec<u64>, Error> {
@@ -106,7 +106,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// The keys that a struct reads.
-pub(super) fn fields_of<T: de::DeserializeOwned>() -> &'static [&'static str] {
+pub(crate) fn fields_of<T: de::DeserializeOwned>() -> &'static [&'static str] {
     struct Probe<'a>(&'a mut &'static [&'static str]);
 
     impl<'de> Deserializer<'de> for Probe<'_> {
@@ -212,12 +212,12 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         match name {
-            "PathEntity" => visitor.visit_newtype_struct(
+            "flockwork::Path" => visitor.visit_newtype_struct(
                 self.entity(&self.context.names.paths, "path")?.to_bits().into_deserializer(),
             ),
-            "Targets" => visitor.visit_newtype_struct(SeqAccessDeserializer::new(Items(
-                self.targets()?.into_iter(),
-            ))),
+            "flockwork::Targets" => visitor.visit_newtype_struct(SeqAccessDeserializer::new(
+                Items(self.targets()?.into_iter()),
+            )),
             _ => visitor.visit_newtype_struct(self),
         }
     }
@@ -262,7 +262,7 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
         fields: &[&str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        if name == "Target" {
+        if name == "flockwork::Target" {
             return visitor
                 .visit_map(Entries { rest: self.target_fields()?.into_iter(), value: None });
         }
@@ -276,12 +276,16 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
         variants: &[&str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let tag_key = if name == "ShapeKeys" { "shape" } else { "kind" };
+        let tag_key = if name == "flockwork::Shape" { "shape" } else { "kind" };
         let (tag, content) = match (name, &self.node.value) {
-            ("Sees", Value::Text(text)) if text == "own" || text == "all" => (self, None),
-            ("Sees", _) => return variant(visitor, "flocks", self.sees_flocks()?),
-            ("Place", Value::List(_)) => return variant(visitor, "point", self.vector()?.to_vec()),
-            ("Place", _) => {
+            ("flockwork::Sees", Value::Text(text)) if text == "own" || text == "all" => {
+                (self, None)
+            }
+            ("flockwork::Sees", _) => return variant(visitor, "flocks", self.sees_flocks()?),
+            ("flockwork::Place", Value::List(_)) => {
+                return variant(visitor, "point", self.vector()?.to_vec());
+            }
+            ("flockwork::Place", _) => {
                 return variant(visitor, "entity", self.target()?.to_bits());
             }
             (_, Value::Table(_)) => match self.take(tag_key) {

@@ -16,6 +16,7 @@ use toml::de::{DeTable, DeValue};
 
 pub(crate) use self::assignment::Assignment;
 pub(crate) use self::cursor::{Cursor, Names, find};
+pub(crate) use self::deserializer::fields_of;
 pub(crate) use self::key::Key;
 use crate::error::excerpt;
 use crate::{Error, limits};

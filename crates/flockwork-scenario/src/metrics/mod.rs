@@ -21,7 +21,7 @@ pub use self::table::MetricsWriter;
 use crate::{BoidRecord, Sample};
 
 /// Something to measure in a [`Sample`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Metric {
     /// The number of boids.
@@ -65,7 +65,7 @@ pub enum Metric {
 }
 
 impl Metric {
-    /// The metrics that every run reports.
+    /// The metrics that a run reports by default.
     pub const STANDARD: &[Self] = &[
         Self::Count,
         Self::MeanSpeed,
@@ -77,7 +77,8 @@ impl Metric {
 }
 
 impl Sample {
-    /// The value of `metric`, or `None` if there are too few boids for it to have one.
+    /// The value of `metric`, or `None` if there are too few boids for it to have one, or it is
+    /// not known for a single flock.
     pub fn measure(&self, metric: &Metric) -> Option<f64> {
         let (boids, space) = (self.boids.iter(), self.settings.space);
         let outward = |from: Vec3, boid: &BoidRecord| self.offset(from, boid.position).as_dvec3();

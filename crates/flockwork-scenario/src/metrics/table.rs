@@ -42,8 +42,8 @@ impl MetricsWriter {
     ///
     /// # Errors
     /// If the file cannot be written.
-    pub fn secure(&mut self) -> Result<(), Error> {
-        self.file.secure()
+    pub fn persist(&mut self) -> Result<(), Error> {
+        self.file.persist()
     }
 
     /// Puts the file in place.

@@ -46,7 +46,7 @@ impl CsvFile {
     }
 
     /// Makes the rows so far outlast a crash, under the temporary name.
-    pub fn secure(&mut self) -> Result<(), Error> {
+    pub fn persist(&mut self) -> Result<(), Error> {
         self.writer.get_ref().keep_if_unfinished();
         self.writer.flush().map_err(|error| self.writer.get_ref().failed(error))
     }

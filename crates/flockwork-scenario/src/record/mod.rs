@@ -63,8 +63,8 @@ impl Recorder {
     ///
     /// # Errors
     /// If the file cannot be written.
-    pub fn secure(&mut self) -> Result<(), Error> {
-        if let Format::Csv(file) = &mut self.0 { file.secure() } else { Ok(()) }
+    pub fn persist(&mut self) -> Result<(), Error> {
+        if let Format::Csv(file) = &mut self.0 { file.persist() } else { Ok(()) }
     }
 
     /// Puts the file in place.

@@ -21,7 +21,7 @@ impl Camera {
     pub fn new(settings: &RenderSettings) -> Self {
         Self {
             size: Vec2::from_array(settings.size.map(|side| side as f32)),
-            direction: settings.view,
+            direction: settings.camera,
             flock: settings.follow.clone(),
             rotation: Mat3::IDENTITY,
             view: None,

@@ -28,20 +28,20 @@ pub struct RenderSettings {
     /// How long an animation shows each frame, kept between 0.02 and 0.1 seconds. 0.04 by default.
     pub frame_time: Duration,
     /// By default a plane face on, and 3D from the front, right and above.
-    pub view: Option<View>,
+    pub camera: Option<View>,
     /// The name of a flock to keep in the picture, rather than the whole world.
     pub follow: Option<String>,
     /// How far back in simulated time the trails reach. See [`Renderer::trace`]. None by default.
-    pub trail: Duration,
+    pub trails: Duration,
 }
 
 impl RenderSettings {
     flockwork::setters! {
         with_size => size: [u32; 2],
         with_frame_time => frame_time: Duration,
-        with_view => view: Some(View),
+        with_camera => camera: Some(View),
         with_follow => follow: Some(String),
-        with_trail => trail: Duration,
+        with_trails => trails: Duration,
     }
 }
 
@@ -50,9 +50,9 @@ impl Default for RenderSettings {
         Self {
             size: [800, 600],
             frame_time: Duration::from_millis(40),
-            view: None,
+            camera: None,
             follow: None,
-            trail: Duration::ZERO,
+            trails: Duration::ZERO,
         }
     }
 }
@@ -94,7 +94,7 @@ impl Renderer {
                     .in_file(file.path()));
             }
         };
-        let trails = Trails::new(settings.trail.as_secs_f64());
+        let trails = Trails::new(settings.trails.as_secs_f64());
         Ok(Self { target, canvas, camera: Camera::new(settings), trails })
     }
 

@@ -98,8 +98,9 @@ pub(super) fn apply(
     dt: Duration,
 ) -> Result<FlockInfo, Error> {
     table.take("spawn");
-    let keys: Keys = table.take_fields()?;
-    table.allow_only(&behaviors.names().collect::<Vec<_>>())?;
+    let names: Vec<&str> = behaviors.names().collect();
+    let keys: Keys = table.take_fields_but(&names)?;
+    table.allow_only(&names)?;
     let (settings, body) = (keys.settings(&table, dt)?, keys.body());
     if keys.solid && table.context.names.team.is_split() {
         return Err(table.nearest(&["solid"]).place(not_across_ranks("solid bodies")));

@@ -33,7 +33,7 @@ pub(crate) struct PoseKeys {
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename = "flockwork::Shape", rename_all = "kebab-case")]
 pub(crate) enum ShapeKeys {
     /// A ball.
     Sphere {

@@ -13,14 +13,15 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use crate::Error;
-use crate::document::Cursor;
+use crate::document::{Cursor, fields_of};
 use crate::schema::Forms;
 use crate::team::not_across_ranks;
 
 /// The behaviors that a scenario file can name. The default holds the built-in ones.
 ///
 /// A behavior's key is its [`NAME`](Behavior::NAME), and its settings are the fields that its
-/// `Deserialize` reads, beside `weight`, `priority` and the other keys of every rule. Its
+/// `Deserialize` reads, beside `weight`, `priority` and the other keys of every rule. A field
+/// with the name of such a key takes it over. Its
 /// `JsonSchema` describes them to editors, to ramps and to the viewer.
 #[derive(Clone, Debug)]
 pub struct Behaviors(BTreeMap<&'static str, Entry>);
@@ -202,9 +203,10 @@ fn insert<B: Behavior + DeserializeOwned>(
     settings: &BoidSettings,
     mut holder: EntityWorldMut,
 ) -> Result<(), Error> {
-    let RuleKeys { weight, priority, enabled } = table.take_fields()?;
+    let own = fields_of::<B>();
+    let RuleKeys { weight, priority, enabled } = table.take_fields_but(own)?;
     let NeighborKeys { range, fov, nearest, sees } =
-        if has_neighbors { table.take_fields()? } else { NeighborKeys::default() };
+        if has_neighbors { table.take_fields_but(own)? } else { NeighborKeys::default() };
     let mut rule = Rule::<B>::new(table.read()?).with_weight(weight.unwrap_or(B::WEIGHT));
     (rule.priority, rule.enabled) = (priority, enabled.unwrap_or(true));
     (rule.range, rule.nearest, rule.sees) = (range, nearest, sees);

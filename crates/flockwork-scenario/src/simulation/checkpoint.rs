@@ -9,7 +9,9 @@ use std::path::Path;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use flockwork::{BoidId, Checkpoint, CheckpointError, Heading, Patrol, Position, Velocity};
+use flockwork::{
+    BoidId, Checkpoint, CheckpointError, Heading, Orientation, Patrol, Position, Velocity,
+};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -181,6 +183,9 @@ impl Simulation {
         for (key, entity) in scenery {
             saved.scenery.get(&key).inspect(|saved| saved.restore(world.entity_mut(entity)));
         }
+        if has_lost_its_numbers(world) {
+            return Err(refuse(CheckpointError::Corrupt("a boid's state is not finite".into())));
+        }
         simulation.regroup()?;
         Ok(Self {
             expectations: Expectation::carry_on(simulation.expectations, &saved.tallies, tick),
@@ -222,6 +227,15 @@ impl Simulation {
             },
         )
     }
+}
+
+/// A game may save a boid that has been set aside, but a scenario would have failed.
+fn has_lost_its_numbers(world: &mut World) -> bool {
+    let mut boids = world.query::<(&Position, &Velocity, &Heading, Option<&Orientation>)>();
+    boids.iter(world).any(|(position, velocity, heading, orientation)| {
+        !([position.0, velocity.0, heading.0].iter().all(|vector| vector.is_finite())
+            && orientation.is_none_or(|orientation| orientation.rotation().is_finite()))
+    })
 }
 
 impl Attachment {

@@ -64,14 +64,14 @@ impl Simulation {
     /// # Errors
     /// Names the first thing that is wrong in it or in a file that it names.
     pub fn new(scenario: &Scenario) -> Result<Self, Error> {
-        Self::with_options(scenario, &Options::default())
+        Self::new_with(scenario, &Options::default())
     }
 
     /// Like [`new`](Self::new), with your own behaviors or threads.
     ///
     /// # Errors
     /// As for `new`.
-    pub fn with_options(scenario: &Scenario, options: &Options) -> Result<Self, Error> {
+    pub fn new_with(scenario: &Scenario, options: &Options) -> Result<Self, Error> {
         let mut plan = Plan::read(scenario, &options.behaviors, &options.team)?;
         plan.load_boids()?;
         let inputs = (&scenario.document.text, scenario.assignments(), &plan.setup.files.checksums);

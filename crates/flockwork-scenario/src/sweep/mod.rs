@@ -241,7 +241,7 @@ impl Sweep {
             error.about(format_args!("in the run with {values}seed {seed}"))
         };
 
-        let simulation = Simulation::with_options(&scenario, &self.options);
+        let simulation = Simulation::new_with(&scenario, &self.options);
         let (mut simulation, mut runs) =
             (simulation.map_err(|error| failed(error, first))?, Vec::new());
         for point in self.chain(job) {

@@ -34,7 +34,7 @@ impl<'a> SweepResults<'a> {
     ///
     /// # Errors
     /// If the file cannot be written, is something else, or is in use by another sweep.
-    pub fn with_journal(sweep: &'a Sweep, path: &Path) -> Result<Self, Error> {
+    pub fn open(sweep: &'a Sweep, path: &Path) -> Result<Self, Error> {
         let (file, text) = open_journal(path).map_err(|error| {
             Error::input(format_args!("cannot use {}: {error}", path.display()))
         })?;

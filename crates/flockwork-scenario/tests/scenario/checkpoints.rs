@@ -100,3 +100,11 @@ fn the_checkpoint_of_a_game_is_no_scenario() {
     Checkpoint::of(everything().world()).unwrap().write(&mut bytes).unwrap();
     assert_refused(resume(&bytes), &["holds no scenario"]);
 }
+
+#[test]
+fn a_state_that_is_not_finite_is_refused_though_the_checksums_are_right() {
+    let mut simulation = start("flocks.a.spawn.count = 3");
+    let world = simulation.app_mut().world_mut();
+    world.query::<&mut flockwork::Velocity>().iter_mut(world).next().unwrap().y = f32::NAN;
+    assert_refused(resume(&saved(&simulation)), &["corrupt", "not finite"]);
+}

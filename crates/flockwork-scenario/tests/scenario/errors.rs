@@ -172,7 +172,7 @@ fn a_team_refuses_a_behavior_that_reads_a_component_of_its_neighbors() {
     let scenario =
         Scenario::parse("test.toml", "flocks.a = { spawn.count = 1, gossip = {} }").unwrap();
     assert_refused(
-        Simulation::with_options(&scenario, &options),
+        Simulation::new_with(&scenario, &options),
         &["`flocks.a.gossip`", "across ranks"],
     );
 }

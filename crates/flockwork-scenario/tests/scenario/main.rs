@@ -8,6 +8,7 @@ mod flocking;
 mod manifests;
 mod metrics;
 mod obstacles;
+mod own_behaviors;
 mod spawning;
 mod state_files;
 mod support;

@@ -87,3 +87,12 @@ fn a_target_is_a_name_a_point_a_table_or_a_list() {
     }
     assert_ne!(hash("[9, 7]"), hash("'t'"));
 }
+
+#[test]
+fn an_optional_angle_is_in_degrees_like_any_other() {
+    use flockwork::prelude::{Rule, Wander};
+
+    let simulation = start("flocks.a = { spawn.count = 1, wander.jitter = 180 }");
+    let rule = simulation.world().get::<Rule<Wander>>(simulation.flock("a").unwrap()).unwrap();
+    assert_eq!(rule.behavior.jitter, Some(std::f32::consts::PI));
+}

@@ -76,9 +76,9 @@ fn a_journal_survives_a_torn_line_and_serves_only_the_same_jobs() {
     let (path, first) = (directory.path().join("journal"), sweep(5, |_| {}));
     let record = |job: usize| {
         let result = first.perform(job, &AtomicBool::new(false)).unwrap().unwrap();
-        SweepResults::with_journal(&first, &path).unwrap().record(result).unwrap();
+        SweepResults::open(&first, &path).unwrap().record(result).unwrap();
     };
-    let pending = |sweep: &Sweep| SweepResults::with_journal(sweep, &path).unwrap().pending();
+    let pending = |sweep: &Sweep| SweepResults::open(sweep, &path).unwrap().pending();
     record(0);
     record(1);
     let bytes = std::fs::read(&path).unwrap();
@@ -89,6 +89,6 @@ fn a_journal_survives_a_torn_line_and_serves_only_the_same_jobs() {
     assert_eq!(pending(&sweep(6, |_| {})), [0, 1]);
 
     std::fs::write(&path, "my notes").unwrap();
-    assert!(SweepResults::with_journal(&first, &path).is_err());
+    assert!(SweepResults::open(&first, &path).is_err());
     assert_eq!(std::fs::read(&path).unwrap(), b"my notes");
 }

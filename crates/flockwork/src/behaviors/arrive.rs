@@ -55,7 +55,7 @@ impl ArriveState {
 
 /// Sent when a boid comes within the stop radius of its [`Arrive`] target. It is sent again only
 /// after the boid has been well away.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Arrived {
     /// The boid.

@@ -27,8 +27,8 @@ use crate::{BoidSettings, SettingError, check};
 #[serde(default)]
 #[non_exhaustive]
 pub struct AvoidWalls {
-    /// Of the center ray. By default twice the room needed to stop or turn, and at least the
-    /// perception range.
+    /// Of the center ray. By default the body radius plus twice the room needed to stop or
+    /// turn, or plus the perception range if that is more.
     pub length: Option<f32>,
     /// How many on each side. 1 by default.
     pub whiskers: u8,

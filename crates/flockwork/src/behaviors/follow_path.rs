@@ -42,6 +42,7 @@ mod path_entity {
     use super::{Deserialize, Entity, Serialize};
 
     #[derive(Serialize, Deserialize)]
+    #[serde(rename = "flockwork::Path")]
     struct PathEntity(Entity);
 
     pub fn serialize<S: serde::Serializer>(

@@ -24,8 +24,10 @@ pub struct Wander {
     pub distance: Option<f32>,
     /// The circle's radius. Half of `distance` by default.
     pub radius: Option<f32>,
-    /// How far the point drifts in one second: the standard deviation, in radians. By default 1 in
-    /// the time it takes to cross the perception range.
+    /// How far the point drifts in one second: the standard deviation, in radians. By default one
+    /// radian in the time it takes to cross the perception range.
+    #[serde(with = "crate::settings::degrees::optional")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::schema::Degrees>"))]
     pub jitter: Option<f32>,
 }
 
@@ -38,6 +40,7 @@ impl Wander {
 
     /// The circle's distance and radius, for a boid with this perception `range`.
     #[inline]
+    #[doc(hidden)]
     pub fn circle(&self, range: f32) -> (f32, f32) {
         let distance = self.distance.unwrap_or(range / 2.0);
         (distance, self.radius.unwrap_or(distance / 2.0))
@@ -66,7 +69,7 @@ impl Behavior for Wander {
     fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
         check::positive("distance", self.distance)
             .and(check::positive("radius", self.radius))
-            .and(check::not_negative("jitter", self.jitter))
+            .and(check::not_negative("jitter", self.jitter.map(f32::to_degrees)))
     }
 }
 

@@ -91,7 +91,7 @@ pub enum CheckpointError {
     #[error("the state of the behavior `{behavior}` cannot be carried over: {problem}")]
     #[non_exhaustive]
     State {
-        /// Its name.
+        /// Its name, after `flockwork::` if it is built in.
         behavior: String,
         /// What is wrong.
         problem: String,

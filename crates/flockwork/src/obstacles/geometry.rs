@@ -278,6 +278,7 @@ impl Placed {
 
 impl Geometry {
     /// Obstacles at rest at these positions, apart from any world. Hits name a placeholder entity.
+    #[doc(hidden)]
     pub fn of<'a>(obstacles: impl IntoIterator<Item = (&'a Obstacle, Vec3)>, space: Space) -> Self {
         let placed = obstacles.into_iter().filter_map(|(obstacle, position)| {
             is_finite(obstacle, position, Vec3::ZERO).then_some(())?;

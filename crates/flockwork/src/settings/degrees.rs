@@ -10,3 +10,25 @@ pub fn serialize<S: Serializer>(radians: &f32, serializer: S) -> Result<S::Ok, S
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f32, D::Error> {
     f64::deserialize(deserializer).map(|degrees| degrees.to_radians() as f32)
 }
+
+/// The same for an `Option`.
+pub mod optional {
+    use super::{Deserialize, Deserializer, Serialize, Serializer};
+
+    #[derive(Serialize, Deserialize)]
+    #[serde(transparent)]
+    struct Angle(#[serde(with = "super")] f32);
+
+    pub fn serialize<S: Serializer>(
+        radians: &Option<f32>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        radians.map(Angle).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Option<f32>, D::Error> {
+        Ok(Option::<Angle>::deserialize(deserializer)?.map(|angle| angle.0))
+    }
+}

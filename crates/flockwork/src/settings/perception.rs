@@ -92,7 +92,7 @@ impl Default for Perception {
 /// The flocks whose boids can be neighbors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename = "flockwork::Sees", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Sees {
     /// The boid's own flock. Boids without a flock see each other.

@@ -37,6 +37,7 @@ impl BoidSettings {
     /// # Errors
     /// Names the first setting that is out of range or contradicts another.
     #[inline]
+    #[doc(hidden)]
     pub fn new(
         perception: &Perception,
         motion: &Motion,

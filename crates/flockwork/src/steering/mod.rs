@@ -1,5 +1,5 @@
-//! The traits and types that behaviors are written on. The [built-in ones](crate::behaviors) use
-//! nothing else.
+//! The traits and types that behaviors are written on. The [built-in ones](crate::behaviors) steer
+//! through the same traits.
 //!
 //! A behavior is a type that holds its own settings. It implements [`Behavior`] and one of
 //! [`NeighborBehavior`], [`RayBehavior`] and [`SimpleBehavior`], and is registered through
@@ -64,7 +64,7 @@ use crate::{BoidSettings, Perception, SettingError};
 /// settings of its own, so keep it small.
 pub trait Behavior: Clone + Send + Sync + 'static {
     /// The key in scenario files and error messages. Behaviors run in the order of their names,
-    /// and each name keys its own random numbers, so no two may share one.
+    /// and each name keys its own random numbers, so give each of yours its own.
     const NAME: &'static str;
 
     /// The weight that a new [`Rule`](crate::Rule) starts with.

@@ -8,7 +8,7 @@ use crate::settings::degrees;
 use crate::{SettingError, check};
 
 /// The common ways to spread rays around a boid's heading. Angles are from the heading, in radians.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]

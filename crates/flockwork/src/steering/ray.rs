@@ -45,7 +45,7 @@ pub trait RayBehavior: Behavior {
 /// A set of the 32 layers that obstacles can be on. The default is all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-#[serde(try_from = "Vec<u8>", into = "Vec<u8>")]
+#[serde(try_from = "LayerList", into = "LayerList")]
 pub struct Layers(u32);
 
 impl Layers {
@@ -80,10 +80,15 @@ impl Default for Layers {
     }
 }
 
-impl TryFrom<Vec<u8>> for Layers {
+/// As a file gives them.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+struct LayerList(Vec<u8>);
+
+impl TryFrom<LayerList> for Layers {
     type Error = &'static str;
 
-    fn try_from(layers: Vec<u8>) -> Result<Self, Self::Error> {
+    fn try_from(LayerList(layers): LayerList) -> Result<Self, Self::Error> {
         if layers.iter().all(|&layer| layer < 32) {
             Ok(Self::only(layers))
         } else {
@@ -92,9 +97,9 @@ impl TryFrom<Vec<u8>> for Layers {
     }
 }
 
-impl From<Layers> for Vec<u8> {
+impl From<Layers> for LayerList {
     fn from(layers: Layers) -> Self {
-        (0..32).filter(|layer| layers.0 >> layer & 1 != 0).collect()
+        Self((0..32).filter(|layer| layers.0 >> layer & 1 != 0).collect())
     }
 }
 

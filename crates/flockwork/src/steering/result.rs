@@ -88,6 +88,7 @@ impl VelocityResult {
     /// Multiplies both desires by `weight`, as a rule does, which can take them above 1.
     #[inline]
     #[must_use]
+    #[doc(hidden)]
     pub fn weighted(self, weight: f32) -> Self {
         let weight = at_most(at_least(weight, 0.0), crate::check::LARGEST);
         Self {

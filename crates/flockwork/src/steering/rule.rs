@@ -62,6 +62,7 @@ impl<B: Behavior> Rule<B> {
     ///
     /// # Errors
     /// Names the first setting that is out of range or contradicts another.
+    #[doc(hidden)]
     pub fn validate(&self, world: &World, boid: &BoidSettings) -> Result<(), SettingError> {
         self.prepared(world, boid).map(drop)
     }
@@ -94,6 +95,7 @@ impl<B: NeighborBehavior> Rule<B> {
     ///
     /// # Errors
     /// As for [`validate`](Self::validate).
+    #[doc(hidden)]
     pub fn perception(
         &self,
         world: &World,

@@ -12,6 +12,7 @@ use crate::{Flock, Heading, Position, SettingError, Velocity, check};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(rename_all = "kebab-case")]
+#[serde(rename = "flockwork::Place")]
 #[non_exhaustive]
 pub enum Place {
     /// A fixed point.
@@ -25,10 +26,11 @@ pub enum Place {
 /// Something to steer to or from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[serde(rename = "flockwork::Target")]
 #[non_exhaustive]
 pub struct Target {
     /// Where it is.
-    pub at: Place,
+    pub place: Place,
     /// Multiplies the desire. 1 by default.
     #[serde(default = "full_strength")]
     pub strength: f32,
@@ -54,8 +56,8 @@ struct Whereabouts {
 
 impl Target {
     /// A point or an entity, at full strength.
-    pub fn new(at: impl Into<Place>) -> Self {
-        Self { at: at.into(), strength: 1.0, radius: None, located: None }
+    pub fn new(place: impl Into<Place>) -> Self {
+        Self { place: place.into(), strength: 1.0, radius: None, located: None }
     }
 
     setters! {
@@ -64,7 +66,7 @@ impl Target {
     }
 
     fn find(&self, world: &World) -> Option<Whereabouts> {
-        let entity = match self.at {
+        let entity = match self.place {
             Place::Point(position) => return position_only(None, position),
             Place::Entity(entity) => world.get_entity(entity).ok()?,
         };
@@ -119,6 +121,7 @@ pub struct Sighting {
 /// A behavior's targets. It converts from a `Vec3`, an `Entity`, a [`Target`] or an array of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[serde(rename = "flockwork::Targets")]
 pub struct Targets(SmallVec<[Target; 1]>);
 
 impl Targets {
@@ -141,7 +144,7 @@ impl Targets {
     /// Names the first value that is out of range.
     pub fn validate(&self, key: &str) -> Result<(), SettingError> {
         self.0.iter().enumerate().try_for_each(|(number, target)| {
-            let point = if let Place::Point(point) = target.at { point } else { Vec3::ZERO };
+            let point = if let Place::Point(point) = target.place { point } else { Vec3::ZERO };
             check::vector("position", point)
                 .and(check::not_negative("strength", target.strength))
                 .and(check::limit("radius", target.radius))
@@ -207,8 +210,8 @@ impl From<Entity> for Place {
 }
 
 impl<P: Into<Place>> From<P> for Target {
-    fn from(at: P) -> Self {
-        Self::new(at)
+    fn from(place: P) -> Self {
+        Self::new(place)
     }
 }
 

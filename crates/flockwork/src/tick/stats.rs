@@ -44,11 +44,13 @@ impl TickStats {
     }
 
     /// How many distances the search tested.
+    #[doc(hidden)]
     pub fn candidates_tested(&self) -> u64 {
         self.work.candidates
     }
 
     /// How many times a behavior's `execute` ran.
+    #[doc(hidden)]
     pub fn pairs_executed(&self) -> u64 {
         self.work.pairs
     }

@@ -220,8 +220,8 @@ fn flying_at_a_spheres_exact_center_or_square_at_a_wall_does_not_stall() {
                 let mut sky = Sky::with(WorldSettings::default().with_space(space));
                 sky.spawn(Obstacle::new(shape.clone().unwrap()));
                 let boid = match pattern {
-                    Some(pattern) => {
-                        sky.spawn(Rule::new(AvoidGeometry::default().with_pattern(pattern)))
+                    Some(ref pattern) => {
+                        sky.spawn(Rule::new(AvoidGeometry::default().with_pattern(pattern.clone())))
                     }
                     None => sky.spawn(Rule::<AvoidWalls>::default()),
                 }

@@ -158,7 +158,7 @@ impl<'a> Source<'a> {
                 is_valid: true,
                 is_steered: true,
                 settings,
-                blend: *self.blend,
+                blend: self.blend.clone(),
                 group,
                 flock: self.flock,
                 ruled_boid: None,

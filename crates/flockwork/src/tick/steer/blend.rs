@@ -12,7 +12,7 @@ use crate::{BoidSettings, SettingError, Space, check};
 
 /// How a boid's results become one desired velocity. Put it on a flock, or on a boid to replace the
 /// flock's.
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -37,7 +37,7 @@ pub enum Blend {
 }
 
 /// The function of a [`Blend::Custom`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone))]
 pub struct CustomBlend(fn(&BoidView, &[VelocityResult]) -> Vec3);
 
