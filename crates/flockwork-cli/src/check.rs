@@ -20,13 +20,9 @@ impl Check {
     pub fn execute(self, behaviors: &Behaviors) -> Result<(), Error> {
         let mut scenario = Scenario::open(&self.scenario)?;
         self.set.iter().try_for_each(|assignment| scenario.set(assignment))?;
-        let Contents { flocks, boids, ticks, events, late_events, expectations, .. } =
+        let Contents { flocks, boids, ticks, events, expectations, notes, .. } =
             scenario.check(behaviors)?;
-        if late_events > 0 {
-            console::note(&format!(
-                "{late_events} of the events lie past the end of the run; `at` is in seconds"
-            ));
-        }
+        notes.iter().for_each(|note| console::note(note));
         let counts = [
             ("flocks", flocks as u64),
             ("boids", boids),

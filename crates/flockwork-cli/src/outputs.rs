@@ -31,9 +31,8 @@ pub fn check(outputs: &[Option<&Path>], inputs: &[PathBuf]) -> Result<(), Error>
 pub fn check_csv(path: &Path) -> Result<(), Error> {
     if ["parquet", "usda", "json", "xlsx", "tsv", "png", "gif", "svg"].contains(&&*extension(path))
     {
-        return Err(
-            Error::input("this file will be CSV, which its name should say").at(path.display())
-        );
+        return Err(Error::input("this file can only be CSV, so its name should end in `.csv`")
+            .at(path.display()));
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The `[[expect]]` tables, with which a scenario checks itself.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
@@ -80,10 +81,22 @@ pub struct Verdict {
 impl Expectation {
     pub fn read_all(setup: &Setup) -> Result<Vec<Self>, Error> {
         let tables = setup.root().get("expect").map_or(Vec::new(), |tables| tables.items());
-        tables.iter().map(|table| Self::read(table, setup)).collect()
+        // A run that is cut short from the command line is not the file's mistake.
+        let of_file = LazyCell::new(|| {
+            let file =
+                Document::parse("", &setup.document.text).and_then(|file| WorldSection::of(&file));
+            file.ok().map(|file| file.timing)
+        });
+        let is_reached_by_file =
+            |time: f64| of_file.is_some_and(|file| file.ticks_in(time) <= file.ticks);
+        tables.iter().map(|table| Self::read(table, setup, is_reached_by_file)).collect()
     }
 
-    fn read(table: &Cursor, setup: &Setup) -> Result<Self, Error> {
+    fn read(
+        table: &Cursor,
+        setup: &Setup,
+        is_reached_by_file: impl Fn(f64) -> bool,
+    ) -> Result<Self, Error> {
         let (keys, timing): (Keys, _) = (table.read()?, setup.timing);
         let metric = Metric::named(&keys.metric, &setup.names)
             .map_err(|error| table.nearest(&["metric"]).place(error))?;
@@ -98,14 +111,6 @@ impl Expectation {
         let first = timing.ticks_in(keys.after.unwrap_or(0.0));
         let ticks = first..=keys.before.map_or(u64::MAX, |before| timing.ticks_in(before));
 
-        // A run that is cut short from the command line is not the file's mistake.
-        let is_reached_by_file = || {
-            let file =
-                Document::parse("", &setup.document.text).and_then(|file| WorldSection::of(&file));
-            file.is_ok_and(|file| {
-                file.timing.ticks_in(keys.after.unwrap_or(0.0)) <= file.timing.ticks
-            })
-        };
         let problem = if !keys.min.into_iter().chain(keys.max).any(f64::is_finite) {
             Some(("", "needs a finite `min` or `max`"))
         } else if keys.min.zip(keys.max).is_some_and(|(min, max)| max < min) {
@@ -114,7 +119,7 @@ impl Expectation {
             Some(("before", "must not come before `after`"))
         } else if when == When::End && keys.before.or(keys.every).is_some() {
             Some(("", "`before` and `every` need `when` to be \"mean\" or \"always\""))
-        } else if first > timing.ticks && !is_reached_by_file() {
+        } else if first > timing.ticks && !is_reached_by_file(keys.after.unwrap_or(0.0)) {
             Some(("after", "lies past the end of the run, so nothing would be checked"))
         } else {
             None

@@ -7,6 +7,12 @@ use crate::Error;
 /// Boids in one process.
 pub(crate) const BOIDS: u64 = 200_000_000;
 
+/// Flocks in a scenario.
+pub(crate) const FLOCKS: usize = 10_000;
+
+/// Times that one flock applies one behavior.
+pub(crate) const RULES: usize = 100;
+
 /// Bytes in a scenario file.
 pub(crate) const SCENARIO_BYTES: u64 = 8 << 20;
 

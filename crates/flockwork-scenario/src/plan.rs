@@ -4,7 +4,7 @@ use bevy_app::App;
 
 use crate::document::Cursor;
 use crate::expect::Expectation;
-use crate::setup::{Population, Setup};
+use crate::setup::{Population, Setup, obstacle};
 use crate::team::Team;
 use crate::timeline::Timeline;
 use crate::{Behaviors, Error, Scenario};
@@ -19,7 +19,7 @@ pub(crate) struct Plan {
 }
 
 /// What a scenario that passed its [`check`](Scenario::check) holds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contents {
     /// The number of flocks.
@@ -30,10 +30,10 @@ pub struct Contents {
     pub ticks: u64,
     /// The number of events.
     pub events: usize,
-    /// How many of those lie past the end of the run.
-    pub late_events: usize,
     /// The number of expectations.
     pub expectations: usize,
+    /// What is no mistake, but may not be what was meant, in words.
+    pub notes: Vec<String>,
 }
 
 impl Plan {
@@ -58,13 +58,21 @@ impl Plan {
     }
 
     pub fn contents(&self) -> Contents {
+        let late = Some(self.timeline.later_than(self.setup.timing.ticks)).filter(|&late| late > 0);
+        let late = late.map(|late| {
+            format!("{late} of the events lie past the end of the run; `at` is in seconds")
+        });
+        let meshes = self.setup.names.obstacles.iter().filter_map(|(name, &entity)| {
+            self.setup.document.root.get(&["obstacles", name, "file"])?;
+            obstacle::describe_mesh(name, self.app.world().entity(entity))
+        });
         Contents {
             flocks: self.setup.flocks.len(),
             boids: self.population.count(),
             ticks: self.setup.timing.ticks,
             events: self.timeline.len(),
-            late_events: self.timeline.later_than(self.setup.timing.ticks),
             expectations: self.expectations.len(),
+            notes: late.into_iter().chain(meshes).collect(),
         }
     }
 }

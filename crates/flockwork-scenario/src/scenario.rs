@@ -24,7 +24,12 @@ impl Scenario {
         let name = path.to_string_lossy();
         let is_bare_name = path.extension().is_none() && path.components().count() == 1;
         if is_bare_name && (path.is_dir() || !path.exists()) {
-            return Self::built_in(&name);
+            return Self::built_in(&name).map_err(|error| match path.with_extension("toml") {
+                file if file.is_file() => {
+                    error.with_help(format_args!("did you mean `{}`?", file.display()))
+                }
+                _ => error,
+            });
         }
         if crate::output::extension(path) == "csv" {
             return Err(Error::input("this is a state file, not a scenario")

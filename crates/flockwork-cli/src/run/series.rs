@@ -8,7 +8,7 @@ use flockwork_scenario::{
     Error, Metric, MetricsWriter, RecordSettings, Recorder, Sample, Simulation, UpAxis, UsdPrims,
 };
 
-use crate::outputs;
+use crate::{console, outputs};
 
 #[derive(Args)]
 #[command(next_help_heading = "Recording")]
@@ -71,6 +71,16 @@ impl SeriesFlags {
     }
 }
 
+fn note_samples_between_frames(fps: f64, dt: Duration) {
+    let ticks = 1.0 / (fps * dt.as_secs_f64());
+    if (ticks - ticks.round()).abs() > 1e-6 * ticks {
+        let fitting = 1.0 / (fps * ticks.round().max(1.0));
+        console::note(&format!(
+            "a frame lasts {ticks:.3} ticks, so samples fall between frames; `--set world.dt={fitting:.9}` puts them on frames"
+        ));
+    }
+}
+
 pub struct Series {
     every: u64,
     metrics: Option<MetricsWriter>,
@@ -93,6 +103,7 @@ impl Series {
         let recorder = recorder.map(|file| Recorder::new(file, &settings)).transpose()?;
         if recorder.as_ref().is_some_and(Recorder::has_orientations) {
             simulation.track_orientations();
+            flags.fps.inspect(|&fps| note_samples_between_frames(fps, dt));
         } else if flags.has_usd_flag() {
             return Err(Error::input(
                 "`--fps`, `--first-frame`, `--up-axis` and `--usd-as` are for a `.usda` recording",

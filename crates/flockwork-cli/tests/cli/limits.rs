@@ -24,6 +24,18 @@ fn huge_counts_and_pictures_are_refused() {
     ] {
         refused_within(2000, &desk, &format!("run flock {flags}"), part);
     }
+    for text in [
+        String::from_iter((0..250_000).map(|number| format!("flocks.f{number}.spawn.count=1\n"))),
+        format!("flocks.a.spawn.count=1\nflocks.a.separation=[{}]", "{},".repeat(100_000)),
+    ] {
+        desk.write("many.toml", &text);
+        refused_within(
+            2000,
+            &desk,
+            "run many.toml",
+            if text.len() > 1 << 20 { "limit of 10000" } else { "100 times" },
+        );
+    }
     refused_within(2000, &desk, "sweep flock --seeds 1000000000000 --out a.csv", "at most");
 }
 

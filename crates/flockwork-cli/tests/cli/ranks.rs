@@ -50,7 +50,7 @@ obstacles.wall = { shape = 'polyline', points = [[-29, 0, 3], [9, 0, 4], [29, 0,
 obstacles.ram = { shape = 'sphere', radius = 6, keyframes = [{ at = 0, position = [-20, 0, 0] }, { at = 3, position = [20, 0, 0] }] }
 events = [
     { at = 0.5, over = 2, ramp = { 'flocks.a.perception.range' = 7, 'flocks.a.cohesion.weight' = 0.9 } },
-    { every = 0.5, despawn = [{ count = 40 }, { target = 't', radius = 9, share = 0.5 }], spawn = { flock = 'b', count = 31 } },
+    { every = 0.5, despawn = [{ count = 40 }, { near = 'b', radius = 0.5 }, { target = 't', radius = 9, share = 0.5 }], spawn = { flock = 'b', count = 31 } },
     { at = 1, spawn = { flock = 'a', file = 'mine/start.csv' } },
 ]
 expect = { metric = 'nearest_neighbor_distance', flock = 'b', after = 1, every = 0.5, min = 1 }

@@ -115,3 +115,11 @@ fn the_camera_trails_and_a_flocks_color_show_in_the_picture() {
     let picture = tiny_skia::Pixmap::decode_png(&desk.read("a.png")).unwrap();
     assert!((50..58).all(|row| picture.pixel(100, row).unwrap().red() < 20));
 }
+
+#[test]
+fn a_tick_that_does_not_fit_the_frames_gets_a_note_with_one_that_does() {
+    let (desk, words) = (Desk::new(), "run mine/pair.toml --ticks 4 --fps 24 --record a.usda");
+    let note = String::from_utf8(desk.run(&format!("{words} --set world.dt=0.02")).stderr).unwrap();
+    assert!(note.contains("world.dt=0.020833333`"), "{note}");
+    desk.stdout(&format!("{words} --set world.dt=0.020833333"));
+}

@@ -134,7 +134,9 @@ impl<'a> Cursor<'a> {
     /// The entries of this table that have not been taken, in key order.
     pub fn entries(&self) -> Result<Vec<(&'a str, Self)>, Error> {
         let Value::Table(table) = &self.node.value else {
-            return Err(self.expected("a table").with_help("write `{}` for a table of defaults"));
+            return Err(self
+                .expected("a table")
+                .with_help("write `{ key = value }`, or `{}` for the defaults"));
         };
         let entries = table.iter().filter(|(key, _)| !self.taken.contains(&key.as_str()));
         Ok(entries.map(|(key, node)| (key.as_str(), self.child(key, node))).collect())

@@ -133,10 +133,19 @@ fn syntax_error(error: &toml::de::Error, text: &str) -> Unplaced {
     let error = Error::input(format_args!("not valid TOML: {}", error.message()));
     let (before, rest) = text.split_at(text.floor_char_boundary(span.start));
     let line = rest.lines().next().unwrap_or_default();
+    let line_start = before.rsplit('\n').next().unwrap_or_default();
     let error = if line.contains(['“', '”', '‘', '’']) {
         error.with_help("use straight quotes (\"), not curly ones")
     } else if line.starts_with('\u{a0}') || before.ends_with('\u{a0}') {
         error.with_help("the line holds a no-break space; use a plain one")
+    } else if line_start.contains(":\\") {
+        error.with_help("write a Windows path with `/`, or in single quotes")
+    } else if line_start
+        .rsplit_once(',')
+        .is_some_and(|(whole, _)| whole.ends_with(char::is_numeric))
+        || line.strip_prefix(',').is_some_and(|fraction| fraction.starts_with(char::is_numeric))
+    {
+        error.with_help("if that is a decimal comma, use a point")
     } else {
         error
     };

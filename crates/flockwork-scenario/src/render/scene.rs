@@ -117,7 +117,7 @@ impl Painter<'_> {
     fn face(&mut self, [a, b, c]: [Vec3; 3]) {
         const LIGHT: Vec3 = Vec3::new(-0.48, 0.8, 0.36);
         let lit = (b - a).cross(c - a).normalize_or_zero().dot(LIGHT).abs();
-        let mut paint = paint(faded(SCENERY, 0.08 + 0.3 * lit * lit));
+        let mut paint = paint(faded(SCENERY, 0.15 + 0.3 * lit * lit));
         // Smoothed edges would show as cracks between faces.
         paint.anti_alias = false;
         if let Some(path) = polyline([a, b, c].map(|corner| self.camera.project(corner))) {

@@ -23,10 +23,10 @@ pub(crate) use self::population::Population;
 pub use self::rules::Behaviors;
 pub(crate) use self::world::Timing;
 use self::world::WorldSection;
-use crate::Error;
 use crate::document::{Cursor, Document, Names};
 use crate::files::Files;
 use crate::team::Team;
+use crate::{Error, limits};
 
 /// The newest version of the scenario format.
 pub(crate) const FORMAT: u32 = 1;
@@ -64,6 +64,10 @@ impl Setup {
         let root = Cursor::root(&document, Space::Xyz, &no_names);
         check_format(&root)?;
         root.allow_only(&SECTIONS)?;
+        if named(&root, "flocks")?.len() > limits::FLOCKS {
+            return Err(root
+                .refuse("flocks", format_args!("are more than the limit of {}", limits::FLOCKS)));
+        }
         let section = WorldSection::of(&document)?;
 
         let mut app = App::new();

@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use flockwork::steering::Layers;
-use flockwork::{Obstacle, SettingError, Shape, check};
+use flockwork::{Obstacle, Position, SettingError, Shape, check};
 use glam::{Quat, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::scenery::apply_travel;
 use crate::document::Cursor;
 use crate::files::Files;
+use crate::output::extension;
 use crate::schema::Vector;
 use crate::{Error, limits, obj};
 
@@ -135,11 +136,17 @@ fn read_shape(table: &Cursor, files: &mut Files) -> Result<Shape, Error> {
         ShapeKeys::Terrain { min, max, heights } => terrain(min, max, &heights),
         ShapeKeys::Mesh { file, scale, hollow } => {
             table.check(check::positive("scale", scale))?;
+            let path = files.path(&file);
+            let advise = |error: Error| match &extension(&path)[..] {
+                "fbx" | "glb" | "gltf" | "blend" | "stl" | "ply" | "usd" | "usdc" | "mtl" => {
+                    error.with_help("export the model as OBJ")
+                }
+                _ => error,
+            };
             let text = files
                 .read_and_keep(&file)
-                .map_err(|error| table.nearest(&["file"]).place(error))?;
-            let path = files.path(&file);
-            let mut mesh = obj::read(&path, &text)?;
+                .map_err(|error| table.nearest(&["file"]).place(advise(error)))?;
+            let mut mesh = obj::read(&path, &text).map_err(advise)?;
             let count = mesh.triangles.len() as u64;
             limits::check_memory(format_args!("{count} triangles"), count * BYTES_PER_TRIANGLE)
                 .map_err(|error| error.in_file(&path))?;
@@ -152,6 +159,21 @@ fn read_shape(table: &Cursor, files: &mut Files) -> Result<Shape, Error> {
         }
     };
     table.check(shape)
+}
+
+/// A wrong scale or a hole is hard to see otherwise.
+pub(crate) fn describe_mesh(name: &str, entity: EntityRef) -> Option<String> {
+    let obstacle: &Obstacle = entity.get()?;
+    let corners = obstacle.triangles(entity.get::<Position>()?.0, 0.0).into_flattened();
+    let [min, max] = [Vec3::min, Vec3::max].map(|pick| corners.iter().copied().reduce(pick));
+    let inside = match obstacle.shape.triangle_counts()? {
+        [all, 0] => format!("its {all} triangles are solid inside"),
+        [solid, open] => format!(
+            "{open} of its {} triangles are not solid inside: their parts have holes, face inward or are `hollow`",
+            solid + open
+        ),
+    };
+    Some(format!("the mesh `{name}` spans {} to {}, and {inside}", min?, max?))
 }
 
 /// Rows run along Z and their numbers along X. A height of 0 lies at `min`, and one of 1 at `max`.

@@ -12,10 +12,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use crate::Error;
 use crate::document::{Cursor, fields_of};
 use crate::schema::Forms;
 use crate::team::not_across_ranks;
+use crate::{Error, limits};
 
 /// The behaviors that a scenario file can name. The default holds the built-in ones.
 ///
@@ -153,7 +153,12 @@ impl Behaviors {
         let mut tables: BTreeMap<&str, Cursor> = table.entries()?.into_iter().collect();
         for (name, entry) in &self.0 {
             let rules = tables.remove(name).map_or(Vec::new(), |rules| rules.items());
-            if rules.is_empty() {
+            if let Some(extra) = rules.get(limits::RULES) {
+                return Err(extra.error(format_args!(
+                    "a flock may apply a behavior {} times at most",
+                    limits::RULES
+                )));
+            } else if rules.is_empty() {
                 (entry.remove)(&mut world.entity_mut(flock));
             }
             for (number, rule) in rules.into_iter().enumerate() {

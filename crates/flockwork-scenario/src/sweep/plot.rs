@@ -14,6 +14,9 @@ use crate::{Error, Metric, OutputFile};
 /// The width and height of each metric's panel.
 const PANEL: (u32, u32) = (640, 400);
 
+/// The height of a line of the legend, which stands above the panels.
+const LEGEND_ROW: u32 = 22;
+
 /// The palette of Okabe and Ito, which the color-blind can tell apart.
 const COLORS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
@@ -105,7 +108,7 @@ impl SweepResults<'_> {
                 }
                 let labels = sweep.steps(other).skip(1).flat_map(|(axis, step)| axis.at(step));
                 let labels = labels.map(|(key, value)| {
-                    format!("{} = {value}", key.splitn(3, '.').last().unwrap_or(key))
+                    format!("{} = {value}", key.strip_prefix("flocks.").unwrap_or(key))
                 });
                 let mut curve = Curve { label: labels.collect::<Vec<_>>().join(", "), points };
                 if sweep.settings.carry && categories.is_none() {
@@ -149,7 +152,18 @@ impl Curve {
 
 impl Figure<'_> {
     fn size(&self, scale: u32) -> (u32, u32) {
-        (PANEL.0 * scale, PANEL.1 * scale * self.panels.len() as u32)
+        (PANEL.0 * scale, (self.legend_height() + PANEL.1 * self.panels.len() as u32) * scale)
+    }
+
+    /// The curves to name. Every panel has the same, and past this many the colors tell nothing.
+    fn legend(&self) -> &[Curve] {
+        let curves =
+            self.panels.first().map(|(_, curves)| curves).filter(|curves| curves.len() > 1);
+        curves.map_or(&[], |curves| &curves[..curves.len().min(3 * COLORS.len())])
+    }
+
+    fn legend_height(&self) -> u32 {
+        self.legend().len() as u32 * LEGEND_ROW
     }
 
     fn svg(&self) -> Result<Vec<u8>, String> {
@@ -180,16 +194,25 @@ impl Figure<'_> {
         canvas: DrawingArea<B, Shift>,
         scale: u32,
     ) -> Result<(), DrawingAreaErrorKind<B::ErrorType>> {
-        let (font, dash) = (("sans-serif", 16 * scale), 18 * scale as i32);
+        let font = ("sans-serif", 16 * scale);
         canvas.fill(&WHITE)?;
+        let (legend, canvas) = canvas.split_vertically(self.legend_height() * scale);
+        for ((curve, color), row) in self.legend().iter().zip(COLORS.iter().cycle()).zip(0..) {
+            let at = |x: u32, y: u32| ((x * scale) as i32, ((row * LEGEND_ROW + y) * scale) as i32);
+            legend
+                .draw(&PathElement::new([at(72, 15), at(90, 15)], color.stroke_width(2 * scale)))?;
+            legend.draw(&Text::new(curve.label.as_str(), at(98, 8), font))?;
+        }
         for (area, (metric, curves)) in
             canvas.split_evenly((self.panels.len(), 1)).iter().zip(&self.panels)
         {
             let points = curves.iter().flat_map(|curve| &curve.points);
-            let across = span(points.clone().map(|point| point[0]));
+            let across = match self.categories {
+                Some(names) => -0.5..names.len() as f64 - 0.5,
+                None => span(points.clone().map(|point| point[0])),
+            };
             let up =
                 span(points.flat_map(|[_, mean, deviation]| [mean - deviation, mean + deviation]));
-            let corner = emptiest_place(curves, &across, &up);
             let mut chart = ChartBuilder::on(area)
                 .margin(12 * scale)
                 .x_label_area_size(44 * scale)
@@ -203,7 +226,7 @@ impl Figure<'_> {
                 .max_light_lines(0)
                 .bold_line_style(BLACK.mix(0.08))
                 .draw()?;
-            for (Curve { label, points }, color) in curves.iter().zip(COLORS.iter().cycle()) {
+            for (Curve { points, .. }, color) in curves.iter().zip(COLORS.iter().cycle()) {
                 let edge = |side: f64| {
                     points.iter().map(move |&[x, mean, deviation]| (x, mean + side * deviation))
                 };
@@ -212,15 +235,7 @@ impl Figure<'_> {
                 chart.draw_series(
                     edge(0.0).map(|point| Circle::new(point, 3 * scale, color.filled())),
                 )?;
-                let stroke = color.stroke_width(2 * scale);
-                (chart.draw_series(LineSeries::new(edge(0.0), stroke))?.label(label))
-                    .legend(move |(x, y)| PathElement::new([(x, y), (x + dash, y)], stroke));
-            }
-            if curves.len() > 1 {
-                (chart.configure_series_labels().position(corner).label_font(font))
-                    .legend_area_size(26 * scale)
-                    .background_style(WHITE.mix(0.8))
-                    .draw()?;
+                chart.draw_series(LineSeries::new(edge(0.0), color.stroke_width(2 * scale)))?;
             }
         }
         canvas.present()
@@ -231,34 +246,6 @@ impl Figure<'_> {
         let is_whole = place > -0.5 && (place - place.round()).abs() < 1e-6;
         names.get(place.round() as usize).filter(|_| is_whole).cloned().unwrap_or_default()
     }
-}
-
-/// Where a legend hides the fewest points.
-fn emptiest_place(curves: &[Curve], across: &Range<f64>, up: &Range<f64>) -> SeriesLabelPosition {
-    use SeriesLabelPosition::*;
-    let third = |value: f64, span: &Range<f64>| {
-        (3.0 * (value - span.start) / (span.end - span.start)) as u8
-    };
-    let hidden = |column: u8, row: u8| {
-        let points = curves.iter().flat_map(|curve| &curve.points);
-        let in_column = points.filter(|[place, ..]| third(*place, across) == column);
-        in_column
-            .filter(|[_, mean, deviation]| {
-                (third(mean - deviation, up)..=third(mean + deviation, up)).contains(&row)
-            })
-            .count()
-    };
-    let places = [
-        (UpperRight, 2, 2),
-        (UpperLeft, 0, 2),
-        (LowerRight, 2, 0),
-        (LowerLeft, 0, 0),
-        (MiddleMiddle, 1, 1),
-    ];
-    places
-        .into_iter()
-        .min_by_key(|&(_, column, row)| hidden(column, row))
-        .map_or(UpperRight, |place| place.0)
 }
 
 /// The range of `values`, with some room around it.

@@ -44,6 +44,9 @@ fn a_mistake_is_named_with_its_line_its_key_and_what_would_be_right() {
         ("[targets.a]\nposition = [0, 0, 0]", &["a flock has this name"]),
         ("radius = 0", &["`flocks.a.radius`"]),
         ("radius = ", &["not valid TOML"]),
+        ("radius = 0,5", &["decimal comma"]),
+        ("cohesion = { weight = 0,5 }", &["decimal comma"]),
+        ("obstacles.a.file = \"C:\\Users\\a.obj\"", &["Windows path"]),
         ("[wrold]", &["did you mean `world`?"]),
     ];
     for (line, parts) in cases {

@@ -128,3 +128,58 @@ fn mice_spread_through_the_maze_and_stay_in_it() {
         touched < 0.5 && sample.boids().iter().filter(|boid| boid.position.y > 36.0).count() > 15
     );
 }
+
+/// A box that faces outward, with as many of its faces.
+fn cuboid(min: [f32; 3], max: [f32; 3], faces: usize) -> String {
+    let corner =
+        |n: usize| [0, 1, 2].map(|axis| [min, max][n >> axis & 1][axis].to_string()).join(" ");
+    let all = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3]];
+    let face = |corners: &[i32; 4]| corners.map(|corner| (corner - 8).to_string()).join(" ");
+    let vertices = (0..8).map(|n| format!("v {}\n", corner(n)));
+    vertices.chain(all[..faces].iter().map(|corners| format!("f {}\n", face(corners)))).collect()
+}
+
+#[test]
+fn each_closed_part_of_a_mesh_is_solid_though_parts_overlap_touch_or_are_open() {
+    let solids = [
+        ([-6.0, -2.0, -3.0], [6.0, 2.0, 3.0]),
+        ([-2.0, -1.0, -2.0], [2.0, 7.0, 2.0]),
+        ([6.0, -2.0, -3.0], [8.0, 2.0, 3.0]),
+    ];
+    let obj =
+        solids.map(|(min, max)| cuboid(min, max, 6)).concat() + &cuboid([30.0; 3], [31.0; 3], 5);
+    for space in ["3d", "xy", "xz"] {
+        let text = format!(
+            "world.space = '{space}'\nflocks.a.spawn = {{ count = 2000, radius = 9 }}
+             obstacles.o = {{ shape = 'mesh', file = 'm.obj' }}"
+        );
+        let mut simulation = start_with(text, &[("m.obj", obj.as_bytes())]).unwrap();
+        let inside = |sample: Sample| {
+            let is_in = |at: Vec3| {
+                solids.iter().any(|&(min, max)| (at.cmpgt(min.into()) & at.cmplt(max.into())).all())
+            };
+            sample.boids().iter().filter(|boid| is_in(boid.position)).count()
+        };
+        assert!(inside(simulation.sample()) > 200, "{space}");
+        assert_eq!(inside(run(&mut simulation, 1)), 0, "{space}");
+    }
+}
+
+#[test]
+fn a_check_tells_the_size_of_a_mesh_and_whether_it_is_solid() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("m.obj");
+    let text = format!(
+        "flocks.a.spawn.count = 1\nobstacles.o = {{ shape = 'mesh', file = {path:?}, scale = 2 }}"
+    );
+    let (whole, open) = (cuboid([0.0; 3], [1.0, 2.0, 3.0], 6), cuboid([0.2; 3], [0.4; 3], 5));
+    for (obj, part) in [
+        (whole.clone(), "spans [0, 0, 0] to [2, 4, 6], and its 12 triangles are solid inside"),
+        (whole + &open, "10 of its 22 triangles are not solid inside"),
+    ] {
+        std::fs::write(&path, obj).unwrap();
+        let notes =
+            Scenario::parse("a", &text).unwrap().check(&Behaviors::default()).unwrap().notes;
+        assert!(matches!(&notes[..], [note] if note.contains(part)), "{notes:?}");
+    }
+}

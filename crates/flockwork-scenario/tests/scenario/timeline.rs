@@ -158,6 +158,25 @@ fn a_despawn_takes_just_the_boids_in_its_region() {
 }
 
 #[test]
+fn a_despawn_near_a_flock_takes_the_boids_near_any_of_it() {
+    let world = "world = { space = 'xy', bounds = { kind = 'wrap', min = [0, 0], max = [10, 10] } }
+                 flocks.a.spawn.count = 2000\nflocks.hawks.spawn.count = 9";
+    let before = start(world).sample();
+    let hawks = before.of_flock("hawks");
+    let is_safe = |boid: &&BoidRecord| {
+        let apart = hawks.boids().iter().map(|hawk| (hawk.position - boid.position).abs());
+        boid.flock == 1
+            || apart.map(|apart| apart.min(10.0 - apart)).all(|apart| apart.length() > 1.5)
+    };
+    let after =
+        start(&format!("{world}\nevents.despawn = {{ near = 'hawks', radius = 1.5 }}")).sample();
+    assert!(
+        after.boids().len() < 1500
+            && after.boids().iter().eq(before.boids().iter().filter(is_safe))
+    );
+}
+
+#[test]
 fn a_mistake_in_any_event_is_named_before_the_first_tick() {
     for (event, part) in [
         ("set.flocks.a.cohesion.wieght = 1", "did you mean `weight`?"),
@@ -165,6 +184,7 @@ fn a_mistake_in_any_event_is_named_before_the_first_tick() {
         ("set.flock.a.radius = 1", "did you mean `flocks`?"),
         ("set.flocks.a.cohesion.weight = -1", "from 0 to 1e12"),
         ("set.flocks.a.cohesion.1.weight = 1", "no item 1"),
+        ("despawn = { target = 'a', radius = 1 }", "`near` takes a flock"),
         ("set.world.dt = 1", "cannot change during a run"),
         ("set.flocks.a.spawn.count = 1", "cannot change during a run"),
         ("over = 9, ramp.flocks.a.motion.cruise_speed = 10", "at least `cruise_speed`"),

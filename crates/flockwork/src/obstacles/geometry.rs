@@ -52,7 +52,8 @@ pub(super) struct Placed {
 struct Pieces {
     list: Vec<Piece>,
     tree: Bvh,
-    encloses: bool,
+    /// How many of the first in the list together enclose a solid.
+    enclosing: usize,
     space: Space,
     /// The obstacle's coordinate outside a planar space, which decides the cross-section.
     outside: Vec3,
@@ -109,10 +110,25 @@ fn is_finite(obstacle: &Obstacle, position: Vec3, velocity: Vec3) -> bool {
 
 impl Pieces {
     fn new(obstacle: &Obstacle, outside: Vec3, space: Space) -> Arc<Self> {
-        let list = section::pieces_in(obstacle, outside, space);
+        let [mut list, others] = section::pieces_in(obstacle, outside, space);
+        let enclosing = list.len();
+        list.extend(others);
         let tree =
             Bvh::from_iter(BvhBuildStrategy::Binned, list.iter().map(Piece::bounds).enumerate());
-        Arc::new(Self { encloses: section::encloses(obstacle, &list), list, tree, space, outside })
+        Arc::new(Self { enclosing, list, tree, space, outside })
+    }
+
+    /// How many more times a ray leaves the solid than it enters, which is the number of its parts
+    /// that `origin` is inside.
+    fn exits(&self, origin: Vec3, way: Vec3) -> i32 {
+        const ENDLESS: f32 = f32::MAX / 2.0;
+        let slabs = Slabs::new(self.space.flatten(way).normalize());
+        let passed =
+            self.tree.leaves(|node| slabs.entry(corners(node), origin, ENDLESS) < f32::MAX);
+        let strikes = passed.filter_map(|piece| {
+            self.list[..self.enclosing].get(piece as usize)?.cast(origin, slabs.direction, ENDLESS)
+        });
+        strikes.map(|strike| if strike.is_behind { 1 } else { -1 }).sum()
     }
 }
 
@@ -184,7 +200,7 @@ impl Placed {
 
     /// Whether a point can be inside it without being near any piece.
     pub fn encloses(&self) -> bool {
-        self.pieces.encloses
+        self.pieces.enclosing > 0
     }
 
     /// Calls `visit` with each piece whose box reaches into `bounds`, and that box in the world,
@@ -247,24 +263,20 @@ impl Placed {
     /// For a point inside, the way out.
     pub fn way_out(&self, point: Vec3) -> Option<Gap> {
         let (local, pieces) = (point - self.position, &*self.pieces);
-        if !pieces.encloses {
+        if !self.encloses() {
             return pieces
                 .list
                 .first()
                 .map(|piece| piece.gap(local))
                 .filter(|gap| gap.distance < 0.0);
         }
-        // From inside, every ray hits the surface from behind. One alone might slip through a crack.
+        // One ray alone might slip through a crack, or count an edge twice.
         let ways = [
             Vec3::new(0.53, 0.61, 0.59),
             Vec3::new(-0.71, 0.37, -0.6),
             Vec3::new(0.31, -0.83, -0.46),
         ];
-        let is_behind = |way: Vec3| {
-            self.cast(point, &Slabs::new(pieces.space.flatten(way).normalize()), f32::MAX / 2.0)
-                .is_some_and(|strike| strike.is_behind)
-        };
-        if !ways.into_iter().all(is_behind) {
+        if !ways.into_iter().all(|way| pieces.exits(local, way) > 0) {
             return None;
         }
         let to_box = |node: &BvhNode, _| local.distance(local.clamp(node.mins(), node.maxs()));

@@ -7,6 +7,7 @@ mod nearby;
 mod piece;
 mod section;
 mod shape;
+mod shells;
 mod slabs;
 mod sweep;
 
@@ -69,6 +70,7 @@ impl Obstacle {
         let pieces = self.shape.pieces(self.rotation, Space::Xyz);
         pieces
             .iter()
+            .flatten()
             .flat_map(|piece| piece.triangles(reach))
             .map(|corners| corners.map(|corner| corner + position))
             .collect()
@@ -78,6 +80,7 @@ impl Obstacle {
     pub fn outline(&self, position: Vec3, space: Space, reach: f32) -> Vec<[Vec3; 2]> {
         let triangles = section::pieces_in(self, position, space)
             .into_iter()
+            .flatten()
             .flat_map(|piece| piece.triangles(reach));
         let lines = triangles.filter_map(|triangle| section::slice(triangle, space.up(), 0.0));
         lines.map(|ends| ends.map(|end| end + space.flatten(position))).collect()

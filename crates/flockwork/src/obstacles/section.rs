@@ -7,19 +7,21 @@ use super::piece::Piece;
 use crate::Space;
 
 /// The obstacle's pieces, relative to `position` within the space. In a plane they are upright
-/// through it, so every normal lies in the plane.
-pub(super) fn pieces_in(obstacle: &Obstacle, position: Vec3, space: Space) -> Vec<Piece> {
+/// through it, so every normal lies in the plane. Those that together enclose a solid come first.
+pub(super) fn pieces_in(obstacle: &Obstacle, position: Vec3, space: Space) -> [Vec<Piece>; 2] {
     let pieces = obstacle.shape.pieces(obstacle.rotation.normalize(), space);
     if !space.is_planar() {
         return pieces;
     }
     let level = -position.dot(space.up());
-    pieces.into_iter().flat_map(|piece| cut(piece, space, level)).collect()
-}
-
-/// Whether the section is an outline with a solid inside, as opposed to solid pieces or open walls.
-pub(super) fn encloses(obstacle: &Obstacle, pieces: &[Piece]) -> bool {
-    obstacle.shape.encloses || obstacle.shape.is_convex() && pieces.len() > 1
+    let [enclosing, others]: [Vec<Piece>; 2] = pieces
+        .map(|pieces| pieces.into_iter().flat_map(|piece| cut(piece, space, level)).collect());
+    // A solid that has no exact section has become an outline.
+    if obstacle.shape.is_convex() && others.len() > 1 {
+        [others, enclosing]
+    } else {
+        [enclosing, others]
+    }
 }
 
 /// The part of `piece` at `level` along the plane's normal.

@@ -1,9 +1,9 @@
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
 use super::piece::Piece;
+use super::shells;
 use crate::{SettingError, Space, check};
 
 /// The form of an [`Obstacle`](super::Obstacle). Clones share their data.
@@ -13,20 +13,22 @@ use crate::{SettingError, Space, check};
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone))]
 pub struct Shape {
     form: Form,
-    /// Whether it is a surface with a solid inside.
-    pub(super) encloses: bool,
 }
 
 #[derive(Clone, Debug)]
 enum Form {
     Convex(Piece),
-    Polyline { points: Arc<[Vec3]>, height: Option<f32> },
-    Mesh(Arc<[[Vec3; 3]]>),
+    Polyline {
+        points: Arc<[Vec3]>,
+        height: Option<f32>,
+    },
+    /// The triangles with a solid inside, and the others.
+    Mesh([Arc<[[Vec3; 3]]>; 2]),
 }
 
 impl Shape {
     fn convex(piece: Piece) -> Result<Self, SettingError> {
-        Ok(Self { form: Form::Convex(piece), encloses: false })
+        Ok(Self { form: Form::Convex(piece) })
     }
 
     /// A solid ball.
@@ -94,11 +96,12 @@ impl Shape {
         if points.array_windows().all(|[a, b]| a == b) {
             return Err(SettingError::new("points", "must hold at least two that differ"));
         }
-        Ok(Self { form: Form::Polyline { points, height }, encloses: false })
+        Ok(Self { form: Form::Polyline { points, height } })
     }
 
-    /// Triangles, of which those without area are dropped. Both sides of each are hard. A closed mesh
-    /// that faces outward is also solid inside, unless it is made [`hollow`](Self::hollow).
+    /// Triangles, of which those without area are dropped. Both sides of each are hard. Each closed part
+    /// that faces outward is also solid inside, even where parts overlap, unless the mesh is made
+    /// [`hollow`](Self::hollow).
     ///
     /// # Errors
     /// If an index is out of range, or no triangle has any area.
@@ -112,22 +115,32 @@ impl Shape {
                 format_args!("name the vertex {index}, but there are {}", vertices.len()),
             ));
         }
-        let mut corners: Vec<[Vec3; 3]> = triangles
+        let corners: Vec<[Vec3; 3]> = triangles
             .iter()
             .map(|triangle| triangle.map(|index| vertices[index as usize]))
             .collect();
-        let encloses = encloses(&corners);
-        corners.retain(|&corners| Piece::triangle(corners).is_some());
-        if corners.is_empty() {
+        let mut parts = shells::closed_and_open(&corners);
+        parts
+            .iter_mut()
+            .for_each(|part| part.retain(|&corners| Piece::triangle(corners).is_some()));
+        if parts.iter().all(Vec::is_empty) {
             return Err(SettingError::new("triangles", "must include one with some area"));
         }
-        Ok(Self { form: Form::Mesh(corners.into()), encloses })
+        Ok(Self { form: Form::Mesh(parts.map(Into::into)) })
     }
 
     /// Lets boids live inside a closed mesh, such as a room or a cave.
     #[must_use]
     pub fn hollow(self) -> Self {
-        Self { encloses: false, ..self }
+        let Form::Mesh(parts) = &self.form else { return self };
+        Self { form: Form::Mesh([Arc::default(), parts.concat().into()]) }
+    }
+
+    /// Of a mesh, how many triangles have a solid inside, and how many do not.
+    #[doc(hidden)]
+    pub fn triangle_counts(&self) -> Option<[usize; 2]> {
+        let Form::Mesh(parts) = &self.form else { return None };
+        Some(parts.each_ref().map(|part| part.len()))
     }
 
     /// Stretched along its own axes. What is round stays round, at the largest of the factors.
@@ -154,33 +167,36 @@ impl Shape {
                 points: points.iter().map(|&point| point * scale).collect(),
                 height: height.map(|height| height * scale.y),
             },
-            Form::Mesh(triangles) => {
+            Form::Mesh(parts) => {
                 // A mirror would turn the faces inward.
                 let order = if scale.element_product() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
-                Form::Mesh(
-                    triangles.iter().map(|corners| order.map(|at| corners[at] * scale)).collect(),
-                )
+                Form::Mesh(parts.each_ref().map(|triangles| {
+                    triangles.iter().map(|corners| order.map(|at| corners[at] * scale)).collect()
+                }))
             }
         };
-        Self { form, encloses: self.encloses }
+        Self { form }
     }
 
     pub(super) fn is_convex(&self) -> bool {
         matches!(self.form, Form::Convex(_))
     }
 
-    /// The convex pieces, turned. Walls are upright in `space`.
-    pub(super) fn pieces(&self, rotation: Quat, space: Space) -> Vec<Piece> {
+    /// The convex pieces, turned: those that together enclose a solid, and the others. Walls are
+    /// upright in `space`.
+    pub(super) fn pieces(&self, rotation: Quat, space: Space) -> [Vec<Piece>; 2] {
         match &self.form {
-            Form::Convex(piece) => vec![piece.rotated(rotation)],
-            Form::Mesh(triangles) => triangles
-                .iter()
-                .filter_map(|corners| Piece::triangle(corners.map(|corner| rotation * corner)))
-                .collect(),
+            Form::Convex(piece) => [Vec::new(), vec![piece.rotated(rotation)]],
+            Form::Mesh(parts) => parts.each_ref().map(|triangles| {
+                triangles
+                    .iter()
+                    .filter_map(|corners| Piece::triangle(corners.map(|corner| rotation * corner)))
+                    .collect()
+            }),
             Form::Polyline { points, height } => {
                 let lines =
                     points.array_windows().map(|ends: &[Vec3; 2]| ends.map(|end| rotation * end));
-                match height
+                let walls = match height
                     .filter(|_| !space.is_planar())
                     .map(|height| rotation * Vec3::Y * height)
                 {
@@ -189,30 +205,9 @@ impl Shape {
                         .filter_map(Piece::triangle)
                         .collect(),
                     None => lines.filter_map(|ends| Piece::wall(ends, space.up())).collect(),
-                }
+                };
+                [Vec::new(), walls]
             }
         }
     }
-}
-
-/// Whether each edge is run once each way, no face has a twin, and the faces point outward. Edges
-/// are matched by position, since exporters split vertices along seams.
-fn encloses(triangles: &[[Vec3; 3]]) -> bool {
-    // Adding zero makes -0 and 0 the same.
-    let key = |corner: Vec3| (corner + 0.0).to_array().map(f32::to_bits);
-    let (mut edges, mut faces) = (HashSet::new(), HashSet::new());
-    let (mut volume, mut terms) = (0.0, 0.0);
-    for corners in triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a) {
-        let mut keys @ [a, b, c] = corners.map(key);
-        keys.sort_unstable();
-        if !(faces.insert(keys)
-            && [[a, b], [b, c], [c, a]].into_iter().all(|edge| edges.insert(edge)))
-        {
-            return false;
-        }
-        let [a, b, c] = corners.map(|corner| corner.as_dvec3() - triangles[0][0].as_dvec3());
-        volume += a.dot(b.cross(c));
-        terms += a.length() * b.length() * c.length();
-    }
-    volume > 1e-9 * terms && edges.iter().all(|&[from, to]| edges.contains(&[to, from]))
 }
