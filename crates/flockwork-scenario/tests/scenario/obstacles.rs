@@ -183,3 +183,24 @@ fn a_check_tells_the_size_of_a_mesh_and_whether_it_is_solid() {
         assert!(matches!(&notes[..], [note] if note.contains(part)), "{notes:?}");
     }
 }
+
+#[test]
+fn a_horde_that_avoids_walls_gets_around_one_and_rests_beside_another() {
+    let mut simulation = start(
+        "world.space = 'xy'
+         targets.player.position = [0, 0]
+         obstacles.beside = { shape = 'box', min = [3.3, -4], max = [3.7, 4] }
+         obstacles.across = { shape = 'box', min = [-18, -8], max = [-17, 3] }
+         [flocks.horde]
+         spawn = { count = 200, center = [-34, 0], radius = 11 }
+         radius = 0.5
+         solid = true
+         motion.max_speed = 7.5
+         surround.target = 'player'
+         avoid_walls = {}",
+    );
+    let sample = run(&mut simulation, 2000);
+    let speed = sample.measure(&Metric::MeanSpeed).unwrap();
+    assert!(speed < 0.4, "{speed}");
+    assert!(sample.boids().iter().all(|boid| boid.position.length() < 14.0));
+}

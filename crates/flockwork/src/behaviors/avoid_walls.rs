@@ -147,7 +147,12 @@ impl RayBehavior for AvoidWalls {
                 VelocityResult::toward(boid.heading() + nudges, 2.0 * nudges.length())
             }
         };
-        result.with_priority(priority::OBSTACLES)
+        // The room to stop grows as the square of the speed. A crowd that waits by a wall can rest,
+        // and the tenth that is always left turns a boid that stands against one.
+        let pace = boid.speed() / boid.settings().typical_speed();
+        let caution = (pace * pace).clamp(0.1, 1.0);
+        VelocityResult::toward(result.direction(), result.direction_desire() * caution)
+            .with_priority(priority::OBSTACLES)
     }
 }
 
