@@ -77,9 +77,13 @@ impl Metric {
 }
 
 impl Sample {
-    /// The value of `metric`, or `None` if there are too few boids for it to have one, or it is
-    /// not known for a single flock.
+    /// The value of `metric`. It is `None` if there are too few boids for it to have one, if it is
+    /// not known for a single flock, or if boids lie so far apart that it overflows.
     pub fn measure(&self, metric: &Metric) -> Option<f64> {
+        self.compute(metric).filter(|value| value.is_finite())
+    }
+
+    fn compute(&self, metric: &Metric) -> Option<f64> {
         let (boids, space) = (self.boids.iter(), self.settings.space);
         let outward = |from: Vec3, boid: &BoidRecord| self.offset(from, boid.position).as_dvec3();
         match metric {

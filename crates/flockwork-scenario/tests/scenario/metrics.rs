@@ -128,3 +128,13 @@ fn the_table_has_a_row_for_each_flock() {
         "tick,time,flock,count,mean_speed,nearest_neighbor_distance\n3,1.5,'=b,0,,\n3,1.5,a,1,5,\n"
     );
 }
+
+#[test]
+fn a_distance_that_overflows_has_no_value() {
+    let mut simulation = start("flocks.a.spawn.count = 3");
+    let world = simulation.app_mut().world_mut();
+    world.query::<&mut flockwork::Position>().iter_mut(world).next().unwrap().x = 1e30;
+    let sample = resume(&saved(&simulation)).unwrap().sample();
+    assert_eq!(sample.measure(&Metric::NearestNeighborDistance), None);
+    assert_eq!(sample.measure(&Metric::Clusters).map(|count| count >= 2.0), Some(true));
+}
