@@ -8,7 +8,6 @@ use bevy::time::common_conditions::on_real_timer;
 use flockwork::prelude::*;
 use flockwork::{Readout, Stage, TickStats};
 use flockwork_scenario::{Error, Options, Simulation};
-use miette::Diagnostic;
 
 use crate::Phase;
 use crate::source::{Source, stamp};
