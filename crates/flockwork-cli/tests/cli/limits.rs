@@ -1,15 +1,19 @@
 //! What is too large is refused, also by a process that has little memory.
 
 use std::fs::{self, File};
+use std::process::Output;
 
 use crate::support::*;
 
 /// Runs `words` in an address space of that many megabytes, and expects bad input.
 #[track_caller]
 fn refused_within(megabytes: u32, desk: &Desk, words: &str, part: &str) {
+    assert_failed(&run_within(megabytes, desk, words), 2, part);
+}
+
+fn run_within(megabytes: u32, desk: &Desk, words: &str) -> Output {
     let line = format!("ulimit -v {}; exec \"$0\" {words} --threads 2", megabytes * 1000);
-    let output = desk.command("sh", "-c").args([&line, FLOCKWORK]).output().unwrap();
-    assert_failed(&output, 2, part);
+    desk.command("sh", "-c").args([&line, FLOCKWORK]).output().unwrap()
 }
 
 #[test]
@@ -37,6 +41,46 @@ fn huge_counts_and_pictures_are_refused() {
         );
     }
     refused_within(2000, &desk, "sweep flock --seeds 1000000000000 --out a.csv", "at most");
+}
+
+#[test]
+fn rays_states_and_contacts_count_for_the_flock_that_has_them() {
+    let desk = Desk::new();
+    let crowd = "world.ticks = 2\nflocks.many.spawn.count = 100000\nflocks.one.spawn.count = 1\n";
+    let whiskers = "avoid_walls.whiskers = 255";
+    for (more, status) in [
+        (format!("flocks.many.{whiskers}"), 2),
+        ("flocks.many.avoid_geometry.pattern = { kind = 'fan', count = 255 }".into(), 2),
+        (format!("flocks.many.wander = [{}]", "{},".repeat(100)), 2),
+        ("flocks.more = { solid = true, spawn.count = 700000 }".into(), 2),
+        (format!("events = [{{ at = 0.01, set.flocks.many.{whiskers} }}]"), 1),
+    ] {
+        desk.write("crowd.toml", &format!("{crowd}{more}"));
+        assert_failed(&run_within(600, &desk, "run crowd.toml"), status, "rays, states");
+    }
+
+    desk.write("crowd.toml", &format!("{crowd}flocks.one.{whiskers}"));
+    assert!(run_within(600, &desk, "run crowd.toml").status.success());
+
+    desk.write("crowd.toml", crowd);
+    desk.stdout("run crowd.toml --ticks 0 --checkpoint c");
+    let resume = "run --resume c --set flocks.many.avoid_walls.whiskers=255";
+    refused_within(600, &desk, resume, "rays, states");
+    desk.stdout(
+        "run crowd.toml --ticks 0 --set flocks.many.avoid_walls.whiskers=50 --checkpoint c",
+    );
+    refused_within(600, &desk, "run --resume c --ticks 1", "rays, states");
+}
+
+#[test]
+fn what_fits_once_does_not_fit_many_times() {
+    let desk = Desk::new();
+    desk.write("half.toml", "flocks.a.spawn.count = 600000");
+    refused_within(600, &desk, "sweep half.toml --seeds 2 --out a.csv", "2 runs at a time");
+
+    let spawns = "events = [{ every = 0.02, spawn = { flock = 'a', count = 100000 } }]";
+    desk.write("growing.toml", &format!("flocks.a = {{}}\n{spawns}"));
+    assert_failed(&run_within(600, &desk, "run growing.toml"), 1, "cannot have");
 }
 
 #[test]

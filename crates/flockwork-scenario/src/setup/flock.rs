@@ -9,6 +9,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Behaviors;
+use super::footprint::BYTES_PER_SOLID;
+use super::rules::Needs;
 use crate::Error;
 use crate::document::Cursor;
 use crate::render::palette::{self, Color};
@@ -29,6 +31,8 @@ pub struct FlockInfo {
     pub reach: f32,
     /// Red, green and blue, in sRGB.
     pub color: [u8; 3],
+    /// What its rules and bodies add to the memory of each boid.
+    pub(super) extra_bytes: u64,
 }
 
 /// Finds the place of a boid's flock among all, quickly if it is the same as the last boid's.
@@ -109,7 +113,8 @@ pub(super) fn apply(
     let entity = table.context.names.flocks[name];
     let components = (keys.perception, keys.motion, keys.blend, body);
     world.entity_mut(entity).despawn_related::<Rules>().insert(components);
-    let reach = behaviors.apply(&table, world, entity, &settings)?;
+    let Needs { reach, bytes } = behaviors.apply(&table, world, entity, &settings)?;
+    let extra_bytes = bytes + if keys.solid { BYTES_PER_SOLID } else { 0 };
     let color = keys.color.map_or(palette::FLOCKS[number % palette::FLOCKS.len()], |color| color.0);
-    Ok(FlockInfo { name: name.to_owned(), entity, settings, reach, color })
+    Ok(FlockInfo { name: name.to_owned(), entity, settings, reach, color, extra_bytes })
 }

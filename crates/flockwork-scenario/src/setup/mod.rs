@@ -1,9 +1,10 @@
 //! Turns a scenario's document into an app, and keeps the app in step when the document changes.
 
 pub(crate) mod flock;
+mod footprint;
 pub(crate) mod obstacle;
 mod part;
-pub(crate) mod population;
+mod population;
 mod rules;
 pub(crate) mod scenery;
 pub(crate) mod spawn;
@@ -18,6 +19,7 @@ use flockwork::{Flock, FlockworkPlugin, InFlock, Orientation, Space};
 use glam::Vec3;
 
 pub use self::flock::FlockInfo;
+pub(crate) use self::footprint::Footprint;
 pub(crate) use self::part::Part;
 pub(crate) use self::population::Population;
 pub use self::rules::Behaviors;
@@ -136,7 +138,11 @@ impl Setup {
             Part::Flock(name) => {
                 let place = self.flocks.partition_point(|flock| flock.name < *name);
                 let (table, dt) = (table("flocks", name)?, self.timing.dt);
-                let flock = flock::apply(table, name, place, world, &self.behaviors, dt)?;
+                let flock = flock::apply(table.clone(), name, place, world, &self.behaviors, dt)?;
+                if self.flocks.get(place).is_some_and(|old| old.extra_bytes < flock.extra_bytes) {
+                    let members = Footprint::of_members(world, std::slice::from_ref(&flock));
+                    members.check_extras().map_err(|error| table.place(error))?;
+                }
                 self.flocks.splice(place..self.flocks.len().min(place + 1), [flock]);
                 Ok(())
             }

@@ -7,15 +7,12 @@ use flockwork::{Boid, BoidId, Heading, InFlock, NextBoidId, Position, Velocity, 
 use glam::Vec3;
 
 use super::spawn::{Scatter, seeded_heading};
-use super::{FlockInfo, named};
+use super::{FlockInfo, Footprint, named};
+use crate::Error;
 use crate::document::Cursor;
 use crate::files::Files;
 use crate::state_file::{self, Row};
 use crate::team::Team;
-use crate::{Error, limits};
-
-/// A generous figure for the memory that one boid takes, in the ECS and the tick together.
-const BYTES_PER_BOID: u64 = 500;
 
 enum Source {
     Scatter(Scatter),
@@ -42,7 +39,8 @@ pub(crate) struct Population {
     /// Of those that this process makes.
     given_ids: HashSet<u64>,
     above_given: u64,
-    count: u64,
+    /// Of those that all processes make.
+    footprint: Footprint,
     team: Team,
 }
 
@@ -86,11 +84,11 @@ impl Population {
             Source::File { name: file.read()?, key: file.key().0 }
         } else {
             let scatter = Scatter::read(&spawn, &flocks[flock].settings, bounds)?;
-            self.count += scatter.count;
+            self.footprint = self.footprint + Footprint::of(scatter.count, &flocks[flock]);
             Source::Scatter(scatter)
         };
         self.sources.push((flock, source));
-        check_room(self.share()).map_err(|error| spawn.place(error))
+        self.share().check().map_err(|error| spawn.place(error))
     }
 
     /// Reads the state files. If the boids join a run that `has_begun`, they get new ids.
@@ -120,7 +118,8 @@ impl Population {
                 state_file::Reader::new(&path, root.context.space, &names, |mut row: Row| {
                     row.id = row.id.filter(|_| !has_begun);
                     names_flocks |= row.flock.is_some();
-                    self.admit(row, &mut by_flock[row.flock.unwrap_or(flock)])
+                    let flock = row.flock.unwrap_or(flock);
+                    self.admit(row, &flocks[flock], &mut by_flock[flock])
                 });
             match has_begun {
                 true => files.read_and_keep(&name).and_then(|text| reader.read(&text, true)),
@@ -130,15 +129,15 @@ impl Population {
             reader.finish()?;
             shared.extend(names_flocks.then_some(identity));
             self.sources.extend(by_flock.into_iter().map(Source::Rows).enumerate());
-            check_room(self.share()).map_err(place)?;
+            self.share().check().map_err(place)?;
         }
         self.sources.sort_by_key(|&(flock, _)| flock);
         Ok(())
     }
 
     /// All rows with one id go to one process, which can then tell if there are two.
-    fn admit(&mut self, row: Row, rows: &mut Rows) -> Result<(), Error> {
-        let is_kept = self.team.makes(row.id.unwrap_or(self.count));
+    fn admit(&mut self, row: Row, flock: &FlockInfo, rows: &mut Rows) -> Result<(), Error> {
+        let is_kept = self.team.makes(row.id.unwrap_or(self.count()));
         if let Some(id) = row.id.filter(|&id| is_kept && !self.given_ids.insert(id)) {
             return Err(Error::input(format_args!(
                 "column `id`: another boid has the id {id} already"
@@ -147,18 +146,18 @@ impl Population {
         rows.kept.extend(is_kept.then_some((rows.without_id, row)));
         rows.without_id += u64::from(row.id.is_none());
         self.above_given = self.above_given.max(row.id.map_or(0, |id| id + 1));
-        self.count += 1;
+        self.footprint = self.footprint + Footprint::of(1, flock);
         // A file does not say how many rows it has.
-        if self.count.is_multiple_of(1 << 18) { check_room(self.share()) } else { Ok(()) }
+        if self.count().is_multiple_of(1 << 18) { self.share().check() } else { Ok(()) }
     }
 
     pub fn count(&self) -> u64 {
-        self.count
+        self.footprint.boids
     }
 
-    /// About how many this process makes.
-    pub fn share(&self) -> u64 {
-        self.count / self.team.size() as u64
+    /// Of about those that this process makes.
+    pub fn share(&self) -> Footprint {
+        self.footprint.share(self.team.size())
     }
 
     /// The box around all spawns, if they are all shapes.
@@ -207,16 +206,4 @@ fn spawn_boids(world: &mut World, flock: Entity, boids: impl Iterator<Item = (u6
         let position = Position(bounds.wrapped(space, position));
         (Boid, BoidId(id), InFlock(flock), position, Velocity(velocity), Heading(heading))
     }));
-}
-
-pub(crate) fn check_room(count: u64) -> Result<(), Error> {
-    check_limit(count)?;
-    limits::check_memory(format_args!("{count} boids"), count * BYTES_PER_BOID)
-}
-
-pub(crate) fn check_limit(count: u64) -> Result<(), Error> {
-    if count <= limits::BOIDS {
-        return Ok(());
-    }
-    Err(Error::input(format_args!("{count} boids in all are above the limit of {}", limits::BOIDS)))
 }

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
+use super::footprint;
 use crate::document::{Cursor, fields_of};
 use crate::schema::Forms;
 use crate::team::not_across_ranks;
@@ -32,8 +33,33 @@ struct Entry {
     insert: fn(Cursor, bool, &BoidSettings, EntityWorldMut) -> Result<(), Error>,
     remove: fn(&mut EntityWorldMut),
     schema: fn(&mut Forms) -> Json,
+    bytes: Bytes,
     weight: f32,
     sight: Option<Sight>,
+}
+
+/// What the rule on an entity keeps for each boid.
+type Bytes = fn(&World, Entity) -> usize;
+
+fn state_bytes<B: Behavior>(world: &World, holder: Entity) -> usize {
+    running::<B>(world, holder).map_or(0, |rule| footprint::of_state(&rule.behavior))
+}
+
+fn ray_bytes<B: RayBehavior>(world: &World, holder: Entity) -> usize {
+    running::<B>(world, holder).map_or(0, |rule| footprint::of_state_and_rays(&rule.behavior))
+}
+
+fn running<B: Behavior>(world: &World, holder: Entity) -> Option<&Rule<B>> {
+    world.get::<Rule<B>>(holder).filter(|rule| rule.enabled)
+}
+
+/// What a flock's rules ask for, all together.
+#[derive(Default)]
+pub(super) struct Needs {
+    /// The farthest that any looks for neighbors.
+    pub reach: f32,
+    /// For each boid.
+    pub bytes: u64,
 }
 
 /// What only a neighbor behavior has.
@@ -47,8 +73,7 @@ struct Sight {
 impl Sight {
     fn of<B: NeighborBehavior>() -> Self {
         let range = |world: &World, holder: Entity, boid: &BoidSettings| {
-            let rule = world.get::<Rule<B>>(holder).filter(|rule| rule.enabled)?;
-            Some(rule.perception(world, boid).ok()?.range)
+            Some(running::<B>(world, holder)?.perception(world, boid).ok()?.range)
         };
         Self { range, reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>() }
     }
@@ -83,14 +108,18 @@ impl Default for Behaviors {
         // The plugin registers these. Naming that here would compile each one's loops again.
         macro_rules! add {
             (neighbor $behavior:ident) => {
-                all = all.with::<behaviors::$behavior>(
-                    |app| app,
-                    Some(Sight::of::<behaviors::$behavior>()),
-                )
+                add!($behavior, state_bytes, Some(Sight::of::<behaviors::$behavior>()))
             };
-            ($kind:ident $behavior:ident) => {
-                all = all.with::<behaviors::$behavior>(|app| app, None)
+            (ray $behavior:ident) => {
+                add!($behavior, ray_bytes, None)
             };
+            (simple $behavior:ident) => {
+                add!($behavior, state_bytes, None)
+            };
+            ($behavior:ident, $bytes:ident, $sight:expr) => {{
+                use behaviors::$behavior as B;
+                all = all.with::<B>(|app| app, $bytes::<B>, $sight)
+            }};
         }
         flockwork::__built_in_behaviors!(add);
         all
@@ -101,31 +130,32 @@ impl Behaviors {
     /// Adds a neighbor behavior of your own. It takes over the name of any that has the same.
     #[must_use]
     pub fn with_neighbor<B: NeighborBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(App::add_neighbor_behavior::<B>, Some(Sight::of::<B>()))
+        self.with::<B>(App::add_neighbor_behavior::<B>, state_bytes::<B>, Some(Sight::of::<B>()))
     }
 
     /// Adds a ray behavior of your own. It takes over the name of any that has the same.
     #[must_use]
     pub fn with_ray<B: RayBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(App::add_ray_behavior::<B>, None)
+        self.with::<B>(App::add_ray_behavior::<B>, ray_bytes::<B>, None)
     }
 
     /// Adds a simple behavior of your own. It takes over the name of any that has the same.
     #[must_use]
     pub fn with_simple<B: SimpleBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(App::add_simple_behavior::<B>, None)
+        self.with::<B>(App::add_simple_behavior::<B>, state_bytes::<B>, None)
     }
 
     fn with<B: Behavior + DeserializeOwned + JsonSchema>(
         mut self,
         register: fn(&mut App) -> &mut App,
+        bytes: Bytes,
         sight: Option<Sight>,
     ) -> Self {
         let remove = |flock: &mut EntityWorldMut| {
             flock.remove::<Rule<B>>();
         };
         let (insert, schema, weight) = (insert::<B>, Forms::of::<B>, B::WEIGHT);
-        self.0.insert(B::NAME, Entry { register, insert, remove, schema, weight, sight });
+        self.0.insert(B::NAME, Entry { register, insert, remove, schema, bytes, weight, sight });
         self
     }
 
@@ -141,15 +171,14 @@ impl Behaviors {
     }
 
     /// Of each behavior in `table`, puts the first rule on the flock and attaches the others.
-    /// Returns the farthest that any looks for neighbors.
-    pub(crate) fn apply(
+    pub(super) fn apply(
         &self,
         table: &Cursor,
         world: &mut World,
         flock: Entity,
         settings: &BoidSettings,
-    ) -> Result<f32, Error> {
-        let mut reach = 0.0_f32;
+    ) -> Result<Needs, Error> {
+        let mut needs = Needs::default();
         let mut tables: BTreeMap<&str, Cursor> = table.entries()?.into_iter().collect();
         for (name, entry) in &self.0 {
             let rules = tables.remove(name).map_or(Vec::new(), |rules| rules.items());
@@ -173,15 +202,12 @@ impl Behaviors {
                 }
                 let entity = holder.id();
                 (entry.insert)(rule, entry.sight.is_some(), settings, holder)?;
-                reach = reach.max(
-                    entry
-                        .sight
-                        .and_then(|sight| (sight.range)(world, entity, settings))
-                        .unwrap_or(0.0),
-                );
+                let range = entry.sight.and_then(|sight| (sight.range)(world, entity, settings));
+                needs.reach = needs.reach.max(range.unwrap_or(0.0));
+                needs.bytes += (entry.bytes)(world, entity) as u64;
             }
         }
-        Ok(reach)
+        Ok(needs)
     }
 
     /// The schema of each behavior's table, by name.

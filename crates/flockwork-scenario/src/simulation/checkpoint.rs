@@ -22,6 +22,7 @@ use crate::error::excerpt;
 use crate::expect::{Expectation, Tally};
 use crate::files::Files;
 use crate::plan::Plan;
+use crate::setup::Footprint;
 use crate::{Error, OutputFile, Scenario, limits};
 
 const LAYOUT: u32 = 1;
@@ -186,6 +187,8 @@ impl Simulation {
         if has_lost_its_numbers(world) {
             return Err(refuse(CheckpointError::Corrupt("a boid's state is not finite".into())));
         }
+        let members = Footprint::of_members(world, &simulation.setup.flocks);
+        members.check_extras().map_err(|error| error.in_file(path))?;
         simulation.regroup()?;
         Ok(Self {
             expectations: Expectation::carry_on(simulation.expectations, &saved.tallies, tick),

@@ -19,7 +19,7 @@ use crate::document::{Assignment, Key};
 use crate::plan::Plan;
 use crate::setup::Part;
 use crate::team::Team;
-use crate::{Error, Metric, Options, Scenario, Simulation};
+use crate::{Error, Metric, Options, Scenario, Simulation, limits};
 
 /// A checked study, which [`SweepResults`] runs.
 ///
@@ -52,6 +52,8 @@ struct Point {
     /// Of all that its results depend on, but the seed.
     fingerprint: u64,
     first_seed: u64,
+    /// What its boids start with.
+    bytes: u64,
 }
 
 /// The outcome of one job of a [`Sweep`].
@@ -108,6 +110,7 @@ impl Sweep {
         }
         if sweep.jobs() > 1 {
             sweep.options.threads = Threads::single();
+            sweep.check_memory()?;
         }
         team.agree(
             "the sweep or a file that it names",
@@ -153,7 +156,17 @@ impl Sweep {
         Ok(Point {
             fingerprint: Random::keyed(all.bytes().map(u64::from)).bits(),
             first_seed: plan.app.world().resource::<WorldSettings>().seed,
+            bytes: plan.population.share().bytes(),
         })
+    }
+
+    /// Runs that start together would each find room for itself.
+    fn check_memory(&self) -> Result<(), Error> {
+        let (runs, largest) =
+            (self.workers.min(self.jobs()), self.points.iter().map(|point| point.bytes).max());
+        let bytes = largest.unwrap_or(0).saturating_mul(runs as u64);
+        limits::check_memory(format_args!("{runs} runs at a time"), bytes)
+            .map_err(|error| error.with_help("each thread does one run, so use fewer threads"))
     }
 
     /// For each axis, the number of its value at `point`.

@@ -12,15 +12,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use bevy_ecs::prelude::*;
-use flockwork::{Boid, Velocity, WorldSettings};
+use flockwork::{Velocity, WorldSettings};
 
 use self::despawn::Despawn;
 use self::event::Event;
 use self::ramp::Running;
 use crate::Error;
 use crate::document::{Assignment, Cursor, Key};
-use crate::setup::population::check_limit;
-use crate::setup::{Part, Population, Setup};
+use crate::setup::{Footprint, Part, Population, Setup};
 
 /// How often a rehearsal repeats an event. Later repeats set the same values again.
 const REHEARSED_REPEATS: u64 = 3;
@@ -78,8 +77,8 @@ impl Timeline {
                 self.events[number].read_comings_and_goings(setup, world)?;
             despawns.iter().for_each(|despawn| despawn.perform(world, tick, &setup.names.team));
             if population.count() > 0 {
-                let present = world.query_filtered::<(), With<Boid>>().query(world).count();
-                check_limit(present as u64 + population.share())?;
+                // Those present count again, since one more boid can double the lists that hold them.
+                (Footprint::of_members(world, &setup.flocks) + population.share()).check()?;
                 population.spawn(world, &setup.flocks);
             }
         }

@@ -62,6 +62,10 @@ impl RayBehavior for AvoidGeometry {
         self.pattern.cast(boid, self.length.unwrap_or_else(|| ray_length(boid)), self.layers, rays);
     }
 
+    fn ray_count(&self) -> usize {
+        self.pattern.ray_count()
+    }
+
     #[inline]
     fn on_hit(&self, boid: &BoidView, ray: &Ray, hit: &Hit, (way, highest): &mut Self::Hits) {
         let urgency = urgency(boid, ray, hit);

@@ -111,6 +111,10 @@ impl RayBehavior for AvoidWalls {
         );
     }
 
+    fn ray_count(&self) -> usize {
+        self.pattern().ray_count()
+    }
+
     fn on_hit(&self, _: &BoidView, ray: &Ray, hit: &Hit, hits: &mut WallHits) {
         hits.0.push((*ray, *hit));
     }

@@ -82,6 +82,14 @@ impl RayPattern {
         35_f32.to_radians()
     }
 
+    pub(crate) fn ray_count(&self) -> usize {
+        match *self {
+            Self::Forward | Self::Down => 1,
+            Self::Whiskers { count, .. } => 1 + 2 * usize::from(count),
+            Self::Fan { count, .. } | Self::Cone { count, .. } => count.into(),
+        }
+    }
+
     /// Checks the count and the angle.
     ///
     /// # Errors

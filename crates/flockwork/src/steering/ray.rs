@@ -23,6 +23,12 @@ pub trait RayBehavior: Behavior {
     /// Asks for this tick's rays, perhaps through a [`RayPattern`](super::RayPattern).
     fn rays(&self, boid: &BoidView, rays: &mut Rays);
 
+    /// About how many rays a boid asks for, so that a scenario can tell if they will fit in memory.
+    #[doc(hidden)]
+    fn ray_count(&self) -> usize {
+        1
+    }
+
     /// Takes in a ray that hit.
     fn on_hit(&self, boid: &BoidView, ray: &Ray, hit: &Hit, hits: &mut Self::Hits);
 
