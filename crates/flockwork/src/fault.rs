@@ -7,9 +7,9 @@ use std::sync::Mutex;
 use bevy_ecs::prelude::*;
 
 use crate::SettingError;
-use crate::tick::lock;
+use crate::tasks::lock;
 
-/// Something that a tick left out. Sent and logged once, when it first appears.
+/// Something that a tick left out. It is sent and logged once, when it first appears.
 #[derive(Message, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fault {
@@ -52,7 +52,8 @@ impl fmt::Display for Fault {
 #[derive(Resource, Default)]
 pub(crate) struct Faults {
     this_tick: Mutex<Vec<Fault>>,
-    /// By entity and setting, not by value: a bad setting that is animated is still one fault.
+    /// Faults are known by entity and setting, not by value, so a bad setting that is animated is
+    /// still one fault.
     known: HashSet<(Option<Entity>, String)>,
 }
 

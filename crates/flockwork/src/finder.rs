@@ -7,7 +7,7 @@ use flockwork_spatial::{Found, Query as Search};
 use glam::Vec3;
 
 use crate::Boid;
-use crate::tick::Snapshot;
+use crate::snapshot::Snapshot;
 
 /// Finds the boids near a point, among those that pass the filter `F`.
 ///
@@ -61,8 +61,8 @@ impl<F: QueryFilter> BoidFinder<'_, '_, F> {
     /// The `count` nearest of those within `range` of `point`, nearest first. There are none for a
     /// point that is not finite, or a range that is negative or NaN.
     pub fn nearest_within(&self, point: Vec3, count: usize, range: f32) -> Vec<FoundBoid> {
-        let Snapshot { frame, index, boids, .. } = &*self.snapshot;
-        let point: Vec3 = frame.wrap(frame.space.flatten(point).into()).into();
+        let Snapshot { context, index, boids, .. } = &*self.snapshot;
+        let point: Vec3 = context.wrap(context.space.flatten(point).into()).into();
         let mut found = Found::default();
         if count > 0 && range >= 0.0 && point.is_finite() {
             let is_living = |slot: usize| self.living.contains(boids[slot].entity());
@@ -78,7 +78,7 @@ impl<F: QueryFilter> BoidFinder<'_, '_, F> {
         found.sort_unstable_by_key(|&(slot, squared)| (squared.to_bits(), boids[slot].id()));
         let found = found.into_iter().map(|(slot, squared)| FoundBoid {
             entity: boids[slot].entity(),
-            offset: frame.offset(point, boids[slot].position()),
+            offset: context.offset(point, boids[slot].position()),
             distance: squared.sqrt(),
         });
         found.collect()

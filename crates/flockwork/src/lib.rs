@@ -31,6 +31,7 @@ mod macros;
 pub mod behaviors;
 mod boid;
 mod checkpoint;
+mod clock;
 mod diagnostics;
 mod fault;
 mod finder;
@@ -38,14 +39,20 @@ mod math;
 #[cfg(feature = "obstacles")]
 mod obstacles;
 mod plugin;
+mod pose;
 mod random;
 #[cfg(feature = "reflect")]
 mod reflect;
+mod runner;
 #[cfg(feature = "schema")]
 mod schema;
 mod settings;
+mod snapshot;
+mod stage;
+mod stats;
 pub mod steering;
 mod targets;
+mod tasks;
 #[cfg(test)]
 mod testing;
 mod tick;
@@ -56,6 +63,7 @@ pub use boid::{
     SteerOnly, Stunned, Unsteered, Velocity, state_hash,
 };
 pub use checkpoint::{Checkpoint, CheckpointError};
+pub use clock::Clock;
 pub use diagnostics::FlockworkDiagnosticsPlugin;
 pub use fault::{Fault, FaultKind};
 pub use finder::{BoidFinder, FoundBoid};
@@ -64,17 +72,18 @@ pub use flockwork_spatial::{IndexKind, Simd, Threads};
 pub use obstacles::{Geometry, Obstacle, Shape};
 pub use plugin::{AddBehavior, FlockworkPlugin, step};
 pub use random::Random;
+pub use runner::RayBuffer;
 pub use settings::{
     Body, BoidSettings, Bounds, FlockList, Motion, Perception, Sees, SettingError, Space,
     SpeedLimit, WorldSettings, check,
 };
+pub use stage::{SenseSystems, Stage, TickSystems};
+pub use stats::TickStats;
+pub use steering::blend::{Blend, CustomBlend};
 pub use steering::rule::{Rule, RuleOf, Rules};
 pub use steering::state::RuleState;
 pub use targets::{Keyframes, Path, Patrol, Place, Sighting, Target, Targets};
-pub(crate) use tick::integrate::Kinematics;
-pub use tick::sense::{RayBuffer, SenseSystems};
-pub use tick::steer::{Blend, Contribution, CustomBlend, Readout};
-pub use tick::{Clock, Stage, TickStats, TickSystems};
+pub use tick::steer::{Contribution, Readout};
 pub use transform::{Facing, TransformSyncSystems};
 
 /// What a game needs to spawn and tune flocks.
@@ -103,6 +112,5 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::checkpoint::BATCH;
-    pub use crate::tick::index::WholeWorld;
-    pub use crate::tick::integrate::Kinematics;
+    pub use crate::snapshot::{Kinematics, WholeWorld};
 }

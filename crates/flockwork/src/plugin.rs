@@ -7,19 +7,21 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_time::Time;
 
+use crate::checkpoint::StateCodecs;
 use crate::fault::{self, Faults};
+use crate::runner::{self, BehaviorKind, NeighborKind, RayKind, Runners, SimpleKind};
+use crate::snapshot::Snapshot;
 use crate::steering::rule::number_attached_rules;
 use crate::steering::{NeighborBehavior, RayBehavior, SimpleBehavior};
 use crate::targets::move_travelers;
-use crate::tick::steer::{self, Jobs};
-use crate::tick::{self, Snapshot, gather, index, integrate, sense};
+use crate::tick::{gather, index, integrate, sense, steer};
 use crate::transform::{
-    self, Pacing, any_transform, finish_tick, interpolates, link_newcomers, place_obstacles,
-    read_driven, read_leading, write_transforms,
+    self, TickTiming, any_transform, finish_tick, interpolates, place_obstacles, read_driven,
+    read_leading, sync_newcomers, write_transforms,
 };
 use crate::{
     Clock, Fault, RayBuffer, SenseSystems, Stage, TickStats, TickSystems, WorldSettings, behaviors,
-    boid,
+    boid, clock,
 };
 
 /// Runs the flocking tick, with every built-in behavior registered.
@@ -65,7 +67,7 @@ impl Plugin for FlockworkPlugin {
             .init_resource::<Clock>()
             .init_resource::<TickStats>()
             .init_resource::<Snapshot>()
-            .init_resource::<Jobs>()
+            .init_resource::<Runners>()
             .init_resource::<Faults>()
             .init_resource::<RayBuffer>()
             .add_message::<Fault>()
@@ -84,7 +86,7 @@ impl Plugin for FlockworkPlugin {
                 self.schedule,
                 (
                     (
-                        link_newcomers.run_if(any_transform),
+                        sync_newcomers.run_if(any_transform),
                         (number_attached_rules, boid::control::recover, move_travelers).chain(),
                         (read_driven, read_leading, place_obstacles).chain().run_if(any_transform),
                         gather::gather,
@@ -97,7 +99,7 @@ impl Plugin for FlockworkPlugin {
                     (
                         integrate::integrate,
                         behaviors::announce_arrivals,
-                        tick::advance,
+                        clock::advance,
                         move_travelers,
                         finish_tick.run_if(any_transform),
                         integrate::orient,
@@ -111,19 +113,37 @@ impl Plugin for FlockworkPlugin {
                 ),
             );
         #[cfg(feature = "obstacles")]
-        app.init_resource::<crate::Geometry>().init_resource::<sense::Clearances>().add_systems(
-            self.schedule,
-            (
-                crate::obstacles::update_geometry.after(gather::gather).in_set(Stage::Gather),
-                sense::survey.after(sense::cast_rays).in_set(SenseSystems::Cast),
-            ),
-        );
+        app.init_resource::<crate::Geometry>()
+            .init_resource::<crate::obstacles::Clearances>()
+            .add_systems(
+                self.schedule,
+                (
+                    crate::obstacles::update_geometry.after(gather::gather).in_set(Stage::Gather),
+                    sense::find_clearances.after(sense::cast_rays).in_set(SenseSystems::Cast),
+                ),
+            );
         boid::number_waiting_boids(app.world_mut());
-        behaviors::register(app);
+        add_built_in_behaviors(app);
         transform::register(app, self.schedule);
         #[cfg(feature = "reflect")]
         crate::reflect::register(app);
     }
+}
+
+fn add_built_in_behaviors(app: &mut App) {
+    macro_rules! add {
+        (neighbor $behavior:ident) => {
+            app.add_neighbor_behavior::<behaviors::$behavior>()
+        };
+        (ray $behavior:ident) => {
+            app.add_ray_behavior::<behaviors::$behavior>()
+        };
+        (simple $behavior:ident) => {
+            app.add_simple_behavior::<behaviors::$behavior>()
+        };
+    }
+    crate::__built_in_behaviors!(add);
+    app.add_simple_behavior::<behaviors::Manual>().add_message::<behaviors::Arrived>();
 }
 
 #[derive(Resource)]
@@ -134,10 +154,10 @@ struct TickSchedule(InternedScheduleLabel);
 pub fn step(world: &mut World, dt: Duration) {
     let Some(&TickSchedule(schedule)) = world.get_resource() else { return };
     world.resource_mut::<Time>().advance_by(dt);
-    let is_fixed = std::mem::take(&mut world.resource_mut::<Pacing>().is_fixed);
+    let is_fixed = std::mem::take(&mut world.resource_mut::<TickTiming>().is_fixed);
     world.run_schedule(schedule);
-    world.resource_mut::<Pacing>().is_fixed = is_fixed;
-    // What a frame would do. Without it, the records of arrivals and removals grow forever.
+    world.resource_mut::<TickTiming>().is_fixed = is_fixed;
+    // A frame would do this. Without it, the records of arrivals and removals grow forever.
     world.resource_mut::<Messages<behaviors::Arrived>>().update();
     world.clear_trackers();
     world.check_change_ticks();
@@ -158,18 +178,24 @@ pub trait AddBehavior: sealed::Sealed {
 
 impl AddBehavior for App {
     fn add_neighbor_behavior<B: NeighborBehavior>(&mut self) -> &mut Self {
-        steer::register::<steer::Neighborly<B>>(self.world_mut());
+        register::<NeighborKind<B>>(self.world_mut());
         self
     }
 
     fn add_ray_behavior<B: RayBehavior>(&mut self) -> &mut Self {
-        steer::register::<steer::Feeling<B>>(self.world_mut());
+        register::<RayKind<B>>(self.world_mut());
         self
     }
 
     fn add_simple_behavior<B: SimpleBehavior>(&mut self) -> &mut Self {
-        steer::register::<steer::Simple<B>>(self.world_mut());
+        register::<SimpleKind<B>>(self.world_mut());
         self
+    }
+}
+
+fn register<K: BehaviorKind>(world: &mut World) {
+    if runner::register::<K>(world) {
+        world.get_resource_or_init::<StateCodecs>().register::<K::Behavior>();
     }
 }
 

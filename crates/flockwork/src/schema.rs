@@ -4,11 +4,9 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
+use crate::settings::degrees::Degrees;
 use crate::steering::Layers;
 use crate::{Sees, Targets};
-
-/// An angle that is stored through `settings::degrees`.
-pub(crate) struct Degrees;
 
 macro_rules! schemas {
     ($($type:ty => $schema:tt)*) => {$(

@@ -2,18 +2,19 @@ use std::time::Duration;
 
 use bevy_ecs::prelude::*;
 
-use super::Stage;
+use crate::Stage;
 
 /// What the last tick did, and how long it took.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct TickStats {
-    pub(super) durations: [Duration; 5],
-    pub(super) boids: usize,
-    pub(super) work: Work,
+    pub(crate) durations: [Duration; 5],
+    pub(crate) boids: usize,
+    pub(crate) work: Work,
 }
 
+/// How much searching and steering was done, in counts that add up over blocks.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Work {
+pub(crate) struct Work {
     pub longest_lists: u64,
     pub candidates: u64,
     pub pairs: u64,

@@ -25,7 +25,7 @@ use crate::{BoidSettings, SettingError, check};
 #[serde(default)]
 #[non_exhaustive]
 pub struct AvoidGeometry {
-    /// Of the rays. By default the body radius plus twice the room needed to stop or
+    /// The length of the rays. By default the body radius plus twice the room needed to stop or
     /// turn, or plus the perception range if that is more.
     pub length: Option<f32>,
     /// One ray ahead by default, which can miss what the body would graze.

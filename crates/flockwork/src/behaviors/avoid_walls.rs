@@ -27,14 +27,14 @@ use crate::{BoidSettings, SettingError, check};
 #[serde(default)]
 #[non_exhaustive]
 pub struct AvoidWalls {
-    /// Of the center ray. By default the body radius plus twice the room needed to stop or
-    /// turn, or plus the perception range if that is more.
+    /// The length of the center ray. By default the body radius plus twice the room needed to stop
+    /// or turn, or plus the perception range if that is more.
     pub length: Option<f32>,
-    /// How many on each side. 1 by default.
+    /// The number of whiskers on each side. 1 by default.
     pub whiskers: u8,
-    /// Of the outermost whiskers from the heading, in radians. 35 degrees by default.
+    /// The angle from the heading to the outermost whiskers, in radians. 35 degrees by default.
     #[serde(with = "degrees")]
-    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
+    #[cfg_attr(feature = "schema", schemars(with = "degrees::Degrees"))]
     pub angle: f32,
     /// How far from the wall to aim, from the boid's center. Three body radii by default.
     pub clearance: Option<f32>,

@@ -24,7 +24,7 @@ use crate::{BoidSettings, SettingError, check};
 pub struct LevelFlight {
     /// The pitch, in radians, up to which it has no opinion. 0 by default.
     #[serde(with = "degrees")]
-    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
+    #[cfg_attr(feature = "schema", schemars(with = "degrees::Degrees"))]
     pub tolerance: f32,
 }
 

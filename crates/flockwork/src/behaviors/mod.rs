@@ -28,7 +28,6 @@ mod turbulence;
 mod vicsek;
 mod wander;
 
-use bevy_app::App;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -57,8 +56,8 @@ pub use self::surround::Surround;
 pub use self::turbulence::Turbulence;
 pub use self::vicsek::Vicsek;
 pub use self::wander::{Wander, WanderState};
+use crate::Rule;
 use crate::steering::Pair;
-use crate::{AddBehavior, Rule};
 
 /// Expands `$each!(kind Type)` for each built-in behavior that has a form in files. It is shared
 /// with the other Flockwork crates, and is not part of the API.
@@ -90,22 +89,6 @@ macro_rules! __built_in_behaviors {
         $each!(neighbor Vicsek);
         $each!(simple Wander);
     };
-}
-
-pub(crate) fn register(app: &mut App) {
-    macro_rules! add {
-        (neighbor $behavior:ident) => {
-            app.add_neighbor_behavior::<$behavior>()
-        };
-        (ray $behavior:ident) => {
-            app.add_ray_behavior::<$behavior>()
-        };
-        (simple $behavior:ident) => {
-            app.add_simple_behavior::<$behavior>()
-        };
-    }
-    __built_in_behaviors!(add);
-    app.add_simple_behavior::<Manual>().add_message::<Arrived>();
 }
 
 /// [`Cohesion`], [`Alignment`] and [`Separation`] at their defaults.

@@ -106,7 +106,7 @@ impl NeighborBehavior for Surround {
         let nearness =
             ((ELBOW_ROOM - pair.distance() / width) / (ELBOW_ROOM - 1.0)).clamp(0.0, 1.0);
         push.add(-pair.direction(), nearness);
-        // Not taken from the push, which cancels inside a crowd.
+        // This is not taken from the push, which cancels inside a crowd.
         *blocked += nearness * target.map_or(0.0, |(_, goal)| pair.direction().dot(goal).max(0.0));
     }
 

@@ -27,7 +27,7 @@ pub struct Wander {
     /// How far the point drifts in one second: the standard deviation, in radians. By default one
     /// radian in the time it takes to cross the perception range.
     #[serde(with = "crate::settings::degrees::optional")]
-    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::schema::Degrees>"))]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::settings::degrees::Degrees>"))]
     pub jitter: Option<f32>,
 }
 

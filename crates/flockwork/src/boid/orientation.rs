@@ -19,7 +19,7 @@ pub struct Orientation(
     Vec4,
 );
 
-/// Radians per second.
+/// The fastest that a boid rolls, in radians per second.
 const FASTEST_ROLL: f32 = 3.0;
 
 /// The time constant of righting and banking, in seconds.
@@ -45,7 +45,7 @@ impl Orientation {
         (self.0 != Vec4::ZERO).then(|| Quat::from_vec4(self.0))
     }
 
-    /// Turns each to its heading, for one tick. `state` gives a boid's heading, speed and settings
+    /// Turns each boid to its heading, for one tick. `state` gives a boid's heading, speed and settings
     /// by its place among `all`, unless it has sat the tick out.
     #[inline(always)]
     pub(crate) fn follow<'a>(
@@ -85,7 +85,7 @@ impl Orientation {
     }
 }
 
-/// Boids that are turned side by side.
+/// The number of boids that are turned side by side.
 const LANES: usize = 32;
 
 /// A quaternion's vector and scalar. Unlike a `Quat`, a loop over these compiles to wide instructions.

@@ -37,18 +37,18 @@ impl Flocks {
 pub(super) struct Batch {
     flocks: Vec<String>,
     boids: Vec<Row>,
-    /// By id.
+    /// The stunned boids, by id.
     stuns: BTreeMap<u64, Stunned>,
     #[serde(default)]
     unsteered: BTreeSet<u64>,
     #[serde(default)]
     steer_only: BTreeSet<u64>,
-    /// By the name of the behavior. The boids without such a state are left out.
+    /// The states of each behavior, by its name. The boids without such a state are left out.
     states: BTreeMap<String, ByteBuf>,
 }
 
 /// The id; the flock's number; the position, velocity, heading and desired velocity; the
-/// orientation, if the boid has one. A tuple, so that no field name is stored per boid.
+/// orientation, if the boid has one. It is a tuple, so that no field name is stored per boid.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Row(u64, Option<u32>, [Vec3; 4], Option<Orientation>);
 
@@ -144,7 +144,7 @@ impl Decoded<'_> {
                     };
                     boid
                 }
-                // In one piece, so that an observer of `Boid` sees the flock.
+                // The boid is spawned in one piece, so that an observer of `Boid` sees the flock.
                 (None, Some(flock)) => world.spawn((Boid, BoidId(id), state, flock)),
                 (None, None) => world.spawn((Boid, BoidId(id), state)),
             };

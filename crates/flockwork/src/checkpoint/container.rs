@@ -112,7 +112,7 @@ impl<R: Read> SectionReader<R> {
     }
 }
 
-/// One whose checksum is right.
+/// A section whose checksum is right.
 pub(super) struct Section(Vec<u8>);
 
 impl Section {

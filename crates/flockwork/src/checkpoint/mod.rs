@@ -17,7 +17,7 @@ use self::container::FORMAT;
 pub(crate) use self::states::StateCodecs;
 use crate::{Boid, BoidId, Clock, NextBoidId};
 
-/// Boids in one section of a file, which bounds the memory that reading a section takes.
+/// The most boids in one section of a file, which bounds the memory that reading a section takes.
 pub const BATCH: usize = 1 << 14;
 
 /// All that the tick keeps between ticks: the [`Clock`], the next id, and each boid's id, flock,
@@ -181,7 +181,7 @@ impl Checkpoint {
         Ok(spawned)
     }
 
-    /// In order.
+    /// The ids of its boids, in order.
     fn ids(&self) -> Vec<BoidId> {
         let mut ids: Vec<BoidId> = self.batches.iter().flat_map(Batch::ids).collect();
         ids.sort_unstable();

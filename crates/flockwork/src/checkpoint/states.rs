@@ -23,11 +23,12 @@ struct Codec {
     forget: fn(&mut EntityWorldMut),
 }
 
-/// By name, for the behaviors that have a state.
+/// The codec of each behavior that has a state, by its name.
 #[derive(Resource, Clone, Default)]
 pub(crate) struct StateCodecs(Arc<BTreeMap<String, Codec>>);
 
 impl StateCodecs {
+    /// Makes checkpoints hold the state of `B`.
     pub fn register<B: Behavior>(&mut self) {
         if size_of::<B::State>() == 0 {
             return;

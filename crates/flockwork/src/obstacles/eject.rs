@@ -5,10 +5,10 @@ use glam::{IVec3, Vec3};
 use super::Geometry;
 use super::geometry::cube;
 use super::piece::Gap;
-use crate::tick::Frame;
+use crate::snapshot::TickContext;
 
 impl Geometry {
-    /// For a point inside a fixed solid, the way out of it.
+    /// The way out of the fixed solid that `point` is inside, if there is one.
     pub(super) fn way_out(&self, point: Vec3) -> Option<Gap> {
         self.fixed
             .near(&cube(point, 0.0))
@@ -20,12 +20,13 @@ impl Geometry {
     ///
     /// The way out of one solid may lead into or through another, as from a house into the ground.
     /// Then ever longer steps are tried in fixed directions. With no way out at all, the body stays.
-    pub(super) fn eject(&self, point: Vec3, radius: f32, frame: &Frame) -> Vec3 {
+    pub(super) fn eject(&self, point: Vec3, radius: f32, context: &TickContext) -> Vec3 {
         const TRIES: usize = 96;
         let Some(out) = self.way_out(point) else { return point };
         let lattice = (0..27).map(|n| IVec3::new(n % 3, n / 3 % 3, n / 9).as_vec3() - 1.0);
-        let ways =
-            lattice.filter(|&way| frame.space.flatten(way) == way).filter_map(Vec3::try_normalize);
+        let ways = lattice
+            .filter(|&way| context.space.flatten(way) == way)
+            .filter_map(Vec3::try_normalize);
         let distances =
             std::iter::successors(Some(radius - out.distance), |distance| Some(distance * 1.1));
         let mut places = distances.take(TRIES).flat_map(|distance| {
@@ -33,7 +34,7 @@ impl Geometry {
         });
         places
             .find(|&place| {
-                frame.surely_contains(place.into())
+                context.surely_contains(place.into())
                     && self.way_out(place).is_none()
                     && !self.is_walled_off(point, place)
             })

@@ -12,13 +12,13 @@ use glam::{Vec3, Vec3A};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode, TraversalAction};
 
-use super::piece::{Gap, Piece, Strike};
+use super::piece::{Gap, Piece, PieceHit};
 use super::slabs::Slabs;
 use super::{Obstacle, section};
 use crate::fault::Faults;
+use crate::pose::Placement;
+use crate::snapshot::{Snapshot, TickContext};
 use crate::steering::{Hit, Layers, Ray};
-use crate::tick::{Frame, Snapshot};
-use crate::transform::Placement;
 use crate::{FaultKind, Position, Space, Velocity};
 
 /// The obstacles as the last tick saw them, for your own queries.
@@ -32,18 +32,18 @@ pub struct Geometry {
 
 #[derive(Default)]
 pub(super) struct Set {
-    /// In an order that does not depend on how entities are stored.
-    placed: Vec<Placed>,
+    /// The obstacles stand in an order that does not depend on how entities are stored.
+    placed: Vec<PlacedObstacle>,
     tree: Bvh,
 }
 
 #[derive(Clone)]
-pub(super) struct Placed {
+pub(super) struct PlacedObstacle {
     pub entity: Entity,
     pieces: Arc<Pieces>,
     pub position: Vec3,
     pub velocity: Vec3,
-    /// Covers the whole of this tick's move.
+    /// The box covers the whole of this tick's move.
     pub bounds: Aabb,
     pub layers: Layers,
     pub is_solid: bool,
@@ -60,14 +60,14 @@ struct Pieces {
 }
 
 #[derive(Component, Clone, Default)]
-pub(crate) struct Baked(Option<Arc<Pieces>>);
+pub(crate) struct CachedPieces(Option<Arc<Pieces>>);
 
 type Parts<'a> = (
     Entity,
     (Ref<'a, Obstacle>, Ref<'a, Placement>),
     &'a Position,
     Option<&'a Velocity>,
-    &'a mut Baked,
+    &'a mut CachedPieces,
 );
 
 pub(crate) fn update_geometry(
@@ -75,30 +75,30 @@ pub(crate) fn update_geometry(
     (snapshot, faults): (Res<Snapshot>, Res<Faults>),
     mut geometry: ResMut<Geometry>,
 ) {
-    let Frame { space, dt, .. } = snapshot.frame;
+    let TickContext { space, dt, .. } = snapshot.context;
     let mut placed = Vec::new();
-    for (entity, (obstacle, placement), position, velocity, mut baked) in &mut obstacles {
+    for (entity, (obstacle, placement), position, velocity, mut cached) in &mut obstacles {
         let velocity = space.flatten(velocity.map_or(Vec3::ZERO, |velocity| velocity.0));
         let is_placed = placement.rotation.normalize().is_finite()
             && crate::check::vector("", placement.scale).is_ok();
         if !(is_placed && is_finite(&obstacle, position.0, velocity)) {
             faults.report(Some(entity), FaultKind::NotFinite);
-            baked.0 = None;
+            cached.0 = None;
             continue;
         }
         let outside = position.0 - space.flatten(position.0);
-        baked.0.take_if(|pieces| {
+        cached.0.take_if(|pieces| {
             obstacle.is_changed()
                 || placement.is_changed()
                 || pieces.space != space
                 || pieces.outside != outside
         });
-        let pieces = baked.0.get_or_insert_with(|| {
+        let pieces = cached.0.get_or_insert_with(|| {
             let (shape, rotation) =
                 (obstacle.shape.scaled(placement.scale), placement.rotation * obstacle.rotation);
             Pieces::new(&Obstacle { shape, rotation, ..*obstacle }, outside, space)
         });
-        placed.extend(Placed::new(entity, &obstacle, pieces, position.0, velocity, dt));
+        placed.extend(PlacedObstacle::new(entity, &obstacle, pieces, position.0, velocity, dt));
     }
     geometry.update(placed);
 }
@@ -125,15 +125,15 @@ impl Pieces {
         let slabs = Slabs::new(self.space.flatten(way).normalize());
         let passed =
             self.tree.leaves(|node| slabs.entry(corners(node), origin, ENDLESS) < f32::MAX);
-        let strikes = passed.filter_map(|piece| {
+        let hits = passed.filter_map(|piece| {
             self.list[..self.enclosing].get(piece as usize)?.cast(origin, slabs.direction, ENDLESS)
         });
-        strikes.map(|strike| if strike.is_behind { 1 } else { -1 }).sum()
+        hits.map(|hit| if hit.is_behind { 1 } else { -1 }).sum()
     }
 }
 
 impl Set {
-    fn update(&mut self, mut placed: Vec<Placed>) {
+    fn update(&mut self, mut placed: Vec<PlacedObstacle>) {
         placed.sort_by_cached_key(|placed| {
             // Two shapes with one box, such as the arms of an X, differ in their first pieces.
             let probe = placed.pieces.list[0].gap(Vec3::new(1.0, 2.0, 3.0));
@@ -161,7 +161,7 @@ impl Set {
         self.placed = placed;
     }
 
-    pub fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a Placed> {
+    pub fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a PlacedObstacle> {
         self.tree.intersect_aabb(bounds).map(|number| &self.placed[number as usize])
     }
 }
@@ -174,8 +174,8 @@ fn corners(node: &BvhNode) -> (Vec3A, Vec3A) {
     (node.mins().into(), node.maxs().into())
 }
 
-impl Placed {
-    /// `None` if nothing of the obstacle lies in the space.
+impl PlacedObstacle {
+    /// The result is `None` if nothing of the obstacle lies in the space.
     fn new(
         entity: Entity,
         obstacle: &Obstacle,
@@ -238,17 +238,17 @@ impl Placed {
         }
     }
 
-    fn cast(&self, origin: Vec3, slabs: &Slabs, length: f32) -> Option<Strike> {
+    fn cast(&self, origin: Vec3, slabs: &Slabs, length: f32) -> Option<PieceHit> {
         let (local, best) = (origin - self.position, Cell::new(None));
         self.pieces.tree.find_best(
             length.next_up(),
             |node, length| slabs.entry(corners(node), local, length),
             |piece, length| {
-                let strike = self.pieces.list[piece as usize]
+                let hit = self.pieces.list[piece as usize]
                     .cast(local, slabs.direction, length)
-                    .filter(|strike| strike.distance < length)?;
-                best.set(Some(strike));
-                Some(strike.distance)
+                    .filter(|hit| hit.distance < length)?;
+                best.set(Some(hit));
+                Some(hit.distance)
             },
         );
         best.get()
@@ -260,7 +260,7 @@ impl Placed {
         self.cast(from, &Slabs::new(direction), length).is_some()
     }
 
-    /// For a point inside, the way out.
+    /// The way out of the obstacle, if `point` is inside it.
     pub fn way_out(&self, point: Vec3) -> Option<Gap> {
         let (local, pieces) = (point - self.position, &*self.pieces);
         if !self.encloses() {
@@ -295,14 +295,14 @@ impl Geometry {
         let placed = obstacles.into_iter().filter_map(|(obstacle, position)| {
             is_finite(obstacle, position, Vec3::ZERO).then_some(())?;
             let pieces = Pieces::new(obstacle, position - space.flatten(position), space);
-            Placed::new(Entity::PLACEHOLDER, obstacle, &pieces, position, Vec3::ZERO, 0.0)
+            PlacedObstacle::new(Entity::PLACEHOLDER, obstacle, &pieces, position, Vec3::ZERO, 0.0)
         });
         let mut geometry = Self::default();
         geometry.update(placed.collect());
         geometry
     }
 
-    fn update(&mut self, placed: Vec<Placed>) {
+    fn update(&mut self, placed: Vec<PlacedObstacle>) {
         let bounds = placed.iter().fold(Aabb::new_invalid(), |all, one| all.merged(&one.bounds));
         self.bounds = (bounds.mins.into(), bounds.maxs.into());
         let (fixed, moving) = placed.into_iter().partition(|one| one.velocity == Vec3::ZERO);
@@ -314,7 +314,7 @@ impl Geometry {
         self.fixed.placed.is_empty() && self.moving.placed.is_empty()
     }
 
-    pub(super) fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a Placed> {
+    pub(super) fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a PlacedObstacle> {
         self.fixed.near(bounds).chain(self.moving.near(bounds))
     }
 
@@ -335,11 +335,9 @@ impl Geometry {
                 |number, length| {
                     let placed = Some(&set.placed[number as usize])
                         .filter(|placed| placed.layers.intersects(ray.layers()))?;
-                    let strike = placed.cast(ray.origin(), &slabs, length.next_down())?;
-                    best.set(Some(
-                        Hit::new(strike.distance, strike.normal).with_entity(placed.entity),
-                    ));
-                    Some(strike.distance)
+                    let hit = placed.cast(ray.origin(), &slabs, length.next_down())?;
+                    best.set(Some(Hit::new(hit.distance, hit.normal).with_entity(placed.entity)));
+                    Some(hit.distance)
                 },
             );
         }
@@ -374,7 +372,8 @@ mod tests {
         ];
         let built = |scene: &mut Scene| {
             scene.run(3);
-            balls.map(|ball| scene.app.world().get::<Baked>(ball).unwrap().0.clone().unwrap())
+            balls
+                .map(|ball| scene.app.world().get::<CachedPieces>(ball).unwrap().0.clone().unwrap())
         };
         let before = built(&mut scene);
         scene.spawn(ball());

@@ -1,5 +1,6 @@
 //! The level: shapes that rays hit and that boids cannot pass through.
 
+mod clearances;
 mod eject;
 mod geometry;
 mod half_spaces;
@@ -14,13 +15,14 @@ mod sweep;
 use bevy_ecs::prelude::*;
 use glam::{Quat, Vec3};
 
+pub(crate) use self::clearances::Clearances;
 pub use self::geometry::Geometry;
 pub(crate) use self::geometry::update_geometry;
 pub(crate) use self::nearby::Nearby;
 pub use self::shape::Shape;
 pub(crate) use self::sweep::Sweeper;
+use crate::pose::Placement;
 use crate::steering::Layers;
-use crate::transform::Placement;
 use crate::{Position, Space};
 
 /// A shape in the level, placed by the entity's [`Position`], or by its `Transform` with rotation
@@ -40,7 +42,7 @@ use crate::{Position, Space};
 /// ```
 #[derive(Component, Clone, Debug)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-#[require(Position, Placement, geometry::Baked)]
+#[require(Position, Placement, geometry::CachedPieces)]
 #[non_exhaustive]
 pub struct Obstacle {
     /// Relative to the entity's position. In a planar space, its cross-section counts.

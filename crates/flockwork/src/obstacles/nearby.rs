@@ -78,7 +78,7 @@ impl Nearby {
 impl Geometry {
     /// Notes the solid pieces in the box from `min` to `max`. An obstacle that moves, has an inside
     /// to be in, or has too many pieces there, counts as one box.
-    pub(crate) fn survey(&self, min: Vec3, max: Vec3, boxes: &mut Nearby) {
+    pub(crate) fn find_solid_boxes(&self, min: Vec3, max: Vec3, boxes: &mut Nearby) {
         let bounds = Aabb::new(min, max);
         boxes.len = 0;
         for placed in self.near(&bounds).filter(|placed| placed.is_solid) {
@@ -127,7 +127,7 @@ impl Geometry {
                     if placed.layers.intersects(ray.layers())
                         && slabs.entry(boxes.get(number), ray.origin(), ray.length())
                             <= ray.length()
-                        && let Some(strike) = piece.cast(
+                        && let Some(hit) = piece.cast(
                             ray.origin() - placed.position,
                             ray.direction(),
                             ray.length(),
@@ -135,12 +135,10 @@ impl Geometry {
                     {
                         let gap = cast
                             .hit
-                            .map_or(f32::INFINITY, |best| (best.distance - strike.distance).abs());
+                            .map_or(f32::INFINITY, |best| (best.distance - hit.distance).abs());
                         is_close_call |=
-                            gap <= 1e-5 * (strike.distance + ray.origin().abs().max_element());
-                        cast.report(
-                            Hit::new(strike.distance, strike.normal).with_entity(placed.entity),
-                        );
+                            gap <= 1e-5 * (hit.distance + ray.origin().abs().max_element());
+                        cast.report(Hit::new(hit.distance, hit.normal).with_entity(placed.entity));
                     }
                 },
             );

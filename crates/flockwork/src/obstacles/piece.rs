@@ -10,7 +10,7 @@ use crate::math::TINY;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Piece {
-    /// A ball, if the ends are equal.
+    /// A capsule whose ends are equal is a ball.
     Capsule {
         start: Vec3,
         end: Vec3,
@@ -40,16 +40,16 @@ pub(super) enum Piece {
 /// The way out of a piece, from some point.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Gap {
-    /// To the surface. It is negative inside.
+    /// The distance to the surface. It is negative inside.
     pub distance: f32,
     /// The unit vector along which the distance grows.
     pub normal: Vec3,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Strike {
+pub(super) struct PieceHit {
     pub distance: f32,
-    /// Faces the ray.
+    /// The normal faces the ray.
     pub normal: Vec3,
     /// Whether a triangle or a wall was hit from behind.
     pub is_behind: bool,
@@ -66,7 +66,7 @@ impl Piece {
         Some(Self::Wall { ends, up, normal: (ends[1] - ends[0]).cross(up).try_normalize()? })
     }
 
-    /// For the pieces that are a shape by themselves.
+    /// This serves the pieces that are a shape by themselves.
     pub fn rotated(self, by: Quat) -> Self {
         match self {
             Self::Capsule { start, end, radius } => {
@@ -162,11 +162,11 @@ impl Piece {
         }
     }
 
-    /// A ray that starts inside a solid strikes at once, with the way out for its normal.
-    pub fn cast(&self, origin: Vec3, direction: Vec3, length: f32) -> Option<Strike> {
+    /// A ray that starts inside a solid hits at once, with the way out for its normal.
+    pub fn cast(&self, origin: Vec3, direction: Vec3, length: f32) -> Option<PieceHit> {
         let facing = |distance: f32, normal: Vec3| {
             let is_behind = normal.dot(direction) > 0.0;
-            Strike { distance, normal: if is_behind { -normal } else { normal }, is_behind }
+            PieceHit { distance, normal: if is_behind { -normal } else { normal }, is_behind }
         };
         let from = |center: Vec3| Ray::new(origin - center, direction);
         let distance = match *self {
@@ -208,8 +208,8 @@ impl Piece {
                 Cuboid::new(half).cast_local_ray(&ray, length, true)
             }
         }?;
-        // Just short of the surface, so that a flat box shows the side that was hit.
-        Some(Strike {
+        // The point lies just short of the surface, so that a flat box shows the side that was hit.
+        Some(PieceHit {
             distance,
             normal: self.gap(origin + direction * (distance * (1.0 - 1e-5))).normal,
             is_behind: false,
@@ -260,8 +260,8 @@ impl Gap {
     }
 }
 
-/// In double precision, since a corner of a vast face may lie so far off that a body is lost in the
-/// rounding.
+/// This works in double precision, since a corner of a vast face may lie so far off that a body is
+/// lost in the rounding.
 fn height(point: Vec3, corner: Vec3, normal: Vec3) -> f32 {
     (point.as_dvec3() - corner.as_dvec3()).dot(normal.as_dvec3()) as f32
 }
@@ -273,7 +273,7 @@ fn from_line(point: Vec3, [start, end]: [Vec3; 2]) -> Vec3 {
     if along >= 1.0 {
         point - end
     } else if along > 0.0 {
-        // Twice, since the first leaves an error along a long line that would tilt the normal.
+        // It is done twice, since on a long line the first leaves an error that tilts the normal.
         (offset - way * along).reject_from(way)
     } else {
         offset

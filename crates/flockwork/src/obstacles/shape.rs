@@ -136,14 +136,14 @@ impl Shape {
         Self { form: Form::Mesh([Arc::default(), parts.concat().into()]) }
     }
 
-    /// Of a mesh, how many triangles have a solid inside, and how many do not.
+    /// How many triangles of a mesh have a solid inside, and how many do not.
     #[doc(hidden)]
     pub fn triangle_counts(&self) -> Option<[usize; 2]> {
         let Form::Mesh(parts) = &self.form else { return None };
         Some(parts.each_ref().map(|part| part.len()))
     }
 
-    /// Stretched along its own axes. What is round stays round, at the largest of the factors.
+    /// The shape, stretched along its own axes. What is round stays round, at the largest factor.
     pub(super) fn scaled(&self, scale: Vec3) -> Self {
         let form = match &self.form {
             _ if scale == Vec3::ONE => self.form.clone(),

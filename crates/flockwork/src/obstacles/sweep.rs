@@ -7,11 +7,11 @@
 use glam::{Vec3, Vec3A};
 
 use super::Geometry;
-use super::geometry::{Placed, cube};
+use super::geometry::{PlacedObstacle, cube};
 use super::half_spaces::{Limit, project};
 use super::piece::Gap;
-use crate::tick::Frame;
-use crate::{Bounds, Kinematics};
+use crate::Bounds;
+use crate::snapshot::{Kinematics, TickContext};
 
 /// What is left of a move after this many steps is dropped.
 const MOST_STEPS: usize = 48;
@@ -23,7 +23,7 @@ const TOUCHING: f32 = 1.001;
 /// Moves balls through the geometry. It keeps its memory from one to the next.
 pub(crate) struct Sweeper<'a> {
     geometry: &'a Geometry,
-    frame: &'a Frame,
+    context: &'a TickContext,
     gaps: Vec<Gap>,
     limits: Vec<Limit>,
 }
@@ -39,8 +39,8 @@ struct Ball {
 }
 
 impl<'a> Sweeper<'a> {
-    pub fn new(geometry: &'a Geometry, frame: &'a Frame) -> Self {
-        Self { geometry, frame, gaps: Vec::new(), limits: Vec::new() }
+    pub fn new(geometry: &'a Geometry, context: &'a TickContext) -> Self {
+        Self { geometry, context, gaps: Vec::new(), limits: Vec::new() }
     }
 
     /// How far from its start a ball that moves by `step` can be affected.
@@ -59,13 +59,13 @@ impl<'a> Sweeper<'a> {
 
     /// `start`, or the nearest place outside if it lies inside a fixed solid.
     pub fn eject(&self, start: Vec3, radius: f32) -> Vec3 {
-        self.geometry.eject(start, usable(radius, start), self.frame)
+        self.geometry.eject(start, usable(radius, start), self.context)
     }
 
     /// Where a ball ends that goes from `start` toward the state `wanted`, which may lie outside the
     /// bounds. Moving obstacles act first, so that fixed ones have the last word.
     pub fn sweep(&mut self, start: Vec3, wanted: Kinematics, radius: f32) -> Kinematics {
-        let (geometry, dt) = (self.geometry, self.frame.dt);
+        let (geometry, dt) = (self.geometry, self.context.dt);
         let (rest, radius) = (wanted.position() - start, usable(radius, start));
         let mut ball =
             Ball { position: start, rest, velocity: wanted.velocity(), radius, mirror: Vec3::ONE };
@@ -87,14 +87,14 @@ impl<'a> Sweeper<'a> {
         }
         self.slide(&mut ball, None);
         // Whether a free move is swept depends on the boid's block, which must not show in rounding.
-        if ball.position == start + rest && self.frame.surely_contains(wanted.position) {
+        if ball.position == start + rest && self.context.surely_contains(wanted.position) {
             ball.position = wanted.position();
         }
         Kinematics::new(ball.position, ball.velocity, wanted.heading() * ball.mirror)
     }
 
-    /// Against one moving obstacle, or else against all that is fixed and the bounds.
-    fn slide(&mut self, ball: &mut Ball, only: Option<&Placed>) {
+    /// Moves the ball against one moving obstacle, or else against all that is fixed and the bounds.
+    fn slide(&mut self, ball: &mut Ball, only: Option<&PlacedObstacle>) {
         let (radius, slack) = (ball.radius, 1e-4 * ball.radius);
         for _ in 0..MOST_STEPS {
             let mut budget = ball.rest.length() + 0.05 * radius;
@@ -116,9 +116,9 @@ impl<'a> Sweeper<'a> {
             // Where there is no room to be pushed out, the ball at least goes no deeper.
             let step =
                 pushed_out.or_else(|| project(ball.rest, &self.limits, slack)).unwrap_or_default();
-            let step = self.frame.space.flatten(step).clamp_length_max(budget);
+            let step = self.context.space.flatten(step).clamp_length_max(budget);
             let velocity = project(ball.velocity, &self.limits, 1e-5 * ball.velocity.length());
-            ball.velocity = self.frame.space.flatten(velocity.unwrap_or_default());
+            ball.velocity = self.context.space.flatten(velocity.unwrap_or_default());
 
             let safe_share = |gap: &Gap| {
                 let room = (gap.distance - (1.0 - GIVE) * radius).max(0.0)
@@ -128,7 +128,7 @@ impl<'a> Sweeper<'a> {
             };
             let share = self.gaps.iter().map(safe_share).fold(1.0, f32::min);
             let edge = self
-                .frame
+                .context
                 .exit(ball.position, step)
                 .filter(|&(at, _)| only.is_none() && at <= share);
             let share = edge.map_or(share, |(at, _)| at);
@@ -140,14 +140,14 @@ impl<'a> Sweeper<'a> {
             }
         }
         if only.is_none() {
-            ball.position = self.frame.clamp(ball.position);
+            ball.position = self.context.clamp(ball.position);
         }
     }
 
-    fn find_gaps(&mut self, point: Vec3, reach: f32, only: Option<&Placed>) {
+    fn find_gaps(&mut self, point: Vec3, reach: f32, only: Option<&PlacedObstacle>) {
         let (gaps, bounds) = (&mut self.gaps, cube(point, reach));
         gaps.clear();
-        let mut add = |placed: &Placed| placed.gaps(point, reach, |gap| gaps.push(gap));
+        let mut add = |placed: &PlacedObstacle| placed.gaps(point, reach, |gap| gaps.push(gap));
         match only {
             Some(placed) => add(placed),
             None => {
@@ -158,10 +158,10 @@ impl<'a> Sweeper<'a> {
 
     /// The ball has reached the bounds on `axis`, at the high side or the low.
     fn pass_edge(&self, ball: &mut Ball, axis: usize, is_high: bool) {
-        ball.position = self.frame.clamp(ball.position);
-        if let Bounds::Wrap { .. } = self.frame.bounds {
-            let across = self.frame.across_seam(ball.position, axis, is_high);
-            let is_crowded = |placed: &Placed| {
+        ball.position = self.context.clamp(ball.position);
+        if let Bounds::Wrap { .. } = self.context.bounds {
+            let across = self.context.across_seam(ball.position, axis, is_high);
+            let is_crowded = |placed: &PlacedObstacle| {
                 let mut nearest = f32::INFINITY;
                 placed.gaps(across, ball.radius / 2.0, |gap| nearest = nearest.min(gap.distance));
                 placed.is_solid && (nearest.is_finite() || placed.way_out(across).is_some())

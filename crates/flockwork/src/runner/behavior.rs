@@ -5,48 +5,47 @@ use std::sync::Mutex;
 use bevy_ecs::prelude::*;
 use flockwork_spatial::{BLOCK, Request, prefetch};
 
-use super::BLOCKS_PER_TASK;
-use super::binding::{Binder, Binding, Instance};
 use super::block::{Block, Cohorts, Output};
-use super::kinds::{Inputs, Kind};
-use super::registry::Job;
-use crate::steering::{Behavior, BoidState, BoidView, Rays};
-use crate::tick::sense::Batch;
-use crate::tick::{Snapshot, chunks, lock};
-use crate::{BoidId, Random, RayBuffer, Rule, RuleOf, RuleState};
+use super::kinds::{BehaviorKind, Inputs};
+use super::resolve::{Pass, ResolvedRule, RuleResolver};
+use super::{RayBatch, RayBuffer, Runner};
+use crate::snapshot::{BLOCKS_PER_TASK, BoidState, Snapshot};
+use crate::steering::{Behavior, BoidView, Rays};
+use crate::tasks::{chunks, lock};
+use crate::{BoidId, Random, Rule, RuleOf, RuleState};
 
-type Newcomer<B> = (BoidId, Entity, u32, <B as Behavior>::State);
+type UnstoredState<B> = (BoidId, Entity, u32, <B as Behavior>::State);
 
-pub(super) struct BehaviorJob<K: Kind> {
+pub(super) struct BehaviorRunner<K: BehaviorKind> {
     kind: K,
     /// Keys the behavior's random numbers.
     stream: u64,
     first_ray_pass: usize,
     /// First the rule on the boid or its flock, then the attached ones.
-    instances: Vec<Instance<K::Behavior>>,
+    passes: Vec<Pass<K::Behavior>>,
     rules: QueryState<&'static Rule<K::Behavior>>,
     owners: QueryState<&'static RuleOf, With<Rule<K::Behavior>>>,
     states: QueryState<&'static mut RuleState<K::Behavior>>,
     /// The states of boids that have no component to keep them in yet.
-    newcomers: Mutex<Vec<Newcomer<K::Behavior>>>,
+    unstored: Mutex<Vec<UnstoredState<K::Behavior>>>,
 }
 
-impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
+impl<B: Behavior, K: BehaviorKind<Behavior = B>> BehaviorRunner<K> {
     pub fn new(world: &mut World) -> Self {
         Self {
             kind: K::default(),
             stream: Random::keyed(B::NAME.bytes().map(u64::from)).bits(),
             first_ray_pass: 0,
-            instances: Vec::new(),
+            passes: Vec::new(),
             rules: world.query(),
             owners: world.query_filtered(),
             states: world.query(),
-            newcomers: Mutex::default(),
+            unstored: Mutex::default(),
         }
     }
 }
 
-impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
+impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
     fn name(&self) -> &'static str {
         B::NAME
     }
@@ -55,84 +54,91 @@ impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
         K::CASTS_RAYS
     }
 
-    fn bind(&mut self, world: &World, snapshot: &Snapshot, first_ray_pass: usize) {
+    fn resolve_rules(&mut self, world: &World, snapshot: &Snapshot, first_ray_pass: usize) {
         self.first_ray_pass = first_ray_pass;
         if self.rules.query(world).is_empty() {
-            return self.instances.clear();
+            return self.passes.clear();
         }
         self.states.update_archetypes(world);
         let any_attached = !self.owners.query(world).is_empty();
-        let binder =
-            Binder::<K>::new(world, snapshot, self.rules.query_manual(world), any_attached);
+        let resolver =
+            RuleResolver::<K>::new(world, snapshot, self.rules.query_manual(world), any_attached);
         let mut count = 0;
         loop {
-            if self.instances.len() == count {
-                self.instances.push(Instance { bindings: Vec::new(), keeps_state: false });
+            if self.passes.len() == count {
+                self.passes.push(Pass { rules_by_profile: Vec::new(), keeps_state: false });
             }
-            let more = binder.bind_instance(count, &mut self.instances[count]);
+            let more = resolver.resolve_pass(count, &mut self.passes[count]);
             count += 1;
             if !more {
                 break;
             }
         }
-        self.instances.truncate(count);
+        self.passes.truncate(count);
         self.kind.prepare(world, snapshot);
     }
 
-    fn instances(&self) -> usize {
-        self.instances.len()
+    fn pass_count(&self) -> usize {
+        self.passes.len()
     }
 
-    fn cast(
+    fn cast_rays(
         &self,
-        instance: usize,
+        pass: usize,
         world: &World,
         snapshot: &Snapshot,
         boids: &[BoidState],
-        batch: &mut Batch,
+        batch: &mut RayBatch,
     ) {
-        let (bindings, frame) = (&self.instances[instance].bindings, &snapshot.frame);
+        let (rules_by_profile, context) = (&self.passes[pass].rules_by_profile, &snapshot.context);
         for state in boids {
-            if let Some(Binding { behavior, range, key, .. }) = &bindings[state.profile as usize] {
+            if let Some(ResolvedRule { behavior, range, key, .. }) =
+                &rules_by_profile[state.profile as usize]
+            {
                 let (settings, stream) =
                     (snapshot.settings(state.profile as usize), self.stream ^ u64::from(*key));
-                let boid = BoidView { state, settings, frame, world, range: *range, stream };
+                let boid = BoidView { state, settings, context, world, range: *range, stream };
                 K::cast(
                     behavior,
                     &boid,
-                    &mut Rays { casts: &mut batch.casts, boid: state.entity(), space: frame.space },
+                    &mut Rays {
+                        casts: &mut batch.casts,
+                        boid: state.entity(),
+                        space: context.space,
+                    },
                 );
             }
             batch.starts.push(batch.casts.len() as u32);
         }
     }
 
-    fn warm(&self, instance: usize, boids: &[BoidState]) {
-        let bindings = &self.instances[instance].bindings;
-        boids.iter().for_each(|boid| prefetch(bindings, boid.profile as usize));
+    fn prefetch_rules(&self, pass: usize, boids: &[BoidState]) {
+        let rules_by_profile = &self.passes[pass].rules_by_profile;
+        boids.iter().for_each(|boid| prefetch(rules_by_profile, boid.profile as usize));
     }
 
-    fn ask<'a>(&'a self, instance: usize, cohorts: &Cohorts, request: &mut Request<'a>) {
-        let bindings = &self.instances[instance].bindings;
+    fn request_neighbors<'a>(&'a self, pass: usize, cohorts: &Cohorts, request: &mut Request<'a>) {
+        let rules_by_profile = &self.passes[pass].rules_by_profile;
         request.among = self.kind.among();
         for (query, &profile) in request.queries.iter_mut().zip(&cohorts.profiles) {
-            *query =
-                bindings[profile as usize].as_ref().and_then(|binding| binding.search.as_ref());
+            *query = rules_by_profile[profile as usize]
+                .as_ref()
+                .and_then(|resolved| resolved.search.as_ref());
         }
     }
 
     fn steer(&self, number: usize, block: &Block, request: usize, output: &mut Output) {
-        let instance = &self.instances[number];
+        let pass = &self.passes[number];
         if block
             .cohorts
             .profiles
             .iter()
-            .all(|&profile| instance.bindings[profile as usize].is_none())
+            .all(|&profile| pass.rules_by_profile[profile as usize].is_none())
         {
             return;
         }
-        let simd = block.snapshot.frame.simd;
-        if instance.keeps_state || block.search.wraps() {
+        let simd = block.snapshot.context.simd;
+        if pass.keeps_state || block.search.wraps() {
             simd.run(
                 #[inline(always)]
                 || self.steer_block::<false>(number, block, request, output),
@@ -145,11 +151,11 @@ impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
         }
     }
 
-    fn finish(&mut self, world: &mut World) {
-        let mut newcomers = std::mem::take(&mut *lock(&self.newcomers));
+    fn commit_states(&mut self, world: &mut World) {
+        let mut unstored = std::mem::take(&mut *lock(&self.unstored));
         // Inserting moves entities between tables, in an order that a user's systems can see.
-        newcomers.sort_unstable_by_key(|&(id, _, key, _)| (id, key));
-        for (_, entity, key, state) in newcomers {
+        unstored.sort_unstable_by_key(|&(id, _, key, _)| (id, key));
+        for (_, entity, key, state) in unstored {
             if let Ok(mut entity) = world.get_entity_mut(entity) {
                 entity.entry::<RuleState<B>>().or_default().get().stage(key, state);
             }
@@ -158,7 +164,7 @@ impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
         if self.states.query(world).is_empty() {
             return;
         }
-        let threads = world.resource::<Snapshot>().frame.threads.clone();
+        let threads = world.resource::<Snapshot>().context.threads.clone();
         let columns = self.states.query_mut(world).contiguous_iter_inner().into_iter().flatten();
         let tasks: Vec<_> = columns.flat_map(chunks).collect();
         threads
@@ -167,7 +173,7 @@ impl<B: Behavior, K: Kind<Behavior = B>> Job for BehaviorJob<K> {
     }
 }
 
-impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
+impl<B: Behavior, K: BehaviorKind<Behavior = B>> BehaviorRunner<K> {
     /// `PLAIN` promises that no state is kept and that no neighbor lies across a seam.
     #[inline(always)]
     fn steer_block<const PLAIN: bool>(
@@ -177,13 +183,10 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
         request: usize,
         output: &mut Output,
     ) {
-        let instance = &self.instances[number];
-        let stored = if !PLAIN && instance.keeps_state {
-            self.find_states(instance, block)
-        } else {
-            [None; BLOCK]
-        };
-        // Copies, which the compiler can keep in registers while results are being stored.
+        let pass = &self.passes[number];
+        let stored =
+            if !PLAIN && pass.keeps_state { self.find_states(pass, block) } else { [None; BLOCK] };
+        // The compiler can keep these copies in registers while results are being stored.
         let (block, boids, answers) =
             (*block, &block.snapshot.boids[..], block.search.answers(request));
         let rays = if K::CASTS_RAYS {
@@ -197,7 +200,8 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
         // Finalizing is a long chain of roots and divisions. In a loop of its own, several overlap.
         let mut gathered: [Option<K::Gathered>; BLOCK] = [const { None }; BLOCK];
         for (profile, members) in block.cohorts.iter() {
-            let Some(Binding { behavior, range, key, .. }) = &instance.bindings[profile] else {
+            let Some(ResolvedRule { behavior, range, key, .. }) = &pass.rules_by_profile[profile]
+            else {
                 continue;
             };
             let (settings, range, stream) =
@@ -227,8 +231,8 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
 
         let column = output.results.next_column();
         for (profile, members) in block.cohorts.iter() {
-            let Some(binding) = &instance.bindings[profile] else { continue };
-            let Binding { ref behavior, weight, priority, range, key, .. } = *binding;
+            let Some(resolved) = &pass.rules_by_profile[profile] else { continue };
+            let ResolvedRule { ref behavior, weight, priority, range, key, .. } = *resolved;
             let settings = block.snapshot.settings(profile);
             let keeps_state = !PLAIN && behavior.keeps_state();
             for member in members {
@@ -245,7 +249,7 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
                 match stored {
                     Some(stored) => stored.stage(key, state),
                     None if keeps_state => {
-                        lock(&self.newcomers).push((boid.id(), boid.entity(), key, state))
+                        lock(&self.unstored).push((boid.id(), boid.entity(), key, state))
                     }
                     None => {}
                 }
@@ -253,16 +257,16 @@ impl<B: Behavior, K: Kind<Behavior = B>> BehaviorJob<K> {
         }
     }
 
-    /// Looked up ahead of the work, so that the cache misses overlap.
+    /// The states are looked up ahead of the work, so that the cache misses overlap.
     fn find_states<'w>(
         &self,
-        instance: &Instance<B>,
+        pass: &Pass<B>,
         block: &Block<'w>,
     ) -> [Option<&'w RuleState<B>>; BLOCK] {
         let mut states = [None; BLOCK];
         let stored = self.states.query_manual(block.world);
         for (state, boid) in states.iter_mut().zip(block.boids) {
-            if instance.bindings[boid.profile as usize].is_some() {
+            if pass.rules_by_profile[boid.profile as usize].is_some() {
                 *state = stored.get_inner(boid.entity()).ok();
             }
         }

@@ -6,16 +6,17 @@ use bevy_ecs::prelude::*;
 use flockwork_spatial::{Answers, Subset};
 
 use super::block::Block;
+use crate::snapshot::Snapshot;
 use crate::steering::{
     Accumulator, Behavior, BoidState, BoidView, NeighborBehavior, NeighborData, Pair, RayBehavior,
     RayCast, Rays, SimpleBehavior, VelocityResult,
 };
-use crate::tick::{CHUNK, Snapshot};
+use crate::tasks::CHUNK;
 use crate::{BoidSettings, Perception};
 
-type State<K> = <<K as Kind>::Behavior as Behavior>::State;
+type State<K> = <<K as BehaviorKind>::Behavior as Behavior>::State;
 
-pub(crate) trait Kind: Default + Send + Sync + 'static {
+pub(crate) trait BehaviorKind: Default + Send + Sync + 'static {
     type Behavior: Behavior;
     type Gathered;
     const CASTS_RAYS: bool = false;
@@ -64,15 +65,15 @@ pub(crate) struct Inputs<'a> {
     pub(super) per_range_squared: f32,
 }
 
-pub(crate) struct Simple<B>(PhantomData<B>);
+pub(crate) struct SimpleKind<B>(PhantomData<B>);
 
-impl<B> Default for Simple<B> {
+impl<B> Default for SimpleKind<B> {
     fn default() -> Self {
         Self(PhantomData)
     }
 }
 
-impl<B: SimpleBehavior> Kind for Simple<B> {
+impl<B: SimpleBehavior> BehaviorKind for SimpleKind<B> {
     type Behavior = B;
     type Gathered = ();
 
@@ -87,15 +88,15 @@ impl<B: SimpleBehavior> Kind for Simple<B> {
     }
 }
 
-pub(crate) struct Feeling<B>(PhantomData<B>);
+pub(crate) struct RayKind<B>(PhantomData<B>);
 
-impl<B> Default for Feeling<B> {
+impl<B> Default for RayKind<B> {
     fn default() -> Self {
         Self(PhantomData)
     }
 }
 
-impl<B: RayBehavior> Kind for Feeling<B> {
+impl<B: RayBehavior> BehaviorKind for RayKind<B> {
     type Behavior = B;
     type Gathered = (B::Hits, B::Misses);
     const CASTS_RAYS: bool = true;
@@ -129,20 +130,20 @@ impl<B: RayBehavior> Kind for Feeling<B> {
     }
 }
 
-pub(crate) struct Neighborly<B: NeighborBehavior> {
-    /// By slot. Empty if the behavior reads no component.
+pub(crate) struct NeighborKind<B: NeighborBehavior> {
+    /// The component of the boid in each slot. The list is empty if the behavior reads none.
     others: Vec<Option<<B::Other as NeighborData>::Value>>,
     /// The boids that have the component, unless all do.
     present: Option<Subset>,
 }
 
-impl<B: NeighborBehavior> Default for Neighborly<B> {
+impl<B: NeighborBehavior> Default for NeighborKind<B> {
     fn default() -> Self {
         Self { others: Vec::new(), present: None }
     }
 }
 
-impl<B: NeighborBehavior> Kind for Neighborly<B> {
+impl<B: NeighborBehavior> BehaviorKind for NeighborKind<B> {
     type Behavior = B;
     type Gathered = B::Accumulator;
 
@@ -157,7 +158,7 @@ impl<B: NeighborBehavior> Kind for Neighborly<B> {
         }
         self.others.resize(snapshot.boids.len(), None);
         let tasks = snapshot.boids.chunks(CHUNK).zip(self.others.chunks_mut(CHUNK));
-        snapshot.frame.threads.for_each(tasks, |(boids, others)| {
+        snapshot.context.threads.for_each(tasks, |(boids, others)| {
             for (boid, other) in boids.iter().zip(others) {
                 *other = B::Other::read(world, boid.entity()).cloned();
             }
@@ -178,7 +179,7 @@ impl<B: NeighborBehavior> Kind for Neighborly<B> {
     #[inline(always)]
     fn gather(&self, behavior: &B, boid: &BoidView, inputs: Inputs) -> (B::Accumulator, usize) {
         let Inputs { block, boids, answers, member, wraps, per_range_squared, .. } = inputs;
-        let Snapshot { profiles, frame, .. } = block.snapshot;
+        let Snapshot { profiles, context, .. } = block.snapshot;
         let neighbors = answers.of(member);
         let mut accumulator = behavior.init(boid);
         for (slot, neighbor, distance_squared) in neighbors.with(boids) {
@@ -186,7 +187,7 @@ impl<B: NeighborBehavior> Kind for Neighborly<B> {
                 continue;
             };
             let offset = boid.direct_offset(neighbor);
-            let offset = if wraps { frame.period.shortest(offset) } else { offset };
+            let offset = if wraps { context.period.shortest(offset) } else { offset };
             let pair = Pair {
                 boid,
                 neighbor,

@@ -1,89 +1,90 @@
-//! The registered behaviors, with their types erased.
+//! Runs behaviors over blocks of boids, whatever their types.
+//!
+//! A *pass* is one rule of one behavior. A boid can have several rules of a behavior, so the first
+//! pass is for the rule on the boid or its flock, and each later one for an attached rule.
 
-use std::any::{TypeId, type_name};
+mod behavior;
+mod block;
+mod kinds;
+mod ray_buffer;
+mod resolve;
+
+use std::any::TypeId;
 
 use bevy_ecs::prelude::*;
-use bevy_platform::collections::HashSet;
-use bevy_platform::hash::NoOpHash;
 use flockwork_spatial::Request;
 
-use super::block::{Block, Cohorts, Output};
-use super::job::BehaviorJob;
-use super::kinds::Kind;
-use crate::checkpoint::StateCodecs;
-use crate::steering::{Behavior, BoidState};
-use crate::tick::Snapshot;
-use crate::tick::sense::Batch;
+use self::behavior::BehaviorRunner;
+pub(crate) use self::block::{Block, Cohorts, Output};
+pub(crate) use self::kinds::{BehaviorKind, NeighborKind, RayKind, SimpleKind};
+pub(crate) use self::ray_buffer::RayBatch;
+pub use self::ray_buffer::RayBuffer;
+use crate::snapshot::{BoidState, Snapshot};
+use crate::steering::rule::KnownBehaviors;
 
 /// One behavior's part in the tick. Calls are per block, with a monomorphized loop inside.
-pub(crate) trait Job: Send + Sync {
+pub(crate) trait Runner: Send + Sync {
     fn name(&self) -> &'static str;
 
-    /// Such a job is bound in the Sense stage, and any other in the Steer stage.
+    /// The rules of a behavior that casts rays are resolved in the Sense stage, and all others in
+    /// the Steer stage.
     fn casts_rays(&self) -> bool;
 
-    /// Reads the rules. `first_ray_pass` is the number of passes that cast rays before this job's.
-    fn bind(&mut self, world: &World, snapshot: &Snapshot, first_ray_pass: usize);
+    /// Reads the rules. `first_ray_pass` is the number of passes that cast rays before this behavior's.
+    fn resolve_rules(&mut self, world: &World, snapshot: &Snapshot, first_ray_pass: usize);
 
-    /// The most instances of the behavior that any boid has.
-    fn instances(&self) -> usize;
+    /// The most rules of the behavior that any boid has.
+    fn pass_count(&self) -> usize;
 
     /// Adds the rays of each of `boids` to `batch`.
-    fn cast(
+    fn cast_rays(
         &self,
-        instance: usize,
+        pass: usize,
         world: &World,
         snapshot: &Snapshot,
         boids: &[BoidState],
-        batch: &mut Batch,
+        batch: &mut RayBatch,
     );
 
     /// Starts to fetch the rules of `boids` into the cache.
-    fn warm(&self, instance: usize, boids: &[BoidState]);
+    fn prefetch_rules(&self, pass: usize, boids: &[BoidState]);
 
     /// Says which neighbors each cohort needs.
-    fn ask<'a>(&'a self, instance: usize, cohorts: &Cohorts, request: &mut Request<'a>);
+    fn request_neighbors<'a>(&'a self, pass: usize, cohorts: &Cohorts, request: &mut Request<'a>);
 
-    /// Adds a result for each boid that has this instance. `request` is the number of its request.
-    fn steer(&self, instance: usize, block: &Block, request: usize, output: &mut Output);
+    /// Adds a result for each boid that has a rule in this pass. `request` is the number of its request.
+    fn steer(&self, pass: usize, block: &Block, request: usize, output: &mut Output);
 
     /// Makes this tick's states the current ones.
-    fn finish(&mut self, world: &mut World);
+    fn commit_states(&mut self, world: &mut World);
 }
 
 #[derive(Resource, Default)]
-pub(crate) struct Jobs {
-    /// In the order of their names, so that the order of registration cannot show in a sum.
-    pub jobs: Vec<Box<dyn Job>>,
-    registered: HashSet<TypeId, NoOpHash>,
-    warned: HashSet<TypeId, NoOpHash>,
+pub(crate) struct Runners {
+    /// They stand in the order of their names, so that the order of registration cannot show in a sum.
+    pub runners: Vec<Box<dyn Runner>>,
 }
 
-impl Jobs {
-    /// Warns, once, if `B` is not registered.
-    pub fn expect<B: Behavior>(&mut self) {
-        if !self.registered.contains(&TypeId::of::<B>()) && self.warned.insert(TypeId::of::<B>()) {
+impl Runners {
+    fn insert(&mut self, runner: Box<dyn Runner>) {
+        let place = self.runners.partition_point(|other| other.name() <= runner.name());
+        if self.runners[..place].last().is_some_and(|other| other.name() == runner.name()) {
             log::warn!(
-                "`Rule<{}>` does nothing until it is registered: see `AddBehavior`",
-                type_name::<B>()
+                "two behaviors are named `{}`, so they draw the same random numbers",
+                runner.name()
             );
         }
+        self.runners.insert(place, runner);
     }
 }
 
-pub(crate) fn register<K: Kind>(world: &mut World) {
-    let job = BehaviorJob::<K>::new(world);
-    let mut jobs = world.get_resource_or_init::<Jobs>();
-    if !jobs.registered.insert(TypeId::of::<K::Behavior>()) {
-        return;
+/// Gives a behavior its runner. Returns false if it has one already.
+pub(crate) fn register<K: BehaviorKind>(world: &mut World) -> bool {
+    let mut known = world.get_resource_or_init::<KnownBehaviors>();
+    if !known.registered.insert(TypeId::of::<K::Behavior>()) {
+        return false;
     }
-    let place = jobs.jobs.partition_point(|other| other.name() <= job.name());
-    if jobs.jobs[..place].last().is_some_and(|other| other.name() == job.name()) {
-        log::warn!(
-            "two behaviors are named `{}`, so they draw the same random numbers",
-            job.name()
-        );
-    }
-    jobs.jobs.insert(place, Box::new(job));
-    world.get_resource_or_init::<StateCodecs>().register::<K::Behavior>();
+    let runner = Box::new(BehaviorRunner::<K>::new(world));
+    world.get_resource_or_init::<Runners>().insert(runner);
+    true
 }

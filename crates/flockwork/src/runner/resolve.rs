@@ -5,61 +5,63 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bevy_ecs::prelude::*;
 use flockwork_spatial::{Groups, Query as Search};
 
-use super::kinds::Kind;
+use super::kinds::BehaviorKind;
 use crate::fault::Faults;
+use crate::snapshot::{Profile, Snapshot};
 use crate::steering::Behavior;
 use crate::steering::rule::RuleNumber;
-use crate::tick::{CHUNK, Profile, Snapshot};
+use crate::tasks::CHUNK;
 use crate::{BoidSettings, FaultKind, Perception, Rule, Rules, Sees, SettingError};
 
 /// A rule as it applies to the boids of one profile.
-pub(super) struct Binding<B> {
+pub(super) struct ResolvedRule<B> {
     pub behavior: B,
     pub weight: f32,
     pub priority: Option<u8>,
     pub range: f32,
-    /// Tells the rule from the boid's others for this behavior.
+    /// The key tells the rule from the boid's others for this behavior.
     pub key: u32,
     pub search: Option<Search>,
 }
 
-pub(super) struct Instance<B> {
-    /// By profile.
-    pub bindings: Vec<Option<Binding<B>>>,
+pub(super) struct Pass<B> {
+    /// The rule of each profile, if it has one in this pass.
+    pub rules_by_profile: Vec<Option<ResolvedRule<B>>>,
     pub keeps_state: bool,
 }
 
 /// A rule, the entity that holds it, and its key.
-type Held<'w, B> = (Entity, &'w Rule<B>, u32);
+type HeldRule<'w, B> = (Entity, &'w Rule<B>, u32);
 
-pub(super) struct Binder<'w, K: Kind> {
+pub(super) struct RuleResolver<'w, K: BehaviorKind> {
     world: &'w World,
     snapshot: &'w Snapshot,
     rules: Query<'w, 'w, &'static Rule<K::Behavior>>,
-    /// By group, the flock's own rule.
-    of_flocks: Vec<Option<Held<'w, K::Behavior>>>,
+    /// The rule on each flock, by group.
+    of_flocks: Vec<Option<HeldRule<'w, K::Behavior>>>,
     any_attached: bool,
 }
 
-impl<'w, B: Behavior, K: Kind<Behavior = B>> Binder<'w, K> {
+impl<'w, B: Behavior, K: BehaviorKind<Behavior = B>> RuleResolver<'w, K> {
     pub fn new(
         world: &'w World,
         snapshot: &'w Snapshot,
         rules: Query<'w, 'w, &'static Rule<B>>,
         any_attached: bool,
     ) -> Self {
-        let mut binder = Self { world, snapshot, rules, of_flocks: Vec::new(), any_attached };
+        let mut resolver = Self { world, snapshot, rules, of_flocks: Vec::new(), any_attached };
         let flocks = &snapshot.profiles[..=snapshot.groups.len()];
-        binder.of_flocks = flocks.iter().map(|profile| binder.held_by(profile.flock?)).collect();
-        binder
+        resolver.of_flocks =
+            flocks.iter().map(|profile| resolver.held_by(profile.flock?)).collect();
+        resolver
     }
 
     #[inline(always)]
-    fn held_by(&self, entity: Entity) -> Option<Held<'w, B>> {
+    fn held_by(&self, entity: Entity) -> Option<HeldRule<'w, B>> {
         Some((entity, self.rules.get_inner(entity).ok()?, 0))
     }
 
-    fn attached(&self, profile: &Profile) -> impl Iterator<Item = Held<'w, B>> {
+    fn attached(&self, profile: &Profile) -> impl Iterator<Item = HeldRule<'w, B>> {
         [profile.flock, profile.ruled_boid].into_iter().zip([0, 1 << 31]).flat_map(
             move |(owner, side)| {
                 let entities = owner
@@ -74,36 +76,41 @@ impl<'w, B: Behavior, K: Kind<Behavior = B>> Binder<'w, K> {
         )
     }
 
-    /// Returns whether any profile has a later instance.
-    pub fn bind_instance(&self, number: usize, instance: &mut Instance<B>) -> bool {
+    /// Returns whether any profile has a rule for a later pass.
+    pub fn resolve_pass(&self, number: usize, pass: &mut Pass<B>) -> bool {
         let (more, keeps_state) = (AtomicBool::new(false), AtomicBool::new(false));
         let profiles = &self.snapshot.profiles;
-        instance.bindings.resize_with(profiles.len(), || None);
-        let tasks = profiles.chunks(CHUNK).zip(instance.bindings.chunks_mut(CHUNK));
-        self.snapshot.frame.threads.for_each(tasks, |(profiles, bindings)| {
+        pass.rules_by_profile.resize_with(profiles.len(), || None);
+        let tasks = profiles.chunks(CHUNK).zip(pass.rules_by_profile.chunks_mut(CHUNK));
+        self.snapshot.context.threads.for_each(tasks, |(profiles, rules_by_profile)| {
             let (mut any_more, mut any_state) = (false, false);
-            for (profile, binding) in profiles.iter().zip(bindings) {
+            for (profile, resolved) in profiles.iter().zip(rules_by_profile) {
                 let held = match number.checked_sub(1) {
                     Some(attached) => self.attached(profile).nth(attached),
                     None => (profile.ruled_boid.and_then(|boid| self.held_by(boid)))
                         .or(self.of_flocks[profile.group as usize]),
                 };
-                *binding = held.and_then(|held| self.bind(held, profile));
-                any_state |= binding.as_ref().is_some_and(|binding| binding.behavior.keeps_state());
+                *resolved = held.and_then(|held| self.resolve(held, profile));
+                any_state |=
+                    resolved.as_ref().is_some_and(|resolved| resolved.behavior.keeps_state());
                 any_more |= self.any_attached && self.attached(profile).nth(number).is_some();
             }
             more.fetch_or(any_more, Ordering::Relaxed);
             keeps_state.fetch_or(any_state, Ordering::Relaxed);
         });
-        instance.keeps_state = keeps_state.into_inner();
+        pass.keeps_state = keeps_state.into_inner();
         more.into_inner()
     }
 
     #[inline(always)]
-    fn bind(&self, (holder, rule, key): Held<B>, profile: &Profile) -> Option<Binding<B>> {
+    fn resolve(
+        &self,
+        (holder, rule, key): HeldRule<B>,
+        profile: &Profile,
+    ) -> Option<ResolvedRule<B>> {
         let settings = (profile.is_steered && rule.enabled).then_some(&profile.settings)?;
         match self.prepare(rule, settings) {
-            Ok((behavior, query)) => Some(Binding {
+            Ok((behavior, query)) => Some(ResolvedRule {
                 behavior,
                 key,
                 weight: rule.weight,

@@ -32,3 +32,7 @@ pub mod optional {
         Ok(Option::<Angle>::deserialize(deserializer)?.map(|angle| angle.0))
     }
 }
+
+/// Stands for such an angle in a JSON Schema.
+#[cfg(feature = "schema")]
+pub(crate) struct Degrees;

@@ -24,7 +24,7 @@ pub struct Motion {
     pub max_acceleration: Option<f32>,
     /// In radians per second. Infinite by default, which is no limit.
     #[serde(with = "degrees")]
-    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
+    #[cfg_attr(feature = "schema", schemars(with = "degrees::Degrees"))]
     pub max_turn_rate: f32,
     /// The time constant, in seconds, with which the velocity approaches the desired one. 0 is at
     /// once. 0.1 R/c by default.

@@ -21,7 +21,7 @@ pub struct Perception {
     pub range: f32,
     /// The full angle of view around the heading, in radians. All around by default.
     #[serde(with = "degrees")]
-    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
+    #[cfg_attr(feature = "schema", schemars(with = "degrees::Degrees"))]
     pub fov: f32,
     /// Keeps only this many, the nearest, with ties going to the lower id. No cap by default.
     pub nearest: Option<u32>,

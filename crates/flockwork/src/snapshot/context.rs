@@ -5,7 +5,7 @@ use crate::{Bounds, Clock, Simd, Space, Threads, WorldSettings};
 
 /// The world's settings, fixed for the length of one tick.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Frame {
+pub(crate) struct TickContext {
     pub space: Space,
     pub axes: BVec3A,
     pub bounds: Bounds,
@@ -19,7 +19,7 @@ pub(crate) struct Frame {
     pub simd: Simd,
 }
 
-impl Frame {
+impl TickContext {
     /// `bounds` have been checked, and stand in for those of `settings`.
     pub fn new(settings: &WorldSettings, bounds: Bounds, clock: Clock, dt: f32) -> Self {
         let WorldSettings { space, seed, simd, .. } = *settings;
@@ -39,7 +39,7 @@ impl Frame {
         (position.cmpge(self.inside.0) & position.cmplt(self.inside.1)).all()
     }
 
-    /// [`Bounds::offset`].
+    /// The shortest offset between two points, as [`Bounds::offset`] gives it.
     #[inline(always)]
     pub fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
         let Bounds::Wrap { .. } = self.bounds else {
@@ -49,19 +49,19 @@ impl Frame {
         self.period.shortest(Vec3A::select(self.axes, direct, Vec3A::ZERO).into())
     }
 
-    /// [`Bounds::wrapped`].
+    /// The image of `position` inside a wrapped world, as [`Bounds::wrapped`] gives it.
     #[inline(always)]
     pub fn wrap(&self, position: Vec3A) -> Vec3A {
         #[cold]
-        fn wrap(frame: &Frame, position: Vec3A) -> Vec3A {
-            frame.bounds.wrapped(frame.space, position.into()).into()
+        fn wrap(context: &TickContext, position: Vec3A) -> Vec3A {
+            context.bounds.wrapped(context.space, position.into()).into()
         }
         if self.surely_contains(position) { position } else { wrap(self, position) }
     }
 }
 
 #[cfg(feature = "obstacles")]
-impl Frame {
+impl TickContext {
     /// The share of `step` after which it leaves the bounds, and on which axis, if it does.
     pub fn exit(&self, position: Vec3, step: Vec3) -> Option<(f32, usize)> {
         let (min, max) = (Vec3::from(self.inside.0), Vec3::from(self.inside.1));

@@ -1,5 +1,13 @@
-//! The packed data that the stages hand to each other.
+//! The packed data of one tick, which the stages hand to each other.
 
+mod context;
+mod kinematics;
+mod outcomes;
+mod profile;
+mod row;
+mod whole_world;
+
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use bevy_ecs::entity::EntityHashMap;
@@ -7,33 +15,49 @@ use bevy_ecs::prelude::*;
 use flockwork_spatial::Index;
 use glam::Vec3;
 
-use super::Frame;
-use crate::steering::BoidState;
-use crate::tick::index::WholeWorld;
-use crate::tick::integrate::Outcomes;
-use crate::{Blend, Body, BoidId, BoidSettings, Motion, Perception, Space};
+pub(crate) use self::context::TickContext;
+pub use self::kinematics::Kinematics;
+pub(crate) use self::outcomes::Outcomes;
+pub(crate) use self::profile::Profile;
+pub use self::row::BoidState;
+pub use self::whole_world::WholeWorld;
+use crate::{BoidId, BoidSettings};
+
+/// The number of blocks that a thread takes at a time.
+pub(crate) const BLOCKS_PER_TASK: usize = 16;
 
 #[derive(Resource, Default)]
 pub(crate) struct Snapshot {
-    pub frame: Frame,
-    /// The boids in the order of the ECS tables, with gaps for those set aside.
+    pub context: TickContext,
+    /// The boids in the order of the ECS tables, with gaps for those that are skipped.
     pub rows: Vec<BoidState>,
-    /// One for boids without a flock, one per flock, a twin of each of those if any boid is
-    /// unsteered, then one per boid with settings or rules of its own. A flock's place is also its
-    /// group in the index.
+    /// There is one profile for the boids without a flock and one per flock. If any boid is
+    /// unsteered, a copy of each of those without rules follows. Last comes one per boid with
+    /// settings or rules of its own.
     pub profiles: Vec<Profile>,
+    /// The place of each flock among the profiles, which is also its group in the index.
     pub groups: EntityHashMap<u32>,
-    /// What the boids here add up to.
+    /// The totals over these boids that size the cells of the index.
     pub totals: WholeWorld,
     pub index: Index,
     /// The boids by slot: in the order of the index.
     pub boids: Vec<BoidState>,
+    /// The desired velocities. They are all that passes from the blend to the motion, so a
+    /// constraint on velocities goes between the two by changing what is stored here.
     pub outcomes: Outcomes,
-    /// By group, the boid with the lowest id. Found when first asked for.
+    /// The boid with the lowest id in each group. They are found when first asked for.
     pub first_boids: OnceLock<Vec<Option<(BoidId, Entity)>>>,
 }
 
 impl Snapshot {
+    /// The blocks of each task.
+    pub fn block_tasks(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+        let count = self.index.block_count();
+        (0..count)
+            .step_by(BLOCKS_PER_TASK)
+            .map(move |first| first..count.min(first + BLOCKS_PER_TASK))
+    }
+
     pub fn first_boid_of(&self, flock: Entity) -> Option<Entity> {
         let group = *self.groups.get(&flock)? as usize;
         let firsts = self.first_boids.get_or_init(|| {
@@ -59,43 +83,5 @@ impl Snapshot {
     #[inline(always)]
     pub fn settings(&self, profile: usize) -> &BoidSettings {
         &self.profiles[profile].settings
-    }
-}
-
-/// What some boids have in common, or what one boid has to itself.
-#[derive(Clone, Debug)]
-pub(crate) struct Profile {
-    /// If not, its boids are set aside, and `settings` are a stand-in that nothing reads. An `Option`
-    /// would cost a cache miss per boid to unwrap.
-    pub is_valid: bool,
-    /// Whether its rules run.
-    pub is_steered: bool,
-    pub settings: BoidSettings,
-    pub blend: Blend,
-    pub group: u32,
-    pub flock: Option<Entity>,
-    /// The one boid with this profile, if it has rules of its own.
-    pub ruled_boid: Option<Entity>,
-}
-
-impl Profile {
-    pub fn invalid() -> Self {
-        let settings = BoidSettings::new(
-            &Perception::DEFAULT,
-            &Motion::DEFAULT,
-            &Body::DEFAULT,
-            Space::Xyz,
-            1.0,
-        );
-        let settings = settings.expect("the defaults are valid");
-        Self {
-            is_valid: false,
-            is_steered: false,
-            settings,
-            blend: Blend::Priority,
-            group: 0,
-            flock: None,
-            ruled_boid: None,
-        }
     }
 }

@@ -56,7 +56,7 @@ impl Outcomes {
         entry.profile.store(profile, Relaxed);
     }
 
-    /// `None` unless the entity was steered in this tick.
+    /// The entry of `entity`, if one was set in this tick.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<(Vec3, usize)> {
         let entry = self.entries.get(entity.index_u32() as usize)?;

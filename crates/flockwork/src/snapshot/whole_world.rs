@@ -17,13 +17,13 @@ pub struct WholeWorld {
 }
 
 impl WholeWorld {
-    /// Of `count` boids with this perception `range`, whose largest coordinate has the size
+    /// The description of `count` boids with this perception `range`, whose largest coordinate has the size
     /// `farthest`. Coordinates outside the space do not count, and others are wrapped first.
     pub fn of(count: u64, range: f32, farthest: f32) -> Self {
         Self { boids: count, range_bits: count.wrapping_mul(range.to_bits().into()), farthest }
     }
 
-    /// Of the boids of both.
+    /// The description of the boids of both.
     #[must_use]
     pub fn and(self, other: Self) -> Self {
         Self {
@@ -39,12 +39,13 @@ impl WholeWorld {
         2.0 * self.index_settings().cell_size() + 1e-6 * self.farthest
     }
 
-    /// For boids whose ranges, as bits, add up to `range_bits`. The index finds the farthest itself.
+    /// The description of boids whose ranges, as bits, add up to `range_bits`. The index finds the
+    /// farthest coordinate itself.
     pub(crate) fn from_totals(boids: u64, range_bits: u64) -> Self {
         Self { boids, range_bits, farthest: 0.0 }
     }
 
-    pub(super) fn index_settings(&self) -> IndexSettings {
+    pub(crate) fn index_settings(&self) -> IndexSettings {
         let typical_range = f32::from_bits((self.range_bits / self.boids.max(1)) as u32);
         let mut settings = IndexSettings::new(typical_range);
         settings.farthest = self.farthest;

@@ -5,9 +5,10 @@ use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::results::{Column, Vectors};
+use super::columns::{Column, Vectors};
+use super::{BoidView, VelocityResult};
 use crate::math::{Turn, at_least, at_most};
-use crate::steering::{BoidView, VelocityResult};
+use crate::snapshot::Profile;
 use crate::{BoidSettings, SettingError, Space, check};
 
 /// How a boid's results become one desired velocity. Put it on a flock, or on a boid to replace the
@@ -46,6 +47,12 @@ fn default_drive() -> f32 {
 }
 
 impl Blend {
+    /// The blend of the boids with this profile, unless it is the default one.
+    #[inline]
+    pub(crate) fn of<'w>(profile: &Profile, world: &'w World) -> Option<&'w Self> {
+        world.get(profile.blend_holder?)
+    }
+
     /// The [weighted](Self::Weighted) blend, with its `drive` in units per second.
     pub const fn weighted(drive: f32) -> Self {
         Self::Weighted { drive }
@@ -70,7 +77,7 @@ impl Blend {
     }
 
     #[inline(never)]
-    pub(super) fn combine(&self, boid: &BoidView, results: &[VelocityResult]) -> Vec3 {
+    pub(crate) fn combine(&self, boid: &BoidView, results: &[VelocityResult]) -> Vec3 {
         match *self {
             Self::Priority => Self::by_priority(results, boid.heading(), boid.settings()),
             Self::Weighted { drive } => weighted(results, drive, boid.settings()),
@@ -103,7 +110,7 @@ impl Blend {
 /// [`Blend::by_priority`] for `N` boids. Each loop over them is free of branches, so that it
 /// compiles to vector instructions.
 #[inline(always)]
-pub(super) fn by_priority<const N: usize>(
+pub(crate) fn by_priority<const N: usize>(
     columns: impl Iterator<Item = impl Borrow<Column<N>>> + Clone,
     headings: &Vectors<N>,
     cruise_speeds: &[f32; N],
@@ -200,7 +207,7 @@ impl<const N: usize> Sums<N> {
 
 /// Draws `desire` from `budget`, and returns the part of it that could be met.
 #[inline(always)]
-pub(super) fn draw(budget: &mut f32, desire: f32) -> f32 {
+pub(crate) fn draw(budget: &mut f32, desire: f32) -> f32 {
     let granted = at_most(desire, *budget);
     *budget -= granted;
     granted / at_least(desire, f32::MIN_POSITIVE)

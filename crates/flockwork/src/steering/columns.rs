@@ -3,7 +3,7 @@
 use flockwork_spatial::BLOCK;
 use glam::Vec3;
 
-use crate::steering::VelocityResult;
+use super::VelocityResult;
 
 /// One vector for each of `N` boids.
 #[derive(Clone, Copy)]
@@ -67,7 +67,7 @@ impl<const N: usize> Column<N> {
 
 /// A column for each rule that any boid of the block has.
 #[derive(Default)]
-pub(super) struct Results {
+pub(crate) struct Results {
     columns: Vec<Column<BLOCK>>,
     used: usize,
 }

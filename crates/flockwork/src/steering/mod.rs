@@ -40,6 +40,8 @@
 //! from the `libm` crate.
 
 mod accumulators;
+pub(crate) mod blend;
+pub(crate) mod columns;
 pub(crate) mod pair;
 mod pattern;
 mod ray;
@@ -57,7 +59,8 @@ pub use self::pair::Pair;
 pub use self::pattern::RayPattern;
 pub use self::ray::{Hit, Layers, Ray, RayBehavior, RayCast, Rays};
 pub use self::result::{VelocityResult, priority};
-pub use self::view::{BoidState, BoidView};
+pub use self::view::BoidView;
+pub use crate::snapshot::BoidState;
 use crate::{BoidSettings, Perception, SettingError};
 
 /// What every behavior has. It is cloned once per tick for each flock, and for each boid with
@@ -74,8 +77,8 @@ pub trait Behavior: Clone + Send + Sync + 'static {
     /// [`RuleState`](crate::RuleState).
     type State: Default + Clone + Serialize + DeserializeOwned + Send + Sync + 'static;
 
-    /// Whether these settings need the state. If not, the behavior is handed a fresh default each
-    /// tick and nothing is stored.
+    /// Whether these settings need the state. A behavior that needs none is handed a fresh default
+    /// each tick, and nothing is stored.
     fn keeps_state(&self) -> bool {
         size_of::<Self::State>() > 0
     }

@@ -2,7 +2,7 @@ use glam::{Vec3, Vec3A};
 
 use super::{BoidState, BoidView, NeighborData};
 use crate::math::TINY;
-use crate::tick::{Frame, Profile};
+use crate::snapshot::{Profile, TickContext};
 use crate::{BoidId, Random};
 
 /// A boid and one of its neighbors. What a behavior does not ask for is never computed.
@@ -60,7 +60,7 @@ impl<'a, O: NeighborData> Pair<'a, O> {
         if self.distance_squared > TINY * TINY {
             (Vec3A::from(self.offset) * self.distance().recip()).into()
         } else {
-            part(self.boid.id(), self.neighbor.id(), self.boid.frame)
+            direction_apart(self.boid.id(), self.neighbor.id(), self.boid.context)
         }
     }
 
@@ -79,9 +79,11 @@ impl<'a, O: NeighborData> Pair<'a, O> {
     }
 }
 
+/// The direction from one boid to another at the same point. It is drawn from the seed and the two
+/// ids, and is the opposite for the other boid.
 #[cold]
-pub(crate) fn part(from: BoidId, to: BoidId, frame: &Frame) -> Vec3 {
-    let key = [frame.seed, from.min(to).0, from.max(to).0];
-    let direction = Random::keyed(key).direction(frame.space);
+pub(crate) fn direction_apart(from: BoidId, to: BoidId, context: &TickContext) -> Vec3 {
+    let key = [context.seed, from.min(to).0, from.max(to).0];
+    let direction = Random::keyed(key).direction(context.space);
     if from < to { direction } else { -direction }
 }

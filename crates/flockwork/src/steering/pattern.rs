@@ -22,34 +22,34 @@ pub enum RayPattern {
     /// One ray ahead, and shorter ones to the left and right, of two fifths of its length.
     #[non_exhaustive]
     Whiskers {
-        /// How many on each side. In a scenario file, 1 by default.
+        /// The number of whiskers on each side. In a scenario file, 1 by default.
         #[serde(default = "one")]
         count: u8,
-        /// Of the outermost. In a scenario file, 35 degrees by default.
+        /// The angle of the outermost ray. In a scenario file, 35 degrees by default.
         #[serde(with = "degrees", default = "RayPattern::default_angle")]
-        #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
+        #[cfg_attr(feature = "schema", schemars(with = "degrees::Degrees"))]
         angle: f32,
     },
     /// Level rays, evenly from left to right.
     #[non_exhaustive]
     Fan {
-        /// How many in all. In a scenario file, 5 by default.
+        /// The number of rays. In a scenario file, 5 by default.
         #[serde(default = "five")]
         count: u8,
-        /// Of the outermost. In a scenario file, 35 degrees by default.
+        /// The angle of the outermost ray. In a scenario file, 35 degrees by default.
         #[serde(with = "degrees", default = "RayPattern::default_angle")]
-        #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
+        #[cfg_attr(feature = "schema", schemars(with = "degrees::Degrees"))]
         angle: f32,
     },
     /// One ray ahead, and a ring around it. In a plane, it is a fan.
     #[non_exhaustive]
     Cone {
-        /// How many in all. In a scenario file, 5 by default.
+        /// The number of rays. In a scenario file, 5 by default.
         #[serde(default = "five")]
         count: u8,
-        /// Of the ring. In a scenario file, 35 degrees by default.
+        /// The angle of the ring. In a scenario file, 35 degrees by default.
         #[serde(with = "degrees", default = "RayPattern::default_angle")]
-        #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Degrees"))]
+        #[cfg_attr(feature = "schema", schemars(with = "degrees::Degrees"))]
         angle: f32,
     },
 }

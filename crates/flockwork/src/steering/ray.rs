@@ -86,7 +86,7 @@ impl Default for Layers {
     }
 }
 
-/// As a file gives them.
+/// Layers in the form that a file gives them.
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
 struct LayerList(Vec<u8>);
@@ -159,7 +159,7 @@ impl Ray {
         self.origin
     }
 
-    /// A unit vector.
+    /// The unit vector that it points along.
     #[inline]
     pub fn direction(&self) -> Vec3 {
         self.direction
@@ -200,7 +200,7 @@ impl Hit {
         Self { entity: Some(entity), ..self }
     }
 
-    /// From the ray's origin.
+    /// How far the hit lies from the ray's origin.
     #[inline]
     pub fn distance(&self) -> f32 {
         self.distance

@@ -110,7 +110,7 @@ impl VelocityResult {
         self.direction_desire
     }
 
-    /// In units per second.
+    /// The speed that is wanted, in units per second.
     #[inline]
     pub fn speed(&self) -> f32 {
         self.speed
@@ -122,7 +122,7 @@ impl VelocityResult {
         self.speed_desire
     }
 
-    /// From 0 to 255.
+    /// The priority, from 0 to 255.
     #[inline]
     pub fn priority(&self) -> u8 {
         self.priority

@@ -1,11 +1,14 @@
 //! The components that apply behaviors to boids.
 
+use std::any::{TypeId, type_name};
+
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use bevy_platform::collections::HashSet;
+use bevy_platform::hash::NoOpHash;
 
 use super::{Behavior, NeighborBehavior};
-use crate::tick::steer::Jobs;
 use crate::{BoidSettings, Perception, Sees, SettingError, check};
 
 /// A behavior, with its weight, priority and switch.
@@ -118,9 +121,22 @@ impl<B: Behavior + Default> Default for Rule<B> {
     }
 }
 
+/// The types of the behaviors that have been registered, or that the log has warned about.
+#[derive(Resource, Default)]
+pub(crate) struct KnownBehaviors {
+    pub registered: HashSet<TypeId, NoOpHash>,
+    warned: HashSet<TypeId, NoOpHash>,
+}
+
 fn warn_if_unregistered<B: Behavior>(mut world: DeferredWorld, _: HookContext) {
-    if let Some(mut jobs) = world.get_resource_mut::<Jobs>() {
-        jobs.expect::<B>();
+    if let Some(mut known) = world.get_resource_mut::<KnownBehaviors>()
+        && !known.registered.contains(&TypeId::of::<B>())
+        && known.warned.insert(TypeId::of::<B>())
+    {
+        log::warn!(
+            "`Rule<{}>` does nothing until it is registered: see `AddBehavior`",
+            type_name::<B>()
+        );
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::Behavior;
-use crate::tick::lock;
+use crate::tasks::lock;
 
 /// Each state, with the key of the rule that it belongs to.
 type States<B> = SmallVec<[(u32, <B as Behavior>::State); 1]>;
@@ -38,7 +38,8 @@ impl<B: Behavior> RuleState<B> {
         self.states.iter().find(|state| state.0 == key).map(|(_, state)| state)
     }
 
-    /// Only the thread that steers this boid calls it, so the lock is never contended.
+    /// Stores the state for the next tick. Only the thread that steers this boid calls it,
+    /// so the lock is never contended.
     #[inline]
     pub(crate) fn stage(&self, key: u32, state: B::State) {
         lock(&self.next).push((key, state));

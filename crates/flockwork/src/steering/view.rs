@@ -1,102 +1,10 @@
 use std::ops::Deref;
 
 use bevy_ecs::prelude::*;
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
-use crate::tick::Frame;
-use crate::{BoidId, BoidSettings, Bounds, Kinematics, Random, Space};
-
-/// A boid as it was when the tick began. In a planar space, the third coordinates are zero.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-pub struct BoidState {
-    position_and_radius: Vec4,
-    heading_and_speed: Vec4,
-    velocity: Vec3,
-    pub(crate) profile: u32,
-    id: BoidId,
-    entity: Entity,
-}
-
-// One cache line holds all that a behavior reads from a neighbor.
-const _: () = assert!(size_of::<BoidState>() == 64);
-
-impl BoidState {
-    /// A boid that the index leaves out.
-    pub(crate) const ABSENT: Self = Self {
-        position_and_radius: Vec4::NAN,
-        heading_and_speed: Vec4::ZERO,
-        velocity: Vec3::ZERO,
-        profile: 0,
-        id: BoidId(0),
-        entity: Entity::PLACEHOLDER,
-    };
-
-    #[inline]
-    pub(crate) fn new(
-        entity: Entity,
-        id: BoidId,
-        state: Kinematics,
-        radius: f32,
-        profile: u32,
-    ) -> Self {
-        Self {
-            position_and_radius: state.position.extend(radius),
-            heading_and_speed: state.heading.extend(state.velocity.length()),
-            velocity: state.velocity(),
-            profile,
-            id,
-            entity,
-        }
-    }
-
-    /// In world units.
-    #[inline]
-    pub fn position(&self) -> Vec3 {
-        self.position_and_radius.truncate()
-    }
-
-    /// In units per second.
-    #[inline]
-    pub fn velocity(&self) -> Vec3 {
-        self.velocity
-    }
-
-    /// A unit vector.
-    #[inline]
-    pub fn heading(&self) -> Vec3 {
-        self.heading_and_speed.truncate()
-    }
-
-    /// The length of the velocity.
-    #[inline]
-    pub fn speed(&self) -> f32 {
-        self.heading_and_speed.w
-    }
-
-    /// The radius of the body.
-    #[inline]
-    pub fn radius(&self) -> f32 {
-        self.position_and_radius.w
-    }
-
-    /// The boid's lasting identity.
-    #[inline]
-    pub fn id(&self) -> BoidId {
-        self.id
-    }
-
-    /// The boid's entity.
-    #[inline]
-    pub fn entity(&self) -> Entity {
-        self.entity
-    }
-
-    #[inline]
-    pub(crate) fn direct_offset(&self, other: &Self) -> Vec3 {
-        (other.position_and_radius - self.position_and_radius).truncate()
-    }
-}
+use crate::snapshot::{BoidState, TickContext};
+use crate::{BoidSettings, Bounds, Random, Space};
 
 /// The boid that is being steered, with its settings and surroundings. It dereferences to the
 /// [`BoidState`].
@@ -104,7 +12,7 @@ impl BoidState {
 pub struct BoidView<'a> {
     pub(crate) state: &'a BoidState,
     pub(crate) settings: &'a BoidSettings,
-    pub(crate) frame: &'a Frame,
+    pub(crate) context: &'a TickContext,
     pub(crate) world: &'a World,
     pub(crate) range: f32,
     /// Tells one rule's random numbers from another's.
@@ -127,50 +35,50 @@ impl<'a> BoidView<'a> {
     /// The space that the boid moves in.
     #[inline]
     pub fn space(&self) -> Space {
-        self.frame.space
+        self.context.space
     }
 
     /// The edges of the world.
     #[inline]
     pub fn bounds(&self) -> Bounds {
-        self.frame.bounds
+        self.context.bounds
     }
 
     /// The number of ticks before this one.
     #[inline]
     pub fn tick(&self) -> u64 {
-        self.frame.clock.tick()
+        self.context.clock.tick()
     }
 
     /// The length of this tick, in seconds.
     #[inline]
     pub fn dt(&self) -> f32 {
-        self.frame.dt
+        self.context.dt
     }
 
     /// The simulated seconds before this tick.
     #[inline]
     pub fn time(&self) -> f64 {
-        self.frame.clock.time()
+        self.context.clock.time()
     }
 
     /// The world's seed, for randomness that boids share.
     #[inline]
     pub fn seed(&self) -> u64 {
-        self.frame.seed
+        self.context.seed
     }
 
     /// The shortest offset from the boid to `point`, within the space.
     #[inline]
     pub fn offset_to(&self, point: Vec3) -> Vec3 {
-        self.frame.offset(self.position(), point)
+        self.context.offset(self.position(), point)
     }
 
     /// Random numbers keyed on the seed, the boid, the tick and the rule. Each call starts the
     /// same sequence, so call it once and draw as often as needed.
     #[inline]
     pub fn random(&self) -> Random {
-        Random::keyed([self.frame.seed, self.stream, self.id().0, self.frame.clock.tick()])
+        Random::keyed([self.context.seed, self.stream, self.id().0, self.context.clock.tick()])
     }
 
     /// One of the boid's own components.

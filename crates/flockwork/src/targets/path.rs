@@ -91,7 +91,7 @@ impl Path {
         self.is_closed
     }
 
-    /// In world units.
+    /// The length of the path, in world units.
     pub fn length(&self) -> f32 {
         self.points[self.points.len() - 1].1
     }

@@ -3,9 +3,9 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::pose::pose_in_world;
+use crate::snapshot::Snapshot;
 use crate::steering::BoidView;
-use crate::tick::Snapshot;
-use crate::transform::pose_in_world;
 use crate::{Flock, Heading, Position, SettingError, Velocity, check};
 
 /// Where a [`Target`] is.

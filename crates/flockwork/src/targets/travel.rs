@@ -21,7 +21,7 @@ pub struct Keyframes {
 }
 
 impl Keyframes {
-    /// From simulated seconds and positions.
+    /// Makes keyframes from pairs of simulated seconds and positions.
     ///
     /// # Errors
     /// If there are none, one is not finite, or the times do not rise.

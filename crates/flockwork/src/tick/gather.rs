@@ -1,8 +1,5 @@
 //! Copies boids and their settings out of the ECS.
 
-mod frame;
-mod snapshot;
-
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
@@ -12,15 +9,12 @@ use bevy_platform::time::Instant;
 use bevy_time::Time;
 use flockwork_spatial::{make_room, split_lengths};
 
-pub(crate) use self::frame::Frame;
-pub(crate) use self::snapshot::{Profile, Snapshot};
-use super::index::WholeWorld;
-use super::{CHUNK, Clock, Stage, TickStats};
 use crate::fault::Faults;
 use crate::prelude::*;
-use crate::steering::BoidState;
+use crate::snapshot::{BoidState, Kinematics, Profile, Snapshot, TickContext, WholeWorld};
 use crate::steering::rule::HasRules;
-use crate::{BoidSettings, FaultKind, Kinematics};
+use crate::tasks::CHUNK;
+use crate::{BoidSettings, Clock, FaultKind, Stage, TickStats};
 
 type Settings<'a> =
     (Option<&'a Perception>, Option<&'a Motion>, Option<&'a Body>, Option<&'a Blend>);
@@ -42,16 +36,20 @@ pub(crate) fn gather(
     mut stats: ResMut<TickStats>,
 ) {
     let start = Instant::now();
-    let Snapshot { frame, rows, profiles, groups, totals, outcomes, first_boids, .. } =
+    let Snapshot { context, rows, profiles, groups, totals, outcomes, first_boids, .. } =
         &mut *snapshot;
-    *frame = Frame::new(&settings, checked_bounds(&settings, &faults), *clock, time.delta_secs());
+    *context =
+        TickContext::new(&settings, checked_bounds(&settings, &faults), *clock, time.delta_secs());
 
     first_boids.take();
     groups.clear();
-    let mut sources = vec![Source::DEFAULT];
+    let mut sources = vec![SettingsSource::DEFAULT];
     for (flock, own) in &flocks {
         groups.insert(flock, sources.len() as u32);
-        sources.push(Source { flock: Some(flock), ..Source::DEFAULT.replaced_by(own) });
+        sources.push(SettingsSource {
+            flock: Some(flock),
+            ..SettingsSource::DEFAULT.replaced_by(flock, own)
+        });
     }
 
     let mut tables = Vec::new();
@@ -69,21 +67,21 @@ pub(crate) fn gather(
         || chunks.iter().map(|(table, rows)| rows.len() * usize::from(table.is_individual()));
     make_room(rows, row_counts().sum());
     rows.resize(row_counts().sum(), BoidState::ABSENT);
-    let has_twins = tables.iter().any(|table| table.is_unsteered);
-    let shared_count = sources.len() * (1 + usize::from(has_twins));
+    let any_unsteered = tables.iter().any(|table| table.is_unsteered);
+    let shared_count = sources.len() * (1 + usize::from(any_unsteered));
     profiles.resize(shared_count + profile_counts().sum::<usize>(), Profile::invalid());
 
     let (shared, individual) = profiles.split_at_mut(shared_count);
     for ((profile, source), group) in shared.iter_mut().zip(&sources).zip(0..) {
-        *profile = source.resolve(group, frame, |error| faults.report(source.flock, error));
+        *profile = source.resolve(group, context, |error| faults.report(source.flock, error));
     }
-    let (steered, twins) = shared.split_at_mut(sources.len());
-    for (twin, profile) in twins.iter_mut().zip(steered) {
-        *twin = Profile { is_steered: false, ..profile.clone() };
+    let (steered, unsteered) = shared.split_at_mut(sources.len());
+    for (copy, profile) in unsteered.iter_mut().zip(steered) {
+        *copy = Profile { is_steered: false, ..profile.clone() };
     }
 
     let reader = Reader {
-        frame,
+        context,
         groups,
         sources: &sources,
         shared,
@@ -92,13 +90,13 @@ pub(crate) fn gather(
     };
     let first_profiles = profile_counts()
         .scan(shared_count, |next, count| Some(std::mem::replace(next, *next + count)));
-    let threads = frame.threads.for_size(rows.len());
+    let threads = context.threads.for_size(rows.len());
     let outputs =
         split_lengths(rows, row_counts()).zip(split_lengths(individual, profile_counts()));
     threads.for_each(
         chunks.iter().zip(outputs).zip(first_profiles),
         |(((table, range), (rows, profiles)), first)| {
-            frame.simd.run(
+            context.simd.run(
                 #[inline(always)]
                 || reader.read(table, range.clone(), rows, profiles, first),
             );
@@ -120,45 +118,60 @@ fn checked_bounds(settings: &WorldSettings, faults: &Faults) -> Bounds {
 
 /// The components that a profile is made from.
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct SettingsSource<'a> {
     flock: Option<Entity>,
     perception: &'a Perception,
     motion: &'a Motion,
     body: &'a Body,
     blend: &'a Blend,
+    blend_holder: Option<Entity>,
 }
 
-impl<'a> Source<'a> {
-    const DEFAULT: Source<'static> = Source {
+impl<'a> SettingsSource<'a> {
+    const DEFAULT: SettingsSource<'static> = SettingsSource {
         flock: None,
         perception: &Perception::DEFAULT,
         motion: &Motion::DEFAULT,
         body: &Body::DEFAULT,
         blend: &Blend::Priority,
+        blend_holder: None,
     };
 
-    fn replaced_by(self, (perception, motion, body, blend): Settings<'a>) -> Self {
+    /// These settings, with those that `holder` has of its own in their place.
+    fn replaced_by(self, holder: Entity, (perception, motion, body, blend): Settings<'a>) -> Self {
         Self {
             flock: self.flock,
             perception: perception.unwrap_or(self.perception),
             motion: motion.unwrap_or(self.motion),
             body: body.unwrap_or(self.body),
             blend: blend.unwrap_or(self.blend),
+            blend_holder: blend.map(|_| holder).or(self.blend_holder),
         }
     }
 
     #[inline(always)]
-    fn resolve(&self, group: u32, frame: &Frame, report: impl FnOnce(FaultKind)) -> Profile {
+    fn resolve(
+        &self,
+        group: u32,
+        context: &TickContext,
+        report: impl FnOnce(FaultKind),
+    ) -> Profile {
         let settings =
             self.blend.validate().map_err(|error| error.inside("blend")).and_then(|()| {
-                BoidSettings::new(self.perception, self.motion, self.body, frame.space, frame.dt)
+                BoidSettings::new(
+                    self.perception,
+                    self.motion,
+                    self.body,
+                    context.space,
+                    context.dt,
+                )
             });
         match settings {
             Ok(settings) => Profile {
                 is_valid: true,
                 is_steered: true,
                 settings,
-                blend: self.blend.clone(),
+                blend_holder: self.blend_holder.filter(|_| !matches!(self.blend, Blend::Priority)),
                 group,
                 flock: self.flock,
                 ruled_boid: None,
@@ -206,7 +219,7 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Integer sums, so that the order of the tasks cannot show.
+/// The sums are of integers, so that the order of the tasks cannot show.
 #[derive(Default)]
 struct Totals {
     boids: AtomicU64,
@@ -215,9 +228,9 @@ struct Totals {
 }
 
 struct Reader<'a> {
-    frame: &'a Frame,
+    context: &'a TickContext,
     groups: &'a EntityHashMap<u32>,
-    sources: &'a [Source<'a>],
+    sources: &'a [SettingsSource<'a>],
     shared: &'a [Profile],
     faults: &'a Faults,
     totals: Totals,
@@ -236,7 +249,7 @@ impl Reader<'_> {
     ) {
         let (mut count, mut range_bits, mut last_entity) = (0, 0, 0);
         let (mut flock, mut group) = (None, 0);
-        let twins = if table.is_unsteered { self.sources.len() as u32 } else { 0 };
+        let unsteered = if table.is_unsteered { self.sources.len() as u32 } else { 0 };
         let (entities, ids) = (&table.who.0[range.clone()], &table.who.1[range.clone()]);
         let (positions, velocities, headings) = (
             &table.state.0[range.clone()],
@@ -257,11 +270,11 @@ impl Reader<'_> {
                     *profile = self.individual(table, range.start + row, group);
                     (&*profile, (first + row) as u32)
                 }
-                None => (&self.shared[(twins + group) as usize], twins + group),
+                None => (&self.shared[(unsteered + group) as usize], unsteered + group),
             };
 
             let state =
-                Kinematics::read(positions[row], velocities[row], headings[row], &id, self.frame);
+                Kinematics::read(positions[row], velocities[row], headings[row], &id, self.context);
             rows[row] = match (profile.is_valid, state) {
                 (true, Some(state)) => {
                     let settings = &profile.settings;
@@ -285,8 +298,8 @@ impl Reader<'_> {
     #[inline(never)]
     fn individual(&self, table: &Table, row: usize, group: u32) -> Profile {
         let entity = table.who.0[row];
-        let source = self.sources[group as usize].replaced_by(table.own(row));
-        let profile = source.resolve(group, self.frame, |fault| {
+        let source = self.sources[group as usize].replaced_by(entity, table.own(row));
+        let profile = source.resolve(group, self.context, |fault| {
             // If the flock's settings are bad too, the flock has been named already.
             if self.shared[group as usize].is_valid {
                 self.faults.report(Some(entity), fault);

@@ -29,7 +29,7 @@ pub enum Facing {
 }
 
 impl Facing {
-    /// From the model's axes to those of an [`Orientation`](crate::Orientation).
+    /// The turn from the model's axes to those of an [`Orientation`](crate::Orientation).
     fn correction(self, space: Space) -> Option<Quat> {
         let forward = match self {
             Self::X => Vec3::X,

@@ -14,12 +14,11 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_transform::TransformSystems;
 use bevy_transform::components::Transform;
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 pub use self::facing::Facing;
-pub(crate) use self::parents::pose_in_world;
-pub(crate) use self::read::{link_newcomers, place_obstacles, read_driven, read_leading};
-pub(crate) use self::write::{Pacing, finish_tick, interpolates, write_transforms};
+pub(crate) use self::read::{place_obstacles, read_driven, read_leading, sync_newcomers};
+pub(crate) use self::write::{TickTiming, finish_tick, interpolates, write_transforms};
 use crate::{Boid, Keyframes, Orientation, Patrol, SteerOnly, Unsteered};
 
 /// The systems that write `Transform`s between ticks, in `RunFixedMainLoop` and in `PostUpdate`.
@@ -33,33 +32,21 @@ type Driven = Or<(
 type Leading =
     Or<(With<Unsteered>, With<SteerOnly>, (Without<Boid>, Without<Keyframes>, Without<Patrol>))>;
 
-/// What the two were when the plugin last looked, which tells who has changed them since.
+/// What the `Transform` and the `Position` were when the plugin last looked, which tells who has
+/// changed them since.
 #[derive(Component, Clone, Copy)]
 #[component(clone_behavior = Ignore)]
-pub(crate) struct Link {
+pub(crate) struct LastSync {
     translation: Vec3,
     position: Vec3,
     /// The move of the last tick.
     step: Vec3,
-    /// Before the last tick.
+    /// The orientation before the last tick.
     orientation: Orientation,
     /// For how many seconds a leading entity has waited for a frame to move it.
     idle: f32,
     /// Whether the last tick moved it.
     was_driven: bool,
-}
-
-/// The rotation and the scale that an obstacle has from its `Transform`.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Placement {
-    pub rotation: Quat,
-    pub scale: Vec3,
-}
-
-impl Default for Placement {
-    fn default() -> Self {
-        Self { rotation: Quat::IDENTITY, scale: Vec3::ONE }
-    }
 }
 
 /// Adds what runs once a frame. The plugin puts the rest into the tick, in `schedule`.
@@ -71,7 +58,7 @@ pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
         FixedPostUpdate.intern(),
         FixedLast.intern(),
     ];
-    app.insert_resource(Pacing::new(fixed.contains(&schedule)))
+    app.insert_resource(TickTiming::new(fixed.contains(&schedule)))
         // So that `Update` sees them where they will be drawn.
         .add_systems(
             RunFixedMainLoop,
@@ -85,7 +72,7 @@ pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
         .add_systems(
             PostUpdate,
             (
-                link_newcomers,
+                sync_newcomers,
                 write_transforms::<Without<ChildOf>>.run_if(any_component_removed::<ChildOf>),
                 write_transforms::<With<ChildOf>>.run_if(write::have_parents_moved),
             )

@@ -1,52 +1,13 @@
-//! The frames that `Transform`s are relative to.
-//!
-//! They are worked out from the `Transform`s themselves. A `GlobalTransform` is a frame late, and
-//! is not yet set on an entity that has just been spawned.
+//! The poses of the parents that `Transform`s are relative to.
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
 use bevy_transform::components::Transform;
-use glam::{Affine3A, Quat, Vec3};
+use glam::Vec3;
 
+use crate::pose::{Pose, Relative};
 use crate::{Position, Space};
-
-/// A guard against a hierarchy that loops.
-const DEEPEST: usize = 1024;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Pose {
-    pub to_world: Affine3A,
-    to_local: Affine3A,
-    pub rotation: Quat,
-    pub scale: Vec3,
-}
-
-impl Pose {
-    pub const IDENTITY: Self = Self {
-        to_world: Affine3A::IDENTITY,
-        to_local: Affine3A::IDENTITY,
-        rotation: Quat::IDENTITY,
-        scale: Vec3::ONE,
-    };
-
-    fn of<'a>(entity: Entity, get: impl Fn(Entity) -> Option<Relative<'a>>) -> Self {
-        let chain = std::iter::successors(get(entity), |(_, parent)| get((*parent)?.parent()));
-        let mut pose = Self::IDENTITY;
-        for (transform, _) in chain.take(DEEPEST) {
-            pose.to_world = transform.compute_affine() * pose.to_world;
-            (pose.rotation, pose.scale) =
-                (transform.rotation * pose.rotation, transform.scale * pose.scale);
-        }
-        Self { to_local: pose.to_world.inverse(), ..pose }
-    }
-}
-
-/// Of an entity that has a `Transform`.
-pub(crate) fn pose_in_world(world: &World, entity: Entity) -> Option<Pose> {
-    let get = |entity| Some((world.get::<Transform>(entity)?, world.get::<ChildOf>(entity)));
-    get(entity).map(|_| Pose::of(entity, get))
-}
 
 /// A parent's pose, or none for an entity at the root, which most are.
 #[derive(Clone, Copy)]
@@ -91,8 +52,6 @@ impl Parent<'_> {
     }
 }
 
-pub(super) type Relative<'a> = (&'a Transform, Option<&'a ChildOf>);
-
 /// What [`Parents::find`] reads.
 type Hierarchy<F> = (
     Query<'static, 'static, &'static ChildOf, (With<Position>, With<Transform>, F)>,
@@ -100,7 +59,7 @@ type Hierarchy<F> = (
 );
 
 /// For a `ParamSet`: the hierarchy above some entities, then their data.
-pub(super) type Linked<D, F> = (Hierarchy<F>, Query<'static, 'static, D, F>);
+pub(super) type WithParents<D, F> = (Hierarchy<F>, Query<'static, 'static, D, F>);
 
 #[derive(Default, PartialEq)]
 pub(crate) struct Parents(EntityHashMap<Pose>);

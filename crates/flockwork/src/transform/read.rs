@@ -8,9 +8,10 @@ use bevy_transform::components::Transform;
 use glam::{Quat, Vec3};
 
 use super::facing::Corrections;
-use super::parents::{Linked, Parents};
-use super::{Driven, Facing, Leading, Link, Placement};
-use crate::tick::{CHUNK, chunks};
+use super::parents::{Parents, WithParents};
+use super::{Driven, Facing, LastSync, Leading};
+use crate::pose::Placement;
+use crate::tasks::{CHUNK, chunks};
 use crate::{Boid, Heading, InFlock, Orientation, Position, Velocity, WorldSettings};
 
 type Newcomer<'a> = (
@@ -20,18 +21,19 @@ type Newcomer<'a> = (
     (Option<&'a Facing>, Option<&'a InFlock>),
 );
 
-type Unturned = (With<Boid>, With<Transform>, Without<Orientation>);
+type Unoriented = (With<Boid>, With<Transform>, Without<Orientation>);
 
-/// Of the two, the `Position` counts if it is not the default.
-pub(crate) fn link_newcomers(
-    mut queries: ParamSet<Linked<Newcomer<'static>, Without<Link>>>,
+/// Brings the `Position` and the `Transform` of a new entity into step. The `Position` wins unless
+/// it is the default.
+pub(crate) fn sync_newcomers(
+    mut queries: ParamSet<WithParents<Newcomer<'static>, Without<LastSync>>>,
     (settings, facings): (Res<WorldSettings>, Query<&'static Facing>),
-    unturned: Query<Entity, Unturned>,
+    unoriented: Query<Entity, Unoriented>,
     mut parents: Local<Parents>,
     mut commands: Commands,
 ) {
     parents.find(queries.p0());
-    let (space, mut links) = (settings.space, Vec::new());
+    let (space, mut syncs) = (settings.space, Vec::new());
     let mut corrections = Corrections::new(&facings, space);
     for ((entity, parent), (mut transform, mut position), motion, (facing, flock)) in
         &mut queries.p1()
@@ -51,7 +53,7 @@ pub(crate) fn link_newcomers(
             heading.0 =
                 space.flatten(rotation * correction.conjugate() * Vec3::NEG_Z).normalize_or_zero();
         }
-        let link = Link {
+        let last = LastSync {
             translation: transform.translation,
             position: position.0,
             step: Vec3::ZERO,
@@ -59,31 +61,31 @@ pub(crate) fn link_newcomers(
             idle: 0.0,
             was_driven: false,
         };
-        links.push((entity, link));
+        syncs.push((entity, last));
     }
-    if !(links.is_empty() && unturned.is_empty()) {
-        commands.try_insert_batch(links);
+    if !(syncs.is_empty() && unoriented.is_empty()) {
+        commands.try_insert_batch(syncs);
         commands.try_insert_batch(Vec::from_iter(
-            unturned.iter().map(|boid| (boid, Orientation::default())),
+            unoriented.iter().map(|boid| (boid, Orientation::default())),
         ));
     }
 }
 
-type Teleported<'a> = (&'a Transform, Option<&'a ChildOf>, &'a mut Position, &'a mut Link);
+type Teleported<'a> = (&'a Transform, Option<&'a ChildOf>, &'a mut Position, &'a mut LastSync);
 
 /// A `Transform` that the game has moved is a teleport.
 pub(crate) fn read_driven(
-    mut queries: ParamSet<Linked<Teleported<'static>, Driven>>,
+    mut queries: ParamSet<WithParents<Teleported<'static>, Driven>>,
     settings: Res<WorldSettings>,
     mut parents: Local<Parents>,
 ) {
     parents.find(queries.p0());
     let mut driven = queries.p1();
     let (space, count, mut tasks) = (settings.space, driven.count(), Vec::new());
-    for (transforms, children, positions, links) in
+    for (transforms, children, positions, syncs) in
         driven.contiguous_iter_mut().into_iter().flatten()
     {
-        let rows = transforms.chunks(CHUNK).zip(chunks(positions).zip(chunks(links)));
+        let rows = transforms.chunks(CHUNK).zip(chunks(positions).zip(chunks(syncs)));
         tasks.extend(
             rows.zip((0..).step_by(CHUNK))
                 .map(|(rows, first)| (rows, children.map(|all| &all[first..]))),
@@ -91,22 +93,22 @@ pub(crate) fn read_driven(
     }
     settings.threads.for_size(count).for_each(
         tasks.into_iter(),
-        |((transforms, (positions, links)), children)| {
-            for (row, ((transform, position), link)) in
-                transforms.iter().zip(positions).zip(links).enumerate()
+        |((transforms, (positions, syncs)), children)| {
+            for (row, ((transform, position), last)) in
+                transforms.iter().zip(positions).zip(syncs).enumerate()
             {
-                if transform.translation != link.translation {
+                if transform.translation != last.translation {
                     let parent = parents.of(children.map(|children| &children[row]));
-                    if parent.differ(link.translation, transform.translation, space) {
+                    if parent.differ(last.translation, transform.translation, space) {
                         position.0 = Vec3::select(
                             space.axes(),
                             parent.world_point(transform.translation),
                             position.0,
                         );
                     }
-                    link.translation = transform.translation;
+                    last.translation = transform.translation;
                 }
-                link.position = position.0;
+                last.position = position.0;
             }
         },
     );
@@ -115,11 +117,11 @@ pub(crate) fn read_driven(
 type Leader<'a> = (
     (&'a mut Transform, Option<&'a ChildOf>),
     (&'a mut Position, Option<&'a mut Velocity>),
-    &'a mut Link,
+    &'a mut LastSync,
 );
 
 pub(crate) fn read_leading(
-    mut queries: ParamSet<Linked<Leader<'static>, Leading>>,
+    mut queries: ParamSet<WithParents<Leader<'static>, Leading>>,
     (settings, time, frames): (Res<WorldSettings>, Res<Time>, Option<Res<Time<Virtual>>>),
     (mut parents, mut last_frame): (Local<Parents>, Local<Duration>),
 ) {
@@ -127,28 +129,28 @@ pub(crate) fn read_leading(
     let frame = frames.map_or(Duration::ZERO, |frames| frames.elapsed());
     let is_same_frame = std::mem::replace(&mut *last_frame, frame) == frame && !frame.is_zero();
     let WorldSettings { space, bounds, .. } = *settings;
-    for ((mut transform, parent), (mut position, velocity), mut link) in &mut queries.p1() {
+    for ((mut transform, parent), (mut position, velocity), mut last) in &mut queries.p1() {
         let parent = parents.of(parent);
         // What the tick has just let go of is drawn a little behind where it is.
-        let lags = std::mem::take(&mut link.was_driven)
-            && !parent.differ(link.translation, transform.translation, space);
-        if lags || position.0 != link.position {
+        let lags = std::mem::take(&mut last.was_driven)
+            && !parent.differ(last.translation, transform.translation, space);
+        if lags || position.0 != last.position {
             transform.translation = parent.place(transform.translation, position.0, space);
         } else {
             let now =
                 Vec3::select(space.axes(), parent.world_point(transform.translation), position.0);
             position.set_if_neq(Position(now));
-            let step = bounds.offset(space, link.position, now);
+            let step = bounds.offset(space, last.position, now);
             velocity.into_iter().for_each(|velocity| {
-                link.estimate(velocity, step, time.delta_secs(), is_same_frame)
+                last.estimate(velocity, step, time.delta_secs(), is_same_frame)
             });
         }
-        (link.translation, link.position, link.step) =
+        (last.translation, last.position, last.step) =
             (transform.translation, position.0, Vec3::ZERO);
     }
 }
 
-impl Link {
+impl LastSync {
     /// Sets the velocity from the `step` since the last tick, unless the game has just set it.
     fn estimate(&mut self, mut velocity: Mut<Velocity>, step: Vec3, dt: f32, is_same_frame: bool) {
         // What a game moves once a frame stands still for the frame's later ticks.
@@ -166,7 +168,7 @@ impl Link {
 type Placed<'a> = (&'a Transform, Option<&'a ChildOf>, &'a mut Placement);
 
 pub(crate) fn place_obstacles(
-    mut queries: ParamSet<Linked<Placed<'static>, With<Placement>>>,
+    mut queries: ParamSet<WithParents<Placed<'static>, With<Placement>>>,
     mut parents: Local<Parents>,
 ) {
     parents.find(queries.p0());

@@ -10,57 +10,59 @@ use bevy_transform::components::Transform;
 use glam::{BVec3A, Quat, Vec3, Vec3A, Vec4};
 
 use super::facing::Corrections;
-use super::parents::{Linked, Parent, Parents, Relative};
-use super::{Driven, Facing, Link};
-use crate::tick::{CHUNK, Frame, Snapshot, chunks};
+use super::parents::{Parent, Parents, WithParents};
+use super::{Driven, Facing, LastSync};
+use crate::pose::Relative;
+use crate::snapshot::{Snapshot, TickContext};
+use crate::tasks::{CHUNK, chunks};
 use crate::{InFlock, Orientation, Position, Space, WorldSettings};
 
 /// How ticks fall among frames.
 #[derive(Resource)]
-pub(crate) struct Pacing {
+pub(crate) struct TickTiming {
     /// Whether frames come between ticks of a fixed length.
     pub is_fixed: bool,
     /// The time at which the last tick ended.
     last_tick: Duration,
 }
 
-impl Pacing {
+impl TickTiming {
     pub fn new(is_fixed: bool) -> Self {
         Self { is_fixed, last_tick: Duration::ZERO }
     }
 }
 
-pub(crate) fn interpolates(pacing: Res<Pacing>, settings: Res<WorldSettings>) -> bool {
-    pacing.is_fixed && settings.interpolate
+pub(crate) fn interpolates(timing: Res<TickTiming>, settings: Res<WorldSettings>) -> bool {
+    timing.is_fixed && settings.interpolate
 }
 
-/// Notes the move that each has made, and its orientation before that follows.
+/// Notes the move that each entity has made, and its orientation before that follows.
 pub(crate) fn finish_tick(
-    mut driven: Query<(&Position, Option<&Orientation>, &mut Link), Driven>,
+    mut driven: Query<(&Position, Option<&Orientation>, &mut LastSync), Driven>,
     (snapshot, time): (Res<Snapshot>, Res<Time>),
-    mut pacing: ResMut<Pacing>,
+    mut timing: ResMut<TickTiming>,
 ) {
-    pacing.last_tick = time.elapsed();
-    let (frame, count, mut tasks) = (&snapshot.frame, driven.count(), Vec::new());
-    for (positions, orientations, links) in driven.contiguous_iter_mut().into_iter().flatten() {
-        let rows = positions.chunks(CHUNK).zip(chunks(links)).zip((0..).step_by(CHUNK));
+    timing.last_tick = time.elapsed();
+    let (context, count, mut tasks) = (&snapshot.context, driven.count(), Vec::new());
+    for (positions, orientations, syncs) in driven.contiguous_iter_mut().into_iter().flatten() {
+        let rows = positions.chunks(CHUNK).zip(chunks(syncs)).zip((0..).step_by(CHUNK));
         tasks.extend(rows.map(|(rows, first)| (rows, orientations.map(|all| &all[first..]))));
     }
-    frame.threads.for_size(count).for_each(
+    context.threads.for_size(count).for_each(
         tasks.into_iter(),
-        |((positions, links), orientations)| {
-            for (row, (position, link)) in positions.iter().zip(links).enumerate() {
-                let step = frame.offset(link.position, position.0);
-                (link.step, link.position) =
+        |((positions, syncs), orientations)| {
+            for (row, (position, last)) in positions.iter().zip(syncs).enumerate() {
+                let step = context.offset(last.position, position.0);
+                (last.step, last.position) =
                     (if step.is_finite() { step } else { Vec3::ZERO }, position.0);
-                link.orientation = orientations.map_or(link.orientation, |all| all[row]);
-                link.was_driven = true;
+                last.orientation = orientations.map_or(last.orientation, |all| all[row]);
+                last.was_driven = true;
             }
         },
     );
 }
 
-type Followed = (Driven, With<Link>);
+type Followed = (Driven, With<LastSync>);
 
 /// Whether the parents are other than they were a frame ago.
 pub(super) fn have_parents_moved(
@@ -74,14 +76,14 @@ pub(super) fn have_parents_moved(
 }
 
 type Shown<'a> = (
-    (&'a mut Transform, &'a mut Link, &'a Position),
+    (&'a mut Transform, &'a mut LastSync, &'a Position),
     (Option<&'a Orientation>, Option<&'a ChildOf>, Option<&'a Facing>, Option<&'a InFlock>),
 );
 
 /// Part of one table.
 struct Rows<'a> {
     transforms: &'a mut [Transform],
-    links: &'a mut [Link],
+    syncs: &'a mut [LastSync],
     /// Where the two above start in the columns below.
     first: usize,
     positions: &'a [Position],
@@ -91,29 +93,29 @@ struct Rows<'a> {
     flocks: Option<&'a [InFlock]>,
 }
 
-/// Puts each between where the last two ticks left it, as far along as the frame is.
+/// Puts each entity between where the last two ticks left it, as far along as the frame is.
 pub(crate) fn write_transforms<F: ArchetypeFilter + 'static>(
-    mut queries: ParamSet<Linked<Shown<'static>, (Driven, F)>>,
+    mut queries: ParamSet<WithParents<Shown<'static>, (Driven, F)>>,
     (settings, snapshot, facings): (Res<WorldSettings>, Res<Snapshot>, Query<&'static Facing>),
-    (pacing, fixed): (Res<Pacing>, Option<Res<Time<Fixed>>>),
+    (timing, fixed): (Res<TickTiming>, Option<Res<Time<Fixed>>>),
     mut parents: Local<Parents>,
 ) {
     // If fixed time has gone on without a tick, the game has switched the stages off.
     let ticking = fixed.filter(|fixed| {
-        pacing.is_fixed && settings.interpolate && fixed.elapsed() == pacing.last_tick
+        timing.is_fixed && settings.interpolate && fixed.elapsed() == timing.last_tick
     });
     let behind = ticking.map_or(0.0, |fixed| (1.0 - fixed.overstep_fraction()).max(0.0));
 
     parents.find(queries.p0());
     let (mut driven, mut tasks) = (queries.p1(), Vec::new());
     let count = driven.count();
-    for ((transforms, links, positions), (orientations, children, facings, flocks)) in
+    for ((transforms, syncs, positions), (orientations, children, facings, flocks)) in
         driven.contiguous_iter_mut().into_iter().flatten()
     {
-        let parts = chunks(transforms).zip(chunks(links)).zip((0..).step_by(CHUNK));
-        tasks.extend(parts.map(|((transforms, links), first)| Rows {
+        let parts = chunks(transforms).zip(chunks(syncs)).zip((0..).step_by(CHUNK));
+        tasks.extend(parts.map(|((transforms, syncs), first)| Rows {
             transforms,
-            links,
+            syncs,
             first,
             positions,
             orientations,
@@ -127,7 +129,7 @@ pub(crate) fn write_transforms<F: ArchetypeFilter + 'static>(
         let corrections = Corrections::new(&facings, settings.space);
         settings.simd.run(
             #[inline(always)]
-            || match (rows.children, (settings.space, &snapshot.frame)) {
+            || match (rows.children, (settings.space, &snapshot.context)) {
                 (None, world) => rows.write(behind, world, |_| Parent(None), corrections),
                 (Some(children), world) => {
                     let last = Cell::new((&children[0], parents.of(children.first())));
@@ -150,37 +152,37 @@ impl Rows<'_> {
     fn write<'p>(
         self,
         behind: f32,
-        (space, frame): (Space, &Frame),
+        (space, context): (Space, &TickContext),
         parent_of: impl Fn(usize) -> Parent<'p>,
         mut corrections: Corrections,
     ) {
         let (rows, axes) =
-            (self.first..self.first + self.links.len(), BVec3A::from_array(space.axes().into()));
-        let shown = self.transforms.iter_mut().zip(self.links).zip(&self.positions[rows.clone()]);
-        for (((transform, link), position), row) in shown.zip(rows) {
+            (self.first..self.first + self.syncs.len(), BVec3A::from_array(space.axes().into()));
+        let shown = self.transforms.iter_mut().zip(self.syncs).zip(&self.positions[rows.clone()]);
+        for (((transform, last), position), row) in shown.zip(rows) {
             let (parent, before) = (parent_of(row), Vec3A::from(transform.translation));
             // The game has moved it, and the next tick will take that in.
-            if before != link.translation.into()
-                && parent.differ(link.translation, transform.translation, space)
+            if before != last.translation.into()
+                && parent.differ(last.translation, transform.translation, space)
             {
                 continue;
             }
             // A teleport is shown at once.
             let position = Vec3A::from(position.0);
-            let behind = if position == link.position.into() { behind } else { 0.0 };
-            let place = frame.wrap(position - Vec3A::from(link.step) * behind);
+            let behind = if position == last.position.into() { behind } else { 0.0 };
+            let place = context.wrap(position - Vec3A::from(last.step) * behind);
             let translation = match parent.0 {
                 None => Vec3A::select(axes & place.is_finite_mask(), place, before).into(),
                 Some(_) => parent.place(before.into(), place.into(), space),
             };
-            (transform.translation, link.translation) = (translation, translation);
+            (transform.translation, last.translation) = (translation, translation);
 
             if let Some(now) = self.orientations.and_then(|all| all[row].get())
                 && let Some(correction) = corrections
                     .of(self.facings.map(|all| all[row]), self.flocks.map(|all| all[row]))
             {
                 let rotation =
-                    between(now, link.orientation.get().unwrap_or(now), behind) * correction;
+                    between(now, last.orientation.get().unwrap_or(now), behind) * correction;
                 transform.rotation =
                     parent.0.map_or(rotation, |pose| pose.rotation.conjugate() * rotation);
             }

@@ -1,22 +1,21 @@
 use glam::Vec3A;
 
-use super::Kinematics;
 use crate::Bounds;
-use crate::tick::Frame;
+use crate::snapshot::{Kinematics, TickContext};
 
 /// Brings a boid that has left the world back into it, however far it went.
 #[inline(always)]
-pub(super) fn confine(state: Kinematics, frame: &Frame) -> Kinematics {
-    match frame.bounds {
-        _ if frame.surely_contains(state.position) => state,
-        Bounds::Bounce { min, max } => bounce(state, min.into(), max.into(), frame),
-        _ => Kinematics { position: frame.wrap(state.position), ..state },
+pub(super) fn confine(state: Kinematics, context: &TickContext) -> Kinematics {
+    match context.bounds {
+        _ if context.surely_contains(state.position) => state,
+        Bounds::Bounce { min, max } => bounce(state, min.into(), max.into(), context),
+        _ => Kinematics { position: context.wrap(state.position), ..state },
     }
 }
 
 #[cold]
-fn bounce(state: Kinematics, min: Vec3A, max: Vec3A, frame: &Frame) -> Kinematics {
-    let outside = (state.position.cmplt(min) | state.position.cmpgt(max)) & frame.axes;
+fn bounce(state: Kinematics, min: Vec3A, max: Vec3A, context: &TickContext) -> Kinematics {
+    let outside = (state.position.cmplt(min) | state.position.cmpgt(max)) & context.axes;
     // Reflections repeat every two widths, and the second width is the mirror image.
     let size = max - min;
     let along = (state.position - min).rem_euclid(2.0 * size);

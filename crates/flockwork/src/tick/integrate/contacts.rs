@@ -11,13 +11,13 @@ use glam::Vec3;
 
 use crate::BoidId;
 use crate::math::TINY;
-use crate::steering::pair::part;
-use crate::tick::Frame;
+use crate::snapshot::TickContext;
+use crate::steering::pair::direction_apart;
 
 const PASSES: usize = 4;
 /// Bodies move during the passes, so pairs this much farther apart than touching are watched too.
 const MARGIN: f32 = 1.3;
-/// Only a pile has more. The limit keeps memory in proportion to the number of bodies.
+/// Only a body in a pile has more contacts than this. The limit keeps memory in proportion to the number of bodies.
 const MOST_CONTACTS: usize = 64;
 const BLOCKS_PER_TASK: usize = 16;
 
@@ -32,7 +32,7 @@ pub(super) struct Ball {
 #[derive(Default)]
 pub(crate) struct Contacts {
     index: Index,
-    /// By slot, before and after a pass.
+    /// The bodies in slot order, before and after a pass.
     balls: Vec<Ball>,
     next: Vec<Ball>,
     tasks: Vec<Task>,
@@ -53,15 +53,15 @@ impl Contacts {
     pub(super) fn resolve<R: FnMut(usize, Vec3) -> Vec3>(
         &mut self,
         balls: &mut [Ball],
-        frame: &Frame,
+        context: &TickContext,
         restraint: impl Fn() -> R + Sync,
     ) {
-        self.find_pairs(balls, frame);
+        self.find_pairs(balls, context);
         self.next.clone_from(&self.balls);
         for _ in 0..PASSES {
             let outputs =
                 split_lengths(&mut self.next, self.tasks.iter().map(|task| task.counts.len()));
-            frame.threads.for_size(balls.len()).for_each(
+            context.threads.for_size(balls.len()).for_each(
                 self.tasks.iter().zip(outputs),
                 |(task, next)| {
                     let (mut others, mut restrain) = (&task.others[..], restraint());
@@ -72,7 +72,7 @@ impl Contacts {
                         let shift = shift(
                             &self.balls[slot],
                             others.iter().map(|&other| &self.balls[other as usize]),
-                            frame,
+                            context,
                         );
                         next.position = self.balls[slot].position;
                         if shift != Vec3::ZERO {
@@ -89,19 +89,19 @@ impl Contacts {
         }
     }
 
-    fn find_pairs(&mut self, balls: &[Ball], frame: &Frame) {
+    fn find_pairs(&mut self, balls: &[Ball], context: &TickContext) {
         let largest = balls.iter().map(|ball| ball.radius).fold(0.0, f32::max);
         let query = Query::new(2.0 * largest * MARGIN);
         let mut settings = IndexSettings::new(2.0 * query.range());
         (settings.kind, settings.simd, settings.period) =
-            (IndexKind::Grid, frame.simd, frame.period);
-        let point = |ball: &Ball| Point::new(frame.wrap(ball.position.into()).into(), ball.id.0);
-        self.index.rebuild(balls, point, &mut self.balls, &settings, &frame.threads);
+            (IndexKind::Grid, context.simd, context.period);
+        let point = |ball: &Ball| Point::new(context.wrap(ball.position.into()).into(), ball.id.0);
+        self.index.rebuild(balls, point, &mut self.balls, &settings, &context.threads);
 
         let (index, balls) = (&self.index, &self.balls);
         self.tasks.resize_with(index.block_count().div_ceil(BLOCKS_PER_TASK), Task::default);
         let tasks = self.tasks.iter_mut().zip((0..).step_by(BLOCKS_PER_TASK));
-        frame.threads.for_size(balls.len()).for_each_with(
+        context.threads.for_size(balls.len()).for_each_with(
             &self.searches,
             tasks,
             |search, (task, first)| {
@@ -137,14 +137,17 @@ impl Contacts {
 
 /// How far `ball` should move. Of each overlap, the smaller body takes the larger share.
 #[inline]
-fn shift<'a>(ball: &Ball, others: impl Iterator<Item = &'a Ball>, frame: &Frame) -> Vec3 {
+fn shift<'a>(ball: &Ball, others: impl Iterator<Item = &'a Ball>, context: &TickContext) -> Vec3 {
     let (mut shift, mut shares) = (Vec3::ZERO, 0.0);
     for other in others.filter(|_| !ball.is_fixed) {
-        let offset = frame.offset(ball.position, other.position);
+        let offset = context.offset(ball.position, other.position);
         let (distance, width) = (offset.length(), ball.radius + other.radius);
         if distance < width {
-            let toward =
-                if distance > TINY { offset / distance } else { part(ball.id, other.id, frame) };
+            let toward = if distance > TINY {
+                offset / distance
+            } else {
+                direction_apart(ball.id, other.id, context)
+            };
             let own = if other.is_fixed { 0.0 } else { ball.radius * ball.radius };
             let share = other.radius * other.radius / (own + other.radius * other.radius);
             shift -= toward * ((width - distance) * share);

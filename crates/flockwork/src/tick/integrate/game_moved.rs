@@ -3,21 +3,20 @@
 use bevy_ecs::prelude::*;
 use glam::Vec3;
 
-use super::Kinematics;
 use super::contacts::Ball;
 use crate::prelude::*;
-use crate::tick::Snapshot;
+use crate::snapshot::{Kinematics, Snapshot};
 
-type Advised<'a> = (
+type GameMovedData<'a> = (
     (Entity, &'a BoidId, &'a Position, &'a Velocity),
     (&'a mut Heading, &'a mut DesiredVelocity),
     (Has<Unsteered>, Has<Stunned>),
 );
-pub(super) type Unmoved<'w, 's> =
-    Query<'w, 's, Advised<'static>, (With<Boid>, Or<(With<Unsteered>, With<SteerOnly>)>)>;
+pub(super) type GameMoved<'w, 's> =
+    Query<'w, 's, GameMovedData<'static>, (With<Boid>, Or<(With<Unsteered>, With<SteerOnly>)>)>;
 
-/// Writes what each should do, and returns the bodies of the solid ones.
-pub(super) fn advise(boids: &mut Unmoved, snapshot: &Snapshot) -> Vec<Ball> {
+/// Writes the desired velocity and the heading of each boid, and returns the bodies of the solid ones.
+pub(super) fn write_desires(boids: &mut GameMoved, snapshot: &Snapshot) -> Vec<Ball> {
     let mut bodies = Vec::new();
     for (
         (entity, id, position, velocity),
@@ -27,7 +26,7 @@ pub(super) fn advise(boids: &mut Unmoved, snapshot: &Snapshot) -> Vec<Ball> {
     {
         if let Some((wish, settings)) = snapshot.steered(entity)
             && let Some(state) =
-                Kinematics::read(*position, *velocity, *heading, id, &snapshot.frame)
+                Kinematics::read(*position, *velocity, *heading, id, &snapshot.context)
         {
             // A body that a physics engine holds at rest still trembles.
             let is_moving = state.velocity.length() > 1e-2 * settings.typical_speed();

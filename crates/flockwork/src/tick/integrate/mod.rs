@@ -1,10 +1,9 @@
-//! From a boid's results to its new place.
+//! Takes each boid from its desired velocity to its new place.
 
-mod advise;
 mod bounds;
 mod contacts;
+mod game_moved;
 mod motion;
-mod outcomes;
 mod solids;
 mod walls;
 
@@ -14,16 +13,15 @@ use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use glam::Vec3A;
 
-use self::advise::{Unmoved, advise};
 use self::contacts::Contacts;
-pub use self::motion::Kinematics;
-pub(crate) use self::outcomes::Outcomes;
+use self::game_moved::{GameMoved, write_desires};
 use self::solids::Solid;
-use self::walls::{Mover, Walls};
-use super::{CHUNK, Frame, Snapshot, Stage, TickStats, chunks, lock};
+use self::walls::{MoveStart, Walls};
+use crate::snapshot::{Kinematics, Snapshot, TickContext};
+use crate::tasks::{CHUNK, chunks, lock};
 use crate::{
-    Boid, BoidId, DesiredVelocity, Heading, Orientation, Position, SteerOnly, Stunned, Unsteered,
-    Velocity,
+    Boid, BoidId, DesiredVelocity, Heading, Orientation, Position, Stage, SteerOnly, Stunned,
+    TickStats, Unsteered, Velocity,
 };
 
 type Moved<'a> = (&'a mut Position, &'a mut Velocity, &'a mut Heading, &'a mut DesiredVelocity);
@@ -40,10 +38,10 @@ struct Rows<'a> {
     stuns: Option<&'a [Stunned]>,
 }
 
-/// Starts from the components, not the snapshot, so a teleport or push between stages is kept.
+/// The move starts from the components, not from the snapshot, so a teleport or push between stages is kept.
 pub(crate) fn integrate(
     mut boids: Query<(Entity, &BoidId, Moved<'static>, Option<&Stunned>), Movable>,
-    mut unmoved: Unmoved,
+    mut game_moved: GameMoved,
     snapshot: Res<Snapshot>,
     mut stats: ResMut<TickStats>,
     walls: Walls,
@@ -71,17 +69,17 @@ pub(crate) fn integrate(
             },
         ));
     }
-    let frame = &snapshot.frame;
+    let context = &snapshot.context;
     let solids = Mutex::new(Vec::new());
-    frame.threads.for_size(snapshot.boids.len()).for_each(tasks.into_iter(), |rows| {
-        let mut unfinished = frame.simd.run(
+    context.threads.for_size(snapshot.boids.len()).for_each(tasks.into_iter(), |rows| {
+        let mut unfinished = context.simd.run(
             #[inline(always)]
             || advance(rows, &snapshot, &walls),
         );
         lock(&solids).append(&mut unfinished);
     });
-    let fixed = advise(&mut unmoved, &snapshot);
-    solids::finish(&mut lock(&solids), fixed, &mut contacts, &walls, frame);
+    let fixed = write_desires(&mut game_moved, &snapshot);
+    solids::finish(&mut lock(&solids), fixed, &mut contacts, &walls, context);
     stats.durations[Stage::Integrate as usize] = start.elapsed();
 }
 
@@ -90,8 +88,8 @@ struct Components<'a>(&'a mut Position, &'a mut Velocity, &'a mut Heading);
 
 impl Components<'_> {
     #[inline(always)]
-    fn write(&mut self, state: Kinematics, frame: &Frame) {
-        self.0.0 = Vec3A::select(frame.axes, state.position, self.0.0.into()).into();
+    fn write(&mut self, state: Kinematics, context: &TickContext) {
+        self.0.0 = Vec3A::select(context.axes, state.position, self.0.0.into()).into();
         (self.1.0, self.2.0) = (state.velocity(), state.heading());
     }
 }
@@ -99,34 +97,34 @@ impl Components<'_> {
 /// Moves the boids, and returns the solid ones, whose move is not final yet.
 #[inline(always)]
 fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls) -> Vec<Solid<'a>> {
-    let (frame, mut solids) = (&snapshot.frame, Vec::new());
-    let mut guard = walls.guard(frame);
+    let (context, mut solids) = (&snapshot.context, Vec::new());
+    let mut collider = walls.collider(context);
     let states = rows.positions.iter_mut().zip(rows.velocities).zip(rows.headings);
     let wishes = rows.entities.iter().zip(rows.ids).zip(rows.desires);
     for (row, (((position, velocity), heading), ((&entity, id), desired))) in
         states.zip(wishes).enumerate()
     {
         if let Some((wish, settings)) = snapshot.steered(entity)
-            && let Some(start) = Kinematics::read(*position, *velocity, *heading, id, frame)
+            && let Some(start) = Kinematics::read(*position, *velocity, *heading, id, context)
         {
             let moved;
             (desired.0, moved) = match rows.stuns {
                 None => (wish, start.advance(wish, settings)),
-                Some(stuns) => (glam::Vec3::ZERO, start.slide(stuns[row].drag, frame.dt)),
+                Some(stuns) => (glam::Vec3::ZERO, start.slide(stuns[row].drag, context.dt)),
             };
             let mut components = Components(position, velocity, heading);
-            let mover = Mover { entity, start: start.position(), radius: settings.radius() };
+            let from = MoveStart { entity, start: start.position(), radius: settings.radius() };
             if settings.is_solid() {
                 solids.push(Solid {
                     id: *id,
-                    mover,
+                    from,
                     heading: start.heading,
                     moved,
                     settings,
                     components,
                 });
             } else {
-                components.write(guard.allow(mover, moved), frame);
+                components.write(collider.limit_move(from, moved), context);
             }
         }
     }
@@ -146,12 +144,12 @@ pub(crate) fn orient(
         let states = headings.chunks(CHUNK).zip(velocities.chunks(CHUNK));
         tasks.extend(entities.chunks(CHUNK).zip(states).zip(chunks(orientations)));
     }
-    let threads = snapshot.frame.threads.for_size(snapshot.boids.len());
+    let threads = snapshot.context.threads.for_size(snapshot.boids.len());
     threads.for_each(tasks.into_iter(), |((entities, (headings, velocities)), orientations)| {
-        snapshot.frame.simd.run(
+        snapshot.context.simd.run(
             #[inline(always)]
             || {
-                let Frame { space, dt, .. } = snapshot.frame;
+                let TickContext { space, dt, .. } = snapshot.context;
                 Orientation::follow(
                     orientations,
                     space,

@@ -1,69 +1,14 @@
+//! How a boid moves toward its desired velocity, within its limits.
+
 use std::f32::consts::PI;
 
 use glam::{Vec3, Vec3A};
 
 use crate::math::{TINY, Turn, at_least, at_most};
-use crate::tick::Frame;
-use crate::{BoidId, BoidSettings, Heading, Position, Random, SpeedLimit, Velocity};
-
-/// A boid's state of motion, apart from the ECS.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Kinematics {
-    pub(crate) position: Vec3A,
-    pub(crate) velocity: Vec3A,
-    pub(crate) heading: Vec3A,
-}
+use crate::snapshot::Kinematics;
+use crate::{BoidSettings, SpeedLimit};
 
 impl Kinematics {
-    /// `heading` must be a unit vector.
-    #[inline]
-    pub fn new(position: Vec3, velocity: Vec3, heading: Vec3) -> Self {
-        Self { position: position.into(), velocity: velocity.into(), heading: heading.into() }
-    }
-
-    /// In world units.
-    #[inline]
-    pub fn position(&self) -> Vec3 {
-        self.position.into()
-    }
-
-    /// In units per second.
-    #[inline]
-    pub fn velocity(&self) -> Vec3 {
-        self.velocity.into()
-    }
-
-    /// A unit vector.
-    #[inline]
-    pub fn heading(&self) -> Vec3 {
-        self.heading.into()
-    }
-
-    /// The components as the tick uses them: inside the space and its seam, with a unit heading.
-    /// `None` if they are not finite.
-    #[inline(always)]
-    pub(crate) fn read(
-        position: Position,
-        velocity: Velocity,
-        heading: Heading,
-        id: &BoidId,
-        frame: &Frame,
-    ) -> Option<Self> {
-        let flat = |vector: Vec3| Vec3A::select(frame.axes, vector.into(), Vec3A::ZERO);
-        let (position, velocity, mut heading) =
-            (flat(position.0), flat(velocity.0), flat(heading.0));
-        // Below this, the square of a speed is finite too.
-        const FASTEST: Vec3A = Vec3A::splat(1e19);
-        if !(position.abs().cmplt(Vec3A::INFINITY) & velocity.abs().cmplt(FASTEST)).all() {
-            return None;
-        }
-        let is_unit = (heading.length_squared() - 1.0).abs() < 1e-5;
-        if !is_unit {
-            heading = repair_heading(heading, velocity, *id, frame)?;
-        }
-        Some(Self { position: frame.wrap(position), velocity, heading })
-    }
-
     /// The motion model: where one tick of pursuing the `desired` velocity leads, in open space.
     ///
     /// The velocity approaches the desired one with the response time, within the limits on
@@ -132,14 +77,6 @@ impl Kinematics {
         );
         if turn.angle() > most { turn.by(most).normalize().into() } else { direction }
     }
-}
-
-#[cold]
-fn repair_heading(heading: Vec3A, velocity: Vec3A, id: BoidId, frame: &Frame) -> Option<Vec3A> {
-    let drawn = || Random::keyed([frame.seed, id.0]).direction(frame.space).into();
-    heading
-        .is_finite()
-        .then(|| heading.try_normalize().or(velocity.try_normalize()).unwrap_or_else(drawn))
 }
 
 #[cfg(test)]

@@ -2,17 +2,18 @@
 
 use glam::{Vec3, Vec3A};
 
+use super::Components;
 use super::contacts::{Ball, Contacts};
-use super::walls::{Guard, Mover, Walls};
-use super::{Components, Kinematics};
+use super::walls::{MoveStart, WallCollider, Walls};
 use crate::math::Turn;
-use crate::tick::{CHUNK, Frame};
+use crate::snapshot::{Kinematics, TickContext};
+use crate::tasks::CHUNK;
 use crate::{BoidId, BoidSettings, Bounds};
 
 /// A solid boid before and after its own move, which other bodies have yet to correct.
 pub(super) struct Solid<'a> {
     pub id: BoidId,
-    pub mover: Mover,
+    pub from: MoveStart,
     pub heading: Vec3A,
     pub moved: Kinematics,
     pub settings: &'a BoidSettings,
@@ -25,7 +26,7 @@ pub(super) fn finish(
     fixed: Vec<Ball>,
     contacts: &mut Contacts,
     walls: &Walls,
-    frame: &Frame,
+    context: &TickContext,
 ) {
     if solids.is_empty() {
         return;
@@ -33,19 +34,19 @@ pub(super) fn finish(
     let ball = |solid: &Solid| Ball {
         id: solid.id,
         position: Vec3::ZERO,
-        radius: solid.mover.radius,
+        radius: solid.from.radius,
         is_fixed: false,
     };
     let mut balls: Vec<Ball> = solids.iter().map(ball).chain(fixed).collect();
-    frame.threads.for_each(
+    context.threads.for_each(
         solids.chunks_mut(CHUNK).zip(balls.chunks_mut(CHUNK)),
         |(solids, balls)| {
-            let mut guard = walls.guard(frame);
+            let mut collider = walls.collider(context);
             for (solid, ball) in solids.iter_mut().zip(balls) {
-                guard.free(&mut solid.mover, &mut solid.moved);
-                let allowed = guard.allow(solid.mover, solid.moved);
+                collider.eject(&mut solid.from, &mut solid.moved);
+                let allowed = collider.limit_move(solid.from, solid.moved);
                 solid.moved = Kinematics {
-                    position: solid.unwrapped(allowed.position(), frame).into(),
+                    position: solid.unwrapped(allowed.position(), context).into(),
                     ..allowed
                 };
                 ball.position = solid.moved.position();
@@ -55,37 +56,45 @@ pub(super) fn finish(
 
     // Every position is swept from where the boid started, so no push can take it through a wall.
     let all = &*solids;
-    contacts.resolve(&mut balls, frame, || {
-        let mut guard = walls.guard(frame);
-        move |number, position| all[number].restrained(position, &mut guard, frame)
+    contacts.resolve(&mut balls, context, || {
+        let mut collider = walls.collider(context);
+        move |number, position| all[number].within_walls(position, &mut collider, context)
     });
-    frame.threads.for_each(solids.chunks_mut(CHUNK).zip(balls.chunks(CHUNK)), |(solids, balls)| {
-        for (solid, ball) in solids.iter_mut().zip(balls) {
-            let state = solid.ending_at(ball.position.into());
-            solid
-                .components
-                .write(Kinematics { position: frame.wrap(state.position), ..state }, frame);
-        }
-    });
+    context.threads.for_each(
+        solids.chunks_mut(CHUNK).zip(balls.chunks(CHUNK)),
+        |(solids, balls)| {
+            for (solid, ball) in solids.iter_mut().zip(balls) {
+                let state = solid.ending_at(ball.position.into());
+                solid
+                    .components
+                    .write(Kinematics { position: context.wrap(state.position), ..state }, context);
+            }
+        },
+    );
 }
 
 impl Solid<'_> {
     /// The image of `position` that is nearest to the boid's start.
-    fn unwrapped(&self, position: Vec3, frame: &Frame) -> Vec3 {
-        let direct = position - self.mover.start;
-        position + (frame.period.shortest(direct) - direct)
+    fn unwrapped(&self, position: Vec3, context: &TickContext) -> Vec3 {
+        let direct = position - self.from.start;
+        position + (context.period.shortest(direct) - direct)
     }
 
-    fn restrained(&self, mut position: Vec3, guard: &mut Guard, frame: &Frame) -> Vec3 {
+    fn within_walls(
+        &self,
+        mut position: Vec3,
+        collider: &mut WallCollider,
+        context: &TickContext,
+    ) -> Vec3 {
         // A body that is pushed against the edge stays there. Reflected, it would land in the crowd.
-        if let Bounds::Bounce { min, max } = frame.bounds {
-            position = Vec3::select(frame.space.axes(), position.max(min).min(max), position);
+        if let Bounds::Bounce { min, max } = context.bounds {
+            position = Vec3::select(context.space.axes(), position.max(min).min(max), position);
         }
         self.unwrapped(
-            guard
-                .allow(self.mover, Kinematics { position: position.into(), ..self.moved })
+            collider
+                .limit_move(self.from, Kinematics { position: position.into(), ..self.moved })
                 .position(),
-            frame,
+            context,
         )
     }
 
@@ -102,14 +111,14 @@ impl Solid<'_> {
         Kinematics {
             position,
             velocity,
-            heading: steadied(heading, moved.heading, velocity.length(), settings),
+            heading: limit_turn(heading, moved.heading, velocity.length(), settings),
         }
     }
 }
 
 /// A body turns only as it gets somewhere: one radian per radius that it moves, and freely from a
 /// third of its typical speed. Otherwise every nudge in a crowd would spin it.
-fn steadied(before: Vec3A, after: Vec3A, speed: f32, settings: &BoidSettings) -> Vec3A {
+fn limit_turn(before: Vec3A, after: Vec3A, speed: f32, settings: &BoidSettings) -> Vec3A {
     let turn = Turn::new(before.into(), after.into(), settings.space());
     let most = speed * settings.dt() / settings.radius();
     if turn.angle() <= most || 3.0 * speed >= settings.typical_speed() {

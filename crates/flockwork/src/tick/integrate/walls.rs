@@ -3,11 +3,10 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 
-use super::Kinematics;
 use super::bounds::confine;
-use crate::tick::Frame;
 #[cfg(feature = "obstacles")]
-use crate::{obstacles::Geometry, obstacles::Sweeper, tick::sense::Clearances};
+use crate::obstacles::{Clearances, Geometry, Sweeper};
+use crate::snapshot::{Kinematics, TickContext};
 
 #[derive(SystemParam)]
 pub(crate) struct Walls<'w> {
@@ -18,21 +17,21 @@ pub(crate) struct Walls<'w> {
 }
 
 /// Checks moves against the walls, one after another.
-pub(super) struct Guard<'a> {
+pub(super) struct WallCollider<'a> {
     #[cfg(feature = "obstacles")]
     level: Option<(Sweeper<'a>, &'a Clearances)>,
-    frame: &'a Frame,
+    context: &'a TickContext,
 }
 
 impl Walls<'_> {
-    pub(super) fn guard<'a>(&'a self, frame: &'a Frame) -> Guard<'a> {
+    pub(super) fn collider<'a>(&'a self, context: &'a TickContext) -> WallCollider<'a> {
         #[cfg(not(feature = "obstacles"))]
         let std::marker::PhantomData = self.level;
-        Guard {
+        WallCollider {
             #[cfg(feature = "obstacles")]
             level: (!self.level.0.is_empty())
-                .then(|| (Sweeper::new(&self.level.0, frame), &*self.level.1)),
-            frame,
+                .then(|| (Sweeper::new(&self.level.0, context), &*self.level.1)),
+            context,
         }
     }
 }
@@ -40,54 +39,54 @@ impl Walls<'_> {
 /// A boid at the start of its move.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "obstacles"), expect(dead_code, reason = "only obstacles read it"))]
-pub(super) struct Mover {
+pub(super) struct MoveStart {
     pub entity: Entity,
     pub start: glam::Vec3,
     pub radius: f32,
 }
 
-impl Guard<'_> {
-    /// If `mover` starts inside a solid, puts it out, and shifts its `wanted` position as much.
+impl WallCollider<'_> {
+    /// If the move starts inside a solid, this moves its start out, and shifts `wanted` as much.
     #[cfg_attr(
         not(feature = "obstacles"),
         expect(unused_variables, reason = "there are no solids")
     )]
-    pub fn free(&self, mover: &mut Mover, wanted: &mut Kinematics) {
+    pub fn eject(&self, from: &mut MoveStart, wanted: &mut Kinematics) {
         #[cfg(feature = "obstacles")]
         if let Some((sweeper, _)) = &self.level {
             let inside =
-                confine(Kinematics { position: mover.start.into(), ..*wanted }, self.frame);
-            let start = sweeper.eject(inside.position(), mover.radius);
-            wanted.position += glam::Vec3A::from(start - mover.start);
-            mover.start = start;
+                confine(Kinematics { position: from.start.into(), ..*wanted }, self.context);
+            let start = sweeper.eject(inside.position(), from.radius);
+            wanted.position += glam::Vec3A::from(start - from.start);
+            from.start = start;
         }
     }
 
-    /// Where `mover` ends if it tries for `wanted`: within the bounds, and through no obstacle.
+    /// Where a boid ends if it tries for `wanted`: within the bounds, and through no obstacle.
     #[inline(always)]
     #[cfg_attr(
         not(feature = "obstacles"),
         expect(unused_variables, reason = "there are no obstacles")
     )]
-    pub fn allow(&mut self, mover: Mover, wanted: Kinematics) -> Kinematics {
+    pub fn limit_move(&mut self, from: MoveStart, wanted: Kinematics) -> Kinematics {
         #[cfg(feature = "obstacles")]
         if let Some((sweeper, clearances)) = &self.level {
-            let (start, end) = (mover.start, wanted.position());
-            let is_clear = self.frame.surely_contains(wanted.position)
-                && (sweeper.is_far(start, end, mover.radius)
-                    || clearances.allow(mover.entity, start, end));
+            let (start, end) = (from.start, wanted.position());
+            let is_clear = self.context.surely_contains(wanted.position)
+                && (sweeper.is_far(start, end, from.radius)
+                    || clearances.covers(from.entity, start, end));
             if !is_clear {
-                return self.sweep(mover, wanted);
+                return self.sweep(from, wanted);
             }
         }
-        confine(wanted, self.frame)
+        confine(wanted, self.context)
     }
 
     #[cfg(feature = "obstacles")]
-    fn sweep(&mut self, mut mover: Mover, mut wanted: Kinematics) -> Kinematics {
-        self.free(&mut mover, &mut wanted);
+    fn sweep(&mut self, mut from: MoveStart, mut wanted: Kinematics) -> Kinematics {
+        self.eject(&mut from, &mut wanted);
         self.level
             .as_mut()
-            .map_or(wanted, |(sweeper, _)| sweeper.sweep(mover.start, wanted, mover.radius))
+            .map_or(wanted, |(sweeper, _)| sweeper.sweep(from.start, wanted, from.radius))
     }
 }

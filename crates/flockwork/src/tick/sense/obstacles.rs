@@ -6,47 +6,45 @@ use bevy_platform::time::Instant;
 use flockwork_spatial::Scratch;
 use glam::{Vec3, Vec3A};
 
-use crate::Bounds;
-use crate::obstacles::{Geometry, Nearby, Sweeper};
-use crate::steering::{BoidState, Hit, Ray, RayCast};
-use crate::tick::integrate::Outcomes;
-use crate::tick::steer::block_tasks;
-use crate::tick::{Frame, Snapshot, Stage, TickStats};
+use crate::obstacles::{Clearances, Geometry, Nearby, Sweeper};
+use crate::snapshot::{BoidState, Snapshot, TickContext};
+use crate::steering::{Hit, Ray, RayCast};
+use crate::{Bounds, Stage, TickStats};
 
-pub(super) fn answer_rays(casts: &mut [RayCast], geometry: &Geometry, frame: &Frame) {
+pub(super) fn answer_rays(casts: &mut [RayCast], geometry: &Geometry, context: &TickContext) {
     if casts.is_empty() || geometry.is_empty() {
         return;
     }
     let (min, max) = around(casts.iter().map(|cast| cast.ray.bounds()));
-    let wraps = matches!(frame.bounds, Bounds::Wrap { .. })
-        && !(frame.surely_contains(min.into()) && frame.surely_contains(max.into()));
+    let wraps = matches!(context.bounds, Bounds::Wrap { .. })
+        && !(context.surely_contains(min.into()) && context.surely_contains(max.into()));
     if wraps {
         for cast in casts {
-            cast_across_seams(cast.ray, geometry, frame)
+            cast_across_seams(cast.ray, geometry, context)
                 .into_iter()
                 .for_each(|hit| cast.report(hit));
         }
     } else if !geometry.is_far_from(min.into(), max.into()) {
-        frame.simd.run(
+        context.simd.run(
             #[inline(always)]
             || geometry.cast_all(casts, min, max),
         );
     }
 }
 
-fn cast_across_seams(mut ray: Ray, geometry: &Geometry, frame: &Frame) -> Option<Hit> {
+fn cast_across_seams(mut ray: Ray, geometry: &Geometry, context: &TickContext) -> Option<Hit> {
     const MOST_SEAMS: usize = 8;
     let whole = ray.length;
-    ray.origin = frame.wrap(ray.origin.into()).into();
+    ray.origin = context.wrap(ray.origin.into()).into();
     for _ in 0..=MOST_SEAMS {
-        let (left, exit) = (ray.length, frame.exit(ray.origin, ray.direction() * ray.length));
+        let (left, exit) = (ray.length, context.exit(ray.origin, ray.direction() * ray.length));
         ray.length *= exit.map_or(1.0, |(share, _)| share);
         if let Some(mut hit) = geometry.cast(&ray) {
             hit.distance += whole - left;
             return Some(hit);
         }
         let (_, axis) = exit?;
-        ray.origin = frame.across_seam(
+        ray.origin = context.across_seam(
             ray.origin + ray.direction() * ray.length,
             axis,
             ray.direction()[axis] > 0.0,
@@ -65,22 +63,8 @@ fn around(boxes: impl Iterator<Item = (Vec3A, Vec3A)>) -> (Vec3, Vec3) {
     (min.into(), max.into())
 }
 
-/// For each boid among the obstacles that no solid one is near, where it was and how long a step is safe from there.
-#[derive(Resource, Default)]
-pub(crate) struct Clearances(Outcomes);
-
-impl Clearances {
-    /// Whether the move needs no sweep.
-    #[inline(always)]
-    pub fn allow(&self, boid: Entity, start: Vec3, end: Vec3) -> bool {
-        self.0.get(boid).is_some_and(|(place, step)| {
-            let step = f32::from_bits(step as u32);
-            place == start && start.distance_squared(end) <= step * step
-        })
-    }
-}
-
-pub(crate) fn survey(
+/// Notes which boids are too far from every solid obstacle to meet one in this tick.
+pub(crate) fn find_clearances(
     (snapshot, geometry): (Res<Snapshot>, Res<Geometry>),
     mut clearances: ResMut<Clearances>,
     mut stats: ResMut<TickStats>,
@@ -90,15 +74,15 @@ pub(crate) fn survey(
         return;
     }
     let start = Instant::now();
-    clearances.0.begin(snapshot.outcomes.last());
+    clearances.begin(snapshot.outcomes.last());
     let step = |boid: &BoidState| {
-        1.01 * snapshot.frame.dt
+        1.01 * snapshot.context.dt
             * boid.speed().max(snapshot.settings(boid.profile as usize).max_speed())
     };
     let reach = |boid: &BoidState| Sweeper::reach(boid.position(), boid.radius(), step(boid));
-    snapshot.frame.threads.for_size(snapshot.boids.len()).for_each_with(
+    snapshot.context.threads.for_size(snapshot.boids.len()).for_each_with(
         &scratch,
-        block_tasks(&snapshot),
+        snapshot.block_tasks(),
         |nearby, blocks| {
             for block in blocks {
                 let boids = &snapshot.boids[snapshot.index.block(block)];
@@ -111,17 +95,13 @@ pub(crate) fn survey(
                 if geometry.is_far_from(min.into(), max.into()) {
                     continue;
                 }
-                geometry.survey(min, max, nearby);
-                snapshot.frame.simd.run(
+                geometry.find_solid_boxes(min, max, nearby);
+                snapshot.context.simd.run(
                     #[inline(always)]
                     || {
                         for boid in boids {
                             if nearby.is_clear(boid.position(), reach(boid)) {
-                                clearances.0.set(
-                                    boid.entity(),
-                                    boid.position(),
-                                    step(boid).to_bits(),
-                                );
+                                clearances.set(boid.entity(), boid.position(), step(boid));
                             }
                         }
                     },

@@ -5,11 +5,11 @@ use std::sync::Mutex;
 use bevy_ecs::prelude::*;
 use flockwork_spatial::Request;
 
-use super::block::Block;
-use super::results::Results;
-use crate::Blend;
-use crate::steering::VelocityResult;
-use crate::tick::{Snapshot, lock};
+use crate::runner::Block;
+use crate::snapshot::Snapshot;
+use crate::steering::columns::Results;
+use crate::steering::{VelocityResult, blend};
+use crate::tasks::lock;
 
 /// Put it on a boid to learn why it goes where it does. Each tick fills it in, and the blend of it
 /// all is the boid's [`DesiredVelocity`](crate::DesiredVelocity). It changes no result.
@@ -53,11 +53,11 @@ impl Readout {
     }
 }
 
-/// The boids with a [`Readout`], in slot order.
+/// Collects the contributions for the boids that have a [`Readout`], in slot order.
 #[derive(Default)]
-pub(crate) struct Probes(Vec<(usize, Mutex<Vec<Contribution>>)>);
+pub(crate) struct ReadoutLog(Vec<(usize, Mutex<Vec<Contribution>>)>);
 
-impl Probes {
+impl ReadoutLog {
     pub(super) fn find(snapshot: &Snapshot, readouts: Query<&Readout>) -> Self {
         let slots = (0..if readouts.is_empty() { 0 } else { snapshot.boids.len() })
             .filter(|&slot| readouts.contains(snapshot.boids[slot].entity()));
@@ -79,8 +79,8 @@ impl Probes {
         results: &Results,
     ) {
         let slots = block.snapshot.index.block(block.number);
-        let probes = self.0[self.0.partition_point(|probe| probe.0 < slots.start)..].iter();
-        for (slot, notes) in probes.take_while(|probe| probe.0 < slots.end) {
+        let log = self.0[self.0.partition_point(|entry| entry.0 < slots.start)..].iter();
+        for (slot, notes) in log.take_while(|entry| entry.0 < slots.end) {
             let member = slot - slots.start;
             let Some(result) = results.columns().last().and_then(|column| column.get(member))
             else {
@@ -106,7 +106,7 @@ impl Probes {
         for (slot, notes) in self.0 {
             let snapshot: &Snapshot = world.resource();
             let (boid, mut notes) = (snapshot.boids[slot], std::mem::take(&mut *lock(&notes)));
-            if matches!(snapshot.profiles[boid.profile as usize].blend, Blend::Priority) {
+            if snapshot.profiles[boid.profile as usize].blend_holder.is_none() {
                 share_out(&mut notes, |note| &mut note.direction_share);
                 share_out(&mut notes, |note| &mut note.speed_share);
             }
@@ -117,14 +117,14 @@ impl Probes {
     }
 }
 
-/// Turns desires into the shares of one budget that [`Blend::by_priority`] grants.
+/// Turns desires into the shares of one budget that the priority blend grants.
 fn share_out(notes: &mut [Contribution], desire: fn(&mut Contribution) -> &mut f32) {
     let mut notes: Vec<(u8, &mut f32)> =
         notes.iter_mut().map(|note| (note.result.priority(), desire(note))).collect();
     notes.sort_by_key(|&(priority, _)| std::cmp::Reverse(priority));
     let mut budget = 1.0;
     for level in notes.chunk_by_mut(|a, b| a.0 == b.0) {
-        let share = super::blend::draw(&mut budget, level.iter().map(|note| *note.1).sum());
+        let share = blend::draw(&mut budget, level.iter().map(|note| *note.1).sum());
         level.iter_mut().for_each(|note| *note.1 *= share);
     }
 }
