@@ -13,6 +13,7 @@ mod catalog;
 mod check;
 mod console;
 mod interrupt;
+mod launch;
 mod outcome;
 mod outputs;
 mod ranks;
@@ -62,7 +63,7 @@ enum Command {
 /// The status is 0 for success, 1 for a failed expectation or a failure while running, and 2 for
 /// bad input or usage.
 pub fn main(behaviors: Behaviors) -> ExitCode {
-    ExitCode::from(ranks::run(|| execute(behaviors)))
+    ExitCode::from(launch::run(|| execute(behaviors)))
 }
 
 fn execute(behaviors: Behaviors) -> Result<(), Error> {

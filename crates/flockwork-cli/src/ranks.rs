@@ -5,14 +5,7 @@
 #[cfg(feature = "mpi")]
 use std::sync::OnceLock;
 
-use flockwork_scenario::Error;
 use flockwork_scenario::internal::Team;
-
-/// Where launchers tell a process how many there are.
-const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
-
-/// Set by those who start several processes that are to work apart.
-const ALONE: &str = "FLOCKWORK_ALONE";
 
 #[cfg(feature = "mpi")]
 pub static CLUSTER: OnceLock<flockwork_mpi::Cluster> = OnceLock::new();
@@ -36,46 +29,4 @@ pub fn bytes_sent() -> u64 {
         return team().gather(cluster.bytes_sent()).into_iter().sum();
     }
     0
-}
-
-/// Calls `command`, and returns the exit status. An error is reported by one process only.
-pub fn run(command: impl FnOnce() -> Result<(), Error>) -> u8 {
-    let status = |is_bad_input: bool| if is_bad_input { 2 } else { 1 };
-    let report = |error: Error| {
-        crate::console::report(&error);
-        status(error.is_bad_input())
-    };
-    let size =
-        SIZE_VARIABLES.iter().find_map(|name| std::env::var(name).ok()?.parse::<usize>().ok());
-    if size.unwrap_or(1) == 1 || std::env::var_os(ALONE).is_some() {
-        return command().map_or_else(report, |()| 0);
-    }
-
-    #[cfg(not(feature = "mpi"))]
-    {
-        crate::console::note(&format!(
-            "without the `mpi` feature, each process works alone; {ALONE}=1 says that is meant"
-        ));
-        command().map_or_else(report, |()| 0)
-    }
-    #[cfg(feature = "mpi")]
-    {
-        let joined = |cluster: &flockwork_mpi::Cluster| {
-            if CLUSTER.get_or_init(|| cluster.clone()).team().size() == 1 {
-                return Err(Error::input(
-                    "several processes were started, but MPI has not joined them",
-                )
-                .with_help(
-                    "use the launcher of the MPI that this was built with, or `srun --mpi=pmix`",
-                ));
-            }
-            (team().agree("their arguments", Vec::from_iter(std::env::args_os().skip(1))))
-                .map_err(|error| {
-                    error.with_help(format_args!("for runs that are apart, set {ALONE}=1"))
-                })?;
-            command()
-        };
-        flockwork_mpi::run(joined, |error| _ = report(error))
-            .map_or_else(|failure| status(failure.is_bad_input()), |()| 0)
-    }
 }

@@ -11,7 +11,7 @@ use flockwork_scenario::FlockInfo;
 use flockwork_scenario::internal::FlockNumbers;
 use glam::{Vec3, Vec3A};
 
-use crate::place_in;
+use crate::position::place_in;
 use crate::wire::Wire;
 
 /// All that a behavior can read from a neighbor.

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use flockwork::{Boid, Checkpoint, CheckpointError, Position};
 
-use crate::place_in;
+use crate::position::place_in;
 use crate::regions::Regions;
 use crate::wire::Wire;
 

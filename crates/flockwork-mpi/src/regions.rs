@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use flockwork::{Boid, BoidId, Position, Random};
 use glam::{Vec3, Vec3A};
 
-use crate::place_in;
+use crate::position::place_in;
 use crate::wire::Wire;
 
 /// The borders move once a rank has this many times the mean number of boids.

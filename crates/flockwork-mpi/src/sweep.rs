@@ -12,7 +12,7 @@ use flockwork_scenario::{Error, Sweep};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
-use crate::Cluster;
+use crate::cluster::Cluster;
 
 /// Keeps these messages apart from those of the exchanges before and after.
 const TAG: i32 = 1;
@@ -39,7 +39,7 @@ impl Cluster {
         stop: &AtomicBool,
         record: impl FnMut(JobResult) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (wire, threads) = (&self.0.wire, sweep.workers());
+        let (wire, threads) = (self.wire(), sweep.workers());
         let workers = wire.gather(vec![threads]).concat().into_iter().sum();
         // A worker that stopped by itself would go on asking for jobs, and drop them.
         let stop = if wire.rank == 0 { stop } else { &AtomicBool::new(false) };

@@ -5,8 +5,7 @@ use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
 use flockwork::prelude::*;
 
-use crate::Phase;
-use crate::panel::PanelWidth;
+use crate::phase::Phase;
 use crate::session::Session;
 
 const FIELD_OF_VIEW: f32 = 0.7;
@@ -20,6 +19,10 @@ pub fn plugin(app: &mut App) {
         .add_systems(Startup, spawn)
         .add_systems(Update, (frame, place).chain().in_set(Phase::Frame));
 }
+
+/// How much of the window's left side the panel covers, in pixels.
+#[derive(Resource)]
+pub struct PanelWidth(pub f32);
 
 #[derive(Resource)]
 pub struct Rig {

@@ -6,10 +6,9 @@ use bevy::window::WindowEvent;
 use bevy_egui::input::{EguiWantsInput, egui_wants_any_keyboard_input};
 use flockwork::prelude::*;
 
-use crate::Phase;
-use crate::camera::Rig;
+use crate::camera::{PanelWidth, Rig};
 use crate::draw::Coloring;
-use crate::panel::PanelWidth;
+use crate::phase::Phase;
 use crate::session::{SPEEDS, Session};
 
 /// How near to a boid or a target a click counts, in pixels.

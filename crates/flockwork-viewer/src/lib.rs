@@ -7,6 +7,7 @@ mod camera;
 mod draw;
 mod input;
 mod panel;
+mod phase;
 mod session;
 mod source;
 
@@ -17,6 +18,7 @@ use bevy::prelude::*;
 use clap::Parser;
 use flockwork_scenario::{Behaviors, Options};
 
+use self::phase::Phase;
 use self::session::Session;
 
 /// Watch and tune a Flockwork scenario.
@@ -58,15 +60,6 @@ pub fn main(behaviors: Behaviors) -> ExitCode {
         .add_plugins((session::plugin, input::plugin, camera::plugin, draw::plugin, panel::plugin))
         .run();
     if exit.is_success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-/// The parts of a frame, in order.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Phase {
-    Input,
-    Simulate,
-    Frame,
-    Draw,
 }
 
 #[cfg(doctest)]

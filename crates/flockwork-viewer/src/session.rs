@@ -9,7 +9,7 @@ use flockwork::prelude::*;
 use flockwork::{Readout, Stage, TickStats};
 use flockwork_scenario::{Error, Options, Simulation};
 
-use crate::Phase;
+use crate::phase::Phase;
 use crate::source::{Source, stamp};
 
 /// The most that a frame spends on ticks, so that the window stays alive in a world too large.

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use flockwork::prelude::*;
 use flockwork_scenario::internal::FlockNumbers;
 
+use super::coloring::{Census, Coloring, Scale};
 use super::darts::{Dart, Darts};
-use super::{Census, Coloring, Scale};
 use crate::camera::Rig;
 use crate::session::Session;
 

@@ -10,9 +10,7 @@ use bevy::prelude::*;
 
 pub use self::coloring::{Census, Coloring, Scale};
 pub use self::selection::color_of_rule;
-use crate::Phase;
-
-const SCENERY: Color = Color::srgb(0.69, 0.74, 0.82);
+use crate::phase::Phase;
 
 pub fn plugin(app: &mut App) {
     let in_front = |mut store: ResMut<GizmoConfigStore>| {

@@ -6,9 +6,10 @@ use bevy::mesh::PrimitiveTopology;
 use bevy::prelude::*;
 use flockwork::prelude::*;
 
-use super::SCENERY;
 use crate::camera::Rig;
 use crate::session::Session;
+
+const SCENERY: Color = Color::srgb(0.69, 0.74, 0.82);
 
 pub fn light(mut commands: Commands) {
     let sun = DirectionalLight { illuminance: 2500.0, ..default() };

@@ -8,7 +8,7 @@ use flockwork::prelude::*;
 use flockwork::steering::Behavior;
 use flockwork::{BoidSettings, RayBuffer, Readout, Rules};
 
-use super::Census;
+use super::coloring::Census;
 use crate::camera::Rig;
 use crate::session::Session;
 

@@ -12,7 +12,7 @@ use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass};
 use flockwork::{Boid, Clock};
 
 use self::settings::Tree;
-use crate::camera::Rig;
+use crate::camera::{PanelWidth, Rig};
 use crate::draw::{Coloring, Scale};
 use crate::session::{SPEEDS, Session};
 
@@ -27,10 +27,6 @@ pub fn plugin(app: &mut App) {
         .insert_resource(PanelWidth(WIDTH))
         .add_systems(EguiPrimaryContextPass, show);
 }
-
-/// How much of the window's left side the panel covers, in pixels.
-#[derive(Resource)]
-pub struct PanelWidth(pub f32);
 
 #[derive(Default)]
 struct State {
