@@ -1,5 +1,7 @@
-use crate::Error;
-use crate::error::excerpt;
+//! The scenarios that are compiled into the crate.
+
+use flockwork_loader::Error;
+use flockwork_loader::internal::excerpt;
 
 /// A scenario that travels inside the crate.
 #[derive(Clone, Copy, Debug)]

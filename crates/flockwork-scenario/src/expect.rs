@@ -5,47 +5,15 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
-use schemars::JsonSchema;
+use flockwork_loader::Error;
+use flockwork_loader::internal::{Cursor, Document, ExpectKeys, Setup, Timing, When};
 use serde::{Deserialize, Serialize};
 
-use crate::document::{Cursor, Document};
-use crate::setup::world::WorldSection;
-use crate::setup::{Setup, Timing};
-use crate::{Error, Metric, Sample};
-
-#[derive(Clone, Deserialize, JsonSchema)]
-pub(crate) struct Keys {
-    /// What to measure, such as "polarization" or "target_distance:roost".
-    metric: String,
-    /// Measures this flock, rather than all boids.
-    flock: Option<String>,
-    /// The least that is right.
-    min: Option<f64>,
-    /// The most that is right.
-    max: Option<f64>,
-    /// Which values count. The mean if `after` or `before` is given, otherwise the last.
-    when: Option<When>,
-    /// Leaves out the time before this, in seconds.
-    after: Option<f64>,
-    /// Leaves out the time after this, in seconds.
-    before: Option<f64>,
-    /// How many seconds lie between measurements. One tick by default.
-    every: Option<f64>,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-enum When {
-    /// Their mean.
-    Mean,
-    /// Each one.
-    Always,
-    /// The one after the last tick.
-    End,
-}
+use crate::metrics::Metric;
+use crate::sample::Sample;
 
 pub(crate) struct Expectation {
-    keys: Keys,
+    keys: ExpectKeys,
     metric: Metric,
     when: When,
     ticks: RangeInclusive<u64>,
@@ -83,9 +51,7 @@ impl Expectation {
         let tables = setup.root().get("expect").map_or(Vec::new(), |tables| tables.items());
         // A run that is cut short from the command line is not the file's mistake.
         let of_file = LazyCell::new(|| {
-            let file =
-                Document::parse("", &setup.document.text).and_then(|file| WorldSection::of(&file));
-            file.ok().map(|file| file.timing)
+            Document::parse("", &setup.document.text).and_then(|file| Timing::of(&file)).ok()
         });
         let is_reached_by_file =
             |time: f64| of_file.is_some_and(|file| file.ticks_in(time) <= file.ticks);
@@ -97,8 +63,8 @@ impl Expectation {
         setup: &Setup,
         is_reached_by_file: impl Fn(f64) -> bool,
     ) -> Result<Self, Error> {
-        let (keys, timing): (Keys, _) = (table.read()?, setup.timing);
-        let metric = Metric::named(&keys.metric, &setup.names)
+        let (keys, timing): (ExpectKeys, _) = (table.read()?, setup.timing);
+        let metric = Metric::named(&keys.metric, setup)
             .map_err(|error| table.nearest(&["metric"]).place(error))?;
         if let Some(flock) = table.get("flock") {
             flock.entity(&setup.names.flocks, "flock")?;
@@ -212,7 +178,7 @@ impl Expectation {
     }
 
     fn claim(&self) -> String {
-        let Keys { flock, min, max, after, before, .. } = &self.keys;
+        let ExpectKeys { flock, min, max, after, before, .. } = &self.keys;
         let of = flock.as_ref().map_or(String::new(), |flock| format!(" of {flock}"));
         let limits = match (min, max) {
             (Some(min), Some(max)) => format!("from {min} to {max}"),

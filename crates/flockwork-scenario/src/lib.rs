@@ -1,5 +1,7 @@
 //! Runs Flockwork from scenario files, and measures, records and draws the result.
 //!
+//! To set a scenario up in a world of your own, such as a game's, use [`flockwork_loader`].
+//!
 //! ```
 //! use flockwork_scenario::{Metric, Scenario, Simulation};
 //!
@@ -19,48 +21,37 @@
 //! ```
 
 mod built_in;
-mod document;
-mod error;
+mod check;
 mod expect;
-mod files;
 mod limits;
 mod metrics;
-mod obj;
 mod output;
-mod plan;
 mod record;
 mod render;
 mod sample;
 mod scenario;
-mod schema;
-mod setup;
 mod simulation;
-mod state_file;
 mod sweep;
 mod team;
-mod text;
-mod timeline;
 
 pub use built_in::BuiltIn;
-pub use error::Error;
+pub use check::Contents;
 pub use expect::Verdict;
+pub use flockwork_loader::{Behaviors, Error, FlockInfo};
 pub use metrics::{Metric, MetricsWriter};
 pub use output::OutputFile;
-pub use plan::Contents;
 pub use record::{RecordSettings, Recorder, UpAxis, UsdPrims};
 pub use render::{RenderSettings, Renderer, View};
 pub use sample::{BoidRecord, Sample};
 pub use scenario::Scenario;
-pub use setup::{Behaviors, FlockInfo};
 pub use simulation::{Options, Simulation};
 pub use sweep::{Axis, Sweep, SweepResults, SweepSettings};
 
 /// For the other Flockwork crates alone. It may change in any version.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::output::extension;
-    pub use crate::setup::flock::FlockNumbers;
-    pub use crate::simulation::{Setting, SettingValue};
+    pub use flockwork_loader::internal::{FlockNumbers, Setting, SettingValue, extension};
+
     pub use crate::sweep::JobResult;
     pub use crate::team::{Team, Teamwork};
 }

@@ -1,18 +1,18 @@
-use std::path::Path;
+//! A scenario from the disk or from the built-in ones.
 
-use crate::document::{Assignment, Document, Key};
-use crate::files::Files;
-use crate::plan::Plan;
-use crate::{Behaviors, BuiltIn, Contents, Error, limits, text};
+use std::path::Path;
+use std::sync::Arc;
+
+use flockwork_loader::internal::{Files, Share};
+use flockwork_loader::{Behaviors, DiskFiles, Error};
+
+use crate::built_in::BuiltIn;
+use crate::check::{Checked, Contents};
 
 /// A scenario file, parsed but not yet checked. [`Simulation::new`](crate::Simulation::new) checks
 /// and starts it.
 #[derive(Clone, Debug)]
-pub struct Scenario {
-    pub(crate) document: Document,
-    pub(crate) files: Files,
-    assignments: Vec<String>,
-}
+pub struct Scenario(pub(crate) flockwork_loader::Scenario);
 
 impl Scenario {
     /// Reads the file at `path`, or else the built-in scenario of that name.
@@ -31,13 +31,7 @@ impl Scenario {
                 _ => error,
             });
         }
-        if crate::output::extension(path) == "csv" {
-            return Err(Error::input("this is a state file, not a scenario")
-                .in_file(path)
-                .with_help("name it in a scenario: `spawn = { file = \"start.csv\" }`"));
-        }
-        let scenario = Self::parse(&name, &text::read(path, limits::SCENARIO_BYTES)?)?;
-        Ok(Self { files: Files::in_directory(path.parent().unwrap_or(Path::new(""))), ..scenario })
+        flockwork_loader::Scenario::read(path, Arc::new(DiskFiles)).map(Self)
     }
 
     /// The built-in scenario called `name`.
@@ -54,13 +48,13 @@ impl Scenario {
     /// # Errors
     /// If it is not TOML.
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        let document = Document::parse(name, text)?;
-        Ok(Self { document, files: Files::default(), assignments: Vec::new() })
+        let scenario = flockwork_loader::Scenario::parse(name, text, Arc::new(DiskFiles))?;
+        Ok(Self(scenario.with_files(Files::default())))
     }
 
     /// The path or the built-in name.
     pub fn name(&self) -> &str {
-        &self.document.name
+        self.0.name()
     }
 
     /// Applies `KEY=VALUE`, where the key is dotted and the value is TOML or a bare word. A number
@@ -69,26 +63,17 @@ impl Scenario {
     /// # Errors
     /// If the assignment is malformed. An unknown key is found when the simulation starts.
     pub fn set(&mut self, assignment: &str) -> Result<(), Error> {
-        let outcome = self.document.set(Assignment::parse(assignment)?);
-        outcome.map_err(|error| error.at(Assignment::place(assignment)))?;
-        self.assignments.push(assignment.to_owned());
-        Ok(())
+        self.0.set(assignment)
     }
 
     /// The value at a dotted `key`, as TOML, if the file or an assignment gives one.
     pub fn get(&self, key: &str) -> Option<String> {
-        let key = self.document.plain_key(&Key::parse(key).ok()?);
-        Some(self.document.root.get(&key.0)?.to_text())
+        self.0.get(key)
     }
 
     /// The file with what has been [`set`](Self::set) written into it. Its comments and layout stay.
     pub fn to_toml(&self) -> String {
-        self.document.to_text()
-    }
-
-    /// What has been [`set`](Self::set), in order.
-    pub(crate) fn assignments(&self) -> &[String] {
-        &self.assignments
+        self.0.to_toml()
     }
 
     /// Checks the scenario, its events and the files that it names, without spawning any boid.
@@ -96,8 +81,8 @@ impl Scenario {
     /// # Errors
     /// Names the first thing that is wrong.
     pub fn check(&self, behaviors: &Behaviors) -> Result<Contents, Error> {
-        let mut plan = Plan::read(self, behaviors, &crate::team::Team::default())?;
-        plan.load_boids()?;
-        Ok(plan.contents())
+        let mut checked = Checked::read(&self.0, behaviors, Share::default())?;
+        checked.plan.load_boids()?;
+        Ok(checked.contents())
     }
 }

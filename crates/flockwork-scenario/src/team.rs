@@ -6,13 +6,14 @@
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::time::Duration;
 
 use bevy_ecs::world::World;
-use flockwork::Random;
+use flockwork_loader::internal::{Peers, Share};
+use flockwork_loader::{Error, FlockInfo};
+use glam::Vec3;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-
-use crate::{Error, FlockInfo};
 
 /// What joins the processes of a [`Team`], and moves boids between them. All but the first two
 /// methods are collective.
@@ -41,7 +42,7 @@ pub trait Teamwork: Send + Sync {
 /// In a team, each process must make the same calls on its simulation, its samples and its writers.
 /// Rank 0 writes the files, and the others write to [`OutputFile::sink`](crate::OutputFile::sink).
 #[derive(Clone, Default)]
-pub struct Team(pub(crate) Option<Arc<dyn Teamwork>>);
+pub struct Team(Option<Arc<dyn Teamwork>>);
 
 impl Team {
     /// The processes that `teamwork` joins.
@@ -105,18 +106,38 @@ impl Team {
         self.0.is_some()
     }
 
-    /// Whether this process is the one to make the boid with this number.
-    pub(crate) fn makes(&self, number: u64) -> bool {
-        // Ids may have a pattern, such as all being even.
-        !self.is_split()
-            || Random::keyed([number]).bits() % self.size() as u64 == self.rank() as u64
+    /// The share of the boids that this process spawns.
+    pub(crate) fn share(&self) -> Share {
+        Share::new(self.rank(), self.size(), |feature| {
+            Error::input(format_args!("{feature} cannot be split across ranks"))
+                .with_help("run it in one process")
+        })
+    }
+
+    /// Moves each boid to the process whose region it is in. Collective.
+    pub(crate) fn regroup(&self, world: &mut World) -> Result<(), Error> {
+        self.0.as_ref().map_or(Ok(()), |teamwork| teamwork.regroup(world))
+    }
+
+    /// Runs one tick, in which boids also see their neighbors in other processes. Collective.
+    pub(crate) fn step(&self, world: &mut World, flocks: &[FlockInfo], dt: Duration) {
+        match &self.0 {
+            Some(teamwork) => {
+                teamwork.with_halo(world, flocks, &mut |world| flockwork::step(world, dt))
+            }
+            None => flockwork::step(world, dt),
+        }
     }
 }
 
-/// The error for `what`, which would need boids that a process does not have.
-pub(crate) fn not_across_ranks(what: impl fmt::Display) -> Error {
-    Error::input(format_args!("{what} cannot be split across ranks"))
-        .with_help("run it in one process")
+impl Peers for Team {
+    fn all_positions(&self, own: Vec<Vec3>) -> Vec<Vec3> {
+        self.gather(own).concat()
+    }
+
+    fn total(&self, own: usize) -> u64 {
+        self.sum(own)
+    }
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {

@@ -6,8 +6,8 @@
 use flockwork_spatial::Query;
 use glam::Vec3;
 
-use super::neighbors;
-use crate::Sample;
+use super::search;
+use crate::sample::Sample;
 
 const CELLS_PER_RANGE: f64 = 8.0;
 
@@ -35,7 +35,7 @@ pub(super) fn count(sample: &Sample) -> usize {
     };
     let mut parents: Vec<usize> = (0..bundles.len()).collect();
     let mut count = bundles.len();
-    neighbors::for_each(
+    search::for_each(
         sample,
         firsts.into_iter().zip(0..),
         &Query::new(range + 2.0 * diagonal),

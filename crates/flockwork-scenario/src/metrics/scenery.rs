@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use flockwork::Geometry;
 use glam::Vec3;
 
-use crate::{BoidRecord, Sample};
+use crate::sample::{BoidRecord, Sample};
 
 /// A body counts as touching when its gap is below this share of its radius.
 const CONTACT: f32 = 0.01;
@@ -29,7 +29,7 @@ pub(super) fn enclosure(sample: &Sample, target: &str) -> Option<f64> {
     });
     let bearings: Vec<f64> =
         near.map(|(_, offset)| libm::atan2(offset.dot(side).into(), offset.x.into())).collect();
-    let mut bearings = sample.team.gather(bearings).concat();
+    let mut bearings = sample.all_of(bearings);
     bearings.sort_by(f64::total_cmp);
     bearings.extend(bearings.first().map(|first| first + TAU));
     let widest = bearings.array_windows().map(|[a, b]| b - a).reduce(f64::max);

@@ -1,8 +1,11 @@
 //! Metrics over time, as CSV.
 
-use crate::output::CsvFile;
-use crate::state_file::name_cell;
-use crate::{Error, Metric, OutputFile, Sample};
+use flockwork_loader::Error;
+use flockwork_loader::internal::name_cell;
+
+use super::metric::Metric;
+use crate::output::{CsvFile, OutputFile};
+use crate::sample::Sample;
 
 /// Writes `tick,time,flock` and a column per metric, with a row for each flock of each sample. A
 /// metric that has too few boids leaves its cell empty.
@@ -29,7 +32,7 @@ impl MetricsWriter {
     pub fn record(&mut self, sample: &Sample) -> Result<(), Error> {
         self.metrics.iter().try_for_each(|metric| metric.check_per_flock(sample.flocks.len()))?;
         for name in sample.flock_names() {
-            self.file.moment(sample)?;
+            self.file.tick_and_time(sample.tick(), sample.time())?;
             self.file.cell(name_cell(name))?;
             let flock = sample.of_flock(name);
             self.metrics.iter().try_for_each(|metric| self.file.value(flock.measure(metric)))?;

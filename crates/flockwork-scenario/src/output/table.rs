@@ -2,8 +2,9 @@
 
 use std::fmt::{Display, Write as _};
 
-use super::write_failure;
-use crate::{Error, OutputFile, Sample};
+use flockwork_loader::Error;
+
+use super::file::{OutputFile, write_failure};
 
 pub(crate) struct CsvFile {
     writer: csv::Writer<OutputFile>,
@@ -36,9 +37,9 @@ impl CsvFile {
     }
 
     /// The cells `tick` and `time`.
-    pub fn moment(&mut self, sample: &Sample) -> Result<(), Error> {
-        self.cell(sample.tick())?;
-        self.cell(format_args!("{:?}", sample.time()))
+    pub fn tick_and_time(&mut self, tick: u64, time: f64) -> Result<(), Error> {
+        self.cell(tick)?;
+        self.cell(format_args!("{time:?}"))
     }
 
     pub fn end_row(&mut self) -> Result<(), Error> {

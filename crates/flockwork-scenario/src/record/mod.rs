@@ -1,14 +1,18 @@
 //! Trajectories, written as the run goes by, in memory that does not grow with its length.
 
 mod parquet;
+mod state;
 mod usd;
 
+use flockwork_loader::Error;
+use flockwork_loader::internal::{COLUMNS, extension};
+
 use self::parquet::Parquet;
+use self::state::write_boids;
 use self::usd::Usd;
 pub use self::usd::{RecordSettings, UpAxis, UsdPrims};
-use crate::output::{CsvFile, extension};
-use crate::state_file::{COLUMNS, write_boids};
-use crate::{Error, OutputFile, Sample};
+use crate::output::{CsvFile, OutputFile};
+use crate::sample::Sample;
 
 enum Format {
     Csv(Box<CsvFile>),
@@ -52,7 +56,9 @@ impl Recorder {
     /// If the file cannot be written.
     pub fn record(&mut self, sample: &Sample) -> Result<(), Error> {
         match &mut self.0 {
-            Format::Csv(file) => write_boids(file, sample, |file| file.moment(sample)),
+            Format::Csv(file) => {
+                write_boids(file, sample, |file| file.tick_and_time(sample.tick(), sample.time()))
+            }
             Format::Parquet(file) => file.record(sample),
             Format::Usd(file) => file.record(sample),
         }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use flockwork_loader::Error;
 use parquet::basic::Compression;
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int64Type};
 use parquet::errors::ParquetError;
@@ -10,8 +11,8 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
 
-use crate::output::write_failure;
-use crate::{Error, OutputFile, Sample};
+use crate::output::{OutputFile, write_failure};
+use crate::sample::Sample;
 
 const SCHEMA: &str = "message trajectory {
     required int64 tick; required double time;

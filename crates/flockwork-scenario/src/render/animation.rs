@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
+use flockwork_loader::Error;
 use tiny_skia::Pixmap;
 
-use super::RenderSettings;
 use super::palette::{BACKGROUND, Rgb, SCENERY, faded};
-use crate::output::write_failure;
-use crate::{Error, OutputFile, Sample};
+use super::settings::RenderSettings;
+use crate::output::{OutputFile, write_failure};
+use crate::sample::Sample;
 
 /// Shades per color. A fixed palette does not flicker, and few shades compress well.
 const SHADES: usize = 14;

@@ -2,8 +2,9 @@
 
 use glam::{Mat3, Vec2, Vec3};
 
-use super::{RenderSettings, View};
-use crate::Sample;
+use super::settings::RenderSettings;
+use super::view::View;
+use crate::sample::Sample;
 
 pub(super) struct Camera {
     size: Vec2,

@@ -6,7 +6,7 @@ use tiny_skia::{Color, FillRule, Paint, Path, PathBuilder, Pixmap, Stroke, Trans
 use super::camera::{Camera, box_corners};
 use super::palette::{BACKGROUND, Rgb, SCENERY, faded};
 use super::trails::Trails;
-use crate::{BoidRecord, Sample};
+use crate::sample::{BoidRecord, Sample};
 
 pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample: &Sample) {
     let [red, green, blue] = BACKGROUND;

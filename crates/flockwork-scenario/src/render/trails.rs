@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
-use crate::{BoidRecord, Sample};
+use crate::sample::{BoidRecord, Sample};
 
 #[derive(Default)]
 pub(super) struct Trails {

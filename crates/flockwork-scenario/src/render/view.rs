@@ -3,10 +3,9 @@
 use std::str::FromStr;
 
 use flockwork::Space;
+use flockwork_loader::Error;
+use flockwork_loader::internal::excerpt;
 use glam::{Mat3, Vec3};
-
-use crate::Error;
-use crate::error::excerpt;
 
 /// The direction from which a picture is taken. It parses from `top`, `front`, `side`, or two
 /// angles in degrees such as `30,20`.

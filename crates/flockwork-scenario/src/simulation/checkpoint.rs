@@ -6,24 +6,25 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
+use std::sync::Arc;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use flockwork::{
     BoidId, Checkpoint, CheckpointError, Heading, Orientation, Patrol, Position, Velocity,
 };
+use flockwork_loader::internal::{Assignment, Files, Footprint, check_memory, excerpt};
+use flockwork_loader::{DiskFiles, Error};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Options, Simulation};
-use crate::document::Assignment;
-use crate::error::excerpt;
+use super::Simulation;
+use super::options::Options;
+use crate::check::Checked;
 use crate::expect::{Expectation, Tally};
-use crate::files::Files;
-use crate::plan::Plan;
-use crate::setup::Footprint;
-use crate::{Error, OutputFile, Scenario, limits};
+use crate::output::OutputFile;
+use crate::scenario::Scenario;
 
 const LAYOUT: u32 = 1;
 
@@ -83,8 +84,8 @@ impl Simulation {
             scenario_checkpoint: LAYOUT,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             name: self.scenario.name().to_owned(),
-            text: self.scenario.document.text.to_string(),
-            assignments: self.scenario.assignments().to_vec(),
+            text: self.scenario.0.document().text.to_string(),
+            assignments: self.scenario.0.assignments().to_vec(),
             changes: self.changes.clone(),
             files: self.setup.files.clone(),
             scenery: scenery.collect(),
@@ -160,7 +161,7 @@ impl Simulation {
         };
         let file = File::open(path).map_err(|error| refuse(error.into()))?;
         let share = file.metadata().map_or(0, |file| file.len()) / options.team.size() as u64;
-        limits::check_memory(path.display(), share.saturating_mul(BYTES_PER_BYTE))?;
+        check_memory(path.display(), share.saturating_mul(BYTES_PER_BYTE))?;
         let checkpoint =
             Checkpoint::read_part(BufReader::new(file), options.team.rank(), options.team.size())
                 .map_err(refuse)?;
@@ -201,25 +202,12 @@ impl Simulation {
 
     /// A simulation without boids, whose settings are those at `tick`.
     fn replay(saved: &Attachment, tick: u64, options: &Options) -> Result<Self, Error> {
-        let mut scenario = Scenario::parse(&saved.name, &saved.text)?;
-        scenario.files = saved.files.clone();
-        scenario.files.directory =
-            Path::new(&saved.name).parent().unwrap_or(Path::new("")).to_owned();
+        let files = saved.files.clone().beside(Path::new(&saved.name), Arc::new(DiskFiles));
+        let mut scenario = Scenario(Scenario::parse(&saved.name, &saved.text)?.0.with_files(files));
         saved.assignments.iter().try_for_each(|assignment| scenario.set(assignment))?;
-        let mut plan = Plan::read(&scenario, &options.behaviors, &options.team)?;
-        let Plan { timeline, setup, app, .. } = &mut plan;
-        if !saved.changes.iter().map(|change| change.0).chain([tick]).is_sorted() {
-            return Err(Error::input("its changes are out of order"));
-        }
-        for (tick, assignment) in &saved.changes {
-            timeline.skip_to(*tick, setup)?;
-            let change = Assignment::parse(assignment)?;
-            timeline.release(&setup.document.plain_key(&change.key));
-            setup.document.set(change)?;
-        }
-        timeline.skip_to(tick, setup)?;
-        setup.parts().iter().try_for_each(|part| setup.apply(part, app.world_mut()))?;
-        Ok(Self::from_plan(plan, scenario, options))
+        let mut checked = Checked::read(&scenario.0, &options.behaviors, options.team.share())?;
+        checked.plan.skip_to(tick, &saved.changes, checked.app.world_mut())?;
+        Ok(Self::from_checked(checked, scenario, options))
     }
 
     fn scenery(&self) -> impl Iterator<Item = (String, Entity)> {
@@ -259,16 +247,17 @@ impl Attachment {
         let essence = |text: &str| {
             let mut source = Scenario::parse("", text).ok()?;
             ["world.ticks=0", "expect=[]"].iter().try_for_each(|blank| source.set(blank)).ok()?;
-            Some(source.document.root.to_json())
+            Some(source.0.document().root.to_json())
         };
-        if essence(&self.text) != essence(&scenario.document.text) {
+        if essence(&self.text) != essence(&scenario.0.document().text) {
             return Err(Error::input("the checkpoint was made from another scenario")
                 .at(scenario.name())
                 .with_help(
                     "a checkpoint holds its scenario, and settings can be changed on resuming it",
                 ));
         }
-        (self.name, self.text) = (scenario.name().to_owned(), scenario.document.text.to_string());
+        (self.name, self.text) =
+            (scenario.name().to_owned(), scenario.0.document().text.to_string());
         self.assignments.retain(|text| {
             Assignment::parse(text).is_ok_and(|set| set.key.parts() != ["world", "ticks"])
         });

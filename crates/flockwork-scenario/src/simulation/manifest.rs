@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
+use flockwork_loader::Error;
+use flockwork_loader::internal::{Plan, headless_app};
 use serde_json::{Map, Value as Json, json};
 
 use super::Simulation;
-use crate::document::{Key, Node};
-use crate::setup::Setup;
-use crate::{Error, OutputFile, schema};
+use crate::output::OutputFile;
 
 impl Simulation {
     /// Writes, as JSON, the version, the seed, the settings at tick 0 with their defaults filled
@@ -16,31 +16,12 @@ impl Simulation {
     /// # Errors
     /// If the file cannot be written.
     pub fn write_manifest(&self, mut file: OutputFile) -> Result<(), Error> {
-        let (document, files) = (self.scenario.document.clone(), self.setup.files.clone());
-        let (start, app, _) = Setup::new(document, files, &self.setup.behaviors, self.team())?;
+        let scenario = self.scenario.0.clone().with_files(self.setup.files.clone());
+        let mut app = headless_app(&self.setup.behaviors);
+        let start =
+            Plan::read(&scenario, &self.setup.behaviors, self.setup.share, app.world_mut())?;
         let world = app.world().resource::<flockwork::WorldSettings>();
-
-        let (mut settings, mut derived): (Node, _) = (start.document.root.clone(), Map::new());
-        for setting in schema::settings(&start, &Key::default())
-            .into_iter()
-            .filter(|setting| !setting.is_given)
-        {
-            match setting.value {
-                Some(value) if setting.is_derived => {
-                    derived.insert(setting.key.to_string(), value);
-                }
-                Some(value) => {
-                    let node = settings.with_json(&value);
-                    node.map_or(Ok(()), |node| settings.set(&setting.key.0, node))?;
-                }
-                None => {}
-            }
-        }
-        if let Some((min, max)) = world.bounds.corners() {
-            for (key, corner) in [("world.bounds.min", min), ("world.bounds.max", max)] {
-                derived.insert(key.into(), corner.to_array().map(schema::number).to_vec().into());
-            }
-        }
+        let (settings, derived) = start.setup.resolved_settings(world)?;
 
         let files = self.setup.files.checksums.iter();
         let files =
@@ -52,7 +33,7 @@ impl Simulation {
             "seed": world.seed,
             "ticks": self.tick(),
             "state_hash": format!("{:016x}", self.state_hash()),
-            "settings": settings.to_json(),
+            "settings": settings,
             "derived": derived,
             "changes": changes.collect::<Json>(),
             "files": files.collect::<Map<_, _>>(),

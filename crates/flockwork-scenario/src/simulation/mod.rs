@@ -2,24 +2,23 @@
 
 mod checkpoint;
 mod manifest;
-mod settings;
+mod options;
 
 use std::time::Duration;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use flockwork::{
-    Boid, BoidId, Clock, Fault, Heading, Orientation, Simd, Threads, TickStats, WorldSettings,
-};
+use flockwork::{Boid, BoidId, Clock, Fault, Heading, Orientation, TickStats, WorldSettings};
+use flockwork_loader::internal::{Assignment, Part, Plan, Setting, Setup, Timeline};
+use flockwork_loader::{Error, FlockInfo};
 
-pub use self::settings::{Setting, SettingValue};
-use crate::document::Assignment;
-use crate::expect::Expectation;
-use crate::plan::Plan;
-use crate::setup::{FlockInfo, Part, Setup};
+pub use self::options::Options;
+use crate::check::Checked;
+use crate::expect::{Expectation, Verdict};
+use crate::metrics::Metric;
+use crate::sample::Sample;
+use crate::scenario::Scenario;
 use crate::team::Team;
-use crate::timeline::Timeline;
-use crate::{Behaviors, Error, Metric, Sample, Scenario, Verdict};
 
 /// A running scenario: a headless app with the ordinary plugin.
 pub struct Simulation {
@@ -27,35 +26,13 @@ pub struct Simulation {
     scenario: Scenario,
     setup: Setup,
     timeline: Timeline,
+    team: Team,
     expectations: Vec<Expectation>,
     /// What [`set`](Self::set) has changed, and at which ticks.
     changes: Vec<(u64, String)>,
     /// Of the last tick, if one has run.
     mean_neighbors: Option<f64>,
     has_orientations: bool,
-}
-
-/// How to start a [`Simulation`]. Only the behaviors can affect its results.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The behaviors that the scenario can name.
-    pub behaviors: Behaviors,
-    /// Rayon's global pool by default.
-    pub threads: Threads,
-    /// Detected by default.
-    pub simd: Simd,
-    /// The processes that share the world. This one alone by default.
-    #[doc(hidden)]
-    pub team: Team,
-}
-
-impl Options {
-    flockwork::setters! {
-        with_behaviors => behaviors: Behaviors,
-        with_threads => threads: Threads,
-        with_simd => simd: Simd,
-    }
 }
 
 impl Simulation {
@@ -72,12 +49,14 @@ impl Simulation {
     /// # Errors
     /// As for `new`.
     pub fn new_with(scenario: &Scenario, options: &Options) -> Result<Self, Error> {
-        let mut plan = Plan::read(scenario, &options.behaviors, &options.team)?;
+        let mut checked = Checked::read(&scenario.0, &options.behaviors, options.team.share())?;
+        let Checked { app, plan, .. } = &mut checked;
         plan.load_boids()?;
-        let inputs = (&scenario.document.text, scenario.assignments(), &plan.setup.files.checksums);
+        let inputs =
+            (&scenario.0.document().text, scenario.0.assignments(), &plan.setup.files.checksums);
         options.team.agree("the scenario or a file that it names", inputs)?;
-        std::mem::take(&mut plan.population).spawn(plan.app.world_mut(), &plan.setup.flocks);
-        let mut simulation = Self::from_plan(plan, scenario.clone(), options);
+        std::mem::take(&mut plan.population).spawn(app.world_mut(), &plan.setup.flocks);
+        let mut simulation = Self::from_checked(checked, scenario.clone(), options);
         let (ticks, dt) = simulation.setup.timing.settle;
         for _ in 0..ticks {
             simulation.regroup()?;
@@ -88,8 +67,8 @@ impl Simulation {
         Ok(simulation)
     }
 
-    fn from_plan(plan: Plan, scenario: Scenario, options: &Options) -> Self {
-        let Plan { mut app, setup, timeline, expectations, .. } = plan;
+    fn from_checked(checked: Checked, scenario: Scenario, options: &Options) -> Self {
+        let Checked { mut app, plan: Plan { setup, timeline, .. }, expectations } = checked;
         let mut settings = app.world_mut().resource_mut::<WorldSettings>();
         (settings.threads, settings.simd) = (options.threads.clone(), options.simd);
         Self {
@@ -97,6 +76,7 @@ impl Simulation {
             scenario,
             setup,
             timeline,
+            team: options.team.clone(),
             expectations,
             changes: Vec::new(),
             mean_neighbors: None,
@@ -126,13 +106,9 @@ impl Simulation {
                 .map(|(boid, heading)| (boid, Orientation::level(heading.0, space)));
             world.insert_batch(newcomers.collect::<Vec<_>>());
         }
-        let team = &self.setup.names.team;
+        let team = &self.team;
         let own = world.query_filtered::<(), With<Boid>>().query(world).count();
-        match &team.0 {
-            Some(teamwork) => teamwork
-                .with_halo(world, &self.setup.flocks, &mut |world| flockwork::step(world, dt)),
-            None => flockwork::step(world, dt),
-        }
+        team.step(world, &self.setup.flocks, dt);
         // The copies in a halo are among the tick's boids, and have no neighbors.
         let stats = world.resource::<TickStats>();
         let totals = team.gather(((stats.mean_neighbors() * stats.boids() as f64).round(), own));
@@ -152,23 +128,18 @@ impl Simulation {
     }
 
     fn regroup(&mut self) -> Result<(), Error> {
-        self.setup
-            .names
-            .team
-            .0
-            .as_ref()
-            .map_or(Ok(()), |teamwork| teamwork.regroup(self.app.world_mut()))
+        self.team.regroup(self.app.world_mut())
     }
 
     /// The processes that share the world.
     #[doc(hidden)]
     pub fn team(&self) -> &Team {
-        &self.setup.names.team
+        &self.team
     }
 
     fn follow_script(&mut self) -> Result<(), Error> {
         let tick = self.tick();
-        self.timeline.play(tick, &mut self.setup, self.app.world_mut())?;
+        self.timeline.play(tick, &mut self.setup, self.app.world_mut(), &self.team)?;
         self.regroup()?;
         if self.expectations.iter().any(|expectation| expectation.is_due(tick)) {
             let sample = self.sample();
@@ -223,7 +194,7 @@ impl Simulation {
             |text: &str| Some(self.setup.document.plain_key(&Assignment::parse(text).ok()?.key));
         let Some(own) = key(assignment) else { return false };
         let overlaps = |other: &&String| key(other).is_some_and(|other| other.overlaps(&own));
-        let mut first = self.scenario.assignments().iter().filter(overlaps);
+        let mut first = self.scenario.0.assignments().iter().filter(overlaps);
         match (self.changes.iter().map(|(_, text)| text).rfind(overlaps), &own.parts()[..]) {
             (Some(last), _) => last == assignment,
             (None, ["world", "ticks"] | ["expect", ..]) => {
@@ -231,6 +202,12 @@ impl Simulation {
             }
             (None, _) => first.any(|text| text == assignment),
         }
+    }
+
+    /// Every key of the world and of each flock, target, path and obstacle, as it is now.
+    #[doc(hidden)]
+    pub fn settings(&self) -> Vec<Setting> {
+        self.setup.settings()
     }
 
     /// Gives every boid an [`Orientation`] from now on, so that it banks and never flips in
@@ -288,7 +265,7 @@ impl Simulation {
     /// # Errors
     /// If there is no such metric, or the scenario lacks the target or the path.
     pub fn metric(&self, name: &str) -> Result<Metric, Error> {
-        Metric::named(name, &self.setup.names)
+        Metric::named(name, &self.setup)
     }
 
     /// The [standard](Metric::STANDARD) metrics, apart from any that this simulation refuses.
@@ -299,7 +276,7 @@ impl Simulation {
 
     /// A copy of the boids as they are now, to measure, draw or save.
     pub fn sample(&self) -> Sample {
-        Sample::of(self.world(), &self.setup, self.mean_neighbors)
+        Sample::of(self.world(), &self.setup, &self.team, self.mean_neighbors)
     }
 
     /// How the scenario's expectations would turn out if the run ended now.

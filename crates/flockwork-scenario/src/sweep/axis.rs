@@ -1,8 +1,9 @@
 //! The settings that a sweep varies.
 
-use crate::document::Key;
-use crate::error::excerpt;
-use crate::{Error, limits};
+use flockwork_loader::Error;
+use flockwork_loader::internal::{Key, excerpt};
+
+use crate::limits;
 
 /// One dimension of a sweep: a key with its values, and any keys that change together with it.
 #[derive(Clone, Debug)]

@@ -4,12 +4,15 @@ use std::io::Write;
 use std::ops::Range;
 use std::sync::Once;
 
+use flockwork_loader::Error;
+use flockwork_loader::internal::extension;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::{Sweep, SweepResults};
-use crate::output::extension;
-use crate::{Error, Metric, OutputFile};
+use super::results::SweepResults;
+use super::study::Sweep;
+use crate::metrics::Metric;
+use crate::output::OutputFile;
 
 /// The width and height of each metric's panel.
 const PANEL: (u32, u32) = (640, 400);

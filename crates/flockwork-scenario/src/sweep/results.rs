@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use super::{JobResult, Run, Sweep};
-use crate::output::{CsvFile, write_failure};
-use crate::state_file::name_cell;
-use crate::{Error, OutputFile};
+use flockwork_loader::Error;
+use flockwork_loader::internal::name_cell;
+
+use super::study::{JobResult, Run, Sweep};
+use crate::output::{CsvFile, OutputFile, write_failure};
 
 /// The first line of a journal. Each line after it is one job's result, in JSON.
 const TITLE: &str = "# The finished runs of a Flockwork sweep. Delete this file to start over.\n";

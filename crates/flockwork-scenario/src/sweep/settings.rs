@@ -1,9 +1,13 @@
+//! What a sweep varies and measures.
+
 use std::collections::HashSet;
 
-use super::Axis;
-use crate::{Error, limits};
+use flockwork_loader::Error;
 
-/// What a [`Sweep`](super::Sweep) varies and measures.
+use super::axis::Axis;
+use crate::limits;
+
+/// What a [`Sweep`](crate::Sweep) varies and measures.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SweepSettings {

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 
 use glam::Quat;
 
-use crate::OutputFile;
+use crate::output::OutputFile;
 
 /// The rotations of the last sample and of this one, by id. They lie on the disk, since the process
 /// that writes may have room for only a part of the boids.

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 
+use flockwork_loader::{Error, FlockInfo};
 use glam::Vec3;
 
+use super::settings::{UpAxis, UsdPrims};
 use super::track::write_list;
-use super::{UpAxis, Usd, UsdPrims};
-use crate::setup::FlockInfo;
+use super::writer::Usd;
 
 /// A body of radius 1 that faces -Z: the nose, the wing tips, and the top and bottom of the tail.
 const DART: [[f32; 3]; 5] =
@@ -15,7 +16,12 @@ const DART: [[f32; 3]; 5] =
 const FACES: [[i64; 3]; 6] = [[0, 1, 3], [0, 3, 2], [0, 4, 1], [0, 2, 4], [1, 4, 3], [2, 3, 4]];
 
 impl Usd {
-    pub(super) fn write_stage(&mut self) -> io::Result<()> {
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.write_stage().map_err(|error| self.file.failed(error))?;
+        self.file.finish()
+    }
+
+    fn write_stage(&mut self) -> io::Result<()> {
         let ((first, last), rate) = (self.span.unwrap_or_default(), self.frames_per_second);
         let up = if self.settings.up_axis == UpAxis::Z { "Z" } else { "Y" };
         let names: Vec<String> = self.flocks.iter().map(|flock| quoted(&flock.name)).collect();

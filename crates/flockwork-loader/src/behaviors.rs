@@ -1,0 +1,259 @@
+//! Behaviors by name.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use flockwork::steering::{Behavior, NeighborBehavior, RayBehavior, RayCast, SimpleBehavior};
+use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf, Sees, behaviors};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use crate::document::{Cursor, fields_of};
+use crate::error::Error;
+use crate::limits;
+use crate::schema_builder::{Forms, number};
+
+/// The behaviors that a scenario file can name. The default holds the built-in ones.
+///
+/// A behavior's key is its [`NAME`](Behavior::NAME), and its settings are the fields that its
+/// `Deserialize` reads, beside `weight`, `priority` and the other keys of every rule. A field
+/// with the name of such a key takes it over. Its
+/// `JsonSchema` describes them to editors, to ramps and to the viewer.
+#[derive(Clone, Debug)]
+pub struct Behaviors(BTreeMap<&'static str, Entry>);
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    register: fn(&mut App) -> &mut App,
+    insert: fn(Cursor, bool, &BoidSettings, EntityWorldMut) -> Result<(), Error>,
+    remove: fn(&mut EntityWorldMut),
+    schema: fn(&mut Forms) -> Json,
+    bytes: Bytes,
+    weight: f32,
+    sight: Option<Sight>,
+}
+
+/// What the rule on an entity keeps for each boid.
+type Bytes = fn(&World, Entity) -> usize;
+
+/// A state is a component, whose arrival copies the boid to a new table and leaves the old one.
+const BYTES_PER_STATE: usize = 800;
+
+/// What one rule keeps for each boid: this tick's state and the next, in lists that grow by doubling.
+fn bytes_of_state<B: Behavior>(behavior: &B) -> usize {
+    if behavior.keeps_state() { BYTES_PER_STATE + 4 * size_of::<(u32, B::State)>() } else { 0 }
+}
+
+/// The same with its rays, whose list grows by doubling too.
+fn bytes_of_state_and_rays<B: RayBehavior>(behavior: &B) -> usize {
+    bytes_of_state(behavior) + 2 * size_of::<RayCast>() * behavior.ray_count()
+}
+
+fn state_bytes<B: Behavior>(world: &World, holder: Entity) -> usize {
+    running::<B>(world, holder).map_or(0, |rule| bytes_of_state(&rule.behavior))
+}
+
+fn ray_bytes<B: RayBehavior>(world: &World, holder: Entity) -> usize {
+    running::<B>(world, holder).map_or(0, |rule| bytes_of_state_and_rays(&rule.behavior))
+}
+
+fn running<B: Behavior>(world: &World, holder: Entity) -> Option<&Rule<B>> {
+    world.get::<Rule<B>>(holder).filter(|rule| rule.enabled)
+}
+
+/// What a flock's rules ask for, all together.
+#[derive(Default)]
+pub(crate) struct Needs {
+    /// The farthest that any looks for neighbors.
+    pub reach: f32,
+    /// For each boid.
+    pub bytes: u64,
+}
+
+/// What only a neighbor behavior has.
+#[derive(Clone, Copy, Debug)]
+struct Sight {
+    /// Of the rule on an entity, if that is switched on.
+    range: fn(&World, Entity, &BoidSettings) -> Option<f32>,
+    reads_component: bool,
+}
+
+impl Sight {
+    fn of<B: NeighborBehavior>() -> Self {
+        let range = |world: &World, holder: Entity, boid: &BoidSettings| {
+            Some(running::<B>(world, holder)?.perception(world, boid).ok()?.range)
+        };
+        Self { range, reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>() }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct RuleKeys {
+    /// Multiplies the behavior's desires.
+    weight: Option<f32>,
+    /// Higher priorities are served first. By default the behavior's own.
+    priority: Option<u8>,
+    /// Switches the rule on or off.
+    #[schemars(extend("default" = true))]
+    enabled: Option<bool>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+struct NeighborKeys {
+    /// How far this rule sees. By default it follows from the flock's perception.
+    range: Option<f32>,
+    /// This rule's full angle of view, in degrees.
+    fov: Option<f64>,
+    /// Keeps only this many neighbors, the nearest.
+    nearest: Option<u32>,
+    /// The flocks that this rule sees.
+    sees: Option<Sees>,
+}
+
+impl Default for Behaviors {
+    fn default() -> Self {
+        let mut all = Self(BTreeMap::new());
+        // The plugin registers these. Naming that here would compile each one's loops again.
+        macro_rules! add {
+            (neighbor $behavior:ident) => {
+                add!($behavior, state_bytes, Some(Sight::of::<behaviors::$behavior>()))
+            };
+            (ray $behavior:ident) => {
+                add!($behavior, ray_bytes, None)
+            };
+            (simple $behavior:ident) => {
+                add!($behavior, state_bytes, None)
+            };
+            ($behavior:ident, $bytes:ident, $sight:expr) => {{
+                use behaviors::$behavior as B;
+                all = all.with::<B>(|app| app, $bytes::<B>, $sight)
+            }};
+        }
+        flockwork::__built_in_behaviors!(add);
+        all
+    }
+}
+
+impl Behaviors {
+    /// Adds a neighbor behavior of your own. It takes over the name of any that has the same.
+    #[must_use]
+    pub fn with_neighbor<B: NeighborBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
+        self.with::<B>(App::add_neighbor_behavior::<B>, state_bytes::<B>, Some(Sight::of::<B>()))
+    }
+
+    /// Adds a ray behavior of your own. It takes over the name of any that has the same.
+    #[must_use]
+    pub fn with_ray<B: RayBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
+        self.with::<B>(App::add_ray_behavior::<B>, ray_bytes::<B>, None)
+    }
+
+    /// Adds a simple behavior of your own. It takes over the name of any that has the same.
+    #[must_use]
+    pub fn with_simple<B: SimpleBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
+        self.with::<B>(App::add_simple_behavior::<B>, state_bytes::<B>, None)
+    }
+
+    fn with<B: Behavior + DeserializeOwned + JsonSchema>(
+        mut self,
+        register: fn(&mut App) -> &mut App,
+        bytes: Bytes,
+        sight: Option<Sight>,
+    ) -> Self {
+        let remove = |flock: &mut EntityWorldMut| {
+            flock.remove::<Rule<B>>();
+        };
+        let (insert, schema, weight) = (insert::<B>, Forms::of::<B>, B::WEIGHT);
+        self.0.insert(B::NAME, Entry { register, insert, remove, schema, bytes, weight, sight });
+        self
+    }
+
+    /// The keys, in order.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.keys().copied()
+    }
+
+    /// Registers your own behaviors with `app`, so that their rules take effect in its world. The
+    /// plugin registers the built-in ones itself, and registering one twice is harmless.
+    pub fn register(&self, app: &mut App) {
+        for entry in self.0.values() {
+            (entry.register)(app);
+        }
+    }
+
+    /// Of each behavior in `table`, puts the first rule on the flock and attaches the others.
+    pub(crate) fn apply(
+        &self,
+        table: &Cursor,
+        world: &mut World,
+        flock: Entity,
+        settings: &BoidSettings,
+    ) -> Result<Needs, Error> {
+        let mut needs = Needs::default();
+        let mut tables: BTreeMap<&str, Cursor> = table.entries()?.into_iter().collect();
+        for (name, entry) in &self.0 {
+            let rules = tables.remove(name).map_or(Vec::new(), |rules| rules.items());
+            if let Some(extra) = rules.get(limits::RULES) {
+                return Err(extra.error(format_args!(
+                    "a flock may apply a behavior {} times at most",
+                    limits::RULES
+                )));
+            } else if rules.is_empty() {
+                (entry.remove)(&mut world.entity_mut(flock));
+            }
+            for (number, rule) in rules.into_iter().enumerate() {
+                let holder =
+                    if number == 0 { world.entity_mut(flock) } else { world.spawn(RuleOf(flock)) };
+                if entry.sight.is_some_and(|sight| sight.reads_component) {
+                    let feature = "a behavior that reads a component of its neighbors";
+                    rule.context.share.require_whole(feature).map_err(|error| rule.place(error))?;
+                }
+                let entity = holder.id();
+                (entry.insert)(rule, entry.sight.is_some(), settings, holder)?;
+                let range = entry.sight.and_then(|sight| (sight.range)(world, entity, settings));
+                needs.reach = needs.reach.max(range.unwrap_or(0.0));
+                needs.bytes += (entry.bytes)(world, entity) as u64;
+            }
+        }
+        Ok(needs)
+    }
+
+    /// The schema of each behavior's table, by name.
+    pub(crate) fn schemas(&self, forms: &mut Forms) -> Vec<(&'static str, Json)> {
+        let schemas = self.0.iter().map(|(&name, entry)| {
+            let mut common = forms.of::<RuleKeys>();
+            common["properties"]["weight"]["default"] = number(entry.weight);
+            if entry.sight.is_some() {
+                common = Forms::merge(common, &forms.of::<NeighborKeys>());
+            }
+            let mut own = (entry.schema)(forms);
+            if let Some(description) = own.get_mut("description") {
+                common["description"] = description.take();
+            }
+            (name, Forms::merge(common, &own))
+        });
+        schemas.collect()
+    }
+}
+
+fn insert<B: Behavior + DeserializeOwned>(
+    mut table: Cursor,
+    has_neighbors: bool,
+    settings: &BoidSettings,
+    mut holder: EntityWorldMut,
+) -> Result<(), Error> {
+    let own = fields_of::<B>();
+    let RuleKeys { weight, priority, enabled } = table.take_fields_but(own)?;
+    let NeighborKeys { range, fov, nearest, sees } =
+        if has_neighbors { table.take_fields_but(own)? } else { NeighborKeys::default() };
+    let mut rule = Rule::<B>::new(table.read()?).with_weight(weight.unwrap_or(B::WEIGHT));
+    (rule.priority, rule.enabled) = (priority, enabled.unwrap_or(true));
+    (rule.range, rule.nearest, rule.sees) = (range, nearest, sees);
+    rule.fov = fov.map(|degrees| degrees.to_radians() as f32);
+    table.check(rule.validate(holder.world(), settings))?;
+    holder.insert(rule);
+    Ok(())
+}

@@ -1,0 +1,186 @@
+//! A place in a document, for reading what is there and for pointing at it in errors.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use bevy_ecs::entity::Entity;
+use flockwork::{SettingError, Space};
+
+use super::key::Key;
+use super::names::{Names, find};
+use super::tree::{Document, Node, Origin, Value};
+use crate::error::{Error, excerpt};
+use crate::share::Share;
+
+/// What the meaning of a value depends on.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub document: &'a Document,
+    pub space: Space,
+    pub names: &'a Names,
+    pub share: Share,
+}
+
+impl Context<'_> {
+    /// The entity of the target, or of the flock that serves as one, called `name`.
+    pub fn target(&self, name: &str) -> Result<Entity, Error> {
+        if self.names.flocks.contains_key(name) {
+            let feature = format!("a world with a boid of \"{name}\" as a target or leader");
+            self.share.require_whole(&feature)?;
+        }
+        find(&self.names.targets, "target", name)
+    }
+}
+
+/// A value in a document, with the key that leads to it, so that an error can point at it.
+#[derive(Clone)]
+pub struct Cursor<'a> {
+    pub(crate) context: Context<'a>,
+    pub(crate) node: &'a Node,
+    key: Key,
+    /// Keys of this table that have been read apart from the rest.
+    pub(super) taken: Vec<&'a str>,
+}
+
+impl<'a> Cursor<'a> {
+    pub(crate) fn root(
+        document: &'a Document,
+        space: Space,
+        names: &'a Names,
+        share: Share,
+    ) -> Self {
+        let context = Context { document, space, names, share };
+        Self { context, node: &document.root, key: Key::default(), taken: Vec::new() }
+    }
+
+    fn child(&self, key: impl Display, node: &'a Node) -> Self {
+        Self { context: self.context, node, key: self.key.child(key), taken: Vec::new() }
+    }
+
+    pub(crate) fn key(&self) -> Key {
+        self.key.clone()
+    }
+
+    /// A place for a `node` that is bound for `key`.
+    pub(crate) fn quoting<'b>(&self, node: &'b Node, key: &Key) -> Cursor<'b>
+    where
+        'a: 'b,
+    {
+        Cursor { context: self.context, node, key: key.clone(), taken: Vec::new() }
+    }
+
+    /// The place at `parts` below this one. What is missing points at the table that lacks it.
+    pub fn nearest(&self, parts: &[impl AsRef<str>]) -> Self {
+        parts.iter().map(AsRef::as_ref).fold(self.clone(), |place, part| {
+            place.get(part).unwrap_or_else(|| place.child(part, place.node))
+        })
+    }
+
+    /// The value under a key of this table, or under a number of this list.
+    pub fn get(&self, key: &str) -> Option<Self> {
+        Some(self.child(key, self.node.get(&[key])?))
+    }
+
+    /// Like [`get`](Self::get), and leaves the key out of whatever reads this table later.
+    pub(crate) fn take(&mut self, key: &'a str) -> Option<Self> {
+        self.taken.push(key);
+        self.get(key)
+    }
+
+    /// The entries of this table that have not been taken, in key order.
+    pub(crate) fn entries(&self) -> Result<Vec<(&'a str, Self)>, Error> {
+        let Value::Table(table) = &self.node.value else {
+            return Err(self
+                .expected("a table")
+                .with_help("write `{ key = value }`, or `{}` for the defaults"));
+        };
+        let entries = table.iter().filter(|(key, _)| !self.taken.contains(&key.as_str()));
+        Ok(entries.map(|(key, node)| (key.as_str(), self.child(key, node))).collect())
+    }
+
+    /// The items of this list. Any other value counts as a list of one.
+    pub fn items(&self) -> Vec<Self> {
+        match &self.node.value {
+            Value::List(items) => {
+                items.iter().enumerate().map(|(index, item)| self.child(index, item)).collect()
+            }
+            _ => vec![self.clone()],
+        }
+    }
+
+    /// Refuses any key that has not been taken and is not `known`.
+    pub(crate) fn allow_only(&self, known: &[&str]) -> Result<(), Error> {
+        match self.entries()?.into_iter().find(|(key, _)| !known.contains(key)) {
+            Some((key, entry)) => {
+                let error =
+                    Error::input("unknown key").with_choices(key, self.taken.iter().chain(known));
+                Err(entry.place_at_key(error))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The entity that this name stands for among `names`, which are of the given `kind`.
+    pub fn entity(&self, names: &BTreeMap<String, Entity>, kind: &str) -> Result<Entity, Error> {
+        let Value::Text(name) = &self.node.value else {
+            return Err(self.expected(format_args!("the name of a {kind}")));
+        };
+        find(names, kind, name).map_err(|error| self.place(error))
+    }
+
+    /// The target that this name stands for.
+    pub(crate) fn target(&self) -> Result<Entity, Error> {
+        let Value::Text(name) = &self.node.value else {
+            return Err(self.expected("the name of a target"));
+        };
+        self.context.target(name).map_err(|error| self.place(error))
+    }
+
+    pub(crate) fn error(&self, message: impl Display) -> Error {
+        self.place(Error::input(message))
+    }
+
+    pub(crate) fn expected(&self, what: impl Display) -> Error {
+        self.error(format_args!("expected {what}, found {}", self.node.value.describe()))
+    }
+
+    /// An error about the dotted `key` below this place, pointing as near to it as the file allows.
+    pub fn refuse(&self, key: &str, problem: impl Display) -> Error {
+        let parts: Vec<&str> = key.split('.').filter(|part| !part.is_empty()).collect();
+        self.nearest(&parts).error(problem)
+    }
+
+    /// Turns the outcome of checking a setting below this place into an error that points at it.
+    pub(crate) fn check<T>(&self, outcome: Result<T, SettingError>) -> Result<T, Error> {
+        outcome.map_err(|error| self.refuse(error.key(), error.problem()))
+    }
+
+    /// Says that `error` lies here, unless it has a place already.
+    pub fn place(&self, error: Error) -> Error {
+        self.place_with(error, false)
+    }
+
+    /// Like [`place`](Self::place), but points at the key rather than the value.
+    pub(crate) fn place_at_key(&self, error: Error) -> Error {
+        self.place_with(error, true)
+    }
+
+    fn place_with(&self, error: Error, at_key: bool) -> Error {
+        let document = self.context.document;
+        if error.has_place() {
+            return error;
+        } else if self.key.0.is_empty() {
+            return error.at(&document.name);
+        }
+        let parts: Vec<String> = self.key.0.iter().map(|part| excerpt(part)).collect();
+        let error = error.about(format_args!("`{}`", parts.join(".")));
+        match &self.node.origin {
+            Origin::File { key, value } => error.in_text(
+                &document.name,
+                &document.text,
+                if at_key { key } else { value }.clone(),
+            ),
+            Origin::Words(words) => error.at(words),
+        }
+    }
+}

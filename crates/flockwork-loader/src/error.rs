@@ -1,0 +1,196 @@
+//! The one error type, which can point at a line of a file.
+
+use std::fmt::{self, Display};
+use std::ops::Range;
+use std::path::Path;
+
+use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
+
+/// Bad input, or a failure while running. Its text names the file, the line and the key or column,
+/// as far as they are known. As a [`Diagnostic`] it also quotes the line.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    is_bad_input: bool,
+    place: Option<String>,
+    message: String,
+    help: Option<String>,
+    quote: Option<(NamedSource<String>, Range<usize>)>,
+}
+
+impl Error {
+    /// Something that the user can correct.
+    #[doc(hidden)]
+    pub fn input(message: impl Display) -> Self {
+        let message = message.to_string();
+        Self(Box::new(Details {
+            is_bad_input: true,
+            place: None,
+            message,
+            help: None,
+            quote: None,
+        }))
+    }
+
+    /// Something that went wrong although the input was good.
+    #[doc(hidden)]
+    pub fn failure(message: impl Display) -> Self {
+        let mut error = Self::input(message);
+        error.0.is_bad_input = false;
+        error
+    }
+
+    /// Whether this is bad input, rather than a failure while running.
+    pub fn is_bad_input(&self) -> bool {
+        self.0.is_bad_input
+    }
+
+    /// Advice on what would be right, such as "did you mean `cohesion`?".
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// Adds advice on what would be right.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn with_help(mut self, help: impl Display) -> Self {
+        self.0.help = Some(help.to_string());
+        self
+    }
+
+    /// Offers the nearest of `choices` to `given`, or else lists them.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn with_choices<S: AsRef<str>>(
+        self,
+        given: &str,
+        choices: impl IntoIterator<Item = S>,
+    ) -> Self {
+        const MOST_LISTED: usize = 40;
+        let choices: Vec<S> = choices.into_iter().collect();
+        let given: String = given.chars().take(64).collect::<String>().to_lowercase();
+        let likeness = |choice: &str| {
+            let choice = choice.to_lowercase();
+            let contains = given.len() > 2
+                && (choice.contains(&given) || choice.len() > 2 && given.contains(&choice));
+            strsim::normalized_damerau_levenshtein(&given, &choice)
+                + if contains { 0.3 } else { 0.0 }
+        };
+        let names = choices.iter().map(S::as_ref);
+        match names.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            Some(best) if likeness(best) >= 0.6 => {
+                self.with_help(format_args!("did you mean `{best}`?"))
+            }
+            Some(_) => {
+                let listed: Vec<_> =
+                    names.take(MOST_LISTED).map(|name| format!("`{name}`")).collect();
+                let more = if choices.len() > MOST_LISTED { " and more" } else { "" };
+                self.with_help(format_args!("expected one of {}{more}", listed.join(", ")))
+            }
+            None => self,
+        }
+    }
+
+    /// Names where the error lies, unless a more exact place is known.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn at(mut self, place: impl Display) -> Self {
+        self.0.place.get_or_insert_with(|| place.to_string());
+        self
+    }
+
+    /// Names the file that the error lies in, unless a more exact place is known.
+    #[doc(hidden)]
+    pub fn in_file(self, path: &Path) -> Self {
+        self.at(path.display())
+    }
+
+    /// What was found too late to count as bad input.
+    #[doc(hidden)]
+    pub fn while_running(mut self, tick: u64) -> Self {
+        self.0.is_bad_input = false;
+        self.about(format_args!("at tick {tick}"))
+    }
+
+    pub(crate) fn has_place(&self) -> bool {
+        self.0.place.is_some()
+    }
+
+    /// Puts `subject` in front of the message.
+    #[doc(hidden)]
+    pub fn about(mut self, subject: impl Display) -> Self {
+        self.0.message = format!("{subject}: {}", self.0.message);
+        self
+    }
+
+    /// Places the error at the bytes `span` of a file.
+    pub(crate) fn in_text(self, name: &str, text: &str, span: Range<usize>) -> Self {
+        self.in_piece(name, text, span, 0)
+    }
+
+    /// The same, for a `text` that starts after some lines of the file.
+    pub(crate) fn in_piece(
+        mut self,
+        name: &str,
+        text: &str,
+        span: Range<usize>,
+        lines_before: usize,
+    ) -> Self {
+        const LONGEST_QUOTED: usize = 300;
+        let start = text.floor_char_boundary(span.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);
+        let earlier_lines = lines_before + text[..line_start].matches('\n').count();
+        // The quote takes in the line before, and empty lines stand in for the earlier ones.
+        let first = text[..line_start.saturating_sub(1)].rfind('\n').map_or(0, |at| at + 1);
+        let lines = &text[first..line_end];
+        if lines.len() <= LONGEST_QUOTED
+            && !lines.contains(|c: char| c.is_control() && !c.is_whitespace())
+        {
+            let skipped = earlier_lines - usize::from(first < line_start);
+            let shift = |at: usize| at - first + skipped;
+            let source = NamedSource::new(name, "\n".repeat(skipped) + lines);
+            self.0.quote = Some((source, shift(start)..shift(span.end.clamp(start, line_end))));
+        }
+        self.at(format_args!("{name}, line {}", earlier_lines + 1))
+    }
+}
+
+/// `text` fit to be quoted in a message: short, and without control characters.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let mut short: String =
+        text.chars().take(LONGEST).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
+    if text.chars().nth(LONGEST).is_some() {
+        short.push('…');
+    }
+    short
+}
+
+impl Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(place) = &self.0.place {
+            write!(formatter, "{place}: ")?;
+        }
+        formatter.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Diagnostic for Error {
+    fn help(&self) -> Option<Box<dyn Display + '_>> {
+        Some(Box::new(self.help()?))
+    }
+
+    fn source_code(&self) -> Option<&dyn SourceCode> {
+        Some(&self.0.quote.as_ref()?.0)
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        let (_, span) = self.0.quote.as_ref()?;
+        Some(Box::new([LabeledSpan::underline(span.clone())].into_iter()))
+    }
+}

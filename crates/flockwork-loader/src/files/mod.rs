@@ -1,0 +1,8 @@
+//! Getting the text of files, from wherever they are stored.
+
+mod named;
+mod source;
+pub(crate) mod text;
+
+pub use self::named::Files;
+pub use self::source::{DiskFiles, FileSource, MemoryFiles, extension};

@@ -1,0 +1,113 @@
+//! The files that a scenario names.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::source::{DiskFiles, FileSource};
+use super::text;
+use crate::error::Error;
+use crate::limits;
+
+/// A generous figure for the memory that a byte of a kept file takes while it is parsed.
+const BYTES_PER_BYTE: u64 = 8;
+
+/// What is known about the files, by the names that the scenario gives them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Files {
+    #[serde(skip)]
+    source: SharedSource,
+    /// What the names are relative to.
+    #[serde(skip)]
+    directory: PathBuf,
+    /// The files that may be needed after tick 0, and so travel in a checkpoint.
+    kept: BTreeMap<String, Arc<str>>,
+    /// The CRC-32 of each text that has been read.
+    pub checksums: BTreeMap<String, u32>,
+}
+
+/// A source that the clones of a scenario share. The default is the disk.
+#[derive(Clone)]
+struct SharedSource(Arc<dyn FileSource>);
+
+// A scenario is unwind safe. The loader only reads from a source, and relies on no state in it.
+impl UnwindSafe for SharedSource {}
+impl RefUnwindSafe for SharedSource {}
+
+impl Default for SharedSource {
+    fn default() -> Self {
+        Self(Arc::new(DiskFiles))
+    }
+}
+
+impl fmt::Debug for SharedSource {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("FileSource")
+    }
+}
+
+impl Files {
+    /// Reads from `source` from now on, beside the scenario file at `scenario_path`.
+    #[must_use]
+    pub fn beside(self, scenario_path: &Path, source: Arc<dyn FileSource>) -> Self {
+        let directory = scenario_path.parent().unwrap_or(Path::new("")).to_owned();
+        Self { directory, source: SharedSource(source), ..self }
+    }
+
+    /// The one spelling of the path of the file called `name`.
+    pub(crate) fn canonical_path(&self, name: &str) -> PathBuf {
+        self.source.0.canonical_path(&self.path(name))
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.directory.join(name)
+    }
+
+    /// Of the files that have been read.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.checksums.keys().map(|name| self.path(name))
+    }
+
+    /// Whether `path` is a state file that only tick 0 needs.
+    pub fn is_start(&self, path: &Path) -> bool {
+        self.checksums.keys().any(|name| self.path(name) == path && !self.kept.contains_key(name))
+    }
+
+    /// Gives `take` the text a piece at a time, each with whether it is the last.
+    pub(crate) fn stream(
+        &mut self,
+        name: &str,
+        mut take: impl FnMut(String, bool) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut checksum = crc32fast::Hasher::new();
+        text::read_pieces(
+            &*self.source.0,
+            &self.path(name),
+            limits::DATA_BYTES,
+            |piece, is_last| {
+                checksum.update(piece.as_bytes());
+                take(piece, is_last)
+            },
+        )?;
+        self.checksums.insert(name.to_owned(), checksum.finalize());
+        Ok(())
+    }
+
+    pub(crate) fn read_and_keep(&mut self, name: &str) -> Result<Arc<str>, Error> {
+        if !self.kept.contains_key(name) {
+            let path = self.path(name);
+            let size = self.source.0.size(&path).unwrap_or(0);
+            if size <= limits::DATA_BYTES {
+                limits::check_memory(path.display(), size * BYTES_PER_BYTE)?;
+            }
+            let text = text::read(&*self.source.0, &path, limits::DATA_BYTES)?;
+            self.checksums.insert(name.to_owned(), crc32fast::hash(text.as_bytes()));
+            self.kept.insert(name.to_owned(), text.into());
+        }
+        Ok(self.kept[name].clone())
+    }
+}

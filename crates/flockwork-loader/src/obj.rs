@@ -1,0 +1,174 @@
+//! The triangles of a Wavefront OBJ file. Only positions and faces matter to an obstacle, so
+//! materials, groups, normals and texture coordinates are passed over.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use flockwork::check;
+use glam::Vec3;
+
+use crate::error::{Error, excerpt};
+use crate::files::text;
+
+/// Above this, a face is far more likely a broken file than a polygon, and slow to cut up.
+const MOST_CORNERS: usize = 10_000;
+
+#[derive(Debug, Default)]
+pub(crate) struct Mesh {
+    pub vertices: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// Reads `text`, which errors place in the file at `path`.
+pub(crate) fn read(path: &Path, text: &str) -> Result<Mesh, Error> {
+    let mut text = Cow::Borrowed(text);
+    if text.contains("\\\n") {
+        // A form feed is white space of the same length, so places in the text stay as they were.
+        text = text.split_inclusive('\n').map(join_continued).collect::<String>().into();
+    }
+    let at = |error: Error, start: usize| {
+        error.in_text(&path.to_string_lossy(), &text.replace('\x0c', "\n"), start..text.len())
+    };
+    let mut mesh = Mesh::default();
+    // Faces may come before their vertices, so they are cut up last.
+    let (mut corners, mut faces) = (Vec::new(), Vec::new());
+    for (start, line) in text::lines(&text) {
+        let mut words = line.split('#').next().unwrap_or_default().split_whitespace();
+        match words.next() {
+            Some("v") => mesh.vertices.push(vertex(words).map_err(|error| at(error, start))?),
+            Some("f") => {
+                let first = corners.len();
+                for word in words {
+                    corners
+                        .push(corner(word, mesh.vertices.len()).map_err(|error| at(error, start))?);
+                }
+                faces.push((first..corners.len(), start));
+            }
+            Some(word) if is_garbled(word) => {
+                return Err(at(
+                    Error::input(format_args!("\"{}\" is not an OBJ statement", excerpt(word))),
+                    start,
+                ));
+            }
+            _ => {}
+        }
+    }
+    for (face, start) in faces {
+        mesh.add_face(&corners[face]).map_err(|error| at(error, start))?;
+    }
+    if mesh.triangles.is_empty() {
+        return Err(Error::input("the file has no faces")
+            .in_file(path)
+            .with_help("export the model as OBJ polygons, not as points, lines or curves"));
+    }
+    Ok(mesh)
+}
+
+fn join_continued(line: &str) -> std::borrow::Cow<'_, str> {
+    match line.strip_suffix("\\\n") {
+        Some(head) if !head.contains('#') => format!("{head} \x0c").into(),
+        _ => line.into(),
+    }
+}
+
+/// A vertex or a face that is passed over would shift or hole the mesh without a word.
+fn is_garbled(word: &str) -> bool {
+    let is_keyword = word.starts_with(|c: char| c.is_ascii_lowercase())
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    !is_keyword
+        || word.starts_with(['v', 'f']) && word[1..].starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// A weight or a color may follow the three coordinates.
+fn vertex<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Vec3, Error> {
+    let mut coordinate = || {
+        let word = words.next().ok_or_else(|| Error::input("a vertex needs three coordinates"))?;
+        word.parse::<f32>().ok().filter(|&number| check::finite("", number).is_ok()).ok_or_else(
+            || {
+                let error = Error::input(format_args!(
+                    "\"{}\" is not a finite number from -1e12 to 1e12",
+                    excerpt(word)
+                ));
+                if word.contains(',') {
+                    error.with_help("OBJ numbers have a decimal point, and spaces between them")
+                } else {
+                    error
+                }
+            },
+        )
+    };
+    Ok(Vec3::new(coordinate()?, coordinate()?, coordinate()?))
+}
+
+/// The vertex of `7`, `7/2`, `7//3` or `-1`, counting from 0.
+fn corner(word: &str, vertices_so_far: usize) -> Result<u32, Error> {
+    let index = match word.split('/').next().unwrap_or_default().parse::<i64>() {
+        Ok(index @ 1..) => index - 1,
+        Ok(back @ ..=-1) => vertices_so_far as i64 + back,
+        _ => -1,
+    };
+    index.try_into().map_err(|_| {
+        Error::input(format_args!("\"{}\" names no vertex", excerpt(word)))
+            .with_help("vertices count from 1, or back from -1")
+    })
+}
+
+impl Mesh {
+    /// Cuts a face of any shape into triangles that face as it does.
+    fn add_face(&mut self, corners: &[u32]) -> Result<(), Error> {
+        if let Some(missing) =
+            corners.iter().find(|&&corner| corner as usize >= self.vertices.len())
+        {
+            let (named, count) = (u64::from(*missing) + 1, self.vertices.len());
+            return Err(Error::input(format_args!(
+                "the face names vertex {named}, but the file has {count}"
+            )));
+        }
+        if !(3..=MOST_CORNERS).contains(&corners.len()) {
+            return Err(Error::input(format_args!(
+                "a face needs from 3 to {MOST_CORNERS} corners, not {}",
+                corners.len()
+            )));
+        }
+        if let [a, b, c] = *corners {
+            self.triangles.push([a, b, c]);
+            return Ok(());
+        }
+        let point = |corner: u32| {
+            (self.vertices[corner as usize] - self.vertices[corners[0] as usize]).as_dvec3()
+        };
+        let area = |[a, b, c]: [u32; 3]| (point(b) - point(a)).cross(point(c) - point(a));
+        let normal: glam::DVec3 =
+            corners.array_windows().map(|&[b, c]| area([corners[0], b, c])).sum();
+        let Some((u, v)) = normal.try_normalize().map(|normal| normal.any_orthonormal_pair())
+        else {
+            let repeats =
+                corners.iter().enumerate().any(|(at, corner)| corners[..at].contains(corner));
+            if repeats
+                || corners
+                    .array_windows()
+                    .all(|&[b, c]| area([corners[0], b, c]) == glam::DVec3::ZERO)
+            {
+                return Ok(());
+            }
+            return Err(Error::input("the face crosses itself")
+                .with_help("list its corners in order around it"));
+        };
+        let mut cuts = Vec::<u32>::new();
+        earcut::Earcut::new().earcut(
+            corners.iter().map(|&corner| [point(corner).dot(u), point(corner).dot(v)]),
+            &[],
+            &mut cuts,
+        );
+        let triangles = cuts
+            .as_chunks()
+            .0
+            .iter()
+            .map(|cut: &[u32; 3]| cut.map(|place| corners[place as usize]));
+        let facing: Vec<[u32; 3]> = triangles
+            .map(|[a, b, c]| if area([a, b, c]).dot(normal) < 0.0 { [a, c, b] } else { [a, b, c] })
+            .collect();
+        self.triangles.extend(facing);
+        Ok(())
+    }
+}

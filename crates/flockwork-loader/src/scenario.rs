@@ -1,0 +1,97 @@
+//! A scenario file that has been parsed.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::document::{Assignment, Document, Key};
+use crate::error::Error;
+use crate::files::{FileSource, Files, extension, text};
+use crate::limits;
+
+/// A scenario file, parsed but not yet checked, with the source of the files that it names.
+/// [`set_up`](Self::set_up) checks it and puts it into a world.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub(crate) document: Document,
+    pub(crate) files: Files,
+    assignments: Vec<String>,
+}
+
+impl Scenario {
+    /// Reads the scenario file at `path` from `source`. The files that it names come from the same
+    /// source when it is set up.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or is not TOML.
+    pub fn read(path: impl AsRef<Path>, source: Arc<dyn FileSource>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if extension(path) == "csv" {
+            return Err(Error::input("this is a state file, not a scenario")
+                .in_file(path)
+                .with_help("name it in a scenario: `spawn = { file = \"start.csv\" }`"));
+        }
+        Self::parse(path, &text::read(&*source, path, limits::SCENARIO_BYTES)?, source)
+    }
+
+    /// Parses `text` as if it were the file at `path`, which `source` need not have. Errors name
+    /// that path, and the files that the scenario names are relative to its directory.
+    ///
+    /// # Errors
+    /// If the text is not TOML.
+    pub fn parse(
+        path: impl AsRef<Path>,
+        text: &str,
+        source: Arc<dyn FileSource>,
+    ) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let document = Document::parse(&path.to_string_lossy(), text)?;
+        Ok(Self { document, files: Files::default().beside(path, source), assignments: Vec::new() })
+    }
+
+    /// The path of the file, as errors give it.
+    pub fn name(&self) -> &str {
+        &self.document.name
+    }
+
+    /// Applies `KEY=VALUE`, where the key is dotted and the value is TOML or a bare word. A number
+    /// in the key picks from a list.
+    ///
+    /// # Errors
+    /// If the assignment is malformed. An unknown key is found when the scenario is set up.
+    pub fn set(&mut self, assignment: &str) -> Result<(), Error> {
+        let outcome = self.document.set(Assignment::parse(assignment)?);
+        outcome.map_err(|error| error.at(Assignment::place(assignment)))?;
+        self.assignments.push(assignment.to_owned());
+        Ok(())
+    }
+
+    /// The value at a dotted `key`, as TOML, if the file or an assignment gives one.
+    pub fn get(&self, key: &str) -> Option<String> {
+        let key = self.document.plain_key(&Key::parse(key).ok()?);
+        Some(self.document.root.get(&key.0)?.to_text())
+    }
+
+    /// The file with what has been [`set`](Self::set) written into it. Its comments and layout stay.
+    pub fn to_toml(&self) -> String {
+        self.document.to_text()
+    }
+
+    /// The assignments that have been [`set`](Self::set), in order.
+    #[doc(hidden)]
+    pub fn assignments(&self) -> &[String] {
+        &self.assignments
+    }
+
+    /// The file as a tree of values, with the assignments in it.
+    #[doc(hidden)]
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    /// Replaces the source and the directory of the scenario's files, and what is known about them.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_files(self, files: Files) -> Self {
+        Self { files, ..self }
+    }
+}

@@ -1,0 +1,107 @@
+//! A scenario's settings as a list, for building controls from.
+
+use serde_json::Value as Json;
+
+use super::settings::{Entry, forms_of, settings};
+use crate::document::Key;
+use crate::setup::{Part, Setup};
+
+/// One key of a scenario, whether the file gives it or not.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Setting {
+    /// Dotted, as an assignment takes it.
+    pub key: String,
+    /// The parts of the key.
+    pub parts: Vec<String>,
+    /// From the documentation of its type. It may be empty.
+    pub description: String,
+    /// What it is now.
+    pub value: SettingValue,
+    /// Whether the value is given, rather than a default.
+    pub is_given: bool,
+    /// Whether it can change during a run.
+    pub is_live: bool,
+}
+
+/// The value of a [`Setting`]. `None` is a key that is off, or whose default only its behavior knows.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SettingValue {
+    /// It may be infinite.
+    Number(Option<f64>),
+    /// A whole number.
+    Integer(Option<i128>),
+    /// On or off.
+    Switch(bool),
+    /// Two or three numbers.
+    Vector(Option<Vec<f64>>),
+    /// The name that is chosen, and all that can be.
+    Choice(Option<String>, Vec<String>),
+    /// A table that could be added, such as a behavior.
+    Absent,
+    /// Anything else, as TOML.
+    Other(Option<String>),
+}
+
+impl Setup {
+    /// Every key of the world and of each flock, target, path and obstacle, as it is now.
+    pub fn settings(&self) -> Vec<Setting> {
+        let entries = settings(self, &Key::default()).into_iter();
+        let settings = entries.filter(|entry| entry.key.0.len() > 1).map(|entry| {
+            let forms = forms_of(&entry.schema);
+            let described = [&entry.schema].into_iter().chain(forms.iter().copied());
+            Setting {
+                key: entry.key.to_string(),
+                description: described
+                    .into_iter()
+                    .find_map(|form| form["description"].as_str())
+                    .unwrap_or_default()
+                    .into(),
+                value: self.value_of(&entry, &forms),
+                is_given: entry.is_given,
+                is_live: entry.key.parts() == ["world", "ticks"]
+                    || Part::of(&entry.key, &self.names).is_ok(),
+                parts: entry.key.0,
+            }
+        });
+        settings.collect()
+    }
+
+    fn value_of(&self, entry: &Entry, forms: &[&Json]) -> SettingValue {
+        let (root, value) = (&self.document.root, entry.value.as_ref());
+        let number = |value: &Json| value.as_f64().or_else(|| value.as_str()?.parse().ok());
+        let text = |value: &Json| value.as_str().map(String::from);
+        let only_choices = forms[1..].iter().all(|form| form["properties"]["kind"].is_object());
+        match (forms[0]["type"].as_str(), forms[0]["enum"].as_array()) {
+            (_, Some(names)) if only_choices => {
+                SettingValue::Choice(value.and_then(text), names.iter().filter_map(text).collect())
+            }
+            (Some("number"), _) if forms.len() == 1 => SettingValue::Number(value.and_then(number)),
+            (Some("integer"), _) if forms.len() == 1 => {
+                SettingValue::Integer(value.and_then(|value| {
+                    value.as_number()?.as_i128().or(Some(value.as_f64()? as i128))
+                }))
+            }
+            (Some("boolean"), _) => {
+                SettingValue::Switch(value.and_then(Json::as_bool).unwrap_or(false))
+            }
+            (Some("array"), _) if forms.len() == 1 && forms[0]["maxItems"] == 3 => {
+                SettingValue::Vector(
+                    value.and_then(|value| value.as_array()?.iter().map(number).collect()),
+                )
+            }
+            (Some("object"), _)
+                if value.is_none_or(|value| value.as_array().is_some_and(Vec::is_empty)) =>
+            {
+                SettingValue::Absent
+            }
+            _ => {
+                let given = root.get(&entry.key.0).cloned();
+                SettingValue::Other(
+                    given.or_else(|| root.with_json(value?)).map(|node| node.to_text()),
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The settings of a document, one by one, whether it gives them or leaves them at their defaults.
+
+use std::collections::BTreeMap;
+use std::ops::Bound::{Included, Unbounded};
+
+use serde_json::{Value as Json, json};
+
+use super::file;
+use crate::document::{Key, Node, Value};
+use crate::schema_builder::number;
+use crate::setup::Setup;
+use crate::tables::flock;
+
+pub(crate) struct Entry {
+    pub key: Key,
+    pub schema: Json,
+    /// `None` if it is off, or has a default that only its behavior can work out.
+    pub value: Option<Json>,
+    pub is_given: bool,
+    /// Whether its value is a default that follows from other settings.
+    pub is_derived: bool,
+}
+
+/// Those at or below `wanted`, apart from those of events and expectations.
+pub(crate) fn settings(setup: &Setup, wanted: &Key) -> Vec<Entry> {
+    let mut walk = Walk { wanted, found: Vec::new() };
+    let schema = setup.schema.get_or_init(|| file::scenario(&setup.behaviors));
+    visit(schema, Some(&setup.document.root), &Key::default(), &mut walk);
+    let mut found = walk.found;
+    for setting in found.iter_mut().filter(|setting| setting.value.is_none()) {
+        setting.value = derived(setup, &setting.key).map(number);
+        setting.is_derived = setting.value.is_some();
+    }
+    found
+}
+
+pub(crate) fn setting(setup: &Setup, key: &Key) -> Option<Entry> {
+    settings(setup, key).into_iter().find(|setting| setting.key == *key)
+}
+
+struct Walk<'a> {
+    wanted: &'a Key,
+    found: Vec<Entry>,
+}
+
+fn visit(schema: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
+    if matches!(key.parts()[..], ["events" | "expect"]) || !key.overlaps(walk.wanted) {
+        return;
+    }
+    let forms = forms_of(schema);
+    match node.map(|node| &node.value) {
+        Some(Value::List(items))
+            if items.iter().any(|item| matches!(item.value, Value::Table(_))) =>
+        {
+            let Some(item) = forms.iter().rev().find_map(|form| form.get("items")) else { return };
+            for (number, node) in items.iter().enumerate() {
+                visit(item, Some(node), &key.child(number), walk);
+            }
+        }
+        Some(Value::Table(table)) => {
+            let Some(form) = forms.iter().find(|form| fits(table, form)) else { return };
+            let before = walk.found.len();
+            visit_keys(form, node, key, walk);
+            // The key that picked this form could pick any.
+            let tags = forms.iter().filter_map(|form| form["properties"]["kind"].get("const"));
+            let tag_key = key.child("kind");
+            if let Some(kind) = walk.found[before..].iter_mut().find(|found| found.key == tag_key)
+                && kind.schema.get("const").is_some()
+            {
+                kind.schema = json!({ "enum": tags.collect::<Vec<_>>(), "description": schema["description"] });
+            }
+            if let Some(named) = form.get("additionalProperties").filter(|named| named.is_object())
+            {
+                // Of many named tables, one may be wanted.
+                let only = walk
+                    .wanted
+                    .0
+                    .get(key.0.len())
+                    .map_or((Unbounded, Unbounded), |name| (Included(name), Included(name)));
+                for (name, node) in table.range::<String, _>(only) {
+                    visit(named, Some(node), &key.child(name), walk);
+                }
+            }
+        }
+        None if schema["default"].is_object() => visit_keys(schema, None, key, walk),
+        _ => walk.found.push(Entry {
+            key: key.clone(),
+            schema: schema.clone(),
+            value: node.map(Node::to_json).or(schema.get("default").cloned()),
+            is_given: node.is_some(),
+            is_derived: false,
+        }),
+    }
+}
+
+/// Whether `table` has all the keys that `form` requires, and its tag if it has one.
+fn fits(table: &BTreeMap<String, Node>, form: &Json) -> bool {
+    let mut required = form["required"].as_array().into_iter().flatten().filter_map(Json::as_str);
+    form["type"] == "object"
+        && required.all(|key| {
+            let tag = form["properties"][key].get("const");
+            table.get(key).is_some_and(|node| tag.is_none_or(|tag| node.to_json() == *tag))
+        })
+}
+
+fn visit_keys(table: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
+    for (name, schema) in table["properties"].as_object().into_iter().flatten() {
+        visit(schema, node.and_then(|node| node.get(&[name])), &key.child(name), walk);
+    }
+}
+
+/// The alternatives of a schema, however deeply they are nested.
+pub(crate) fn forms_of(schema: &Json) -> Vec<&Json> {
+    schema["anyOf"]
+        .as_array()
+        .map_or(vec![schema], |forms| forms.iter().flat_map(forms_of).collect())
+}
+
+fn derived(setup: &Setup, key: &Key) -> Option<f32> {
+    let ["flocks", _, rest @ ..] = &key.parts()[..] else { return None };
+    let value: fn(&flockwork::BoidSettings) -> f32 = match rest {
+        ["radius"] => |boid| boid.radius(),
+        ["motion", "cruise_speed"] => |boid| boid.cruise_speed(),
+        ["motion", "max_speed"] => |boid| boid.max_speed(),
+        ["motion", "max_acceleration"] => |boid| boid.max_acceleration(),
+        ["motion", "response_time"] => |boid| boid.response_time(),
+        _ => return None,
+    };
+    let mut table = setup.root().nearest(&key.0[..2]);
+    let keys: flock::Keys = table.take_fields().ok()?;
+    keys.settings(&table, setup.timing.dt).ok().as_ref().map(value)
+}

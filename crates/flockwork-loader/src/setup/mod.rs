@@ -1,0 +1,184 @@
+//! Turns a scenario's document into entities, and updates them when the document changes.
+
+mod footprint;
+mod part;
+mod population;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use bevy_ecs::prelude::*;
+use flockwork::{Flock, Space};
+use glam::Vec3;
+
+pub use self::footprint::Footprint;
+pub use self::part::Part;
+pub use self::population::Population;
+use crate::behaviors::Behaviors;
+use crate::document::{Cursor, Document, Names};
+use crate::error::Error;
+use crate::files::Files;
+use crate::limits;
+use crate::share::Share;
+use crate::tables::flock::{self, FlockInfo};
+use crate::tables::root::{SECTIONS, check_format, named};
+use crate::tables::world::{Timing, WorldSection};
+use crate::tables::{obstacle, scenery};
+
+/// The link between a document and the entities made from it.
+pub struct Setup {
+    /// The document as it stands now, after any events.
+    pub document: Document,
+    /// The behaviors that the document can name.
+    pub behaviors: Behaviors,
+    /// The files that the document names.
+    pub files: Files,
+    /// The entities that the document names.
+    pub names: Names,
+    /// The flocks as they are now, in name order.
+    pub flocks: Vec<FlockInfo>,
+    /// The space that the boids move in, which cannot change during a run.
+    pub space: Space,
+    /// The length of the run and of its ticks.
+    pub timing: Timing,
+    /// Which of the boids the world gets.
+    pub share: Share,
+    /// Whether a `despawn` leaves alone the boids of flocks that the scenario did not make.
+    pub(crate) spares_other_flocks: bool,
+    /// The JSON Schema of scenario files, once something has needed it.
+    pub(crate) schema: OnceLock<serde_json::Value>,
+    /// Stands in for the corners of bounds that give none.
+    spawn_box: Option<(Vec3, Vec3)>,
+}
+
+impl Setup {
+    /// Checks the document apart from its events and expectations, and sets up everything but the
+    /// boids in `world`, which must have the plugin.
+    pub(crate) fn new(
+        document: Document,
+        files: Files,
+        behaviors: &Behaviors,
+        share: Share,
+        world: &mut World,
+    ) -> Result<(Self, Population), Error> {
+        let no_names = Names::default();
+        let root = Cursor::root(&document, Space::Xyz, &no_names, share);
+        check_format(&root)?;
+        root.allow_only(&SECTIONS)?;
+        if named(&root, "flocks")?.len() > limits::FLOCKS {
+            return Err(root
+                .refuse("flocks", format_args!("are more than the limit of {}", limits::FLOCKS)));
+        }
+        let section = WorldSection::of(&document)?;
+
+        let mut setup = Self {
+            names: spawn_named(&root, world)?,
+            behaviors: behaviors.clone(),
+            flocks: Vec::new(),
+            timing: section.timing,
+            schema: OnceLock::new(),
+            spawn_box: None,
+            document,
+            files,
+            share,
+            spares_other_flocks: false,
+            space: section.space(),
+        };
+        for part in setup.parts().into_iter().filter(|part| *part != Part::World) {
+            setup.apply(&part, world)?;
+        }
+        let population = Population::read(&setup.root(), &setup.flocks, section.corners())?;
+        setup.spawn_box = population.extent();
+        setup.apply(&Part::World, world)?;
+        Ok((setup, population))
+    }
+
+    /// A cursor at the top of the document.
+    pub fn root(&self) -> Cursor<'_> {
+        Cursor::root(&self.document, self.space, &self.names, self.share)
+    }
+
+    /// The entity of the target, or of the flock that serves as one, called `name`.
+    pub fn target(&self, name: &str) -> Result<Entity, Error> {
+        self.root().context.target(name)
+    }
+
+    /// Reads the state files that `population` names. If the run `has_begun`, their ids are ignored.
+    pub(crate) fn load(
+        &mut self,
+        population: &mut Population,
+        has_begun: bool,
+    ) -> Result<(), Error> {
+        let root = Cursor::root(&self.document, self.space, &self.names, self.share);
+        population.load(&root, &self.flocks, &mut self.files, has_begun)
+    }
+
+    /// All of them, in the order to apply them.
+    pub(crate) fn parts(&self) -> Vec<Part> {
+        let Names { flocks, paths, obstacles, targets } = &self.names;
+        let targets = targets.keys().filter(|name| !flocks.contains_key(*name));
+        (paths.keys().cloned().map(Part::Path))
+            .chain(targets.cloned().map(Part::Target))
+            .chain(obstacles.keys().cloned().map(Part::Obstacle))
+            .chain(flocks.keys().cloned().map(Part::Flock))
+            .chain([Part::World])
+            .collect()
+    }
+
+    /// Makes a part of `world` what the document now says.
+    pub fn apply(&mut self, part: &Part, world: &mut World) -> Result<(), Error> {
+        let names = &self.names;
+        let root = Cursor::root(&self.document, self.space, names, self.share);
+        part.check_exists(names, world)?;
+        let table = |section: &str, name: &str| {
+            let table = root.get(section).and_then(|section| section.get(name));
+            table.ok_or_else(|| root.refuse(section, format_args!("has lost `{name}`")))
+        };
+        match part {
+            Part::Path(name) => {
+                scenery::apply_path(&table("paths", name)?, world.entity_mut(names.paths[name]))
+            }
+            Part::Target(name) => scenery::apply_target(
+                table("targets", name)?,
+                world.entity_mut(names.targets[name]),
+            ),
+            Part::Obstacle(name) | Part::Pose(name) => {
+                let (table, keeps_shape) =
+                    (table("obstacles", name)?, matches!(part, Part::Pose(_)));
+                let entity = world.entity_mut(names.obstacles[name]);
+                obstacle::apply(table, entity, &mut self.files, keeps_shape)
+            }
+            Part::Flock(name) => {
+                let place = self.flocks.partition_point(|flock| flock.name < *name);
+                let (table, dt) = (table("flocks", name)?, self.timing.dt);
+                let flock = flock::apply(table.clone(), name, place, world, &self.behaviors, dt)?;
+                if self.flocks.get(place).is_some_and(|old| old.extra_bytes < flock.extra_bytes) {
+                    let members = Footprint::of_members(world, std::slice::from_ref(&flock));
+                    members.check_extras().map_err(|error| table.place(error))?;
+                }
+                self.flocks.splice(place..self.flocks.len().min(place + 1), [flock]);
+                Ok(())
+            }
+            Part::World => WorldSection::read(&root)?.apply(&root, self.spawn_box, world),
+        }
+    }
+}
+
+fn spawn_named(root: &Cursor, world: &mut World) -> Result<Names, Error> {
+    let mut spawn = |section: &str| -> Result<BTreeMap<String, Entity>, Error> {
+        let names = named(root, section)?.into_iter().map(|(name, _)| name.to_owned());
+        Ok(names.map(|name| (name.clone(), world.spawn(Name::new(name)).id())).collect())
+    };
+    let (flocks, mut targets) = (spawn("flocks")?, spawn("targets")?);
+    let (paths, obstacles) = (spawn("paths")?, spawn("obstacles")?);
+    for (name, table) in named(root, "targets")? {
+        if flocks.contains_key(name) {
+            return Err(table.error("a flock has this name too, and can also be a target"));
+        }
+    }
+    for &flock in flocks.values() {
+        world.entity_mut(flock).insert(Flock::default());
+    }
+    targets.extend(flocks.clone());
+    Ok(Names { flocks, paths, obstacles, targets })
+}

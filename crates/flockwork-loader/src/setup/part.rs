@@ -1,0 +1,70 @@
+//! The pieces of a world that can be set up anew while it runs.
+
+use bevy_ecs::world::World;
+
+use crate::document::{Key, Names, find};
+use crate::error::{Error, excerpt};
+use crate::tables::obstacle::POSE_KEYS;
+use crate::tables::root::SECTIONS;
+
+/// In the order to apply them, since each may depend on those before it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    /// The path with this name.
+    Path(String),
+    /// The target with this name.
+    Target(String),
+    /// The obstacle with this name.
+    Obstacle(String),
+    /// All of an obstacle but its shape, which may be slow to read.
+    Pose(String),
+    /// The settings and rules of the flock with this name.
+    Flock(String),
+    /// The `[world]` table.
+    World,
+}
+
+impl Part {
+    /// Fails if the owner of `world` has despawned the part's entity.
+    pub(super) fn check_exists(&self, names: &Names, world: &World) -> Result<(), Error> {
+        let (kind, name, entities) = match self {
+            Self::Path(name) => ("path", name, &names.paths),
+            Self::Target(name) => ("target", name, &names.targets),
+            Self::Obstacle(name) | Self::Pose(name) => ("obstacle", name, &names.obstacles),
+            Self::Flock(name) => ("flock", name, &names.flocks),
+            Self::World => return Ok(()),
+        };
+        match world.get_entity(entities[name]) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(Error::failure(format_args!("the {kind} `{name}` has been despawned"))),
+        }
+    }
+
+    /// The part that `key` belongs to, if the key can change during a run.
+    pub fn of(key: &Key, names: &Names) -> Result<Self, Error> {
+        let known = |kind, name: &str, names| find(names, kind, name).map(|_| name.to_owned());
+        let fixed = || {
+            Error::input(format_args!("`{}` cannot change during a run", excerpt(&key.to_string())))
+        };
+        match key.parts()[..] {
+            ["world", "space" | "dt" | "ticks" | "settle", ..] => Err(fixed()),
+            ["world", _, ..] => Ok(Self::World),
+            ["flocks", _, "spawn", ..] => Err(fixed().with_help("an event can `spawn` more boids")),
+            ["flocks", name, _, ..] => known("flock", name, &names.flocks).map(Self::Flock),
+            ["paths", name, ..] => known("path", name, &names.paths).map(Self::Path),
+            ["targets", name, ..] if names.flocks.contains_key(name) => Err(fixed()),
+            ["targets", name, ..] => known("target", name, &names.targets).map(Self::Target),
+            ["obstacles", name, key, ..] if POSE_KEYS.contains(&key) => {
+                known("obstacle", name, &names.obstacles).map(Self::Pose)
+            }
+            ["obstacles", name, ..] => {
+                known("obstacle", name, &names.obstacles).map(Self::Obstacle)
+            }
+            [section, ..] if !SECTIONS.contains(&section) => {
+                Err(Error::input(format_args!("there is no section `{}`", excerpt(section)))
+                    .with_choices(section, ["world", "flocks", "targets", "paths", "obstacles"]))
+            }
+            _ => Err(fixed().with_help("name one setting, such as `flocks.boids.cohesion.weight`")),
+        }
+    }
+}

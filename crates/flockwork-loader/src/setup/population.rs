@@ -1,0 +1,223 @@
+//! Boids that are about to be spawned, and their ids.
+
+use std::collections::HashSet;
+
+use bevy_ecs::prelude::*;
+use flockwork::{Boid, BoidId, Heading, InFlock, NextBoidId, Position, Velocity, WorldSettings};
+use glam::Vec3;
+
+use super::footprint::Footprint;
+use crate::document::Cursor;
+use crate::error::Error;
+use crate::files::Files;
+use crate::share::Share;
+use crate::state_file::{self, Row};
+use crate::tables::flock::FlockInfo;
+use crate::tables::root::named;
+use crate::tables::spawn::{Scatter, seeded_heading};
+
+enum Source {
+    Scatter(Scatter),
+    /// A state file that has yet to be read, and the dotted key that names it.
+    File {
+        name: String,
+        key: Vec<String>,
+    },
+    Rows(Rows),
+}
+
+/// One flock's rows of a state file.
+#[derive(Clone, Default)]
+struct Rows {
+    /// Those that this process makes, each with its number among all that have no id.
+    kept: Vec<(u64, Row)>,
+    without_id: u64,
+}
+
+/// The boids that some spawns will make.
+#[derive(Default)]
+pub struct Population {
+    /// Each with the number of its flock.
+    sources: Vec<(usize, Source)>,
+    /// Of those that this process makes.
+    given_ids: HashSet<u64>,
+    above_given: u64,
+    /// Of those that all processes make.
+    footprint: Footprint,
+    share: Share,
+}
+
+impl Population {
+    pub(crate) fn new(share: Share) -> Self {
+        Self { share, ..Self::default() }
+    }
+
+    /// The boids that the flocks start with. A spawn with no size of its own fills `bounds`.
+    pub(super) fn read(
+        root: &Cursor,
+        flocks: &[FlockInfo],
+        bounds: Option<(Vec3, Vec3)>,
+    ) -> Result<Self, Error> {
+        let mut population = Self::new(root.context.share);
+        for (number, (_, table)) in named(root, "flocks")?.into_iter().enumerate() {
+            for spawn in table.get("spawn").iter().flat_map(Cursor::items) {
+                population.add(spawn, number, flocks, bounds)?;
+            }
+        }
+        let events = root.get("events").map_or(Vec::new(), |events| events.items());
+        if population.sources.is_empty() && events.iter().all(|event| event.get("spawn").is_none())
+        {
+            return Err(root
+                .error("a scenario needs a flock with a `spawn`")
+                .with_help("start with `[flocks.birds]` and `spawn = { count = 1000 }`"));
+        }
+        Ok(population)
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        mut spawn: Cursor,
+        flock: usize,
+        flocks: &[FlockInfo],
+        bounds: Option<(Vec3, Vec3)>,
+    ) -> Result<(), Error> {
+        let source = if let Some(file) = spawn.take("file") {
+            let no_other = |error: Error| error.with_help("a spawn from a file takes no other key");
+            spawn.allow_only(&[]).map_err(no_other)?;
+            Source::File { name: file.read()?, key: file.key().0 }
+        } else {
+            let scatter = Scatter::read(&spawn, &flocks[flock].settings, bounds)?;
+            self.footprint = self.footprint + Footprint::of(scatter.count, &flocks[flock]);
+            Source::Scatter(scatter)
+        };
+        self.sources.push((flock, source));
+        self.memory().check().map_err(|error| spawn.place(error))
+    }
+
+    /// Reads the state files. If the boids join a run that `has_begun`, they get new ids.
+    pub(super) fn load(
+        &mut self,
+        root: &Cursor,
+        flocks: &[FlockInfo],
+        files: &mut Files,
+        has_begun: bool,
+    ) -> Result<(), Error> {
+        let names: Vec<&str> = flocks.iter().map(|flock| flock.name.as_str()).collect();
+        // A file whose rows name their flocks is read once, however many flocks list it.
+        let mut shared = HashSet::new();
+        for (flock, source) in std::mem::take(&mut self.sources) {
+            let Source::File { name, key } = source else {
+                self.sources.push((flock, source));
+                continue;
+            };
+            let (path, place) = (files.path(&name), |error| root.nearest(&key).place(error));
+            // Later on, the files may have come from a checkpoint rather than the disk.
+            let identity = if has_begun { path.clone() } else { files.canonical_path(&name) };
+            if shared.contains(&identity) {
+                continue;
+            }
+            let (mut by_flock, mut names_flocks) = (vec![Rows::default(); flocks.len()], false);
+            let mut reader =
+                state_file::Reader::new(&path, root.context.space, &names, |mut row: Row| {
+                    row.id = row.id.filter(|_| !has_begun);
+                    names_flocks |= row.flock.is_some();
+                    let flock = row.flock.unwrap_or(flock);
+                    self.admit(row, &flocks[flock], &mut by_flock[flock])
+                });
+            match has_begun {
+                true => files.read_and_keep(&name).and_then(|text| reader.read(&text, true)),
+                false => files.stream(&name, |piece, is_last| reader.read(&piece, is_last)),
+            }
+            .map_err(place)?;
+            reader.finish()?;
+            shared.extend(names_flocks.then_some(identity));
+            self.sources.extend(by_flock.into_iter().map(Source::Rows).enumerate());
+            self.memory().check().map_err(place)?;
+        }
+        self.sources.sort_by_key(|&(flock, _)| flock);
+        Ok(())
+    }
+
+    /// All rows with one id go to one process, which can then tell if there are two.
+    fn admit(&mut self, row: Row, flock: &FlockInfo, rows: &mut Rows) -> Result<(), Error> {
+        let is_kept = self.share.contains(row.id.unwrap_or(self.count()));
+        if let Some(id) = row.id.filter(|&id| is_kept && !self.given_ids.insert(id)) {
+            return Err(Error::input(format_args!(
+                "column `id`: another boid has the id {id} already"
+            )));
+        }
+        rows.kept.extend(is_kept.then_some((rows.without_id, row)));
+        rows.without_id += u64::from(row.id.is_none());
+        self.above_given = self.above_given.max(row.id.map_or(0, |id| id + 1));
+        self.footprint = self.footprint + Footprint::of(1, flock);
+        // A file does not say how many rows it has.
+        if self.count().is_multiple_of(1 << 18) { self.memory().check() } else { Ok(()) }
+    }
+
+    /// The number of boids in all shares together.
+    pub fn count(&self) -> u64 {
+        self.footprint.boids
+    }
+
+    /// Of about those that this process makes.
+    pub fn memory(&self) -> Footprint {
+        self.footprint.share(self.share.count())
+    }
+
+    /// Fails if the boids' ids would overflow after the ids that `world` has given out.
+    pub(crate) fn check_ids(&self, world: &World) -> Result<(), Error> {
+        let first = world.resource::<NextBoidId>().0;
+        match first.checked_add(self.above_given).and_then(|next| next.checked_add(self.count())) {
+            Some(_) => Ok(()),
+            None => Err(Error::input("the world has too few boid ids left")),
+        }
+    }
+
+    /// The box around all spawns, if they are all shapes.
+    pub(super) fn extent(&self) -> Option<(Vec3, Vec3)> {
+        let extents = self.sources.iter().map(|(_, source)| match source {
+            Source::Scatter(scatter) => Some(scatter.extent()),
+            Source::File { .. } | Source::Rows(_) => None,
+        });
+        extents.reduce(|a, b| a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))))?
+    }
+
+    /// Boids without an id of their own are numbered above all that the world or a file has given.
+    pub fn spawn(self, world: &mut World, flocks: &[FlockInfo]) {
+        let WorldSettings { space, seed, .. } = *world.resource();
+        drop(self.given_ids);
+        // In a world that has had boids before, the ids from files are shifted past theirs.
+        let first = world.resource::<NextBoidId>().0;
+        let mut next = first + self.above_given;
+        for (flock, source) in self.sources {
+            let flock = flocks[flock].entity;
+            match source {
+                Source::Scatter(scatter) => {
+                    let ids = self.share.of_ids(next..next + scatter.count);
+                    spawn_boids(world, flock, ids.map(|id| (id, scatter.draw(seed, id, next))));
+                    next += scatter.count;
+                }
+                Source::Rows(rows) => {
+                    let boids = rows.kept.into_iter().map(|(number, row)| {
+                        let id = row.id.map_or(next + number, |id| first + id);
+                        let heading = space.flatten(row.velocity).try_normalize();
+                        let heading = heading.unwrap_or_else(|| seeded_heading(seed, id, space));
+                        (id, [row.position, row.velocity, heading])
+                    });
+                    spawn_boids(world, flock, boids);
+                    next += rows.without_id;
+                }
+                Source::File { .. } => {}
+            }
+        }
+        world.insert_resource(NextBoidId(next));
+    }
+}
+
+fn spawn_boids(world: &mut World, flock: Entity, boids: impl Iterator<Item = (u64, [Vec3; 3])>) {
+    let WorldSettings { space, bounds, .. } = *world.resource();
+    world.spawn_batch(boids.map(|(id, [position, velocity, heading])| {
+        let position = Position(bounds.wrapped(space, position));
+        (Boid, BoidId(id), InFlock(flock), position, Velocity(velocity), Heading(heading))
+    }));
+}

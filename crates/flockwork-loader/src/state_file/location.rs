@@ -1,0 +1,27 @@
+//! Pointing an error at a row of a file that is read a piece at a time.
+
+use std::rc::Rc;
+
+use crate::error::Error;
+
+/// Some whole rows of a file.
+pub(super) struct Piece {
+    pub name: String,
+    pub text: String,
+    pub lines_before: usize,
+}
+
+/// Where a row starts.
+#[derive(Clone)]
+pub(super) struct Place(pub Rc<Piece>, pub usize);
+
+impl Place {
+    pub fn mark(&self, error: Error) -> Error {
+        let Self(piece, start) = self;
+        let Piece { name, text, lines_before } = &**piece;
+        // The reader counts the blank lines before a row as part of it.
+        let start =
+            text.len() - text[text.floor_char_boundary(*start)..].trim_start_matches('\n').len();
+        error.in_piece(name, text, start..text.len(), *lines_before)
+    }
+}

@@ -1,0 +1,121 @@
+//! A `[flocks.NAME]` table, apart from its spawns.
+
+use std::time::Duration;
+
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use flockwork::{Blend, Body, BoidSettings, InFlock, Motion, Perception, Rules};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::color::{Color, DEFAULT_COLORS};
+use crate::behaviors::{Behaviors, Needs};
+use crate::document::Cursor;
+use crate::error::Error;
+
+/// A solid body has a place in a second index, and a list of contacts.
+const BYTES_PER_SOLID: u64 = 900;
+
+/// One of a scenario's flocks.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FlockInfo {
+    /// As in the file.
+    pub name: String,
+    /// What holds its rules.
+    pub entity: Entity,
+    /// Those of each of its boids.
+    pub settings: BoidSettings,
+    /// The farthest that any of its rules looks for neighbors, or 0.
+    #[doc(hidden)]
+    pub reach: f32,
+    /// Red, green and blue, in sRGB.
+    pub color: [u8; 3],
+    /// What its rules and bodies add to the memory of each boid.
+    pub(crate) extra_bytes: u64,
+}
+
+/// Finds the place of a boid's flock among all, quickly if it is the same as the last boid's.
+pub struct FlockNumbers {
+    all: EntityHashMap<usize>,
+    last: (Entity, Option<usize>),
+}
+
+impl FlockNumbers {
+    /// Of these flocks.
+    pub fn new(flocks: &[FlockInfo]) -> Self {
+        let all = flocks.iter().map(|flock| flock.entity).zip(0..).collect();
+        Self { all, last: (Entity::PLACEHOLDER, None) }
+    }
+
+    /// `None` for a flock that is not the scenario's.
+    #[inline]
+    pub fn of(&mut self, &InFlock(flock): &InFlock) -> Option<usize> {
+        if flock != self.last.0 {
+            self.last = (flock, self.all.get(&flock).copied());
+        }
+        self.last.1
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct Keys {
+    /// Who counts as a neighbor.
+    perception: Perception,
+    /// How the boids can move.
+    motion: Motion,
+    /// How the wishes of the behaviors become one velocity.
+    blend: Blend,
+    /// Of each boid's body. A twentieth of the perception range by default.
+    radius: Option<f32>,
+    /// Keeps the bodies from overlapping those of other solid boids.
+    solid: bool,
+    /// In pictures and exports, as "#rrggbb".
+    #[schemars(with = "Option<String>")]
+    color: Option<Color>,
+}
+
+impl Keys {
+    fn body(&self) -> Body {
+        let mut body = Body::default().with_solid(self.solid);
+        body.radius = self.radius;
+        body
+    }
+
+    /// With every default filled in. `table` is where the keys came from.
+    pub fn settings(&self, table: &Cursor, dt: Duration) -> Result<BoidSettings, Error> {
+        let (space, dt) = (table.context.space, dt.as_secs_f32());
+        table.check(self.blend.validate().map_err(|error| error.inside("blend")))?;
+        table.check(BoidSettings::new(&self.perception, &self.motion, &self.body(), space, dt))
+    }
+}
+
+/// Gives the flock called `name`, which has the `number` in name order, the settings and rules of
+/// `table` in place of any it had.
+pub(crate) fn apply(
+    mut table: Cursor,
+    name: &str,
+    number: usize,
+    world: &mut World,
+    behaviors: &Behaviors,
+    dt: Duration,
+) -> Result<FlockInfo, Error> {
+    table.take("spawn");
+    let names: Vec<&str> = behaviors.names().collect();
+    let keys: Keys = table.take_fields_but(&names)?;
+    table.allow_only(&names)?;
+    let (settings, body) = (keys.settings(&table, dt)?, keys.body());
+    if keys.solid {
+        let allowed = table.context.share.require_whole("solid bodies");
+        allowed.map_err(|error| table.nearest(&["solid"]).place(error))?;
+    }
+
+    let entity = table.context.names.flocks[name];
+    let components = (keys.perception, keys.motion, keys.blend, body);
+    world.entity_mut(entity).despawn_related::<Rules>().insert(components);
+    let Needs { reach, bytes } = behaviors.apply(&table, world, entity, &settings)?;
+    let extra_bytes = bytes + if keys.solid { BYTES_PER_SOLID } else { 0 };
+    let color = keys.color.map_or(DEFAULT_COLORS[number % DEFAULT_COLORS.len()], |color| color.0);
+    Ok(FlockInfo { name: name.to_owned(), entity, settings, reach, color, extra_bytes })
+}

@@ -1,0 +1,15 @@
+//! The tables of a scenario file: the keys of each, their checks, and the components they become.
+//!
+//! The doc comments on the types that derive `JsonSchema` are shown to users, in editors and in the
+//! viewer.
+
+pub(crate) mod color;
+pub(crate) mod despawn;
+pub(crate) mod event;
+pub(crate) mod expect;
+pub(crate) mod flock;
+pub(crate) mod obstacle;
+pub(crate) mod root;
+pub(crate) mod scenery;
+pub(crate) mod spawn;
+pub(crate) mod world;

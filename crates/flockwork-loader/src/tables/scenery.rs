@@ -1,0 +1,110 @@
+//! The `[paths.NAME]` and `[targets.NAME]` tables.
+
+use bevy_ecs::prelude::*;
+use flockwork::{Clock, Keyframes, Path, Patrol, Position, Velocity, check};
+use glam::Vec3;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::document::Cursor;
+use crate::error::Error;
+use crate::schema_builder::Vector;
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct PathKeys {
+    /// At least two that differ.
+    #[schemars(with = "Vec<Vector>")]
+    points: Vec<Vec3>,
+    /// Leads from the last point back to the first.
+    #[serde(default)]
+    closed: bool,
+    /// Makes it a spline through the points.
+    #[serde(default)]
+    smooth: bool,
+}
+
+pub(crate) fn apply_path(table: &Cursor, mut entity: EntityWorldMut) -> Result<(), Error> {
+    let keys: PathKeys = table.read()?;
+    let points = keys.points.into_iter().map(|point| table.context.space.flatten(point));
+    let path = table.check(if keys.closed { Path::closed(points) } else { Path::open(points) })?;
+    entity.insert(if keys.smooth { path.smoothed() } else { path });
+    Ok(())
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct TravelKeys {
+    /// Where it stands.
+    #[schemars(with = "Option<Vector>")]
+    position: Option<Vec3>,
+    /// Timed positions to move between, in straight lines.
+    keyframes: Option<Vec<Keyframe>>,
+    /// Starts over after the last keyframe.
+    #[serde(rename = "loop")]
+    is_looped: Option<bool>,
+    /// The name of a path to move along.
+    path: Option<String>,
+    /// Along the path, in units per second.
+    speed: Option<f32>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Keyframe {
+    /// In seconds.
+    at: f32,
+    #[schemars(with = "Vector")]
+    position: Vec3,
+}
+
+/// Gives `entity` the place or the motion that `table` has, and leaves the table's other keys.
+/// Returns whether it had any.
+pub(crate) fn apply_travel(table: &mut Cursor, entity: &mut EntityWorldMut) -> Result<bool, Error> {
+    let keys: TravelKeys = table.take_fields()?;
+    let path = keys.path.and(table.get("path"));
+    let path = path.map(|name| name.entity(&table.context.names.paths, "path")).transpose()?;
+    if keys.is_looped.is_some() && keys.keyframes.is_none() {
+        return Err(table.refuse("loop", "needs `keyframes`"));
+    }
+
+    let earlier = entity.take::<Patrol>();
+    entity.remove::<Keyframes>();
+    let has_started = entity.contains::<Position>();
+    let start = match (keys.position, keys.keyframes, path, keys.speed) {
+        (position, None, None, None) => {
+            table.check(check::vector("position", position.unwrap_or_default()))?;
+            entity.remove::<Velocity>().insert(Position(position.unwrap_or_default()));
+            return Ok(position.is_some());
+        }
+        (None, Some(frames), None, None) => {
+            let keyframes = table
+                .check(Keyframes::new(frames.iter().map(|frame| (frame.at, frame.position))))?;
+            entity.insert(if keys.is_looped == Some(true) {
+                keyframes.looped()
+            } else {
+                keyframes
+            });
+            frames[0].position
+        }
+        (None, None, Some(path), Some(speed)) => {
+            table.check(check::not_negative("speed", speed))?;
+            // On a new path, it starts from the first point.
+            let earlier = earlier.filter(|earlier| earlier.path == path);
+            let mut patrol = earlier.unwrap_or(Patrol::new(path, 0.0));
+            patrol.change_speed(speed, entity.resource::<Clock>());
+            entity.insert(patrol);
+            entity.world().get::<Path>(path).map_or(Vec3::ZERO, |path| path.point_at(0.0))
+        }
+        _ => return Err(table.error(ONE_PLACE)),
+    };
+    if !has_started {
+        entity.insert(Position(start));
+    }
+    Ok(true)
+}
+
+const ONE_PLACE: &str = "needs exactly one of `position`, `keyframes`, or `path` with `speed`";
+
+pub(crate) fn apply_target(mut table: Cursor, mut entity: EntityWorldMut) -> Result<(), Error> {
+    let is_placed = apply_travel(&mut table, &mut entity)?;
+    table.allow_only(&[])?;
+    if is_placed { Ok(()) } else { Err(table.error(ONE_PLACE)) }
+}

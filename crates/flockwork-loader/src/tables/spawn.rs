@@ -1,0 +1,280 @@
+//! Boids scattered at random in a shape.
+
+use std::f32::consts::PI;
+
+use flockwork::{BoidSettings, Random, Space, check};
+use glam::Vec3;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::document::Cursor;
+use crate::error::Error;
+use crate::limits;
+use crate::schema_builder::Vector;
+
+/// The mean number of neighbors in range when a spawn gives neither a size nor a density.
+const DEFAULT_NEIGHBORS: f32 = 10.0;
+
+/// Keeps the draws of spawning apart from every other use of the seed.
+const SPAWN_STREAM: u64 = u64::from_be_bytes(*b"spawning");
+const CLUMP_STREAM: u64 = u64::from_be_bytes(*b"clumping");
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Keys {
+    /// The number of boids.
+    count: u64,
+    /// A sphere, which is a disc in a plane, if there is a `radius`. Otherwise a box.
+    shape: Option<ShapeName>,
+    /// The lowest corner of a box.
+    #[schemars(with = "Option<Vector>")]
+    min: Option<Vec3>,
+    /// The highest corner of a box.
+    #[schemars(with = "Option<Vector>")]
+    max: Option<Vec3>,
+    /// By default the middle of the bounds, or the origin.
+    #[schemars(with = "Option<Vector>")]
+    center: Option<Vec3>,
+    /// Of a sphere.
+    radius: Option<f32>,
+    /// Boids per unit of volume or area, in place of a size.
+    density: Option<f32>,
+    /// The same for every boid. By default each has a random heading and the cruise speed.
+    #[schemars(with = "Option<Vector>")]
+    velocity: Option<Vec3>,
+    /// Puts some of the boids in dense balls.
+    clumps: Option<ClumpKeys>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum ShapeName {
+    Box,
+    Sphere,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+struct ClumpKeys {
+    /// The number of balls.
+    count: u32,
+    /// Of the boids, from 0 to 1.
+    share: f32,
+    /// As a multiple of the spawn's.
+    density: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Shape {
+    Box { min: Vec3, max: Vec3 },
+    Ball { center: Vec3, radius: f32 },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Scatter {
+    pub count: u64,
+    shape: Shape,
+    velocity: Option<Vec3>,
+    cruise_speed: f32,
+    space: Space,
+    /// The clumps, and the radius of each.
+    clumps: Option<(ClumpKeys, f32)>,
+}
+
+impl Scatter {
+    /// With no size, place or density of its own, the spawn fills `bounds` if there are any.
+    pub fn read(
+        table: &Cursor,
+        settings: &BoidSettings,
+        bounds: Option<(Vec3, Vec3)>,
+    ) -> Result<Self, Error> {
+        let keys: Keys = table.read()?;
+        if keys.count / table.context.share.count() as u64 > limits::BOIDS {
+            return Err(table
+                .refuse("count", format_args!("is above the limit of {} boids", limits::BOIDS)));
+        }
+        let vectors = [
+            ("min", keys.min),
+            ("max", keys.max),
+            ("center", keys.center),
+            ("velocity", keys.velocity),
+        ];
+        for (key, vector) in vectors {
+            table.check(check::vector(key, vector.unwrap_or_default()))?;
+        }
+        table.check(
+            check::not_negative("radius", keys.radius)
+                .and(check::positive("density", keys.density)),
+        )?;
+
+        let space = settings.space();
+        let shape = keys.shape(table, settings, bounds)?;
+        let (min, max) = shape.extent();
+        if check::vector("", min).and(check::vector("", max)).is_err() {
+            return Err(table.error("reaches past 1e12, the largest coordinate"));
+        }
+        let clumps = keys
+            .clumps
+            .map(|clumps| Ok::<_, Error>((clumps, clumps.radius(table, shape, space)?)))
+            .transpose()?;
+        let velocity = keys.velocity.map(|velocity| space.flatten(velocity));
+        Ok(Self {
+            count: keys.count,
+            shape,
+            velocity,
+            cruise_speed: settings.cruise_speed(),
+            space,
+            clumps,
+        })
+    }
+
+    /// The corners of the box around it.
+    pub fn extent(&self) -> (Vec3, Vec3) {
+        self.shape.extent()
+    }
+
+    /// The position, velocity and heading of the boid `id`, in a spawn whose first id is `first`.
+    pub fn draw(&self, seed: u64, id: u64, first: u64) -> [Vec3; 3] {
+        let mut random = Random::keyed([seed, SPAWN_STREAM, id]);
+        let direction = random.direction(self.space);
+        let velocity = self.velocity.unwrap_or(direction * self.cruise_speed);
+        let shape = match self.clumps {
+            Some((clumps, radius)) if random.unit() < clumps.share => {
+                let clump = random.bits() % u64::from(clumps.count);
+                let mut shared = Random::keyed([seed, CLUMP_STREAM, first, clump]);
+                Shape::Ball {
+                    center: self.shape.inset(radius).draw(&mut shared, self.space),
+                    radius,
+                }
+            }
+            _ => self.shape,
+        };
+        [
+            shape.draw(&mut random, self.space),
+            velocity,
+            self.velocity.and_then(Vec3::try_normalize).unwrap_or(direction),
+        ]
+    }
+}
+
+/// The heading of a boid that starts at rest.
+pub(crate) fn seeded_heading(seed: u64, id: u64, space: Space) -> Vec3 {
+    Random::keyed([seed, SPAWN_STREAM, id]).direction(space)
+}
+
+impl Keys {
+    fn shape(
+        &self,
+        table: &Cursor,
+        settings: &BoidSettings,
+        bounds: Option<(Vec3, Vec3)>,
+    ) -> Result<Shape, Error> {
+        let space = settings.space();
+        let has_corners = self.min.is_some() || self.max.is_some();
+        let name = self.shape.unwrap_or(if self.radius.is_some() {
+            ShapeName::Sphere
+        } else {
+            ShapeName::Box
+        });
+        let misplaced = match name {
+            ShapeName::Box if self.radius.is_some() => {
+                Some(("radius", "a box has `min` and `max`, not a radius"))
+            }
+            ShapeName::Box if has_corners && self.center.is_some() => {
+                Some(("center", "cannot stand beside `min` and `max`"))
+            }
+            ShapeName::Sphere if has_corners => {
+                Some(("shape", "a sphere has `center` and `radius`, not `min` and `max`"))
+            }
+            _ if self.density.is_some() && (has_corners || self.radius.is_some()) => {
+                Some(("density", "cannot stand beside a size, since it sets the size"))
+            }
+            _ => None,
+        };
+        if let Some((key, problem)) = misplaced {
+            return Err(table.refuse(key, problem));
+        }
+
+        let center = self.center.or(bounds.map(|(min, max)| min.midpoint(max))).unwrap_or_default();
+        let default_density = DEFAULT_NEIGHBORS / ball_volume(settings.perception().range, space);
+        let volume = self.count as f32 / self.density.unwrap_or(default_density);
+        let fills = bounds.filter(|_| self.density.is_none() && self.center.is_none());
+        Ok(match (name, self.min, self.max, fills) {
+            (ShapeName::Sphere, ..) => {
+                Shape::Ball { center, radius: self.radius.unwrap_or(ball_radius(volume, space)) }
+            }
+            (_, Some(min), Some(max), _) if (max.cmplt(min) & space.axes()).any() => {
+                return Err(table.refuse("max", "must not lie below `min` on any axis"));
+            }
+            (_, Some(min), Some(max), _) | (_, None, None, Some((min, max))) => {
+                Shape::Box { min, max }
+            }
+            (_, None, None, None) => {
+                let half = root(volume, space) / 2.0;
+                Shape::Box { min: center - half, max: center + half }
+            }
+            _ => return Err(table.error("needs both `min` and `max`, or neither")),
+        })
+    }
+}
+
+impl ClumpKeys {
+    fn radius(self, table: &Cursor, shape: Shape, space: Space) -> Result<f32, Error> {
+        table.check(check::fraction("clumps.share", self.share))?;
+        if self.count == 0 {
+            return Err(table.refuse("clumps.count", "must be at least 1"));
+        } else if !(1.0..=check::LARGEST).contains(&self.density) {
+            return Err(table
+                .refuse("clumps.density", "is a multiple of the spawn's density, from 1 to 1e12"));
+        }
+        Ok(ball_radius(shape.volume(space) * self.share / self.density / self.count as f32, space))
+    }
+}
+
+impl Shape {
+    fn extent(self) -> (Vec3, Vec3) {
+        match self {
+            Self::Box { min, max } => (min, max),
+            Self::Ball { center, radius } => (center - radius, center + radius),
+        }
+    }
+
+    fn volume(self, space: Space) -> f32 {
+        match self {
+            Self::Box { min, max } => {
+                Vec3::select(space.axes(), max - min, Vec3::ONE).element_product()
+            }
+            Self::Ball { radius, .. } => ball_volume(radius, space),
+        }
+    }
+
+    fn inset(self, by: f32) -> Self {
+        match self {
+            Self::Box { min, max } => {
+                let middle = min.midpoint(max);
+                Self::Box { min: (min + by).min(middle), max: (max - by).max(middle) }
+            }
+            Self::Ball { center, radius } => Self::Ball { center, radius: (radius - by).max(0.0) },
+        }
+    }
+
+    fn draw(self, random: &mut Random, space: Space) -> Vec3 {
+        space.flatten(match self {
+            Self::Box { min, max } => {
+                min + (max - min) * Vec3::new(random.unit(), random.unit(), random.unit())
+            }
+            Self::Ball { center, radius } => center + random.in_ball(space) * radius,
+        })
+    }
+}
+
+fn ball_volume(radius: f32, space: Space) -> f32 {
+    PI * radius * radius * if space.is_planar() { 1.0 } else { radius * 4.0 / 3.0 }
+}
+
+fn ball_radius(volume: f32, space: Space) -> f32 {
+    root(volume / ball_volume(1.0, space), space)
+}
+
+/// The side of a square or a cube.
+fn root(volume: f32, space: Space) -> f32 {
+    if space.is_planar() { volume.sqrt() } else { libm::cbrtf(volume) }
+}

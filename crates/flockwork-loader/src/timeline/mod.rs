@@ -1,0 +1,215 @@
+//! The `[[events]]` of a scenario.
+//!
+//! Events change the document, and the parts of the world that it describes are then set up anew.
+//! So any key that a file can give, an event can change, under the same checks. What the document
+//! says at a tick follows from the file alone, which is how a checkpoint finds its place again.
+
+mod despawn;
+mod event;
+mod ramp;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+
+use bevy_ecs::prelude::*;
+use flockwork::{Velocity, WorldSettings};
+
+use self::despawn::Despawn;
+pub(crate) use self::despawn::NoPeers;
+pub use self::despawn::Peers;
+use self::event::Event;
+use self::ramp::Running;
+use crate::document::{Assignment, Cursor, Key};
+use crate::error::Error;
+use crate::setup::{Footprint, Part, Population, Setup};
+
+/// How often a rehearsal repeats an event. Later repeats set the same values again.
+const REHEARSED_REPEATS: u64 = 3;
+
+/// The events of a scenario, and how far they have been played.
+#[derive(Clone)]
+pub struct Timeline {
+    events: Vec<Event>,
+    /// For each event that has more to do: the next tick, its number, and how often it has fired.
+    upcoming: BinaryHeap<Reverse<(u64, usize, u64)>>,
+    ramps: Vec<Running>,
+}
+
+impl Timeline {
+    pub(crate) fn read(setup: &Setup) -> Result<Self, Error> {
+        let tables = setup.root().get("events").map_or(Vec::new(), |events| events.items());
+        let events = tables.into_iter().map(|table| Event::read(table, setup.timing));
+        let events: Vec<Event> = events.collect::<Result<_, _>>()?;
+        let firsts = events.iter().zip(0..).map(|(event, n)| Reverse((event.tick(0), n, 0)));
+        Ok(Self { upcoming: firsts.collect(), events, ramps: Vec::new() })
+    }
+
+    /// How many events first happen after `tick`.
+    pub fn later_than(&self, tick: u64) -> usize {
+        self.events.iter().filter(|event| event.tick(0) > tick).count()
+    }
+
+    /// The number of events.
+    pub fn event_count(&self) -> usize {
+        self.events.len()
+    }
+
+    /// Plays the events in a `world` without boids, to find their mistakes before the first tick.
+    /// The limits on settings hold all along a ramp if they hold at its ends.
+    pub(crate) fn rehearse(mut self, setup: &mut Setup, world: &mut World) -> Result<(), Error> {
+        self.events.iter_mut().for_each(|event| event.times = event.times.min(REHEARSED_REPEATS));
+        while let Some(tick) = self.next_turn() {
+            let (parts, fired) = self.write(tick, setup)?;
+            let time = tick as f64 * setup.timing.dt.as_secs_f64();
+            (parts.iter().try_for_each(|part| setup.apply(part, world))).map_err(|error| {
+                error.about(format_args!("after the events up to {} s", time as f32))
+            })?;
+            for number in fired {
+                self.events[number].read_comings_and_goings(setup, world)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Does all that is due at `tick`, which must be called for in turn.
+    pub fn play(
+        &mut self,
+        tick: u64,
+        setup: &mut Setup,
+        world: &mut World,
+        peers: &dyn Peers,
+    ) -> Result<(), Error> {
+        let (parts, fired) = self.write(tick, setup)?;
+        parts.iter().try_for_each(|part| setup.apply(part, world))?;
+        self.set_velocities(tick, setup, world)?;
+        for number in fired {
+            let (despawns, population) =
+                self.events[number].read_comings_and_goings(setup, world)?;
+            despawns.iter().for_each(|despawn| despawn.perform(world, tick, setup, peers));
+            if population.count() > 0 {
+                // Those present count again, since one more boid can double the lists that hold them.
+                (Footprint::of_members(world, &setup.flocks) + population.memory()).check()?;
+                population.spawn(world, &setup.flocks);
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the document, and nothing else, forward to `tick`.
+    pub(crate) fn skip_to(&mut self, tick: u64, setup: &mut Setup) -> Result<(), Error> {
+        while let Some(turn) = self.next_turn().filter(|&turn| turn < tick) {
+            self.write(turn, setup)?;
+        }
+        self.write(tick, setup).map(drop)
+    }
+
+    /// Ends the ramps that would undo a change to `key`.
+    pub fn release(&mut self, key: &Key) {
+        release(&mut self.ramps, key);
+    }
+
+    /// The next tick at which an event fires or a ramp ends.
+    fn next_turn(&self) -> Option<u64> {
+        let next_event = self.upcoming.peek().map(|Reverse((tick, ..))| *tick);
+        self.ramps.iter().map(|ramp| ramp.end).chain(next_event).min()
+    }
+
+    /// Makes the document what it is at `tick`. Returns what changed, and the events that fired.
+    fn write(
+        &mut self,
+        tick: u64,
+        setup: &mut Setup,
+    ) -> Result<(BTreeSet<Part>, Vec<usize>), Error> {
+        let (mut parts, mut fired) = (BTreeSet::new(), Vec::new());
+        for ramp in &self.ramps {
+            setup.document.root.set(&ramp.key.0, ramp.value_at(tick))?;
+            parts.insert(ramp.part.clone());
+        }
+        self.ramps.retain(|ramp| ramp.end > tick);
+
+        while let Some(&Reverse((due, number, count))) = self.upcoming.peek()
+            && due <= tick
+        {
+            self.upcoming.pop();
+            let event = &self.events[number];
+            if count + 1 < event.times {
+                self.upcoming.push(Reverse((event.tick(count + 1), number, count + 1)));
+            }
+            for (Assignment { key, node }, part) in &event.sets {
+                let key = setup.document.plain_key(key);
+                let outcome = setup.document.root.set(&key.0, node.clone());
+                outcome.map_err(|error| setup.root().quoting(node, &key).place(error))?;
+                release(&mut self.ramps, &key);
+                parts.insert(part.clone());
+            }
+            for ramp in &event.ramps {
+                let ramp = ramp.start(tick, setup)?;
+                release(&mut self.ramps, &ramp.key);
+                parts.insert(ramp.part.clone());
+                self.ramps.push(ramp);
+            }
+            fired.push(number);
+        }
+        Ok((parts, fired))
+    }
+
+    /// A target or an obstacle whose position is on a ramp moves, as far as boids can tell.
+    fn set_velocities(&self, tick: u64, setup: &Setup, world: &mut World) -> Result<(), Error> {
+        for ramp in &self.ramps {
+            let entity = match (&ramp.part, &ramp.key.parts()[..]) {
+                (Part::Target(name), [_, _, "position", ..]) => setup.names.targets[name],
+                (Part::Pose(name), [_, _, "position", ..]) => setup.names.obstacles[name],
+                _ => continue,
+            };
+            let (place, now) = (&ramp.key.0[..3], setup.root().nearest(&ramp.key.0[..3]));
+            let mut next = now.node.clone();
+            for other in self.ramps.iter().filter(|other| other.key.0.starts_with(place)) {
+                next.set(&other.key.0[3..], other.value_at(tick + 1))?;
+            }
+            let step =
+                now.quoting(&next, &ramp.key).read::<glam::Vec3>()? - now.read::<glam::Vec3>()?;
+            world.entity_mut(entity).insert(Velocity(step / setup.timing.dt.as_secs_f32()));
+        }
+        Ok(())
+    }
+}
+
+fn release(ramps: &mut Vec<Running>, key: &Key) {
+    ramps.retain(|ramp| !ramp.key.overlaps(key));
+}
+
+impl Event {
+    /// The tables that the event has under `key`.
+    fn tables<'a>(&self, setup: &'a Setup, key: &str) -> Vec<Cursor<'a>> {
+        setup.root().nearest(&self.key.0).get(key).as_ref().map_or(Vec::new(), Cursor::items)
+    }
+
+    /// Read each time that they happen, since a spawn's defaults follow its flock's settings.
+    fn read_comings_and_goings(
+        &self,
+        setup: &mut Setup,
+        world: &World,
+    ) -> Result<(Vec<Despawn>, Population), Error> {
+        let Setup { names, flocks, share, .. } = &*setup;
+        let mut population = Population::new(*share);
+        for mut spawn in self.tables(setup, "spawn") {
+            let Some(name) = spawn.take("flock") else {
+                return Err(spawn
+                    .error("the key `flock` is missing")
+                    .with_choices("", names.flocks.keys()));
+            };
+            let entity = name.entity(&names.flocks, "flock")?;
+            let flock = flocks.iter().take_while(|flock| flock.entity != entity).count();
+            population.add(
+                spawn,
+                flock,
+                flocks,
+                world.resource::<WorldSettings>().bounds.corners(),
+            )?;
+        }
+        setup.load(&mut population, true)?;
+        let despawns: Result<_, _> =
+            self.tables(setup, "despawn").iter().map(Despawn::read).collect();
+        Ok((despawns?, population))
+    }
+}

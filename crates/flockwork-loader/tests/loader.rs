@@ -1,0 +1,186 @@
+//! The loader sets scenarios up in a world that it is handed, from files that lie on no disk.
+
+use std::io::{self, Read};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::Path;
+use std::sync::Arc;
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use flockwork::{
+    Boid, BoidId, Flock, FlockworkPlugin, InFlock, Obstacle, Position, Velocity, WorldSettings,
+};
+use flockwork_loader::{Behaviors, Error, FileSource, LoadedScenario, MemoryFiles, Scenario};
+use glam::{Vec3, vec3};
+
+/// Two fish swim along X at 2 units a second, and only the first has the wall in its way.
+const POND: &str = "
+[world]
+dt = 0.1
+ticks = 20
+seed = 9
+
+[flocks.fish]
+spawn.file = 'fish.csv'
+radius = 0.5
+motion.cruise_speed = 2
+
+[obstacles.wall]
+shape = 'mesh'
+file = '../models/wall.obj'
+
+[targets.food]
+position = [0, 0, 0]
+
+[[events]]
+at = 1.0
+set.targets.food.position = [4, 5, 6]
+spawn = { flock = 'fish', file = 'late.csv' }
+
+[[events]]
+at = 3.0
+despawn = {}
+";
+
+fn files() -> MemoryFiles {
+    MemoryFiles::default()
+        .with_file("levels/pond.toml", POND)
+        .with_file("levels/fish.csv", "id,x,y,z,vx,vy,vz\n0,0,0,0,2,0,0\n7,0,50,0,2,0,0\n")
+        .with_file("levels/late.csv", "x,y,z,vx,vy,vz\n0,90,0,0,0,2\n")
+        .with_file("models/wall.obj", "v 3 -9 -9\nv 3 9 -9\nv 3 9 9\nv 3 -9 9\nf 1 2 3 4\n")
+}
+
+fn app() -> App {
+    let mut app = App::new();
+    app.add_plugins(FlockworkPlugin::default());
+    app
+}
+
+fn set_up(files: impl FileSource + 'static, world: &mut World) -> Result<LoadedScenario, Error> {
+    Scenario::read("levels/pond.toml", Arc::new(files))?.set_up(world, &Behaviors::default())
+}
+
+fn run(loaded: &mut LoadedScenario, world: &mut World, ticks: u64) {
+    for _ in 0..ticks {
+        loaded.play_events(world).unwrap();
+        flockwork::step(world, loaded.dt());
+    }
+}
+
+/// Returns the ids and the positions of the boids, in id order.
+fn boids(world: &mut World) -> (Vec<u64>, Vec<Vec3>) {
+    let mut query = world.query::<(&BoidId, &Position)>();
+    query.iter(world).sort::<&BoidId>().map(|(id, position)| (id.0, position.0)).unzip()
+}
+
+fn named(world: &mut World, name: &str) -> Entity {
+    let mut query = world.query::<(Entity, &Name)>();
+    query.iter(world).find(|(_, other)| other.as_str() == name).unwrap().0
+}
+
+#[test]
+fn a_scenario_in_memory_runs_in_the_callers_world() {
+    let mut app = app();
+    let world = app.world_mut();
+    let mut pond = set_up(files(), world).unwrap();
+    assert_eq!((pond.dt().as_millis(), pond.planned_ticks(), pond.settle().0), (100, 20, 0));
+    assert_eq!(pond.flocks()[0].entity, named(world, "fish"));
+    assert_eq!(world.resource::<WorldSettings>().seed, 9);
+    assert_eq!(boids(world), (vec![0, 7], vec![Vec3::ZERO, vec3(0.0, 50.0, 0.0)]));
+    let (wall, food) = (named(world, "wall"), named(world, "food"));
+    assert_eq!(world.get::<Obstacle>(wall).unwrap().triangles(Vec3::ZERO, 0.0).len(), 2);
+
+    run(&mut pond, world, 10);
+    assert_eq!(boids(world).0, [0, 7]);
+    assert_eq!(world.get::<Position>(food).unwrap().0, Vec3::ZERO);
+
+    run(&mut pond, world, 10);
+    assert_eq!(pond.next_tick(), 20);
+    assert_eq!(world.get::<Position>(food).unwrap().0, vec3(4.0, 5.0, 6.0));
+    let (ids, positions) = boids(world);
+    assert_eq!(ids, [0, 7, 8]);
+    // The wall at 3 stops a body of radius 0.5. The others swim freely for 2 seconds and for 1.
+    assert!((positions[0].x - 2.5).abs() < 0.05, "{positions:?}");
+    assert!(positions[1].distance(vec3(4.0, 50.0, 0.0)) < 1e-4, "{positions:?}");
+    assert!(positions[2].distance(vec3(0.0, 90.0, 2.0)) < 1e-4, "{positions:?}");
+}
+
+#[test]
+fn the_boids_of_a_game_keep_their_ids_and_outlive_a_despawn() {
+    let mut app = app();
+    let world = app.world_mut();
+    let flock = world.spawn(Flock::default()).id();
+    world.spawn((Boid, InFlock(flock), Position(Vec3::splat(-99.0)), Velocity(Vec3::X)));
+    (0..50).for_each(|_| flockwork::step(world, std::time::Duration::from_millis(100)));
+
+    let mut pond = set_up(files(), world).unwrap();
+    assert_eq!(boids(world).0, [0, 1, 8]);
+    run(&mut pond, world, 30);
+    assert_eq!(boids(world).0, [0, 1, 8, 9]);
+    run(&mut pond, world, 1);
+    assert_eq!(boids(world).0, [0]);
+}
+
+#[test]
+fn a_mistake_in_any_file_leaves_the_world_as_it_was() {
+    let bad_event = POND.replace("[4, 5, 6]", "'far'");
+    for (path, text, message) in [
+        ("levels/fish.csv", "x,y,z\n1,2,oops\n", "fish.csv, line 2: column `z`"),
+        ("levels/late.csv", "", "the file is empty"),
+        ("models/wall.obj", "v 0 0 0\nf 1 2 3\n", "wall.obj, line 2: the face names vertex 2"),
+        ("levels/pond.toml", &bad_event, "after the events up to 1 s"),
+        ("levels/pond.toml", &POND.replace("fish.csv", "gone.csv"), "cannot read"),
+    ] {
+        let mut app = app();
+        let world = app.world_mut();
+        let error = set_up(files().with_file(path, text), world).unwrap_err();
+        assert!(error.is_bad_input() && error.to_string().contains(message), "{error}");
+        assert_eq!(world.query::<AnyOf<(&Name, &Boid)>>().iter(world).count(), 0);
+        assert_eq!(world.resource::<WorldSettings>().seed, 0);
+    }
+}
+
+#[test]
+fn a_world_that_does_not_fit_is_an_error_and_no_panic() {
+    let error = set_up(files(), &mut World::new()).unwrap_err();
+    assert_eq!(error.to_string(), "the world lacks the flocking plugin");
+
+    let mut app = app();
+    let world = app.world_mut();
+    let mut pond = set_up(files(), world).unwrap();
+    let error = pond.play_events(&mut World::new()).unwrap_err();
+    assert_eq!(error.to_string(), "the scenario was set up in another world");
+
+    let food = named(world, "food");
+    world.despawn(food);
+    run(&mut pond, world, 10);
+    let error = pond.play_events(world).unwrap_err();
+    assert_eq!(error.to_string(), "at tick 10: the target `food` has been despawned");
+}
+
+#[test]
+fn a_source_only_has_to_open_files() {
+    struct Minimal(MemoryFiles);
+
+    impl FileSource for Minimal {
+        fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
+            self.0.open(path)
+        }
+    }
+
+    let mut app = app();
+    set_up(Minimal(files()), app.world_mut()).unwrap();
+    assert_eq!(boids(app.world_mut()).0, [0, 7]);
+
+    // Such a source does not tell a file's size, so the limit has to hold while it is read.
+    let huge = files().with_file("levels/pond.toml", "\n".repeat(9 << 20));
+    let error = set_up(Minimal(huge), app.world_mut()).unwrap_err();
+    assert!(error.to_string().contains("larger than the limit of 8 MiB"), "{error}");
+}
+
+#[test]
+fn scenarios_fit_into_assets_and_resources() {
+    fn is_shareable<T: Send + Sync + UnwindSafe + RefUnwindSafe + 'static>() {}
+    is_shareable::<Scenario>();
+    is_shareable::<LoadedScenario>();
+}

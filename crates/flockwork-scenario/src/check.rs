@@ -1,0 +1,60 @@
+//! A scenario that has been checked, and not yet started.
+
+use bevy_app::App;
+use flockwork_loader::internal::{Plan, Share, headless_app};
+use flockwork_loader::{Behaviors, Error, Scenario};
+
+use crate::expect::Expectation;
+
+/// A scenario that is set up in a headless app, except that its boids have not been spawned.
+pub(crate) struct Checked {
+    pub app: App,
+    pub plan: Plan,
+    pub expectations: Vec<Expectation>,
+}
+
+/// What a scenario that passed its [`check`](crate::Scenario::check) holds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contents {
+    /// The number of flocks.
+    pub flocks: usize,
+    /// The number of boids that the flocks start with.
+    pub boids: u64,
+    /// The length of the run.
+    pub ticks: u64,
+    /// The number of events.
+    pub events: usize,
+    /// The number of expectations.
+    pub expectations: usize,
+    /// What is no mistake, but may not be what was meant, in words.
+    pub notes: Vec<String>,
+}
+
+impl Checked {
+    /// Checks everything except the state files that the flocks start from.
+    pub fn read(scenario: &Scenario, behaviors: &Behaviors, share: Share) -> Result<Self, Error> {
+        let mut app = headless_app(behaviors);
+        let mut plan = Plan::read(scenario, behaviors, share, app.world_mut())?;
+        let expectations = Expectation::read_all(&plan.setup)?;
+        plan.check_events()?;
+        Ok(Self { app, plan, expectations })
+    }
+
+    pub fn contents(&self) -> Contents {
+        let Plan { setup, population, timeline } = &self.plan;
+        let late = Some(timeline.later_than(setup.timing.ticks)).filter(|&late| late > 0);
+        let late = late.map(|late| {
+            format!("{late} of the events lie past the end of the run; `at` is in seconds")
+        });
+        let meshes = self.plan.describe_meshes(self.app.world());
+        Contents {
+            flocks: setup.flocks.len(),
+            boids: population.count(),
+            ticks: setup.timing.ticks,
+            events: timeline.event_count(),
+            expectations: self.expectations.len(),
+            notes: late.into_iter().chain(meshes).collect(),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Computing each metric from a sample.
+
+use std::f64::consts::TAU;
+
+use flockwork::Bounds;
+use glam::{DVec3, Vec3};
+
+use super::metric::Metric;
+use super::neighbors::{self, nearest};
+use super::{clusters, scenery};
+use crate::sample::{BoidRecord, Sample};
+
+impl Sample {
+    /// The value of `metric`. It is `None` if there are too few boids for it to have one, if it is
+    /// not known for a single flock, or if boids lie so far apart that it overflows.
+    pub fn measure(&self, metric: &Metric) -> Option<f64> {
+        self.compute(metric).filter(|value| value.is_finite())
+    }
+
+    fn compute(&self, metric: &Metric) -> Option<f64> {
+        let (boids, space) = (self.boids.iter(), self.settings.space);
+        let outward = |from: Vec3, boid: &BoidRecord| self.offset(from, boid.position).as_dvec3();
+        match metric {
+            Metric::Count => Some(self.total_count() as f64),
+            Metric::MeanSpeed => {
+                self.mean_of(boids.map(|boid| space.flatten(boid.velocity).as_dvec3().length()))
+            }
+            Metric::Polarization => self.mean(|boid| boid.heading.as_dvec3()).map(unit_length),
+            Metric::AngularMomentum => {
+                let centroid = self.centroid()?;
+                self.mean(|boid| {
+                    outward(centroid, boid).normalize_or_zero().cross(boid.heading.as_dvec3())
+                })
+                .map(unit_length)
+            }
+            Metric::NearestNeighborDistance => {
+                self.mean_of(nearest(self, &self.boids, |_, _, distance| distance))
+            }
+            Metric::Clusters => self.is_whole().then(|| clusters::count(self) as f64),
+            Metric::MeanNeighbors => self.mean_neighbors,
+            Metric::Spread => {
+                let centroid = self.centroid()?;
+                self.mean_of(boids.map(|boid| outward(centroid, boid).length_squared()))
+                    .map(f64::sqrt)
+            }
+            Metric::NeighborAlignment => {
+                self.mean_of(nearest(self, &self.boids, |boid, other, _| {
+                    boid.heading.dot(other.heading).into()
+                }))
+            }
+            Metric::Segregation => self.mean_of(nearest(self, &self.everyone, |boid, other, _| {
+                (boid.flock == other.flock).into()
+            })),
+            Metric::Overlap => self.mean_of(neighbors::deepest_overlaps(self)),
+            Metric::Touching => scenery::touching(self),
+            Metric::TargetDistance(target) => self.mean_of(scenery::target_distances(self, target)),
+            Metric::NearestToTarget(target) => {
+                let nearest = scenery::target_distances(self, target).reduce(f64::min);
+                self.all_of(Vec::from_iter(nearest)).into_iter().reduce(f64::min)
+            }
+            Metric::Enclosure(target) => scenery::enclosure(self, target),
+            Metric::PathDistance(path) => scenery::path_distance(self, path),
+        }
+    }
+
+    fn mean(&self, value: impl Fn(&BoidRecord) -> DVec3) -> Option<DVec3> {
+        self.mean_of(self.boids.iter().map(value))
+    }
+
+    /// In a wrapped world, the circular mean finds the flock, and offsets from there its centroid.
+    pub(crate) fn centroid(&self) -> Option<Vec3> {
+        let space = self.settings.space;
+        let Bounds::Wrap { min, max, .. } = self.settings.bounds else {
+            return self.mean(|boid| boid.position.as_dvec3()).map(|mean| mean.as_vec3());
+        };
+        let size = Vec3::select(space.axes(), max - min, Vec3::ONE).as_dvec3();
+        let angle = |boid: &BoidRecord| (boid.position - min).as_dvec3() / size * TAU;
+        let (sin, cos) = (
+            self.mean(|boid| angle(boid).map(libm::sin))?,
+            self.mean(|boid| angle(boid).map(libm::cos))?,
+        );
+        let turns =
+            DVec3::from_array([0, 1, 2].map(|axis| libm::atan2(sin[axis], cos[axis]) / TAU));
+        let near = min + (turns * size).as_vec3();
+        Some(near + self.mean(|boid| self.offset(near, boid.position).as_dvec3())?.as_vec3())
+    }
+}
+
+/// Headings are unit vectors only to within rounding.
+fn unit_length(mean: DVec3) -> f64 {
+    mean.length().min(1.0)
+}

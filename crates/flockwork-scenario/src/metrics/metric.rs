@@ -1,0 +1,142 @@
+//! The metrics, and what they are called in files and on the command line.
+
+use std::fmt::{self, Display};
+
+use flockwork_loader::Error;
+use flockwork_loader::internal::{Setup, excerpt};
+
+/// Something to measure in a [`Sample`](crate::Sample).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Metric {
+    /// The number of boids.
+    Count,
+    /// In units per second.
+    MeanSpeed,
+    /// The length of the mean heading: 1 if all fly one way, near 0 in disorder.
+    Polarization,
+    /// The length of the mean of the unit offset from the centroid, crossed with the heading: 1 for
+    /// a mill.
+    AngularMomentum,
+    /// The mean distance from a boid to the nearest other.
+    NearestNeighborDistance,
+    /// The number of groups, where boids within the perception range of each other are in one. Of
+    /// several flocks' ranges, the largest counts.
+    Clusters,
+    /// The mean over boids of the longest neighbor list that each was given in the last tick. It is
+    /// known for all flocks together only.
+    MeanNeighbors,
+    /// The root mean square distance from the centroid.
+    Spread,
+    /// The mean cosine of the angle between a boid's heading and that of the nearest other: near 1
+    /// if boids fly in flocks, even if those fly different ways.
+    NeighborAlignment,
+    /// The share of boids whose nearest other, of any flock, is of their own.
+    Segregation,
+    /// The mean of each boid's deepest overlap with a body of any flock, as a share of the two
+    /// radii together.
+    Overlap,
+    /// The share of boids whose bodies touch an obstacle.
+    Touching,
+    /// The mean distance to the target of this name.
+    TargetDistance(String),
+    /// The least distance to the target of this name.
+    NearestToTarget(String),
+    /// 1 less the widest gap, as a share of a full turn seen from above, between the boids that
+    /// have the target of this name within their perception range.
+    Enclosure(String),
+    /// The mean distance to the path of this name.
+    PathDistance(String),
+}
+
+impl Metric {
+    /// The metrics that a run reports by default.
+    pub const STANDARD: &[Self] = &[
+        Self::Count,
+        Self::MeanSpeed,
+        Self::Polarization,
+        Self::AngularMomentum,
+        Self::NearestNeighborDistance,
+        Self::Clusters,
+    ];
+
+    /// One of each kind, with `subject` for those that are about a target or a path.
+    fn kinds(subject: &str) -> Vec<Self> {
+        let plain = [
+            Self::MeanNeighbors,
+            Self::Spread,
+            Self::NeighborAlignment,
+            Self::Segregation,
+            Self::Overlap,
+            Self::Touching,
+        ];
+        let about =
+            [Self::TargetDistance, Self::NearestToTarget, Self::Enclosure, Self::PathDistance];
+        let about = about.map(|metric| metric(subject.to_owned()));
+        [Self::STANDARD, &plain, &about].concat()
+    }
+
+    fn parts(&self) -> (&'static str, Option<&String>) {
+        match self {
+            Self::Count => ("count", None),
+            Self::MeanSpeed => ("mean_speed", None),
+            Self::Polarization => ("polarization", None),
+            Self::AngularMomentum => ("angular_momentum", None),
+            Self::NearestNeighborDistance => ("nearest_neighbor_distance", None),
+            Self::Clusters => ("clusters", None),
+            Self::MeanNeighbors => ("mean_neighbors", None),
+            Self::Spread => ("spread", None),
+            Self::NeighborAlignment => ("neighbor_alignment", None),
+            Self::Segregation => ("segregation", None),
+            Self::Overlap => ("overlap", None),
+            Self::Touching => ("touching", None),
+            Self::TargetDistance(target) => ("target_distance", Some(target)),
+            Self::NearestToTarget(target) => ("nearest_to_target", Some(target)),
+            Self::Enclosure(target) => ("enclosure", Some(target)),
+            Self::PathDistance(path) => ("path_distance", Some(path)),
+        }
+    }
+
+    /// Reads `name` or `name:subject`, and checks that `setup` has the subject.
+    pub(crate) fn named(text: &str, setup: &Setup) -> Result<Self, Error> {
+        let (name, subject) = text.split_once(':').map_or((text, None), |(a, b)| (a, Some(b)));
+        let kinds = Self::kinds(subject.unwrap_or_default());
+        let Some(metric) = kinds.iter().find(|kind| kind.parts().0 == name) else {
+            return Err(Error::input(format_args!("there is no metric `{}`", excerpt(name)))
+                .with_choices(name, kinds.iter().map(|kind| kind.parts().0)));
+        };
+        let kind = if matches!(metric, Self::PathDistance(_)) { "path" } else { "target" };
+        match (metric.parts().1, subject) {
+            (None, Some(_)) => {
+                Err(Error::input(format_args!("`{name}` takes nothing after a colon")))
+            }
+            (Some(_), None) => Err(Error::input(format_args!("`{name}` needs a {kind}"))
+                .with_help(format_args!("write `{name}:NAME`"))),
+            (Some(_), Some(path)) if kind == "path" => {
+                setup.names.path(path).map(|_| metric.clone())
+            }
+            (Some(_), Some(target)) => setup.target(target).map(|_| metric.clone()),
+            (None, None) if *metric == Self::Clusters => {
+                setup.share.require_whole("the metric `clusters`").map(|()| metric.clone())
+            }
+            (None, None) => Ok(metric.clone()),
+        }
+    }
+
+    pub(crate) fn check_per_flock(&self, flocks: usize) -> Result<(), Error> {
+        if *self == Self::MeanNeighbors && flocks > 1 {
+            return Err(Error::input("`mean_neighbors` is known for all flocks together only"));
+        }
+        Ok(())
+    }
+}
+
+/// Its name in files and in JSON, such as `polarization` or `target_distance:roost`.
+impl Display for Metric {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.parts() {
+            (name, Some(subject)) => write!(formatter, "{name}:{subject}"),
+            (name, None) => formatter.write_str(name),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Neighbor searches over a sample.
+
+use flockwork_spatial::{
+    BlockSearch, Index, IndexKind, IndexSettings, Members, Neighbors, Period, Point, Query, Request,
+};
+use glam::Vec3;
+
+use crate::sample::{BoidRecord, Sample};
+
+/// An index of `points`, whose ids break ties, and the points by slot.
+pub(super) fn index(
+    sample: &Sample,
+    points: impl Iterator<Item = (Vec3, u64)>,
+) -> (Index, Vec<Point>) {
+    let world = &sample.settings;
+    let mut settings = IndexSettings::new(sample.range());
+    settings.kind = IndexKind::Grid;
+    settings.period = Period::new(world.bounds.period(world.space));
+    let points: Vec<Point> =
+        points.map(|(position, id)| Point::new(sample.place(position), id)).collect();
+    let (mut index, mut by_slot) = (Index::default(), Vec::new());
+    index.rebuild(&points, |point| *point, &mut by_slot, &settings, &world.threads);
+    (index, by_slot)
+}
+
+/// Calls `visit` with each of `points` by number, and its neighbors. The index turns the neighbors'
+/// slots into numbers.
+pub(super) fn for_each(
+    sample: &Sample,
+    points: impl Iterator<Item = (Vec3, u64)>,
+    query: &Query,
+    mut visit: impl FnMut(usize, Neighbors, &Index),
+) {
+    let ((index, by_slot), mut search) = (index(sample, points), BlockSearch::default());
+    for block in 0..index.block_count() {
+        let everyone = Members::all(index.block(block).len());
+        search.run(&index, block, &[everyone], &[Request::for_all(query)], &by_slot, |_| Vec3::X);
+        for (member, slot) in index.block(block).enumerate() {
+            visit(index.source(slot), search.answers(0).of(member), &index);
+        }
+    }
+}
+
+pub(super) fn points(boids: &[BoidRecord]) -> impl Iterator<Item = (Vec3, u64)> {
+    boids.iter().map(|boid| (boid.position, boid.id))
+}
+
+/// A boid's neighbors, with their distances.
+type Near<'a, 'b> = &'b mut dyn Iterator<Item = (&'a BoidRecord, f64)>;
+
+/// For each of the sample's boids, which are all `among` the others, the result of `judge`.
+pub(super) fn judge_each<'a, T>(
+    sample: &Sample,
+    among: &'a [BoidRecord],
+    query: &Query,
+    judge: impl Fn(&BoidRecord, Near<'a, '_>) -> Option<T>,
+) -> Vec<Option<T>> {
+    let mut results: Vec<Option<T>> = sample.boids.iter().map(|_| None).collect();
+    if !results.is_empty() {
+        for_each(sample, points(among), query, |number, near, index| {
+            let boid = &among[number];
+            let place = match among.len() == results.len() {
+                true => Ok(number),
+                false => sample.boids.binary_search_by_key(&boid.id, |own| own.id),
+            };
+            let mut near = near
+                .iter()
+                .map(|(slot, squared)| (&among[index.source(slot)], f64::from(squared).sqrt()));
+            place.into_iter().for_each(|place| results[place] = judge(boid, &mut near));
+        });
+    }
+    results
+}

@@ -1,0 +1,162 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use flockwork_loader::Error;
+use tempfile::TempPath;
+
+/// A file that appears whole or not at all.
+///
+/// It is written under a temporary name and renamed by [`finish`](Self::finish), so a run that
+/// fails leaves an older file as it was. A pipe or a device is written directly.
+#[derive(Debug)]
+pub struct OutputFile {
+    writer: BufWriter<File>,
+    path: PathBuf,
+    /// The temporary name, and the real one with links followed.
+    rename: Option<(TempPath, PathBuf)>,
+    is_kept: AtomicBool,
+}
+
+impl OutputFile {
+    /// Starts the file, which proves that it can be written.
+    ///
+    /// # Errors
+    /// If `path` is a directory, is read-only or lies in a directory that cannot be written.
+    pub fn create(path: &Path) -> Result<Self, Error> {
+        Self::open(path)
+            .map_err(|error| Error::input(format_args!("cannot write {}: {error}", path.display())))
+    }
+
+    /// One that has the name `path` and keeps nothing, for a process whose output is not wanted.
+    ///
+    /// # Errors
+    /// If the system has no null device.
+    #[doc(hidden)]
+    pub fn sink(path: &Path) -> Result<Self, Error> {
+        let mut sink = Self::create(Path::new(if cfg!(windows) { "NUL" } else { "/dev/null" }))?;
+        sink.path = path.to_owned();
+        Ok(sink)
+    }
+
+    fn open(path: &Path) -> io::Result<Self> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) || is_descriptor(path) {
+            let writer = BufWriter::new(File::options().append(true).open(path)?);
+            return Ok(Self { writer, path: path.to_owned(), rename: None, is_kept: false.into() });
+        }
+        if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+            return Err(io::Error::other("the file is read-only"));
+        }
+        let real = resolve(path)?;
+        let name: String =
+            real.file_name().unwrap_or_default().to_string_lossy().chars().take(50).collect();
+        let (file, temporary) = tempfile::Builder::new()
+            .prefix(&format!(".{name}."))
+            .suffix(".part")
+            .make_in(real.parent().unwrap_or(&real), |name| File::create_new(name))?
+            .into_parts();
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        Ok(Self {
+            writer: BufWriter::new(file),
+            path: path.to_owned(),
+            rename: Some((temporary, real)),
+            is_kept: false.into(),
+        })
+    }
+
+    /// The path as it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether finishing would replace the file at `other`.
+    #[doc(hidden)]
+    pub fn replaces(&self, other: &Path) -> bool {
+        self.rename
+            .as_ref()
+            .is_some_and(|(_, real)| resolve(other).is_ok_and(|other| *real == other))
+    }
+
+    /// Whether it is a pipe or a device, which is written directly.
+    #[doc(hidden)]
+    pub fn is_stream(&self) -> bool {
+        self.rename.is_none()
+    }
+
+    /// Leaves the temporary file behind, should this one never be finished.
+    pub(crate) fn keep_if_unfinished(&self) {
+        self.is_kept.store(true, Ordering::Relaxed);
+    }
+
+    /// A nameless file on the same disk, since the temporary directory may lie in memory.
+    pub(crate) fn scratch(&self) -> io::Result<File> {
+        let directory = self.rename.as_ref().and_then(|(_, real)| real.parent());
+        directory.map_or_else(tempfile::tempfile, tempfile::tempfile_in)
+    }
+
+    /// An error in writing, with this file's name.
+    pub(crate) fn failed(&self, error: impl std::fmt::Display) -> Error {
+        write_failure(&self.path, error)
+    }
+
+    /// Puts the file in place.
+    ///
+    /// # Errors
+    /// If the disk is full or the pipe is closed.
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.writer.flush().map_err(|error| self.failed(error))?;
+        if let Some((temporary, real)) = self.rename.take() {
+            self.writer.get_ref().sync_all().map_err(|error| self.failed(error))?;
+            temporary.persist(real).map_err(|error| self.failed(error.error))?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn write_failure(path: &Path, error: impl std::fmt::Display) -> Error {
+    Error::failure(format_args!("cannot write {}: {error}", path.display()))
+}
+
+/// Such a path may lead to a regular file, which the shell has open and must not be replaced.
+fn is_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
+        .iter()
+        .any(|prefix| path.starts_with(prefix))
+}
+
+/// The absolute path of a file that need not exist yet.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match path.canonicalize() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            let names_directory = path.to_string_lossy().ends_with(std::path::is_separator);
+            let name = path.file_name().filter(|_| !names_directory).ok_or(error)?;
+            let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty());
+            Ok(directory.unwrap_or(Path::new(".")).canonicalize()?.join(name))
+        }
+        resolved => resolved,
+    }
+}
+
+impl Drop for OutputFile {
+    fn drop(&mut self) {
+        if let Some((temporary, _)) = &mut self.rename {
+            temporary.disable_cleanup(*self.is_kept.get_mut());
+        }
+    }
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}

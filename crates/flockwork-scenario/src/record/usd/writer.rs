@@ -1,0 +1,113 @@
+//! Adding each sample to the tracks of its attributes.
+
+use std::io;
+use std::sync::Arc;
+
+use flockwork_loader::{Error, FlockInfo};
+use glam::Vec3;
+
+use super::rotations::Rotations;
+use super::settings::RecordSettings;
+use super::track::Track;
+use crate::output::OutputFile;
+use crate::sample::Sample;
+
+pub(crate) struct Usd {
+    pub(super) file: OutputFile,
+    pub(super) settings: RecordSettings,
+    pub(super) frames_per_second: f64,
+    frames_per_sample: f64,
+    /// The first and the last time code.
+    pub(super) span: Option<(f64, f64)>,
+    pub(super) flocks: Arc<[FlockInfo]>,
+    pub(super) tracks: Tracks,
+    rotations: Rotations,
+}
+
+pub(super) struct Tracks {
+    pub(super) ids: Track,
+    pub(super) flocks: Track,
+    pub(super) positions: Track,
+    pub(super) velocities: Track,
+    pub(super) rotations: Track,
+    pub(super) widths: Track,
+    pub(super) extents: Track,
+}
+
+impl Tracks {
+    fn all(&mut self) -> [&mut Track; 7] {
+        let Self { ids, flocks, positions, velocities, rotations, widths, extents } = self;
+        [ids, flocks, positions, velocities, rotations, widths, extents]
+    }
+}
+
+impl Usd {
+    pub fn new(file: OutputFile, settings: &RecordSettings) -> Result<Self, Error> {
+        let seconds = settings.sample_time.as_secs_f64();
+        let frames_per_second = settings.frames_per_second.unwrap_or(snap(1.0 / seconds));
+        if !(1e-12..=1e9).contains(&frames_per_second) || seconds == 0.0 {
+            return Err(Error::input(format_args!(
+                "the frame rate must be positive and finite, not {frames_per_second}"
+            )));
+        }
+        let track = || file.scratch().map(Track::new).map_err(|error| file.failed(error));
+        let tracks = Tracks {
+            ids: track()?,
+            flocks: track()?,
+            positions: track()?,
+            velocities: track()?,
+            rotations: track()?,
+            widths: track()?,
+            extents: track()?,
+        };
+        Ok(Self {
+            frames_per_sample: snap(frames_per_second * seconds),
+            settings: settings.clone(),
+            span: None,
+            flocks: Arc::default(),
+            rotations: Rotations::new(&file).map_err(|error| file.failed(error))?,
+            file,
+            frames_per_second,
+            tracks,
+        })
+    }
+
+    pub fn record(&mut self, sample: &Sample) -> Result<(), Error> {
+        self.write_sample(sample).map_err(|error| self.file.failed(error))
+    }
+
+    fn write_sample(&mut self, sample: &Sample) -> io::Result<()> {
+        let samples = snap(sample.time() / self.settings.sample_time.as_secs_f64());
+        let frames = snap(samples * self.frames_per_sample);
+        let code = f64::from(self.settings.first_frame) + frames;
+        if self.span.is_none() {
+            self.flocks = sample.flocks.clone();
+        }
+        self.span = Some((self.span.map_or(code, |(first, _)| first), code));
+
+        let (up, tracks) = (self.settings.up_axis, &mut self.tracks);
+        let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
+        tracks.all().into_iter().try_for_each(|track| track.begin(code))?;
+        for boid in sample.in_order() {
+            let (position, width) = (up.place(boid.position), 2.0 * sample.radius(&boid));
+            (low, high) = (low.min(position - width), high.max(position + width));
+            tracks.ids.push(boid.id.cast_signed())?;
+            tracks.flocks.push(boid.flock as i64)?;
+            tracks.positions.push(position)?;
+            tracks.velocities.push(up.place(boid.velocity))?;
+            tracks
+                .rotations
+                .push(up.turn(self.rotations.follow(boid.id, sample.rotation(&boid))?))?;
+            tracks.widths.push(width)?;
+        }
+        let corners = if low.x <= high.x { [low, high] } else { [Vec3::ZERO; 2] };
+        corners.into_iter().try_for_each(|corner| tracks.extents.push(corner))?;
+        tracks.all().into_iter().try_for_each(Track::end)?;
+        self.rotations.turn_over()
+    }
+}
+
+/// A tick's length is rounded to the nanosecond, which must not move samples off whole frames.
+fn snap(value: f64) -> f64 {
+    if (value - value.round()).abs() <= (1e-6 * value).min(1e-4) { value.round() } else { value }
+}

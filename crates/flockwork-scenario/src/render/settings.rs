@@ -1,0 +1,43 @@
+//! The choices that a picture offers.
+
+use std::time::Duration;
+
+use super::view::View;
+
+/// How to draw.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RenderSettings {
+    /// The width and height in pixels. 800 by 600 by default.
+    pub size: [u32; 2],
+    /// How long an animation shows each frame, kept between 0.02 and 0.1 seconds. 0.04 by default.
+    pub frame_time: Duration,
+    /// By default a plane face on, and 3D from the front, right and above.
+    pub camera: Option<View>,
+    /// The name of a flock to keep in the picture, rather than the whole world.
+    pub follow: Option<String>,
+    /// How far back in simulated time the trails reach. See [`Renderer::trace`](crate::Renderer::trace). None by default.
+    pub trails: Duration,
+}
+
+impl RenderSettings {
+    flockwork::setters! {
+        with_size => size: [u32; 2],
+        with_frame_time => frame_time: Duration,
+        with_camera => camera: Some(View),
+        with_follow => follow: Some(String),
+        with_trails => trails: Duration,
+    }
+}
+
+impl Default for RenderSettings {
+    fn default() -> Self {
+        Self {
+            size: [800, 600],
+            frame_time: Duration::from_millis(40),
+            camera: None,
+            follow: None,
+            trails: Duration::ZERO,
+        }
+    }
+}

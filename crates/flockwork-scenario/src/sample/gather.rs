@@ -1,0 +1,99 @@
+//! Combining the samples of the processes that share a world.
+//!
+//! Each function here is collective: every process must call it, in the same order. In a single
+//! process it works on the one sample there is.
+
+use std::ops::{Add, Div};
+use std::sync::Arc;
+
+use flockwork::{Orientation, Random};
+use glam::Vec3;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::snapshot::{BoidRecord, Sample};
+use crate::team::Team;
+
+/// A record as it travels between processes.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Wire(u64, usize, [Vec3; 3], Orientation);
+
+impl From<&BoidRecord> for Wire {
+    fn from(boid: &BoidRecord) -> Self {
+        Self(boid.id, boid.flock, [boid.position, boid.velocity, boid.heading], boid.orientation)
+    }
+}
+
+impl From<Wire> for BoidRecord {
+    fn from(Wire(id, flock, [position, velocity, heading], orientation): Wire) -> Self {
+        Self { id, flock, position, velocity, heading, orientation }
+    }
+}
+
+impl Sample {
+    /// Whether this process has all the boids, so that there is nothing to combine.
+    pub(crate) fn is_whole(&self) -> bool {
+        !self.team.is_split()
+    }
+
+    /// The number of boids in all processes.
+    pub(crate) fn total_count(&self) -> u64 {
+        self.team.sum(self.boids.len())
+    }
+
+    /// Joins the `values` of all processes.
+    pub(crate) fn all_of(&self, values: Vec<f64>) -> Vec<f64> {
+        self.team.gather(values).concat()
+    }
+
+    /// Over the values of all processes.
+    pub(crate) fn mean_of<T>(&self, values: impl Iterator<Item = T>) -> Option<T>
+    where
+        T: Default + Add<Output = T> + Div<f64, Output = T> + Serialize + DeserializeOwned,
+    {
+        let add = |(sum, count): (T, u64), (more, number): (T, u64)| (sum + more, count + number);
+        let own = values.map(|value| (value, 1)).fold(Default::default(), add);
+        let (sum, count) = self.team.gather(own).into_iter().fold(Default::default(), add);
+        (count > 0).then(|| sum / count as f64)
+    }
+
+    /// The boids of all processes in id order, for rank 0, which holds a few thousand of each at a
+    /// time. The others get none. Collective, to its very end.
+    pub(crate) fn in_order(&self) -> impl Iterator<Item = BoidRecord> {
+        const ROUND: usize = 1 << 13;
+        let mut rest = Some(&self.boids[..]);
+        let rounds = std::iter::from_fn(move || {
+            let own = rest?;
+            let bound =
+                self.team.gather(own.get(ROUND).map(|boid| boid.id)).into_iter().flatten().min();
+            let (now, later) =
+                own.split_at(own.partition_point(|boid| bound.is_none_or(|bound| boid.id < bound)));
+            rest = bound.map(|_| later);
+            let all = self.team.collect(now.iter().map(Wire::from).collect::<Vec<_>>());
+            let mut all: Vec<BoidRecord> = all.into_iter().flatten().map(Into::into).collect();
+            all.sort_by_key(|boid| boid.id);
+            Some(all)
+        });
+        rounds.flatten()
+    }
+
+    /// What a picture can show: the sample itself, or for rank 0 of a team, a like share of each
+    /// large flock from all processes. Collective.
+    pub(crate) fn for_picture(&self) -> Self {
+        const MOST_PER_FLOCK: u64 = 100_000;
+        if !self.team.is_split() {
+            return self.clone();
+        }
+        let mut counts = vec![0; self.flocks.len()];
+        self.boids.iter().for_each(|boid| counts[boid.flock] += 1);
+        let one_in: Vec<u64> =
+            counts.into_iter().map(|count| self.team.sum(count).div_ceil(MOST_PER_FLOCK)).collect();
+        let chosen = self
+            .boids
+            .iter()
+            .filter(|boid| Random::keyed([boid.id]).bits().is_multiple_of(one_in[boid.flock]));
+        let thinned = Self { boids: Arc::new(chosen.copied().collect()), ..self.clone() };
+        let boids = Arc::new(thinned.in_order().collect::<Vec<_>>());
+        Self { everyone: boids.clone(), boids, team: Team::default(), ..self.clone() }
+    }
+}

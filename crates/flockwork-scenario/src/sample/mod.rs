@@ -1,0 +1,8 @@
+//! A copy of the boids at one tick, which is what gets measured, drawn and recorded.
+
+mod gather;
+mod scenery;
+mod snapshot;
+
+pub(crate) use self::gather::Wire;
+pub use self::snapshot::{BoidRecord, Sample};

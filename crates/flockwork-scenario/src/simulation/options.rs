@@ -1,0 +1,29 @@
+//! The choices that are not part of a scenario.
+
+use flockwork::{Simd, Threads};
+use flockwork_loader::Behaviors;
+
+use crate::team::Team;
+
+/// How to start a [`Simulation`](crate::Simulation). Only the behaviors can affect its results.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The behaviors that the scenario can name.
+    pub behaviors: Behaviors,
+    /// Rayon's global pool by default.
+    pub threads: Threads,
+    /// Detected by default.
+    pub simd: Simd,
+    /// The processes that share the world. This one alone by default.
+    #[doc(hidden)]
+    pub team: Team,
+}
+
+impl Options {
+    flockwork::setters! {
+        with_behaviors => behaviors: Behaviors,
+        with_threads => threads: Threads,
+        with_simd => simd: Simd,
+    }
+}
