@@ -32,7 +32,7 @@ impl Times {
         self.0.push(time.as_secs_f64() * 1e3);
     }
 
-    /// By nearest rank.
+    /// Returns a percentile by the nearest-rank method.
     fn percentile(&mut self, percent: usize) -> f64 {
         let rank = (self.0.len() * percent).div_ceil(100) - 1;
         *self.0.select_nth_unstable_by(rank, f64::total_cmp).1
@@ -42,7 +42,7 @@ impl Times {
 impl Bench {
     pub fn execute(self, behaviors: Behaviors) -> Result<(), Error> {
         let mut scenario = self.start.scenario("classic")?;
-        // Measuring for them would count as part of a tick.
+        // Expectations are dropped, since measuring them would be timed as part of a tick.
         scenario.set("expect=[]")?;
         let options = self.start.options(behaviors)?;
         let mut simulation = Simulation::new_with(&scenario, &options)?;

@@ -21,7 +21,7 @@ pub fn print_json(value: &serde_json::Value) -> Result<(), Error> {
     print(&format!("{value:#}\n"))
 }
 
-/// Two aligned columns.
+/// Formats `rows` as two aligned columns.
 pub fn table<N: AsRef<str>, V: Display>(rows: impl IntoIterator<Item = (N, V)>) -> String {
     let rows: Vec<(N, V)> = rows.into_iter().collect();
     let width = rows.iter().map(|(name, _)| name.as_ref().chars().count()).max().unwrap_or(0);
@@ -37,11 +37,11 @@ pub fn report(error: &Error) {
     if handler.render_report(&mut text, error).is_err() {
         text = format!("error: {error}");
     }
-    // With standard error gone too, the exit status is all that is left to tell.
+    // If standard error cannot be written either, only the exit status reports the error.
     let _ = writeln!(io::stderr(), "{}", text.trim());
 }
 
-/// Shown on a terminal only, and gone when dropped.
+/// Makes a progress bar, which shows only on a terminal and disappears when it is dropped.
 pub fn progress(length: u64, unit: &str) -> ProgressBar {
     let style =
         ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{eta}} left"));
@@ -50,7 +50,7 @@ pub fn progress(length: u64, unit: &str) -> ProgressBar {
     bar.with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear)
 }
 
-/// A remark on standard error, which is no reason to stop.
+/// Prints a remark on standard error, about something that is no reason to stop.
 pub fn note(text: &str) {
     if crate::ranks::is_first() {
         let _ = writeln!(io::stderr(), "note: {text}");

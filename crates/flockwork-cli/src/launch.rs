@@ -6,10 +6,10 @@ use crate::console;
 #[cfg(feature = "mpi")]
 use crate::ranks::{CLUSTER, team};
 
-/// Where launchers tell a process how many there are.
+/// The environment variables in which launchers tell a process how many processes there are.
 const SIZE_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"];
 
-/// Set by those who start several processes that are to work apart.
+/// The user sets this environment variable to make several launched processes work independently.
 const ALONE: &str = "FLOCKWORK_ALONE";
 
 /// Calls `command`, and returns the exit status. An error is reported by one process only.

@@ -11,7 +11,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Ends the simulation, since metrics build an index that should not add to the peak of memory.
+    /// Takes the last sample and drops the simulation. Metrics build an index, which would
+    /// otherwise add to the peak of memory.
     pub fn of(simulation: Simulation) -> Self {
         let sample = simulation.sample();
         Self {

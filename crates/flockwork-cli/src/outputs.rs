@@ -7,12 +7,14 @@ use flockwork_scenario::{Error, OutputFile};
 
 use crate::ranks;
 
-/// Proves that each of `outputs` can be written, and would replace no other and none of `inputs`.
+/// Checks that each of `outputs` can be written, and would replace neither another output nor any
+/// of `inputs`.
 pub fn check(outputs: &[Option<&Path>], inputs: &[PathBuf]) -> Result<(), Error> {
     let outputs: Vec<&Path> =
         outputs.iter().flatten().copied().filter(|_| ranks::is_first()).collect();
     for (number, path) in outputs.iter().enumerate() {
-        // Opening and closing a pipe would tell its reader that all has been said.
+        // A pipe is not tried, since opening and closing it would give its reader the end of the
+        // file.
         if path.exists() && !path.is_file() && !path.is_dir() {
             continue;
         }
@@ -27,7 +29,7 @@ pub fn check(outputs: &[Option<&Path>], inputs: &[PathBuf]) -> Result<(), Error>
     Ok(())
 }
 
-/// Refuses a name that promises another format.
+/// Refuses a name for a CSV file whose extension stands for another format.
 pub fn check_csv(path: &Path) -> Result<(), Error> {
     if ["parquet", "usda", "json", "xlsx", "tsv", "png", "gif", "svg"].contains(&&*extension(path))
     {
@@ -37,7 +39,8 @@ pub fn check_csv(path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-/// A resumed run writes from its checkpoint's tick on, and must not replace what came before.
+/// Refuses to replace a file that has content. A resumed run writes only from its checkpoint's tick
+/// on, so the earlier part would be lost.
 pub fn spare_earlier_part(path: &Path) -> Result<(), Error> {
     if path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
         return Err(Error::input(
@@ -53,7 +56,7 @@ pub fn create(path: Option<&Path>) -> Result<Option<OutputFile>, Error> {
     path.map(open).transpose()
 }
 
-/// Only rank 0 keeps what it writes.
+/// Opens an output file. On every rank but 0, what is written to it is discarded.
 pub fn open(path: &Path) -> Result<OutputFile, Error> {
     if ranks::is_first() { OutputFile::create(path) } else { OutputFile::sink(path) }
 }

@@ -22,7 +22,7 @@ pub fn is_first() -> bool {
     team().rank() == 0
 }
 
-/// How many bytes all ranks have sent each other. Collective.
+/// Returns how many bytes all ranks have sent each other. Every rank must call it.
 pub fn bytes_sent() -> u64 {
     #[cfg(feature = "mpi")]
     if let Some(cluster) = CLUSTER.get() {

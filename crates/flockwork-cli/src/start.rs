@@ -28,7 +28,8 @@ pub struct Start {
 }
 
 impl Start {
-    /// The scenario with the flags applied. `default` names a built-in one.
+    /// Opens the scenario and applies the flags. `default` names the built-in scenario to use if
+    /// none was given.
     pub fn scenario(&self, default: &str) -> Result<Scenario, Error> {
         let mut scenario = match &self.scenario {
             Some(path) => Scenario::open(path)?,
@@ -44,7 +45,8 @@ impl Start {
         self.set.iter().cloned().chain(flags)
     }
 
-    /// The simulation in `checkpoint`. The flags that it does not have yet apply from its tick on.
+    /// Resumes the simulation in `checkpoint`. Any assignment among the flags that it does not have
+    /// yet applies from its tick on.
     pub fn resume(&self, checkpoint: &Path, options: &Options) -> Result<Simulation, Error> {
         let mut simulation = match &self.scenario {
             Some(path) => Simulation::resume_as(checkpoint, &Scenario::open(path)?, options)?,

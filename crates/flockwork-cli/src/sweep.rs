@@ -98,7 +98,8 @@ impl Sweep {
         }
     }
 
-    /// A `--with` belongs to the `--vary` before it, which only the order of the words tells.
+    /// Builds the settings from the flags. A `--with` belongs to the `--vary` before it, which only
+    /// their positions in `matches` tell.
     fn settings(&self, matches: &ArgMatches) -> Result<SweepSettings, Error> {
         let places = |flag: &str| matches.indices_of(flag).into_iter().flatten();
         let mut settings = SweepSettings::default();

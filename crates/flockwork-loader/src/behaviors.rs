@@ -37,18 +37,20 @@ struct Entry {
     sight: Option<Sight>,
 }
 
-/// What the rule on an entity keeps for each boid.
+/// A function that returns the bytes that the rule on an entity keeps for each boid.
 type Bytes = fn(&World, Entity) -> usize;
 
-/// A state is a component, whose arrival copies the boid to a new table and leaves the old one.
+/// The bytes that a behavior's state adds to a boid beyond its own size. The state is a component,
+/// so adding it copies the boid to a new table, and the old table keeps its memory.
 const BYTES_PER_STATE: usize = 800;
 
-/// What one rule keeps for each boid: this tick's state and the next, in lists that grow by doubling.
+/// Returns the bytes that one rule keeps for each boid: this tick's state and the next, in lists
+/// that grow by doubling.
 fn bytes_of_state<B: Behavior>(behavior: &B) -> usize {
     if behavior.keeps_state() { BYTES_PER_STATE + 4 * size_of::<(u32, B::State)>() } else { 0 }
 }
 
-/// The same with its rays, whose list grows by doubling too.
+/// Returns the bytes of a rule's state and of its rays, whose list also grows by doubling.
 fn bytes_of_state_and_rays<B: RayBehavior>(behavior: &B) -> usize {
     bytes_of_state(behavior) + 2 * size_of::<RayCast>() * behavior.ray_count()
 }
@@ -65,19 +67,19 @@ fn running<B: Behavior>(world: &World, holder: Entity) -> Option<&Rule<B>> {
     world.get::<Rule<B>>(holder).filter(|rule| rule.enabled)
 }
 
-/// What a flock's rules ask for, all together.
+/// What all the rules of a flock need together.
 #[derive(Default)]
 pub(crate) struct Needs {
-    /// The farthest that any looks for neighbors.
+    /// The farthest distance at which any rule looks for neighbors.
     pub reach: f32,
-    /// For each boid.
+    /// The bytes that the rules keep for each boid.
     pub bytes: u64,
 }
 
-/// What only a neighbor behavior has.
+/// How a neighbor behavior looks at its neighbors. Other kinds of behavior have none.
 #[derive(Clone, Copy, Debug)]
 struct Sight {
-    /// Of the rule on an entity, if that is switched on.
+    /// Returns the range of the rule on an entity, if that rule is enabled.
     range: fn(&World, Entity, &BoidSettings) -> Option<f32>,
     reads_component: bool,
 }
@@ -117,7 +119,8 @@ struct NeighborKeys {
 impl Default for Behaviors {
     fn default() -> Self {
         let mut all = Self(BTreeMap::new());
-        // The plugin registers these. Naming that here would compile each one's loops again.
+        // The plugin registers the built-in behaviors. Naming their `add_*_behavior` functions here
+        // would compile each behavior's loops a second time.
         macro_rules! add {
             (neighbor $behavior:ident) => {
                 add!($behavior, state_bytes, Some(Sight::of::<behaviors::$behavior>()))
@@ -139,19 +142,19 @@ impl Default for Behaviors {
 }
 
 impl Behaviors {
-    /// Adds a neighbor behavior of your own. It takes over the name of any that has the same.
+    /// Adds a neighbor behavior of your own, replacing any behavior of the same name.
     #[must_use]
     pub fn with_neighbor<B: NeighborBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
         self.with::<B>(App::add_neighbor_behavior::<B>, state_bytes::<B>, Some(Sight::of::<B>()))
     }
 
-    /// Adds a ray behavior of your own. It takes over the name of any that has the same.
+    /// Adds a ray behavior of your own, replacing any behavior of the same name.
     #[must_use]
     pub fn with_ray<B: RayBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
         self.with::<B>(App::add_ray_behavior::<B>, ray_bytes::<B>, None)
     }
 
-    /// Adds a simple behavior of your own. It takes over the name of any that has the same.
+    /// Adds a simple behavior of your own, replacing any behavior of the same name.
     #[must_use]
     pub fn with_simple<B: SimpleBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
         self.with::<B>(App::add_simple_behavior::<B>, state_bytes::<B>, None)
@@ -171,7 +174,7 @@ impl Behaviors {
         self
     }
 
-    /// The keys, in order.
+    /// The names of the behaviors, which are their keys in a flock's table, in alphabetical order.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.0.keys().copied()
     }
@@ -184,7 +187,8 @@ impl Behaviors {
         }
     }
 
-    /// Of each behavior in `table`, puts the first rule on the flock and attaches the others.
+    /// Gives `flock` the rules in `table`. The first rule of each behavior goes on the flock's own
+    /// entity, and any further ones on entities attached to it.
     pub(crate) fn apply(
         &self,
         table: &Cursor,

@@ -21,7 +21,7 @@ struct Details {
 }
 
 impl Error {
-    /// Something that the user can correct.
+    /// Makes an error for bad input, which the user can correct.
     #[doc(hidden)]
     pub fn input(message: impl Display) -> Self {
         let message = message.to_string();
@@ -34,7 +34,7 @@ impl Error {
         }))
     }
 
-    /// Something that went wrong although the input was good.
+    /// Makes an error for something that went wrong although the input was good.
     #[doc(hidden)]
     pub fn failure(message: impl Display) -> Self {
         let mut error = Self::input(message);
@@ -60,7 +60,7 @@ impl Error {
         self
     }
 
-    /// Offers the nearest of `choices` to `given`, or else lists them.
+    /// Suggests the one of `choices` that is most like `given`, or lists them all if none is close.
     #[must_use]
     #[doc(hidden)]
     pub fn with_choices<S: AsRef<str>>(
@@ -107,7 +107,7 @@ impl Error {
         self.at(path.display())
     }
 
-    /// What was found too late to count as bad input.
+    /// Turns the error into a failure at `tick`, since it was found too late to count as bad input.
     #[doc(hidden)]
     pub fn while_running(mut self, tick: u64) -> Self {
         self.0.is_bad_input = false;
@@ -130,7 +130,8 @@ impl Error {
         self.in_piece(name, text, span, 0)
     }
 
-    /// The same, for a `text` that starts after some lines of the file.
+    /// Works like [`in_text`](Self::in_text), for a `text` that starts after `lines_before` lines
+    /// of the file.
     pub(crate) fn in_piece(
         mut self,
         name: &str,
@@ -143,7 +144,8 @@ impl Error {
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
         let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);
         let earlier_lines = lines_before + text[..line_start].matches('\n').count();
-        // The quote takes in the line before, and empty lines stand in for the earlier ones.
+        // The quote includes the line before. Empty lines replace the earlier ones, which keeps the
+        // line numbers right.
         let first = text[..line_start.saturating_sub(1)].rfind('\n').map_or(0, |at| at + 1);
         let lines = &text[first..line_end];
         if lines.len() <= LONGEST_QUOTED
@@ -158,7 +160,7 @@ impl Error {
     }
 }
 
-/// `text` fit to be quoted in a message: short, and without control characters.
+/// Shortens `text` and replaces its control characters, so that a message can quote it.
 pub fn excerpt(text: &str) -> String {
     const LONGEST: usize = 60;
     let mut short: String =

@@ -4,32 +4,32 @@ use std::fmt::Display;
 
 use crate::error::Error;
 
-/// Boids in one process.
+/// The most boids in one world.
 pub(crate) const BOIDS: u64 = 200_000_000;
 
-/// Flocks in a scenario.
+/// The most flocks in a scenario.
 pub(crate) const FLOCKS: usize = 10_000;
 
-/// Times that one flock applies one behavior.
+/// The most rules that one flock has of one behavior.
 pub(crate) const RULES: usize = 100;
 
-/// Bytes in a scenario file.
+/// The most bytes in a scenario file.
 pub(crate) const SCENARIO_BYTES: u64 = 8 << 20;
 
-/// Bytes in a file that a scenario names.
+/// The most bytes in a file that a scenario names.
 pub(crate) const DATA_BYTES: u64 = 4 << 30;
 
-/// Bytes in one of its lines or rows.
+/// The most bytes in one line or row of a file.
 pub(crate) const LINE_BYTES: usize = 16 << 20;
 
-/// Tables and lists inside each other, and parts in a dotted key.
+/// The deepest nesting of tables and lists, and the most parts in a dotted key.
 pub(crate) const NESTING: usize = 32;
 
-/// Ticks before tick 0, which show no progress and cannot be saved.
+/// The most ticks before tick 0. Those ticks show no progress and cannot be saved.
 pub(crate) const SETTLE_TICKS: u64 = 1_000_000;
 
-/// Asks for the address space that `what` needs without touching it, since running out later would
-/// abort.
+/// Checks that the process can allocate the `bytes` that `what` needs, by reserving them without
+/// touching them. Running out of memory later would abort the process.
 pub fn check_memory(what: impl Display, bytes: u64) -> Result<(), Error> {
     let mut probe = Vec::<u8>::new();
     let fits = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());

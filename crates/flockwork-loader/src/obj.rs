@@ -10,7 +10,8 @@ use glam::Vec3;
 use crate::error::{Error, excerpt};
 use crate::files::text;
 
-/// Above this, a face is far more likely a broken file than a polygon, and slow to cut up.
+/// The most corners in a face. A larger one is slow to triangulate, and most likely means that the
+/// file is broken.
 const MOST_CORNERS: usize = 10_000;
 
 #[derive(Debug, Default)]
@@ -19,18 +20,19 @@ pub(crate) struct Mesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
-/// Reads `text`, which errors place in the file at `path`.
+/// Parses the `text` of an OBJ file. Errors name the file as `path`.
 pub(crate) fn read(path: &Path, text: &str) -> Result<Mesh, Error> {
     let mut text = Cow::Borrowed(text);
     if text.contains("\\\n") {
-        // A form feed is white space of the same length, so places in the text stay as they were.
+        // Continued lines are joined with a form feed. That is white space of the same length, so
+        // byte offsets in the text stay as they were.
         text = text.split_inclusive('\n').map(join_continued).collect::<String>().into();
     }
     let at = |error: Error, start: usize| {
         error.in_text(&path.to_string_lossy(), &text.replace('\x0c', "\n"), start..text.len())
     };
     let mut mesh = Mesh::default();
-    // Faces may come before their vertices, so they are cut up last.
+    // Faces may come before their vertices, so they are triangulated last.
     let (mut corners, mut faces) = (Vec::new(), Vec::new());
     for (start, line) in text::lines(&text) {
         let mut words = line.split('#').next().unwrap_or_default().split_whitespace();
@@ -71,7 +73,8 @@ fn join_continued(line: &str) -> std::borrow::Cow<'_, str> {
     }
 }
 
-/// A vertex or a face that is passed over would shift or hole the mesh without a word.
+/// Whether `word` is no keyword, or a `v` or `f` that has run into its number. Skipping such a line
+/// would silently renumber the vertices or leave a hole in the mesh.
 fn is_garbled(word: &str) -> bool {
     let is_keyword = word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -79,7 +82,7 @@ fn is_garbled(word: &str) -> bool {
         || word.starts_with(['v', 'f']) && word[1..].starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// A weight or a color may follow the three coordinates.
+/// Reads the three coordinates of a vertex, and ignores any weight or color after them.
 fn vertex<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Vec3, Error> {
     let mut coordinate = || {
         let word = words.next().ok_or_else(|| Error::input("a vertex needs three coordinates"))?;
@@ -100,7 +103,8 @@ fn vertex<'a>(mut words: impl Iterator<Item = &'a str>) -> Result<Vec3, Error> {
     Ok(Vec3::new(coordinate()?, coordinate()?, coordinate()?))
 }
 
-/// The vertex of `7`, `7/2`, `7//3` or `-1`, counting from 0.
+/// Returns the index, counting from 0, of the vertex in a corner such as `7`, `7/2`, `7//3` or
+/// `-1`.
 fn corner(word: &str, vertices_so_far: usize) -> Result<u32, Error> {
     let index = match word.split('/').next().unwrap_or_default().parse::<i64>() {
         Ok(index @ 1..) => index - 1,
@@ -114,7 +118,7 @@ fn corner(word: &str, vertices_so_far: usize) -> Result<u32, Error> {
 }
 
 impl Mesh {
-    /// Cuts a face of any shape into triangles that face as it does.
+    /// Cuts a face of any shape into triangles that have the same winding as the face.
     fn add_face(&mut self, corners: &[u32]) -> Result<(), Error> {
         if let Some(missing) =
             corners.iter().find(|&&corner| corner as usize >= self.vertices.len())

@@ -4,10 +4,11 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value as Json, json};
 
-/// Stands for `Vec3`, which has no schema of its own.
+/// A stand-in for `Vec3`, which has no schema of its own.
 pub(crate) type Vector = [f32; 3];
 
-/// `value` in the fewest digits that read back as it. JSON has no infinity, so that is a text.
+/// Converts `value` to JSON with the fewest digits that read back exactly. JSON has no infinity, so
+/// that becomes a string.
 pub(crate) fn number(value: f32) -> Json {
     let text = value.to_string();
     text.parse().ok().and_then(serde_json::Number::from_f64).map_or(text.into(), Json::Number)
@@ -26,18 +27,19 @@ impl Forms {
         rewrite(self.0.subschema_for::<T>().to_value())
     }
 
-    /// A table for each variant of the enum `T`, which the key `tag` names.
+    /// Returns the schema of a table for each variant of the enum `T`. In each, the key `tag` names
+    /// the variant.
     pub fn tables_of<T: JsonSchema>(&mut self, tag: &str) -> Vec<Json> {
         variant_tables(&self.0.subschema_for::<T>().to_value()["oneOf"], tag)
     }
 
-    /// The types that hold themselves, and so could not be written out in place.
+    /// Returns the schemas of recursive types, which could not be written out in place.
     pub fn definitions(&mut self) -> Map<String, Json> {
         let definitions = self.0.take_definitions(false).into_iter();
         definitions.map(|(name, schema)| (name, rewrite(schema))).collect()
     }
 
-    /// A table with the keys of both.
+    /// Returns the schema of a table that has the keys of both `table` and `other`.
     pub fn merge(mut table: Json, other: &Json) -> Json {
         for (key, schema) in other["properties"].as_object().into_iter().flatten() {
             table["properties"][key] = schema.clone();
@@ -97,7 +99,7 @@ fn rewrite(schema: Json) -> Json {
     schema.into()
 }
 
-/// Fits the description and the default, which were written for Rust, to files.
+/// Adapts a description and a default, which were written for Rust, to scenario files.
 fn tidy_notes(schema: &mut Map<String, Json>) {
     let is_in_degrees = schema.remove("format").is_some_and(|format| format == "degrees");
     if let Some(Json::String(text)) = schema.get_mut("description") {
@@ -115,7 +117,7 @@ fn tidy_notes(schema: &mut Map<String, Json>) {
     match schema.get_mut("default") {
         Some(Json::Null) => drop(schema.remove("default")),
         Some(Json::Array(items)) if items.is_empty() => drop(schema.remove("default")),
-        // Each of its keys has a default of its own.
+        // A table's default is left empty, because each of its keys has a default of its own.
         Some(Json::Object(table)) => table.clear(),
         Some(default) if default.is_f64() => {
             *default = number(default.as_f64().unwrap_or_default() as f32);
@@ -124,7 +126,8 @@ fn tidy_notes(schema: &mut Map<String, Json>) {
     }
 }
 
-/// From serde's form of an enum, where a variant is its name or a table under its name.
+/// Makes a table schema for each variant of an enum. `variants` is in serde's form, where a variant
+/// is either its name or a table under its name.
 fn variant_tables(variants: &Json, tag: &str) -> Vec<Json> {
     let mut tables = Vec::new();
     for variant in variants.as_array().into_iter().flatten() {

@@ -52,7 +52,8 @@ pub fn run(
         Ok(outcome) => (wire.finish(outcome.as_ref().err()), outcome.err()),
         Err(payload) => match payload.downcast::<Stopped>() {
             Ok(stopped) => (Some(*stopped), None),
-            // The panic has been printed. The others may be anywhere, so they cannot be told.
+            // The panic has been printed. The other ranks may be in any call, so aborting is the
+            // only way to stop them.
             Err(_) => wire.abort(),
         },
     };
@@ -69,8 +70,8 @@ impl Cluster {
         &self.0.wire
     }
 
-    /// For the [`Options`](flockwork_scenario::Options) of a simulation that is split across the
-    /// ranks. There can be one such simulation at a time.
+    /// Returns the team for the [`Options`](flockwork_scenario::Options) of a simulation that is
+    /// split across the ranks. There can be one such simulation at a time.
     pub fn team(&self) -> Team {
         Team::new(self.0.clone())
     }

@@ -1,4 +1,4 @@
-//! Copies of the boids that a rank's own can see.
+//! The halo: copies of the other ranks' boids that a rank's own boids can see.
 //!
 //! What a rank needs follows from where its boids are, not from its region. So it does not matter
 //! how narrow a region is, or how many lie within one range.
@@ -14,7 +14,7 @@ use glam::{Vec3, Vec3A};
 use crate::position::place_in;
 use crate::wire::Wire;
 
-/// All that a behavior can read from a neighbor.
+/// A copy of another rank's boid, with all that a behavior can read from a neighbor.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Lent {
@@ -32,7 +32,7 @@ struct Extent {
     corners: [[f32; 3]; 2],
 }
 
-/// All that lies within `reach` of a box.
+/// The region that lies within `reach` of a box.
 #[derive(Clone, Copy)]
 struct Zone {
     center: Vec3A,
@@ -46,7 +46,8 @@ impl Zone {
         Self { center: min.midpoint(max), half: (max - min) / 2.0, reach }
     }
 
-    /// Whether it meets the box around `center`. `period` is infinite where nothing wraps.
+    /// Whether the zone overlaps the box around `center`. `period` is infinite on each axis that
+    /// does not wrap.
     #[inline]
     fn meets(&self, center: Vec3A, half: Vec3A, period: Vec3A) -> bool {
         let apart = (center - self.center).abs();
@@ -55,7 +56,8 @@ impl Zone {
     }
 }
 
-/// Spawns the copies that this rank needs for a tick, and returns them.
+/// Spawns the copies of other ranks' boids that this rank needs for a tick, and returns their
+/// entities.
 pub fn borrow(world: &mut World, flocks: &[FlockInfo], wire: &Wire) -> Vec<Entity> {
     let place = place_in(world);
     let mut boids = world.query::<(&BoidId, &InFlock, &Position, &Velocity, &Heading)>();
@@ -121,7 +123,8 @@ fn period(settings: &WorldSettings) -> Vec3A {
     Vec3::select(period.cmpgt(Vec3::ZERO), period, Vec3::INFINITY).into()
 }
 
-/// For each other rank, the zones that it looks into and in which `rank` may have boids.
+/// Returns, for each other rank, the zones that its boids can see and in which `rank` may have
+/// boids.
 fn zones_nearby(
     extents: &[Vec<Extent>],
     flocks: &[FlockInfo],

@@ -7,7 +7,7 @@ use crate::position::place_in;
 use crate::regions::Regions;
 use crate::wire::Wire;
 
-/// A rank sends at most this many at a time, which bounds the memory of a large move.
+/// A rank sends at most this many boids at a time, which bounds the memory of a large move.
 const ROUND: usize = 1 << 12;
 
 pub fn migrate(world: &mut World, regions: &Regions, wire: &Wire) -> Result<(), CheckpointError> {
@@ -36,7 +36,7 @@ pub fn migrate(world: &mut World, regions: &Regions, wire: &Wire) -> Result<(), 
         for boid in parties.into_iter().flatten() {
             world.despawn(boid);
         }
-        // Or the record of removed components would grow with the whole move.
+        // Without this, the record of removed components would grow with the whole move.
         world.clear_trackers();
         for message in wire.exchange(messages).iter().filter(|message| !message.is_empty()) {
             Checkpoint::read(&message[..])?.add_to(world)?;

@@ -4,7 +4,8 @@ use bevy_ecs::world::World;
 use flockwork::{Bounds, Position, WorldSettings};
 use glam::{Vec3, Vec3A};
 
-/// Where the tick has a boid: within the space, and inside the seam.
+/// Returns a function that gives a boid's position as the tick sees it: flattened into the space,
+/// and wrapped into the bounds.
 fn place_in(world: &World) -> impl Fn(&Position) -> Vec3A + use<> {
     let WorldSettings { space, bounds, .. } = *world.resource();
     let in_space = Vec3A::from(space.flatten(Vec3::ONE));

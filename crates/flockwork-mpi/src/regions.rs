@@ -13,13 +13,14 @@ use crate::wire::Wire;
 /// The borders move once a rank has this many times the mean number of boids.
 const TOLERANCE: f64 = 1.05;
 
-/// About so many boids for each rank are sampled, which evens the load to within 2 or 3%.
+/// About this many boids are sampled for each rank, which evens the load to within 2 or 3%.
 const SAMPLE: u64 = 2048;
 
-/// And in all at least so many, since that costs little.
+/// At least this many boids are sampled in all, since that costs little.
 const LEAST_SAMPLE: u64 = 1 << 15;
 
-/// The fewest ticks between two moves of the borders. Some worlds cannot be evened at all.
+/// The fewest ticks between two moves of the borders. Without a pause, a world that cannot be
+/// balanced would move them on every tick.
 const REST: u32 = 10;
 
 #[derive(Default)]
@@ -73,7 +74,8 @@ impl Regions {
     }
 }
 
-/// Divides `sample` among some ranks. The first of their `cuts` is the caller's.
+/// Divides `sample` among as many ranks as there are `cuts`. The first cut has been set by the
+/// caller, and is left alone.
 fn cut(sample: &mut [Vec3], cuts: &mut [(usize, f32)]) {
     if cuts.len() < 2 || sample.is_empty() {
         return;

@@ -14,13 +14,14 @@ use mpi::traits::*;
 
 use crate::cluster::Cluster;
 
-/// Keeps these messages apart from those of the exchanges before and after.
+/// This tag keeps a sweep's messages apart from those of the exchanges before and after it.
 const TAG: i32 = 1;
 
-/// How long a main thread sleeps between looks. A blocking receive would spin, and take a core.
+/// How long a main thread sleeps between checks for a message. A blocking receive would spin, and
+/// take up a core.
 const NAP: Duration = Duration::from_micros(500);
 
-/// A worker's number, and what came of its last job if it had one and was not stopped.
+/// A worker's number, and the outcome of its last job if it had one and was not stopped.
 type Request = (usize, Option<Result<JobResult, String>>);
 
 /// A worker's number, and its next job.
@@ -41,7 +42,8 @@ impl Cluster {
     ) -> Result<(), Error> {
         let (wire, threads) = (self.wire(), sweep.workers());
         let workers = wire.gather(vec![threads]).concat().into_iter().sum();
-        // A worker that stopped by itself would go on asking for jobs, and drop them.
+        // Only rank 0 heeds `stop`. A worker elsewhere that stopped by itself would go on asking
+        // for jobs, and drop them.
         let stop = if wire.rank == 0 { stop } else { &AtomicBool::new(false) };
         let (asking, requests) = mpsc::channel();
         std::thread::scope(|scope| {
@@ -71,7 +73,7 @@ fn work(
     while asking.send((worker, outcome.take())).is_ok()
         && let Ok(Some(job)) = jobs.recv()
     {
-        // A worker that vanished would be waited for without end.
+        // A panic is caught, since rank 0 would wait forever for a worker that had died.
         let attempt =
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| sweep.perform(job, stop)));
         let attempt = attempt.unwrap_or_else(|_| Err(Error::failure("a run has panicked")));
@@ -110,7 +112,8 @@ fn lead(
     status
 }
 
-/// Has one request under way at a time, so that neither side can block the other's send.
+/// Passes requests from this rank's workers to rank 0, and its replies back. Only one request is
+/// under way at a time, so that neither side can block the other's send.
 fn relay(requests: &Receiver<Request>, replies: &[Sender<Option<usize>>]) {
     let mut workers = replies.len();
     while workers > 0

@@ -1,7 +1,8 @@
 //! The one collective operation that all others are made of.
 //!
-//! Since there is only one, a rank that fails can say so in its next, and that meets the others in
-//! theirs, whatever they were doing. They then unwind, which tidies up their unfinished files.
+//! Since there is only one such operation, a rank that fails can report that in its next exchange,
+//! and the other ranks hear it in theirs, whatever they were doing. They then unwind, which removes
+//! their unfinished files.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -13,7 +14,7 @@ use mpi::traits::*;
 /// MPI counts the bytes of a message in 31 bits.
 const LONGEST_MESSAGE: usize = 1 << 30;
 
-/// These stand in the place of a message's length.
+/// These codes are sent in place of a message's length, by a rank that has stopped.
 const FAILURE: i64 = -1;
 const BAD_INPUT: i64 = -2;
 const FINISHED: i64 = -3;
@@ -77,7 +78,7 @@ impl Wire {
         incoming
     }
 
-    /// [`exchange`](Self::exchange), for lists of plain data.
+    /// Works like [`exchange`](Self::exchange), for lists of plain data.
     pub fn exchange_lists<T: Pod>(&self, lists: &[Vec<T>]) -> Vec<Vec<T>> {
         let messages =
             self.exchange(lists.iter().map(|list| bytemuck::cast_slice(list).to_vec()).collect());
@@ -89,12 +90,12 @@ impl Wire {
             .collect()
     }
 
-    /// Each rank's `list`.
+    /// Returns the `list` of each rank.
     pub fn gather<T: Pod>(&self, list: Vec<T>) -> Vec<Vec<T>> {
         self.exchange_lists(&vec![list; self.size])
     }
 
-    /// A rank's last exchange. Tells whether any has failed.
+    /// Does this rank's last exchange, and returns the lowest rank that has failed, if any has.
     pub fn finish(&self, error: Option<&Error>) -> Option<Stopped> {
         let word =
             error.map_or(FINISHED, |error| if error.is_bad_input() { BAD_INPUT } else { FAILURE });

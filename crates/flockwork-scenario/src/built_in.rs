@@ -3,7 +3,7 @@
 use flockwork_loader::Error;
 use flockwork_loader::internal::excerpt;
 
-/// A scenario that travels inside the crate.
+/// A scenario that is compiled into the crate.
 #[derive(Clone, Copy, Debug)]
 pub struct BuiltIn {
     name: &'static str,
@@ -17,7 +17,7 @@ macro_rules! scenarios {
 }
 
 impl BuiltIn {
-    /// All of them, the default first and the benchmark workloads last.
+    /// All the built-in scenarios, with the default first and the benchmark workloads last.
     pub const ALL: &[Self] = scenarios![
         "flock",
         "flock-2d",
@@ -39,7 +39,7 @@ impl BuiltIn {
         "settled"
     ];
 
-    /// The one called `name`.
+    /// Finds the built-in scenario called `name`.
     ///
     /// # Errors
     /// If there is none.
@@ -50,17 +50,17 @@ impl BuiltIn {
         })
     }
 
-    /// Its name on the command line.
+    /// The scenario's name on the command line.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// What it shows, in one line.
+    /// What the scenario shows, in one line.
     pub fn summary(&self) -> &'static str {
         self.text.lines().next().unwrap_or_default().trim_start_matches("# ")
     }
 
-    /// The whole file.
+    /// The whole text of the scenario's file.
     pub fn text(&self) -> &'static str {
         self.text
     }

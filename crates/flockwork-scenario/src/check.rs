@@ -21,13 +21,13 @@ pub struct Contents {
     pub flocks: usize,
     /// The number of boids that the flocks start with.
     pub boids: u64,
-    /// The length of the run.
+    /// The length of the run, in ticks.
     pub ticks: u64,
     /// The number of events.
     pub events: usize,
     /// The number of expectations.
     pub expectations: usize,
-    /// What is no mistake, but may not be what was meant, in words.
+    /// Remarks on things that are not mistakes, but may not be what was meant.
     pub notes: Vec<String>,
 }
 

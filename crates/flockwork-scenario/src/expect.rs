@@ -21,16 +21,17 @@ pub(crate) struct Expectation {
     tally: Tally,
 }
 
-/// The measurements so far.
+/// The running totals of the measurements taken for one expectation.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     taken: u64,
-    /// How many of them had a value.
+    /// How many of the measurements had a value.
     count: u64,
     sum: f64,
     /// The least and the greatest value.
     extremes: Option<[f64; 2]>,
-    /// The first tick that counts, if it was added when its span had begun.
+    /// The first tick that was measured, if the expectation was added after its time span had
+    /// begun.
     since: Option<u64>,
 }
 
@@ -42,14 +43,16 @@ pub struct Verdict {
     pub claim: String,
     /// The mean, the worst or the last value, as the expectation asks.
     pub value: Option<f64>,
-    /// `None` if the run has not reached the time that it is about.
+    /// Whether the expectation held, or `None` if the run has not reached the time that it is
+    /// about.
     pub passed: Option<bool>,
 }
 
 impl Expectation {
     pub fn read_all(setup: &Setup) -> Result<Vec<Self>, Error> {
         let tables = setup.root().get("expect").map_or(Vec::new(), |tables| tables.items());
-        // A run that is cut short from the command line is not the file's mistake.
+        // An expectation may lie past the end of a run that the command line has cut short. That is
+        // no mistake, so the file's own length is looked up.
         let of_file = LazyCell::new(|| {
             Document::parse("", &setup.document.text).and_then(|file| Timing::of(&file)).ok()
         });
@@ -97,7 +100,7 @@ impl Expectation {
         Ok(Self { keys, metric, when, ticks, stride, tally: Tally::default() })
     }
 
-    /// What its tally depends on.
+    /// Returns a key made of everything that the expectation's tally depends on.
     fn signature(&self) -> String {
         let (flock, is_live) =
             (self.keys.flock.as_deref().unwrap_or_default(), self.when != When::End);
@@ -116,7 +119,8 @@ impl Expectation {
         all.iter().map(|expectation| (expectation.signature(), expectation.tally)).collect()
     }
 
-    /// `all`, with what has been measured for them by `tick`.
+    /// Gives each of `all` its tally from `tallies`. One that has none starts measuring after
+    /// `tick`.
     pub fn carry_on(mut all: Vec<Self>, tallies: &BTreeMap<String, Tally>, tick: u64) -> Vec<Self> {
         for one in &mut all {
             let since = (one.when != When::End && *one.ticks.start() <= tick).then_some(tick + 1);
@@ -128,7 +132,7 @@ impl Expectation {
         all
     }
 
-    /// Whether it takes a measurement at `tick`, as the run goes by.
+    /// Whether the expectation takes a measurement at `tick` while the run goes on.
     pub fn is_due(&self, tick: u64) -> bool {
         self.when != When::End
             && self.ticks.contains(&tick)
@@ -155,13 +159,14 @@ impl Expectation {
         }
     }
 
-    /// How far `value` lies inside what is right.
+    /// Returns how far `value` lies inside the expected range, which is negative if it lies
+    /// outside.
     fn margin(&self, value: f64) -> f64 {
         let (min, max) = (self.keys.min, self.keys.max);
         (value - min.unwrap_or(f64::NEG_INFINITY)).min(max.unwrap_or(f64::INFINITY) - value)
     }
 
-    /// `last` is the state in which the run ended.
+    /// Judges the expectation. `last` is the state in which the run ended.
     pub fn verdict(&self, last: &Sample) -> Verdict {
         let is_last_due = self.when == When::End && self.ticks.contains(&last.tick());
         let tally = if is_last_due { self.tally_with(last) } else { self.tally };

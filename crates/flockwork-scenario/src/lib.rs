@@ -47,7 +47,7 @@ pub use scenario::Scenario;
 pub use simulation::{Options, Simulation};
 pub use sweep::{Axis, Sweep, SweepResults, SweepSettings};
 
-/// For the other Flockwork crates alone. It may change in any version.
+/// This module is for the other Flockwork crates alone. It may change in any version.
 #[doc(hidden)]
 pub mod internal {
     pub use flockwork_loader::internal::{FlockNumbers, Setting, SettingValue, extension};

@@ -1,7 +1,7 @@
 //! Processes that run one scenario together.
 //!
-//! Each has all the settings and some of the boids, and runs the same code. Whatever needs all the
-//! boids is *collective*: every process must call it, in the same order.
+//! Each process has all the settings and some of the boids, and runs the same code. A call that
+//! needs all the boids is *collective*: every process must make it, in the same order.
 
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -15,8 +15,8 @@ use glam::Vec3;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// What joins the processes of a [`Team`], and moves boids between them. All but the first two
-/// methods are collective.
+/// The transport that joins the processes of a [`Team`], and moves boids between them. All methods
+/// but `rank` and `size` are collective.
 pub trait Teamwork: Send + Sync {
     /// This process's number, from 0.
     fn rank(&self) -> usize;
@@ -33,7 +33,8 @@ pub trait Teamwork: Send + Sync {
     /// If a boid's state cannot be carried over.
     fn regroup(&self, world: &mut World) -> Result<(), Error>;
 
-    /// Runs `tick`, during which `world` also has copies of the boids that its own can see.
+    /// Runs `tick` while `world` also holds a halo: copies of the other processes' boids that its
+    /// own boids can see.
     fn with_halo(&self, world: &mut World, flocks: &[FlockInfo], tick: &mut dyn FnMut(&mut World));
 }
 
@@ -45,7 +46,7 @@ pub trait Teamwork: Send + Sync {
 pub struct Team(Option<Arc<dyn Teamwork>>);
 
 impl Team {
-    /// The processes that `teamwork` joins.
+    /// Makes a team of the processes that `teamwork` joins.
     pub fn new(teamwork: Arc<dyn Teamwork>) -> Self {
         Self(Some(teamwork).filter(|teamwork| teamwork.size() > 1))
     }
@@ -60,7 +61,7 @@ impl Team {
         self.0.as_ref().map_or(1, |teamwork| teamwork.size())
     }
 
-    /// Each process's `value`, by rank. Collective.
+    /// Returns the `value` of each process, by rank. This call is collective.
     ///
     /// # Panics
     /// If the processes are not all in this call with the same type.
@@ -69,10 +70,11 @@ impl Team {
         teamwork.exchange(vec![encode(&value); teamwork.size()]).into_iter().map(decode).collect()
     }
 
-    /// Checks that all processes have the same `facts`, which are described as `what`. Collective.
+    /// Checks that all processes have the same `facts`, which an error describes as `what`. This
+    /// call is collective.
     ///
     /// # Errors
-    /// If they do not.
+    /// If two processes differ.
     pub fn agree(&self, what: &str, facts: impl Hash) -> Result<(), Error> {
         let mut hasher = DefaultHasher::new();
         facts.hash(&mut hasher);
@@ -84,20 +86,22 @@ impl Team {
         }
     }
 
-    /// Gives each process its one of `values`, and returns the one from each. Collective.
+    /// Sends each process its entry of `values`, and returns the entry from each. This call is
+    /// collective.
     pub(crate) fn exchange<T: Serialize + DeserializeOwned>(&self, values: Vec<T>) -> Vec<T> {
         let Some(teamwork) = &self.0 else { return values };
         teamwork.exchange(values.iter().map(encode).collect()).into_iter().map(decode).collect()
     }
 
-    /// For rank 0, each process's `value`. For the others, nothing. Collective.
+    /// Gives rank 0 the `value` of each process, and the other ranks nothing. This call is
+    /// collective.
     pub(crate) fn collect<T: Serialize + DeserializeOwned>(&self, value: T) -> Vec<T> {
         let mut values: Vec<Option<T>> = vec![Some(value)];
         values.resize_with(self.size(), || None);
         self.exchange(values).into_iter().flatten().collect()
     }
 
-    /// Collective.
+    /// Adds up the `count` of each process. This call is collective.
     pub(crate) fn sum(&self, count: usize) -> u64 {
         self.gather(count as u64).into_iter().sum()
     }
@@ -114,12 +118,12 @@ impl Team {
         })
     }
 
-    /// Moves each boid to the process whose region it is in. Collective.
+    /// Moves each boid to the process whose region it is in. This call is collective.
     pub(crate) fn regroup(&self, world: &mut World) -> Result<(), Error> {
         self.0.as_ref().map_or(Ok(()), |teamwork| teamwork.regroup(world))
     }
 
-    /// Runs one tick, in which boids also see their neighbors in other processes. Collective.
+    /// Runs one tick, in which boids see their neighbors in other processes. This call is collective.
     pub(crate) fn step(&self, world: &mut World, flocks: &[FlockInfo], dt: Duration) {
         match &self.0 {
             Some(teamwork) => {

@@ -31,7 +31,7 @@ pub struct Rig {
     pub height: f32,
     /// The azimuth and the elevation, in radians.
     pub angles: Vec2,
-    /// Keeps everything in view, until the user takes over.
+    /// Whether the camera keeps everything in view, which it does until the user moves it.
     pub is_framing: bool,
     pub follows_selected: bool,
 }
@@ -52,7 +52,7 @@ impl Rig {
         }
     }
 
-    /// World units per pixel, at the focus.
+    /// Returns the size of a pixel at the focus, in world units.
     pub fn pixel(&self, window: &Window) -> f32 {
         self.height / window.height().max(1.0)
     }
@@ -83,7 +83,8 @@ fn frame(
     rig.height = rig.height.lerp(height, share);
 }
 
-/// The bounds, or else the box around the targets, the paths and a sample of the boids.
+/// Returns the box to keep in view: the bounds, or else the box around the targets, the paths and a
+/// sample of the boids.
 fn extent(session: &Session) -> (Vec3, Vec3) {
     const SAMPLED: usize = 2000;
     let world = session.world();

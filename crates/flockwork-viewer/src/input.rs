@@ -11,7 +11,7 @@ use crate::draw::Coloring;
 use crate::phase::Phase;
 use crate::session::{SPEEDS, Session};
 
-/// How near to a boid or a target a click counts, in pixels.
+/// How near to a boid or a target a click must be to hit it, in pixels.
 const REACH: f32 = 24.0;
 
 /// A press that moves less than this many pixels is a click.
@@ -53,11 +53,12 @@ struct Pointer {
 }
 
 enum Gesture {
-    /// The left button is down, here, and has not moved yet.
+    /// The left button went down at this pixel, and the pointer has not moved yet.
     Press(Vec2),
     Orbit,
     Pan,
-    /// A target, by name, on the plane through a point that faces the camera.
+    /// The target with this name is being dragged, on the plane that faces the camera and passes
+    /// through this point.
     Drag(String, Vec3),
 }
 
@@ -133,7 +134,7 @@ fn pointer(
     }
 }
 
-/// Of some things and their places, the nearest to a pixel, if one is in reach.
+/// Returns the one of `things` that is drawn nearest to `pixel`, if any is within [`REACH`].
 fn nearest<T>(
     pixel: Vec2,
     things: impl Iterator<Item = (T, Vec3)>,
@@ -147,7 +148,8 @@ fn nearest<T>(
         .map(|(_, thing)| thing)
 }
 
-/// Dragging a target that travels costs it its keyframes or path, so that takes `pins`.
+/// Starts to drag the target at `pixel`. A moving target loses its keyframes or path when it is
+/// dragged, so it is picked only if `pins` is set.
 fn target_at(pixel: Vec2, session: &Session, view: View, pins: bool) -> Option<Gesture> {
     let travels = |target: Entity| {
         session.world().get::<Keyframes>(target).is_some()
@@ -167,7 +169,7 @@ fn boid_at(pixel: Vec2, session: &Session, view: View) -> Option<Entity> {
     nearest(pixel, boids, view).map(|(boid, _)| boid)
 }
 
-/// Toward the pointer.
+/// Zooms with the mouse wheel, keeping the point under the pointer in place.
 fn zoom(
     (scroll, window): (Res<AccumulatedMouseScroll>, Single<&Window>),
     (egui, panel): (Res<EguiWantsInput>, Res<PanelWidth>),

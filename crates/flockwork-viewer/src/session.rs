@@ -12,7 +12,8 @@ use flockwork_scenario::{Error, Options, Simulation};
 use crate::phase::Phase;
 use crate::source::{Source, stamp};
 
-/// The most that a frame spends on ticks, so that the window stays alive in a world too large.
+/// The longest that a frame spends on ticks, so that the window stays responsive when a world is
+/// too large for real time.
 const FRAME_BUDGET: Duration = Duration::from_millis(30);
 
 pub const SPEEDS: std::ops::RangeInclusive<f32> = 0.01..=1000.0;
@@ -29,21 +30,21 @@ pub struct Session {
     pub source: Source,
     options: Options,
     pub is_paused: bool,
-    /// Simulated seconds per real second.
+    /// The playback speed, in simulated seconds per real second.
     pub speed: f32,
     /// The share of the last tick that the picture has yet to show.
     behind: f32,
     /// How many times the simulation has been replaced. Its entities last only that long.
     pub starts: u64,
     pub selected: Option<Entity>,
-    /// What is wrong with the file, until that is put right.
+    /// The error in the scenario's file, until the file is corrected.
     pub file_error: Option<String>,
     /// Why the last thing that was tried failed.
     pub error: Option<String>,
     stamps: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
 }
 
-/// An error with its advice.
+/// Formats an error together with its advice.
 pub fn describe(error: &Error) -> String {
     error.help().map_or(error.to_string(), |help| format!("{error}\n{help}"))
 }
@@ -59,7 +60,7 @@ impl Session {
         let source = Source::open(path, assignments)?;
         let simulation = start(&source, &options)?;
         let mut session = Self {
-            // Long ticks are hurried along, to at least 20 a second.
+            // A scenario with long ticks starts sped up, to at least 20 ticks a second.
             speed: (simulation.dt().as_secs_f32() * 20.0).clamp(1.0, *SPEEDS.end()),
             is_paused: false,
             behind: 0.0,
@@ -186,7 +187,8 @@ impl Session {
         {
             return self.report(Err(Error::input("that file has work in it that would be lost")));
         }
-        // What is right at this tick may be wrong at tick 0, before some event.
+        // The scenario is checked from the start, since a setting that is valid at this tick may be
+        // invalid at tick 0, before some event.
         let outcome = (self.source.scenario())
             .and_then(|scenario| scenario.check(&self.options.behaviors))
             .and_then(|_| self.source.save(path, self.simulation.files().next().is_some()));
@@ -199,7 +201,7 @@ impl Session {
         outcome.is_ok()
     }
 
-    /// Starts over from `source`. If that is wrong, the old simulation goes on.
+    /// Starts over from `source`. If `source` has a mistake, the old simulation goes on.
     fn replace(&mut self, source: Source) -> Result<(), Error> {
         self.simulation = start(&source, &self.options)?;
         (self.source, self.selected, self.behind) = (source, None, 0.0);

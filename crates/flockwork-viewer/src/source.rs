@@ -8,11 +8,11 @@ use flockwork_scenario::{Behaviors, Error, OutputFile, Scenario};
 
 #[derive(Clone)]
 pub struct Source {
-    /// Or the name of a built-in scenario.
+    /// The path of the file, or the name of a built-in scenario.
     path: PathBuf,
-    /// As the file has it.
+    /// The scenario as the file has it, without any tuning.
     base: Scenario,
-    /// Keys and values, in the order they were last set.
+    /// The tuned keys and their values, in the order in which they were last set.
     tuning: Vec<(String, String)>,
 }
 
@@ -21,7 +21,7 @@ impl Source {
         let mut source =
             Self { path: path.to_owned(), base: Scenario::open(path)?, tuning: Vec::new() };
         for assignment in assignments {
-            // This names an assignment that is malformed.
+            // The assignment is tried first, so that a malformed one is reported.
             source.scenario()?.set(assignment)?;
             assignment.split_once('=').inspect(|(key, value)| source.tune(key.trim(), value));
         }
@@ -47,14 +47,15 @@ impl Source {
         Self { tuning: Vec::new(), ..self.clone() }
     }
 
-    /// The file as it is now. What has been tuned stays, unless the file has changed that too.
+    /// Reads the file again. A tuned key keeps its value, unless the file has changed that key too.
     pub fn reread(&self) -> Result<Self, Error> {
         let base = Scenario::open(&self.path)?;
         let kept = self.tuning.iter().filter(|(key, _)| base.get(key) == self.base.get(key));
         Ok(Self { tuning: kept.cloned().collect(), path: self.path.clone(), base })
     }
 
-    /// Without the tuning that the scenario refuses, and the keys of that.
+    /// Drops each tuned value that the scenario refuses, and also returns the keys of those
+    /// dropped.
     pub fn without_clashes(self, behaviors: &Behaviors) -> (Self, Vec<String>) {
         let fits = |source: &Self| {
             source.scenario().and_then(|scenario| scenario.check(behaviors)).is_ok()
@@ -72,7 +73,7 @@ impl Source {
         (kept, undone)
     }
 
-    /// Whether the file has no edit that has yet to be taken in.
+    /// Whether the file on the disk is still the same as when it was read.
     pub fn is_as_on_disk(&self) -> bool {
         Scenario::open(&self.path).is_ok_and(|now| now.to_toml() == self.base.to_toml())
     }
@@ -81,7 +82,8 @@ impl Source {
         &self.path
     }
 
-    /// Beside the file, so that the paths in it still hold.
+    /// Suggests a path to save to. It lies beside the original file, so that the paths in the
+    /// scenario still hold.
     pub fn suggested_path(&self) -> PathBuf {
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
         self.path.with_file_name(format!("{}-tuned.toml", stem.trim_end_matches("-tuned")))
@@ -107,7 +109,7 @@ impl Source {
     }
 }
 
-/// What tells that a file has changed.
+/// Returns a file's modification time and length, which tell whether it has changed.
 pub fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
     path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok()
 }

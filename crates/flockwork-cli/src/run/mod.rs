@@ -60,7 +60,8 @@ pub struct Run {
 
 impl Run {
     pub fn execute(mut self, behaviors: Behaviors) -> Result<(), Error> {
-        // A run that resumes this one may want what has been measured for them.
+        // With a checkpoint, expectations are measured even under `--no-expect`, since a run that
+        // resumes this one may check them.
         let is_measuring_moot = self.no_expect && self.checkpoint.is_none();
         self.start.set.extend(is_measuring_moot.then(|| "expect=[]".to_owned()));
         let mut simulation = self.begin(behaviors)?;
@@ -92,7 +93,8 @@ impl Run {
     /// Checks the paths, and makes the simulation.
     fn begin(&self, behaviors: Behaviors) -> Result<Simulation, Error> {
         let options = self.start.options(behaviors)?;
-        // The checkpoint may replace the one resumed, and the final state the one started from.
+        // The new checkpoint may replace the one that is resumed, and the final state may replace
+        // the state file that the run starts from.
         let [state, checkpoint, others @ ..] = [
             &self.final_state,
             &self.checkpoint,
@@ -172,11 +174,12 @@ impl Run {
 
     fn save(&self, simulation: &Simulation) -> Result<(), Error> {
         let Some(path) = &self.checkpoint else { return Ok(()) };
-        // The path was good when the run began.
+        // The path was checked when the run began, so an error now is a failure and not bad input.
         simulation.save(outputs::open(path).map_err(Error::failure)?)
     }
 
-    /// With a checkpoint to go on from, the rows so far are the first part of the result.
+    /// Returns the error for an interrupted run. If there is a checkpoint to resume, the rows so
+    /// far are kept as the first part of the result.
     fn interrupted(&self, tick: u64, series: Series) -> Result<Error, Error> {
         let error = Error::failure(format_args!("interrupted at tick {tick}"));
         let Some(path) = &self.checkpoint else {
@@ -225,7 +228,8 @@ impl Run {
     }
 }
 
-/// All ranks must take the same turn, whatever their own clocks and signals say.
+/// Whether `is_so` holds on any rank. All ranks must make the same decision, whatever their own
+/// clocks and signals say.
 fn any_rank(is_so: bool) -> bool {
     crate::ranks::team().gather(is_so).contains(&true)
 }

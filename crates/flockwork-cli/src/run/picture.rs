@@ -54,7 +54,7 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.ok_or("expected a number of seconds, such as 1.5")
 }
 
-/// The length of some ticks.
+/// Returns the simulated time that `ticks` ticks of length `dt` take.
 pub fn span_of(ticks: u64, dt: Duration) -> Duration {
     dt.saturating_mul(ticks.try_into().unwrap_or(u32::MAX))
 }

@@ -19,7 +19,8 @@ pub struct Assignment {
 }
 
 impl Assignment {
-    /// The value is TOML or a bare word. Errors about it will quote the whole `text`.
+    /// Parses `KEY=VALUE`, where the value is TOML or a bare word. Errors about the value will
+    /// quote the whole `text`.
     pub fn parse(text: &str) -> Result<Self, Error> {
         let Some((key, value)) = text.split_once('=') else {
             return Err(Error::input(format_args!("`{}` has no `=`", excerpt(text)))
@@ -40,7 +41,7 @@ impl Assignment {
         Ok(Self { key: Key::parse(key).map_err(at)?, node })
     }
 
-    /// How an error names the assignment `text`.
+    /// Returns the words by which an error refers to the assignment `text`.
     pub fn place(text: &str) -> String {
         format!("`{}`", excerpt(text))
     }
@@ -53,8 +54,9 @@ impl Document {
         self.root.set(&key.0, node)
     }
 
-    /// A misspelled name would quietly make a new flock or target. To add one, set it whole, or
-    /// set a flock's spawn.
+    /// Refuses a key inside a flock, target, path or obstacle that does not exist, since a
+    /// misspelled name would otherwise create one. A new one is added by setting its whole table,
+    /// or a flock's `spawn`.
     fn check_named(&self, key: &Key) -> Result<(), Error> {
         let (section, name) = match key.parts()[..] {
             ["flocks", _, "spawn"] => return Ok(()),
@@ -71,7 +73,8 @@ impl Document {
         }
     }
 
-    /// `key` without the 0s that pick from a single table, so that one setting has one key.
+    /// Drops each index 0 from `key` that picks from a single table rather than a list, so that one
+    /// setting has only one key.
     pub fn plain_key(&self, key: &Key) -> Key {
         let (mut plain, mut place) = (Key::default(), Some(&self.root));
         for part in &key.0 {
@@ -93,7 +96,7 @@ impl Node {
         })
     }
 
-    /// Puts `node` at `parts` below this one, making tables on the way.
+    /// Puts `node` at the path `parts` below this node, and creates any missing table on the way.
     pub(crate) fn set(&mut self, parts: &[String], node: Node) -> Result<(), Error> {
         let mut place = self;
         for part in parts {
@@ -130,7 +133,8 @@ impl Node {
         Ok(())
     }
 
-    /// Whether this is a table of settings, as opposed to one of named tables, that lacks `key`.
+    /// Whether this node is a table of settings that lacks `key`. A table of named tables is not
+    /// one.
     fn is_single_item(&self, key: &str) -> bool {
         let Value::Table(table) = &self.value else { return false };
         let of_tables =

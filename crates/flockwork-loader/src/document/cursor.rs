@@ -12,7 +12,7 @@ use super::tree::{Document, Node, Origin, Value};
 use crate::error::{Error, excerpt};
 use crate::share::Share;
 
-/// What the meaning of a value depends on.
+/// Everything besides a value itself that its meaning depends on.
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     pub document: &'a Document,
@@ -38,7 +38,7 @@ pub struct Cursor<'a> {
     pub(crate) context: Context<'a>,
     pub(crate) node: &'a Node,
     key: Key,
-    /// Keys of this table that have been read apart from the rest.
+    /// The keys of this table that have been read separately, and that later reads skip.
     pub(super) taken: Vec<&'a str>,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Cursor<'a> {
         self.key.clone()
     }
 
-    /// A place for a `node` that is bound for `key`.
+    /// Returns a cursor for a `node` that is not in the document yet, but will be put at `key`.
     pub(crate) fn quoting<'b>(&self, node: &'b Node, key: &Key) -> Cursor<'b>
     where
         'a: 'b,
@@ -69,19 +69,20 @@ impl<'a> Cursor<'a> {
         Cursor { context: self.context, node, key: key.clone(), taken: Vec::new() }
     }
 
-    /// The place at `parts` below this one. What is missing points at the table that lacks it.
+    /// Returns the cursor at the path `parts` below this one. If a key is missing, errors point at
+    /// the table that lacks it.
     pub fn nearest(&self, parts: &[impl AsRef<str>]) -> Self {
         parts.iter().map(AsRef::as_ref).fold(self.clone(), |place, part| {
             place.get(part).unwrap_or_else(|| place.child(part, place.node))
         })
     }
 
-    /// The value under a key of this table, or under a number of this list.
+    /// Returns the value under a key of this table, or at an index of this list.
     pub fn get(&self, key: &str) -> Option<Self> {
         Some(self.child(key, self.node.get(&[key])?))
     }
 
-    /// Like [`get`](Self::get), and leaves the key out of whatever reads this table later.
+    /// Works like [`get`](Self::get), and also hides the key from whatever reads this table later.
     pub(crate) fn take(&mut self, key: &'a str) -> Option<Self> {
         self.taken.push(key);
         self.get(key)
@@ -144,7 +145,8 @@ impl<'a> Cursor<'a> {
         self.error(format_args!("expected {what}, found {}", self.node.value.describe()))
     }
 
-    /// An error about the dotted `key` below this place, pointing as near to it as the file allows.
+    /// Makes an error about the dotted `key` below this cursor, which points as near to that key as
+    /// the file allows.
     pub fn refuse(&self, key: &str, problem: impl Display) -> Error {
         let parts: Vec<&str> = key.split('.').filter(|part| !part.is_empty()).collect();
         self.nearest(&parts).error(problem)
@@ -155,12 +157,12 @@ impl<'a> Cursor<'a> {
         outcome.map_err(|error| self.refuse(error.key(), error.problem()))
     }
 
-    /// Says that `error` lies here, unless it has a place already.
+    /// Makes `error` point at this value, unless it already has a location.
     pub fn place(&self, error: Error) -> Error {
         self.place_with(error, false)
     }
 
-    /// Like [`place`](Self::place), but points at the key rather than the value.
+    /// Works like [`place`](Self::place), but points at the key rather than the value.
     pub(crate) fn place_at_key(&self, error: Error) -> Error {
         self.place_with(error, true)
     }

@@ -36,12 +36,13 @@ impl<'a> Cursor<'a> {
         T::deserialize(self.clone()).map_err(|error| self.place(error))
     }
 
-    /// Takes the keys that are fields of the struct `T`, and reads them as one.
+    /// Takes the keys that are fields of the struct `T`, and reads them as a `T`.
     pub(crate) fn take_fields<T: DeserializeOwned>(&mut self) -> Result<T, Error> {
         self.take_fields_but(&[])
     }
 
-    /// Leaves the keys `spared`, which a user's behavior has a use of its own for.
+    /// Works like [`take_fields`](Self::take_fields), but leaves the keys `spared`, which a user's
+    /// behavior has fields of its own for.
     pub(crate) fn take_fields_but<T: DeserializeOwned>(
         &mut self,
         spared: &[&str],
@@ -100,7 +101,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// A list of numbers is one point, not a list of targets.
+    /// Returns one cursor for each target. A list of numbers is one point, not a list of targets.
     fn targets(&self) -> Result<Vec<Self>, Error> {
         let items = self.items();
         match items.first().map(|item| &item.node.value) {
@@ -128,7 +129,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// The keys that a struct reads.
+/// Returns the names of the fields that the struct `T` deserializes.
 pub(crate) fn fields_of<T: DeserializeOwned>() -> &'static [&'static str] {
     struct Probe<'a>(&'a mut &'static [&'static str]);
 
@@ -160,7 +161,7 @@ pub(crate) fn fields_of<T: DeserializeOwned>() -> &'static [&'static str] {
     fields
 }
 
-/// An enum's variant that holds `content`.
+/// Gives `visitor` the enum variant called `name`, with `content` inside it.
 fn variant<'de, V: Visitor<'de>>(
     visitor: V,
     name: &'static str,
@@ -375,7 +376,7 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
 
 struct Variant<'a> {
     name: String,
-    /// The table that names the variant, unless it is a bare name.
+    /// The table that names the variant, or `None` if the variant is given as a bare name.
     content: Option<Cursor<'a>>,
 }
 

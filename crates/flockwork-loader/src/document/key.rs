@@ -10,7 +10,7 @@ use crate::limits;
 pub struct Key(pub Vec<String>);
 
 impl Key {
-    /// Splits at dots, except inside quotes.
+    /// Splits `key` at its dots, except for those inside quotes.
     pub fn parse(key: &str) -> Result<Self, Error> {
         let mut parts = Vec::new();
         let (mut part, mut quote) = (String::new(), None);
@@ -29,7 +29,7 @@ impl Key {
         Ok(Self(parts))
     }
 
-    /// The parts, to match on.
+    /// Returns the parts as string slices, which a `match` can take.
     pub fn parts(&self) -> Vec<&str> {
         self.0.iter().map(String::as_str).collect()
     }
@@ -38,7 +38,7 @@ impl Key {
         Self(self.0.iter().cloned().chain([part.to_string()]).collect())
     }
 
-    /// Whether the two are the same, or one lies inside the other.
+    /// Whether the two keys are the same, or one names a value inside the other.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.0.iter().zip(&other.0).all(|(a, b)| a == b)
     }

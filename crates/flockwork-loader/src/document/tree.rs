@@ -22,7 +22,7 @@ pub(crate) enum Value {
     Float(f64),
     Text(String),
     List(Vec<Node>),
-    /// In key order, so that the order in the file never matters.
+    /// The entries are sorted by key, so that their order in the file never matters.
     Table(BTreeMap<String, Node>),
 }
 
@@ -32,7 +32,7 @@ pub(super) enum Origin {
         key: Range<usize>,
         value: Range<usize>,
     },
-    /// The command-line words that set it.
+    /// The text of the `KEY=VALUE` assignment that set the value.
     Words(Arc<str>),
 }
 
@@ -47,12 +47,13 @@ pub struct Document {
 }
 
 impl Node {
-    /// Another value that errors place where this one is.
+    /// Returns a node that holds `value`, and whose errors point where this node's do.
     pub(crate) fn with_value(&self, value: Value) -> Self {
         Self { value, origin: self.origin.clone() }
     }
 
-    /// Like [`with_value`](Self::with_value), unless there is a null or a table in it.
+    /// Works like [`with_value`](Self::with_value), but returns `None` if `json` has a null or an
+    /// object in it.
     pub(crate) fn with_json(&self, json: &Json) -> Option<Self> {
         Some(self.with_value(match json {
             Json::Bool(value) => Value::Bool(*value),
@@ -67,7 +68,8 @@ impl Node {
         }))
     }
 
-    /// A number that JSON cannot hold, such as infinity, becomes a text.
+    /// Converts the value to JSON. A number that JSON cannot hold, such as infinity, becomes a
+    /// string.
     pub fn to_json(&self) -> Json {
         match &self.value {
             Value::Bool(value) => (*value).into(),

@@ -19,15 +19,15 @@ impl Document {
     }
 }
 
-/// The editor holds no integer past 63 bits, such as a seed may be. One travels through it as a
-/// text with this at both ends.
+/// `toml_edit` cannot hold an integer of more than 63 bits, which a seed may be. Such an integer
+/// passes through it as a string with this character at both ends.
 const MARK: char = '\u{f8ff}';
 
 fn unmark(text: &str) -> String {
     text.replace(&format!("\"{MARK}"), "").replace(&format!("{MARK}\""), "")
 }
 
-/// Makes `item`, which was read as `old`, say `new`.
+/// Edits `item`, which was parsed as `old`, so that it holds `new`.
 fn update(item: &mut Item, old: Option<&Node>, new: &Node, is_root: bool) {
     let old = old.filter(|_| !item.is_none());
     match (old.map(|old| &old.value), &new.value) {
@@ -76,7 +76,7 @@ fn update(item: &mut Item, old: Option<&Node>, new: &Node, is_root: bool) {
     }
 }
 
-/// A table gets a `[header]` if it `is_section`.
+/// Makes a new item from `node`. If `is_section`, a table gets a `[header]` of its own.
 fn fresh(node: &Node, is_section: bool) -> Item {
     match node.to_toml() {
         toml_edit::Value::InlineTable(table) if is_section => Item::Table(Table::from_iter(table)),
@@ -85,7 +85,7 @@ fn fresh(node: &Node, is_section: bool) -> Item {
 }
 
 impl Node {
-    /// As TOML on one line.
+    /// Writes the value as TOML on one line.
     pub(crate) fn to_text(&self) -> String {
         unmark(&self.to_toml().to_string())
     }

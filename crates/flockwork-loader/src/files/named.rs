@@ -13,18 +13,19 @@ use super::text;
 use crate::error::Error;
 use crate::limits;
 
-/// A generous figure for the memory that a byte of a kept file takes while it is parsed.
+/// A generous estimate of the memory that each byte of a kept file takes while it is parsed.
 const BYTES_PER_BYTE: u64 = 8;
 
-/// What is known about the files, by the names that the scenario gives them.
+/// The files that a scenario names: where they come from, and what has been read of them. The field
+/// names are part of the checkpoint format.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Files {
     #[serde(skip)]
     source: SharedSource,
-    /// What the names are relative to.
+    /// The directory that the names of the files are relative to.
     #[serde(skip)]
     directory: PathBuf,
-    /// The files that may be needed after tick 0, and so travel in a checkpoint.
+    /// The text of the files that may be needed after tick 0, by name. A checkpoint includes them.
     kept: BTreeMap<String, Arc<str>>,
     /// The CRC-32 of each text that has been read.
     pub checksums: BTreeMap<String, u32>,
@@ -67,7 +68,7 @@ impl Files {
         self.directory.join(name)
     }
 
-    /// Of the files that have been read.
+    /// Returns the paths of the files that have been read.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         self.checksums.keys().map(|name| self.path(name))
     }
@@ -77,7 +78,8 @@ impl Files {
         self.checksums.keys().any(|name| self.path(name) == path && !self.kept.contains_key(name))
     }
 
-    /// Gives `take` the text a piece at a time, each with whether it is the last.
+    /// Reads the file called `name` without keeping it. `take` gets the text a piece at a time, and
+    /// is told which piece is the last.
     pub(crate) fn stream(
         &mut self,
         name: &str,

@@ -89,7 +89,7 @@ fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
-/// In lower case, and empty if there is none.
+/// Returns the extension of `path` in lower case, or an empty string if it has none.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

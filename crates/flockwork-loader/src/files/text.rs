@@ -9,17 +9,17 @@ use super::source::FileSource;
 use crate::error::Error;
 use crate::limits;
 
-/// About so many bytes are decoded at a time.
+/// The number of bytes that are read and decoded at a time.
 const PIECE: u64 = 1 << 20;
 
-/// The text of a file of at most `limit` bytes, with `\n` for every line ending.
+/// Reads the text of a file of at most `limit` bytes, and turns every line ending into `\n`.
 pub(crate) fn read(source: &dyn FileSource, path: &Path, limit: u64) -> Result<String, Error> {
     let mut text = String::new();
     read_pieces(source, path, limit, |piece, _| append(&mut text, &piece, path)).map(|()| text)
 }
 
-/// Like [`read`], but gives `take` the text in one or more pieces. Each ends with a line, and
-/// comes with whether it is the last.
+/// Works like [`read`], but gives `take` the text in one or more pieces. Each piece ends at the end
+/// of a line, and `take` is told which piece is the last.
 pub(crate) fn read_pieces(
     source: &dyn FileSource,
     path: &Path,
@@ -41,7 +41,8 @@ pub(crate) fn read_pieces(
             .take(PIECE)
             .read_to_end(&mut bytes)
             .map_err(|error| unreadable(path, error))? as u64;
-        // A pipe or a device claims to be empty, and may never end.
+        // The bytes are counted too, because a pipe or a device claims to be empty and may never
+        // end.
         total += count;
         if total > limit {
             return Err(too_large());
@@ -78,8 +79,8 @@ fn append(text: &mut String, more: &str, path: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-/// Where the last line among the `fresh` bytes ends, or 0. A NUL counts too, so that an endless
-/// stream of them is refused at once.
+/// Returns where the last complete line among the `fresh` bytes ends, or 0 if none does. A NUL
+/// counts as a line ending, so that an endless stream of NULs is refused at once.
 fn end_of_lines(bytes: &[u8], encoding: Option<&Encoding>, fresh: usize) -> usize {
     let width = if encoding.is_some_and(|encoding| encoding != UTF_8) { 2 } else { 1 };
     let code = |unit: &[u8]| match *unit {
@@ -94,7 +95,7 @@ fn end_of_lines(bytes: &[u8], encoding: Option<&Encoding>, fresh: usize) -> usiz
     ends.next().map_or(0, |(_, (number, _))| (number + 1) * width)
 }
 
-/// The encoding that the start of a file shows, if any. Removes its byte-order mark.
+/// Returns the encoding that the start of a file shows, if any, and removes its byte-order mark.
 fn take_mark(bytes: &mut Vec<u8>) -> Result<Option<&'static Encoding>, Error> {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err(Error::input("this is a spreadsheet or an archive, not text")
@@ -123,7 +124,8 @@ fn decode(bytes: &[u8], encoding: Option<&'static Encoding>) -> Result<String, E
                     encoding.name()
                 ))
             })?,
-        // What is not UTF-8 was most likely saved by Windows. Only names and comments can differ.
+        // Text that is not UTF-8 was most likely saved by Windows. A wrong guess can only affect
+        // names and comments.
         None => str::from_utf8(bytes)
             .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Into::into),
     };
@@ -134,7 +136,7 @@ fn decode(bytes: &[u8], encoding: Option<&'static Encoding>) -> Result<String, E
     Ok(unify_line_endings(text.into_owned()))
 }
 
-/// Each line, with the byte at which it starts.
+/// Returns each line of `text`, with the byte offset at which it starts.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split_inclusive('\n')
         .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))

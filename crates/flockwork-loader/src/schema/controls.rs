@@ -14,13 +14,13 @@ pub struct Setting {
     pub key: String,
     /// The parts of the key.
     pub parts: Vec<String>,
-    /// From the documentation of its type. It may be empty.
+    /// The key's description in the schema, which may be empty.
     pub description: String,
-    /// What it is now.
+    /// The value that the key has now.
     pub value: SettingValue,
     /// Whether the value is given, rather than a default.
     pub is_given: bool,
-    /// Whether it can change during a run.
+    /// Whether the key can change during a run.
     pub is_live: bool,
 }
 
@@ -28,15 +28,15 @@ pub struct Setting {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum SettingValue {
-    /// It may be infinite.
+    /// A number, which may be infinite.
     Number(Option<f64>),
     /// A whole number.
     Integer(Option<i128>),
-    /// On or off.
+    /// A switch that is on or off.
     Switch(bool),
     /// Two or three numbers.
     Vector(Option<Vec<f64>>),
-    /// The name that is chosen, and all that can be.
+    /// The name that is chosen, and all the names that could be.
     Choice(Option<String>, Vec<String>),
     /// A table that could be added, such as a behavior.
     Absent,

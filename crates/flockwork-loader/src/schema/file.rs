@@ -64,7 +64,7 @@ pub(super) fn scenario(behaviors: &Behaviors) -> Json {
     })
 }
 
-/// Spawns that also have the keys of `more`.
+/// Returns the schema of one spawn or a list of them, where each also has the keys of `more`.
 fn spawns(forms: &mut Forms, more: &Json) -> Json {
     let file = json!({
         "type": "object",

@@ -14,14 +14,15 @@ use crate::tables::flock;
 pub(crate) struct Entry {
     pub key: Key,
     pub schema: Json,
-    /// `None` if it is off, or has a default that only its behavior can work out.
+    /// The value is `None` if the setting is off, or has a default that only its behavior can work
+    /// out.
     pub value: Option<Json>,
     pub is_given: bool,
     /// Whether its value is a default that follows from other settings.
     pub is_derived: bool,
 }
 
-/// Those at or below `wanted`, apart from those of events and expectations.
+/// Lists the settings at or below the key `wanted`, except those of events and expectations.
 pub(crate) fn settings(setup: &Setup, wanted: &Key) -> Vec<Entry> {
     let mut walk = Walk { wanted, found: Vec::new() };
     let schema = setup.schema.get_or_init(|| file::scenario(&setup.behaviors));
@@ -61,7 +62,7 @@ fn visit(schema: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
             let Some(form) = forms.iter().find(|form| fits(table, form)) else { return };
             let before = walk.found.len();
             visit_keys(form, node, key, walk);
-            // The key that picked this form could pick any.
+            // The `kind` key selected this alternative, but it may be set to that of any other.
             let tags = forms.iter().filter_map(|form| form["properties"]["kind"].get("const"));
             let tag_key = key.child("kind");
             if let Some(kind) = walk.found[before..].iter_mut().find(|found| found.key == tag_key)
@@ -71,7 +72,7 @@ fn visit(schema: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
             }
             if let Some(named) = form.get("additionalProperties").filter(|named| named.is_object())
             {
-                // Of many named tables, one may be wanted.
+                // If the wanted key names one of these tables, the others are skipped.
                 let only = walk
                     .wanted
                     .0

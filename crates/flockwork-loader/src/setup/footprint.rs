@@ -9,10 +9,10 @@ use crate::error::Error;
 use crate::limits;
 use crate::tables::flock::{FlockInfo, FlockNumbers};
 
-/// A generous figure for one boid, in the ECS and the tick together.
+/// A generous estimate of the bytes that one boid takes, in the ECS and the tick together.
 const BYTES_PER_BOID: u64 = 500;
 
-/// Some boids, and what their rules and bodies add to them.
+/// An estimate of the memory that some boids take, with what their rules and bodies add.
 #[derive(Clone, Copy, Default)]
 pub struct Footprint {
     pub(crate) boids: u64,
@@ -24,14 +24,14 @@ impl Footprint {
         Self { boids, extra_bytes: boids.saturating_mul(flock.extra_bytes) }
     }
 
-    /// Of the present members of `flocks`.
+    /// Estimates the memory of the boids that are in `flocks` now.
     pub fn of_members(world: &mut World, flocks: &[FlockInfo]) -> Self {
         let (mut members, mut numbers) = (world.query::<&InFlock>(), FlockNumbers::new(flocks));
         let each = members.iter(world).filter_map(|member| numbers.of(member));
         each.fold(Self::default(), |sum, flock| sum + Self::of(1, &flocks[flock]))
     }
 
-    /// About one of so many equal parts.
+    /// Returns the estimate for one of `parts` equal parts of the boids.
     pub(crate) fn share(self, parts: usize) -> Self {
         Self { boids: self.boids / parts as u64, extra_bytes: self.extra_bytes / parts as u64 }
     }
@@ -52,7 +52,7 @@ impl Footprint {
         limits::check_memory(format_args!("{boids} boids{with}"), self.bytes())
     }
 
-    /// For boids that are there already.
+    /// Checks that there is memory for the rays, states and contacts of boids that exist already.
     pub fn check_extras(self) -> Result<(), Error> {
         let what = format_args!("the rays, states and contacts of {} boids", self.boids);
         limits::check_memory(what, self.extra_bytes)

@@ -47,7 +47,7 @@ pub struct Setup {
     pub(crate) spares_other_flocks: bool,
     /// The JSON Schema of scenario files, once something has needed it.
     pub(crate) schema: OnceLock<serde_json::Value>,
-    /// Stands in for the corners of bounds that give none.
+    /// The box around the spawns, which serves as the bounds if those give no corners.
     spawn_box: Option<(Vec3, Vec3)>,
 }
 
@@ -113,7 +113,7 @@ impl Setup {
         population.load(&root, &self.flocks, &mut self.files, has_begun)
     }
 
-    /// All of them, in the order to apply them.
+    /// Lists all the parts of the scenario, in the order in which they must be applied.
     pub(crate) fn parts(&self) -> Vec<Part> {
         let Names { flocks, paths, obstacles, targets } = &self.names;
         let targets = targets.keys().filter(|name| !flocks.contains_key(*name));
@@ -125,7 +125,7 @@ impl Setup {
             .collect()
     }
 
-    /// Makes a part of `world` what the document now says.
+    /// Updates one `part` of `world` to match what the document now says.
     pub fn apply(&mut self, part: &Part, world: &mut World) -> Result<(), Error> {
         let names = &self.names;
         let root = Cursor::root(&self.document, self.space, names, self.share);

@@ -7,7 +7,8 @@ use crate::error::{Error, excerpt};
 use crate::tables::obstacle::POSE_KEYS;
 use crate::tables::root::SECTIONS;
 
-/// In the order to apply them, since each may depend on those before it.
+/// A piece of a scenario that can be set up again by itself. The variants are in the order in which
+/// they must be applied, since each may depend on those before it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
     /// The path with this name.
@@ -16,7 +17,7 @@ pub enum Part {
     Target(String),
     /// The obstacle with this name.
     Obstacle(String),
-    /// All of an obstacle but its shape, which may be slow to read.
+    /// Everything about the obstacle with this name except its shape, which may be slow to read.
     Pose(String),
     /// The settings and rules of the flock with this name.
     Flock(String),

@@ -29,7 +29,7 @@ enum Source {
 /// One flock's rows of a state file.
 #[derive(Clone, Default)]
 struct Rows {
-    /// Those that this process makes, each with its number among all that have no id.
+    /// The rows in this world's share, each with its position among all the rows that have no id.
     kept: Vec<(u64, Row)>,
     without_id: u64,
 }
@@ -37,12 +37,12 @@ struct Rows {
 /// The boids that some spawns will make.
 #[derive(Default)]
 pub struct Population {
-    /// Each with the number of its flock.
+    /// The spawns, each with the index of its flock.
     sources: Vec<(usize, Source)>,
-    /// Of those that this process makes.
+    /// The ids that state files have given to the boids of this world's share.
     given_ids: HashSet<u64>,
     above_given: u64,
-    /// Of those that all processes make.
+    /// The memory that the boids of all shares take together.
     footprint: Footprint,
     share: Share,
 }
@@ -52,7 +52,7 @@ impl Population {
         Self { share, ..Self::default() }
     }
 
-    /// The boids that the flocks start with. A spawn with no size of its own fills `bounds`.
+    /// Reads the spawns that the flocks start with. A spawn with no size of its own fills `bounds`.
     pub(super) fn read(
         root: &Cursor,
         flocks: &[FlockInfo],
@@ -111,7 +111,8 @@ impl Population {
                 continue;
             };
             let (path, place) = (files.path(&name), |error| root.nearest(&key).place(error));
-            // Later on, the files may have come from a checkpoint rather than the disk.
+            // A run that has begun may have its files from a checkpoint, so the source is not asked
+            // about them.
             let identity = if has_begun { path.clone() } else { files.canonical_path(&name) };
             if shared.contains(&identity) {
                 continue;
@@ -138,7 +139,8 @@ impl Population {
         Ok(())
     }
 
-    /// All rows with one id go to one process, which can then tell if there are two.
+    /// Counts a row, and keeps it if it is in this world's share. All rows with one id fall into
+    /// the same share, so a repeated id is always noticed.
     fn admit(&mut self, row: Row, flock: &FlockInfo, rows: &mut Rows) -> Result<(), Error> {
         let is_kept = self.share.contains(row.id.unwrap_or(self.count()));
         if let Some(id) = row.id.filter(|&id| is_kept && !self.given_ids.insert(id)) {
@@ -150,7 +152,7 @@ impl Population {
         rows.without_id += u64::from(row.id.is_none());
         self.above_given = self.above_given.max(row.id.map_or(0, |id| id + 1));
         self.footprint = self.footprint + Footprint::of(1, flock);
-        // A file does not say how many rows it has.
+        // A file does not say how many rows it has, so the memory is checked now and then.
         if self.count().is_multiple_of(1 << 18) { self.memory().check() } else { Ok(()) }
     }
 
@@ -159,7 +161,7 @@ impl Population {
         self.footprint.boids
     }
 
-    /// Of about those that this process makes.
+    /// Estimates the memory of the boids in this world's share.
     pub fn memory(&self) -> Footprint {
         self.footprint.share(self.share.count())
     }
@@ -173,7 +175,7 @@ impl Population {
         }
     }
 
-    /// The box around all spawns, if they are all shapes.
+    /// Returns the box around all spawns, or `None` if any of them is a state file.
     pub(super) fn extent(&self) -> Option<(Vec3, Vec3)> {
         let extents = self.sources.iter().map(|(_, source)| match source {
             Source::Scatter(scatter) => Some(scatter.extent()),
@@ -182,7 +184,8 @@ impl Population {
         extents.reduce(|a, b| a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))))?
     }
 
-    /// Boids without an id of their own are numbered above all that the world or a file has given.
+    /// Spawns this world's share of the boids. Boids without an id of their own are numbered above
+    /// every id that the world or a file has given.
     pub fn spawn(self, world: &mut World, flocks: &[FlockInfo]) {
         let WorldSettings { space, seed, .. } = *world.resource();
         drop(self.given_ids);

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 /// The names of the columns, in the order in which they are written.
 pub const COLUMNS: [&str; 8] = ["id", "flock", "x", "y", "z", "vx", "vy", "vz"];
 
-/// A name as a CSV cell. One that a spreadsheet would run as a formula gets a leading apostrophe.
+/// Turns a name into a CSV cell. A name that a spreadsheet would run as a formula gets a leading
+/// apostrophe.
 pub fn name_cell(name: &str) -> Cow<'_, str> {
     if name.starts_with(['=', '+', '-', '@', '\'']) {
         format!("'{name}").into()

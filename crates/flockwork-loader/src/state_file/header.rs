@@ -16,9 +16,9 @@ const MOST_LINES_ABOVE: usize = 100;
 
 pub(super) struct Header {
     pub delimiter: u8,
-    /// The byte at which its line starts.
+    /// The byte offset at which the header's line starts.
     pub start: usize,
-    /// The place of each of [`COLUMNS`].
+    /// For each of [`COLUMNS`], the index of its cell in a row.
     pub places: [Option<usize>; COLUMNS.len()],
     /// The number of cells up to the last that has a name.
     pub width: usize,
@@ -32,7 +32,8 @@ pub(super) fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 }
 
 impl Header {
-    /// The header is the line that names the most columns, and the first of several such.
+    /// Finds the header, which is the line that names the most columns. Of several such lines, the
+    /// first wins.
     pub fn find(name: &str, text: &str, space: Space) -> Result<Self, Error> {
         let starts = text::lines(text);
         let mut best: Option<Self> = None;

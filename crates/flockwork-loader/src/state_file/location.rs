@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use crate::error::Error;
 
-/// Some whole rows of a file.
+/// A run of whole rows from a file, with what is needed to name their lines.
 pub(super) struct Piece {
     pub name: String,
     pub text: String,
     pub lines_before: usize,
 }
 
-/// Where a row starts.
+/// The piece that a row lies in, and the byte offset at which the row starts.
 #[derive(Clone)]
 pub(super) struct Place(pub Rc<Piece>, pub usize);
 

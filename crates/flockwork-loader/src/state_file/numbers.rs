@@ -10,7 +10,7 @@ use flockwork::check;
 use super::location::Place;
 use crate::error::{Error, excerpt};
 
-/// A cell, and its row.
+/// The text of a cell and the location of its row, for quoting in an error.
 type Witness = (String, Place);
 
 #[derive(Default)]
@@ -57,8 +57,8 @@ impl Numbers {
         Ok(number)
     }
 
-    /// Checks that what was read can mean one thing only. Where commas part the cells, points are
-    /// the custom; where semicolons do, commas are.
+    /// Checks that the numbers read can only have one meaning. A file with commas between its cells
+    /// usually has decimal points, and one with semicolons usually has decimal commas.
     pub fn check(self, delimiter: u8) -> Result<(), Error> {
         let (unusual, other) =
             if delimiter == b';' { (self.point, self.comma) } else { (self.comma, self.point) };

@@ -19,7 +19,7 @@ use crate::limits;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Row {
     pub id: Option<u64>,
-    /// The flock's place among the names.
+    /// The index of the row's flock among the scenario's flocks.
     pub flock: Option<usize>,
     pub position: Vec3,
     pub velocity: Vec3,
@@ -30,16 +30,17 @@ pub(crate) struct Reader<'a, F> {
     name: String,
     space: Space,
     names: &'a [&'a str],
-    /// From the first piece on.
+    /// The parser is made from the header, when the first piece is read.
     parser: Option<Parser<'a>>,
-    /// The last row so far, which may go on in the next piece, and the number of lines before it.
+    /// The last row so far, which may continue in the next piece. `lines` counts the lines before
+    /// it.
     rest: String,
     lines: usize,
     take: F,
 }
 
 impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
-    /// The file's flocks must be among `names`. `take` is given each row.
+    /// Makes a reader that calls `take` with each row. The file's flocks must be among `names`.
     pub fn new(path: &Path, space: Space, names: &'a [&'a str], take: F) -> Self {
         Self {
             name: path.to_string_lossy().into(),
@@ -52,7 +53,7 @@ impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
         }
     }
 
-    /// `text` must end with a line.
+    /// Reads the next piece of the file, which must end at the end of a line.
     pub fn read(&mut self, text: &str, is_last: bool) -> Result<(), Error> {
         // No row is this long, unless a quote has swallowed all that follows.
         let is_last = is_last || self.rest.len() > limits::LINE_BYTES;
@@ -96,7 +97,7 @@ impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
     }
 }
 
-/// Such a quote swallows every row after it.
+/// Whether `row` has a quote that never closes, and so has swallowed every row after it.
 fn has_open_quote(row: &str) -> bool {
     row.trim_matches('\n').contains('\n') && row.matches('"').count() % 2 == 1
 }
@@ -111,7 +112,8 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(header: Header, space: Space, names: &'a [&'a str]) -> Self {
-        // An accent may be saved as a part of its letter or after it. The exact name comes last, and wins.
+        // An accent may be saved as a part of its letter or as a character after it. The exact name
+        // is entered after those spellings, so it wins.
         let spellings: [fn(&str) -> String; 4] = [
             |name| name.nfc().collect(),
             |name| name.nfd().collect(),
@@ -158,7 +160,8 @@ impl<'a> Parser<'a> {
     }
 
     fn id(&self, cell: &str) -> Result<u64, Error> {
-        // Data frames write `7.0`. Three zeros could be a thousands group, and are refused.
+        // Data frames write the id 7 as `7.0`. Three zeros could be a group of thousands, so they
+        // are refused.
         let digits = [".0", ",0", ".00", ",00"]
             .iter()
             .find_map(|zeros| cell.strip_suffix(zeros))

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-/// For the flocks that have no color of their own, in name order.
+/// The colors of the flocks that give none, which take them in name order.
 pub(crate) const DEFAULT_COLORS: [[u8; 3]; 6] = [
     [120, 205, 255],
     [255, 150, 80],
@@ -12,7 +12,7 @@ pub(crate) const DEFAULT_COLORS: [[u8; 3]; 6] = [
     [190, 160, 255],
 ];
 
-/// As a file gives it.
+/// An sRGB color, which a file gives as "#rrggbb".
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Color(pub [u8; 3]);

@@ -13,42 +13,44 @@ use crate::behaviors::{Behaviors, Needs};
 use crate::document::Cursor;
 use crate::error::Error;
 
-/// A solid body has a place in a second index, and a list of contacts.
+/// The bytes that a solid body adds to a boid, for its entry in a second index and its list of
+/// contacts.
 const BYTES_PER_SOLID: u64 = 900;
 
 /// One of a scenario's flocks.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FlockInfo {
-    /// As in the file.
+    /// The flock's name, as the file gives it.
     pub name: String,
-    /// What holds its rules.
+    /// The flock's entity, which holds its rules.
     pub entity: Entity,
-    /// Those of each of its boids.
+    /// The settings of each of the flock's boids, with every default filled in.
     pub settings: BoidSettings,
-    /// The farthest that any of its rules looks for neighbors, or 0.
+    /// The farthest distance at which any of the flock's rules looks for neighbors, or 0.
     #[doc(hidden)]
     pub reach: f32,
-    /// Red, green and blue, in sRGB.
+    /// The flock's color as red, green and blue, in sRGB.
     pub color: [u8; 3],
-    /// What its rules and bodies add to the memory of each boid.
+    /// The bytes that the flock's rules and bodies add to each boid.
     pub(crate) extra_bytes: u64,
 }
 
-/// Finds the place of a boid's flock among all, quickly if it is the same as the last boid's.
+/// Finds the index of a boid's flock among a scenario's flocks. It is fastest when one boid after
+/// another is in the same flock.
 pub struct FlockNumbers {
     all: EntityHashMap<usize>,
     last: (Entity, Option<usize>),
 }
 
 impl FlockNumbers {
-    /// Of these flocks.
+    /// Numbers `flocks` in the order in which they are given.
     pub fn new(flocks: &[FlockInfo]) -> Self {
         let all = flocks.iter().map(|flock| flock.entity).zip(0..).collect();
         Self { all, last: (Entity::PLACEHOLDER, None) }
     }
 
-    /// `None` for a flock that is not the scenario's.
+    /// Returns the index of a boid's flock, or `None` if that flock is not the scenario's.
     #[inline]
     pub fn of(&mut self, &InFlock(flock): &InFlock) -> Option<usize> {
         if flock != self.last.0 {
@@ -83,7 +85,8 @@ impl Keys {
         body
     }
 
-    /// With every default filled in. `table` is where the keys came from.
+    /// Returns the boids' settings with every default filled in. Errors point into `table`, which
+    /// the keys came from.
     pub fn settings(&self, table: &Cursor, dt: Duration) -> Result<BoidSettings, Error> {
         let (space, dt) = (table.context.space, dt.as_secs_f32());
         table.check(self.blend.validate().map_err(|error| error.inside("blend")))?;
@@ -91,8 +94,8 @@ impl Keys {
     }
 }
 
-/// Gives the flock called `name`, which has the `number` in name order, the settings and rules of
-/// `table` in place of any it had.
+/// Replaces the settings and rules of the flock called `name` with those of `table`. `number` is
+/// the flock's index in name order.
 pub(crate) fn apply(
     mut table: Cursor,
     name: &str,

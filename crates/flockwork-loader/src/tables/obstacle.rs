@@ -14,7 +14,8 @@ use crate::files::{Files, extension};
 use crate::schema_builder::Vector;
 use crate::{limits, obj};
 
-/// A generous figure for the memory that one triangle of a mesh takes, with its hierarchy.
+/// A generous estimate of the bytes that one triangle of a mesh takes, with its part of the
+/// bounding volume hierarchy.
 const BYTES_PER_TRIANGLE: u64 = 600;
 
 /// The keys that can change without a change of shape.
@@ -92,7 +93,8 @@ pub(crate) enum ShapeKeys {
     },
 }
 
-/// Unless the obstacle is new, `keeps_shape` promises that only its [`POSE_KEYS`] have changed.
+/// Makes `entity` the obstacle that `table` describes. `keeps_shape` promises that only the
+/// [`POSE_KEYS`] have changed, so that an existing shape need not be read again.
 pub(crate) fn apply(
     mut table: Cursor,
     mut entity: EntityWorldMut,
@@ -112,7 +114,7 @@ pub(crate) fn apply(
     let solid = pose.solid.unwrap_or(true);
 
     let shape = match entity.get::<Obstacle>().filter(|_| keeps_shape) {
-        // Touching the component would rebuild its hierarchy.
+        // Writing the component would rebuild its bounding volume hierarchy.
         Some(old) if (old.rotation, old.layers, old.solid) == (rotation, layers, solid) => {
             return Ok(());
         }
@@ -161,7 +163,8 @@ fn read_shape(table: &Cursor, files: &mut Files) -> Result<Shape, Error> {
     table.check(shape)
 }
 
-/// A wrong scale or a hole is hard to see otherwise.
+/// Describes a mesh's size and whether it is solid, since a wrong scale or a hole is hard to see
+/// otherwise.
 pub(crate) fn describe_mesh(name: &str, entity: EntityRef) -> Option<String> {
     let obstacle: &Obstacle = entity.get()?;
     let corners = obstacle.triangles(entity.get::<Position>()?.0, 0.0).into_flattened();
@@ -176,7 +179,8 @@ pub(crate) fn describe_mesh(name: &str, entity: EntityRef) -> Option<String> {
     Some(format!("the mesh `{name}` spans {} to {}, and {inside}", min?, max?))
 }
 
-/// Rows run along Z and their numbers along X. A height of 0 lies at `min`, and one of 1 at `max`.
+/// Makes a mesh from a grid of heights. The rows follow each other along Z, and the numbers of a
+/// row along X. A height of 0 lies at `min`, and a height of 1 at `max`.
 fn terrain(min: Vec3, max: Vec3, heights: &[Vec<f32>]) -> Result<Shape, SettingError> {
     check::vector("min", min).and(check::vector("max", max))?;
     if max.x <= min.x || max.z <= min.z {

@@ -55,8 +55,8 @@ struct Keyframe {
     position: Vec3,
 }
 
-/// Gives `entity` the place or the motion that `table` has, and leaves the table's other keys.
-/// Returns whether it had any.
+/// Gives `entity` the position or the motion that `table` describes, and leaves the table's other
+/// keys unread. Returns whether the table describes either.
 pub(crate) fn apply_travel(table: &mut Cursor, entity: &mut EntityWorldMut) -> Result<bool, Error> {
     let keys: TravelKeys = table.take_fields()?;
     let path = keys.path.and(table.get("path"));
@@ -86,7 +86,7 @@ pub(crate) fn apply_travel(table: &mut Cursor, entity: &mut EntityWorldMut) -> R
         }
         (None, None, Some(path), Some(speed)) => {
             table.check(check::not_negative("speed", speed))?;
-            // On a new path, it starts from the first point.
+            // An entity that moves to a new path starts from that path's first point.
             let earlier = earlier.filter(|earlier| earlier.path == path);
             let mut patrol = earlier.unwrap_or(Patrol::new(path, 0.0));
             patrol.change_speed(speed, entity.resource::<Clock>());

@@ -15,7 +15,7 @@ use crate::schema_builder::Vector;
 /// The mean number of neighbors in range when a spawn gives neither a size nor a density.
 const DEFAULT_NEIGHBORS: f32 = 10.0;
 
-/// Keeps the draws of spawning apart from every other use of the seed.
+/// This constant keeps the random draws of spawning apart from every other use of the seed.
 const SPAWN_STREAM: u64 = u64::from_be_bytes(*b"spawning");
 const CLUMP_STREAM: u64 = u64::from_be_bytes(*b"clumping");
 
@@ -75,12 +75,13 @@ pub(crate) struct Scatter {
     velocity: Option<Vec3>,
     cruise_speed: f32,
     space: Space,
-    /// The clumps, and the radius of each.
+    /// The keys of the clumps, and the radius that each clump has.
     clumps: Option<(ClumpKeys, f32)>,
 }
 
 impl Scatter {
-    /// With no size, place or density of its own, the spawn fills `bounds` if there are any.
+    /// Reads and checks a spawn. One with no size, center or density of its own fills `bounds`, if
+    /// there are any.
     pub fn read(
         table: &Cursor,
         settings: &BoidSettings,
@@ -126,7 +127,7 @@ impl Scatter {
         })
     }
 
-    /// The corners of the box around it.
+    /// Returns the corners of the box around the spawn.
     pub fn extent(&self) -> (Vec3, Vec3) {
         self.shape.extent()
     }
@@ -274,7 +275,7 @@ fn ball_radius(volume: f32, space: Space) -> f32 {
     root(volume / ball_volume(1.0, space), space)
 }
 
-/// The side of a square or a cube.
+/// Returns the side of a cube with this `volume`, or in a plane, of a square with this area.
 fn root(volume: f32, space: Space) -> f32 {
     if space.is_planar() { volume.sqrt() } else { libm::cbrtf(volume) }
 }

@@ -20,7 +20,7 @@ pub struct Timing {
     pub dt: Duration,
     /// The number of ticks that the scenario asks for.
     pub ticks: u64,
-    /// How many ticks, of what length, run before tick 0.
+    /// The number of ticks that run before tick 0, and their length.
     pub settle: (u64, Duration),
 }
 
@@ -30,7 +30,7 @@ impl Timing {
         Ok(WorldSection::of(document)?.timing)
     }
 
-    /// The nearest whole number of ticks.
+    /// Converts `seconds` to the nearest whole number of ticks.
     pub fn ticks_in(&self, seconds: f64) -> u64 {
         (seconds / self.dt.as_secs_f64()).round() as u64
     }
@@ -158,7 +158,8 @@ impl WorldSection {
         Ok(section)
     }
 
-    /// `spawn_box` stands in for corners that the file does not give.
+    /// Writes the table into the world's settings. `spawn_box` serves as the bounds if the file
+    /// gives no corners.
     pub fn apply(
         &self,
         root: &Cursor,
@@ -175,7 +176,7 @@ impl WorldSection {
         Ok(())
     }
 
-    /// The corners that the file gives.
+    /// Returns the corners of the bounds, if the file gives them.
     pub fn corners(&self) -> Option<(Vec3, Vec3)> {
         match self.keys.bounds {
             BoundsKeys::Wrap(corners) | BoundsKeys::Bounce(corners) => corners.min.zip(corners.max),

@@ -11,7 +11,7 @@ use crate::setup::Setup;
 use crate::tables::despawn::Keys;
 use crate::tables::flock::FlockNumbers;
 
-/// Keeps these draws apart from every other use of the seed.
+/// This constant keeps the random draws of despawning apart from every other use of the seed.
 const STREAM: u64 = u64::from_be_bytes(*b"despawns");
 
 /// What a `despawn` must learn from the worlds that hold the other shares of the boids, so that
@@ -43,7 +43,7 @@ pub(super) struct Despawn {
     flock: Option<Entity>,
     target: Option<Entity>,
     near: Option<Entity>,
-    /// Tells its draws from those of others in the same tick.
+    /// This number keeps the draws apart from those of any other despawn in the same tick.
     stream: u64,
 }
 
@@ -106,7 +106,8 @@ impl Despawn {
         }
         taken.sort_unstable();
         let up_to = |draw: u64| taken.partition_point(|taken| taken.0 <= draw);
-        // Those with the lowest draws of all go. The highest such draw is found a bit at a time.
+        // The `count` boids with the lowest draws in all shares are removed. The highest such draw
+        // is found by a binary search.
         let count = count.map_or(usize::MAX, |count| {
             let is_few = |draw: &u64| peers.total(up_to(*draw)) <= count as u64;
             let bits = (0..u64::BITS).rev();
@@ -118,7 +119,7 @@ impl Despawn {
     }
 }
 
-/// A test of whether a position lies within `radius` of any of `places`.
+/// Returns a function that tells whether a position lies within `radius` of any of `places`.
 fn within(radius: f32, places: &[Vec3], world: &WorldSettings) -> impl FnMut(Vec3) -> bool + use<> {
     let WorldSettings { space, bounds, .. } = *world;
     let place = move |position: Vec3| bounds.wrapped(space, space.flatten(position));

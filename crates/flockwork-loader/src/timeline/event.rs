@@ -9,7 +9,7 @@ use crate::tables::world::Timing;
 
 #[derive(Clone)]
 pub(super) struct Event {
-    /// Where its table is.
+    /// The key of the event's table in the document.
     pub key: Key,
     timing: Timing,
     at: f64,
@@ -54,14 +54,14 @@ impl Event {
         };
         if let Some(until) = keys.until {
             let whole_repeats = ((until - event.at) / event.every) as u64;
-            // Rounding may have cost a repeat that falls on the very tick.
+            // Rounding may have dropped a repeat that falls on the very tick of `until`.
             let one_more = event.tick(whole_repeats + 1) <= timing.ticks_in(until);
             event.times = event.times.min(whole_repeats + 1 + u64::from(one_more));
         }
         Ok(event)
     }
 
-    /// When it happens for the time with this `number`, counting from 0.
+    /// Returns the tick of the event's occurrence with this `number`, counting from 0.
     pub fn tick(&self, number: u64) -> u64 {
         self.timing.ticks_in(self.at + self.every * number as f64)
     }

@@ -2,7 +2,7 @@
 //!
 //! Events change the document, and the parts of the world that it describes are then set up anew.
 //! So any key that a file can give, an event can change, under the same checks. What the document
-//! says at a tick follows from the file alone, which is how a checkpoint finds its place again.
+//! says at a tick follows from the file alone, which is how a checkpoint restores its settings.
 
 mod despawn;
 mod event;
@@ -23,14 +23,15 @@ use crate::document::{Assignment, Cursor, Key};
 use crate::error::Error;
 use crate::setup::{Footprint, Part, Population, Setup};
 
-/// How often a rehearsal repeats an event. Later repeats set the same values again.
+/// How often a dry run repeats an event. Later repeats would only set the same values again.
 const REHEARSED_REPEATS: u64 = 3;
 
 /// The events of a scenario, and how far they have been played.
 #[derive(Clone)]
 pub struct Timeline {
     events: Vec<Event>,
-    /// For each event that has more to do: the next tick, its number, and how often it has fired.
+    /// One entry for each event that will fire again: its next tick, its index, and how often it
+    /// has fired.
     upcoming: BinaryHeap<Reverse<(u64, usize, u64)>>,
     ramps: Vec<Running>,
 }
@@ -54,8 +55,9 @@ impl Timeline {
         self.events.len()
     }
 
-    /// Plays the events in a `world` without boids, to find their mistakes before the first tick.
-    /// The limits on settings hold all along a ramp if they hold at its ends.
+    /// Plays the events in a `world` without boids, to find their mistakes before the first tick. A
+    /// ramp is checked only at its ends, since a setting that is valid at both is valid between
+    /// them.
     pub(crate) fn rehearse(mut self, setup: &mut Setup, world: &mut World) -> Result<(), Error> {
         self.events.iter_mut().for_each(|event| event.times = event.times.min(REHEARSED_REPEATS));
         while let Some(tick) = self.next_turn() {
@@ -71,7 +73,7 @@ impl Timeline {
         Ok(())
     }
 
-    /// Does all that is due at `tick`, which must be called for in turn.
+    /// Plays all that is due at `tick`. It must be called once for each tick, in order.
     pub fn play(
         &mut self,
         tick: u64,
@@ -87,7 +89,8 @@ impl Timeline {
                 self.events[number].read_comings_and_goings(setup, world)?;
             despawns.iter().for_each(|despawn| despawn.perform(world, tick, setup, peers));
             if population.count() > 0 {
-                // Those present count again, since one more boid can double the lists that hold them.
+                // The boids that exist already are counted too, since one more boid can double the
+                // lists that hold them.
                 (Footprint::of_members(world, &setup.flocks) + population.memory()).check()?;
                 population.spawn(world, &setup.flocks);
             }
@@ -114,7 +117,8 @@ impl Timeline {
         self.ramps.iter().map(|ramp| ramp.end).chain(next_event).min()
     }
 
-    /// Makes the document what it is at `tick`. Returns what changed, and the events that fired.
+    /// Updates the document to `tick`. Returns the parts that have changed, and the indices of the
+    /// events that fired.
     fn write(
         &mut self,
         tick: u64,
@@ -153,7 +157,8 @@ impl Timeline {
         Ok((parts, fired))
     }
 
-    /// A target or an obstacle whose position is on a ramp moves, as far as boids can tell.
+    /// Gives a velocity to each target or obstacle whose position is on a ramp, so that boids see
+    /// it as moving.
     fn set_velocities(&self, tick: u64, setup: &Setup, world: &mut World) -> Result<(), Error> {
         for ramp in &self.ramps {
             let entity = match (&ramp.part, &ramp.key.parts()[..]) {
@@ -184,7 +189,8 @@ impl Event {
         setup.root().nearest(&self.key.0).get(key).as_ref().map_or(Vec::new(), Cursor::items)
     }
 
-    /// Read each time that they happen, since a spawn's defaults follow its flock's settings.
+    /// Reads the event's despawns and spawns. They are read each time that the event fires, since a
+    /// spawn's defaults follow its flock's settings.
     fn read_comings_and_goings(
         &self,
         setup: &mut Setup,

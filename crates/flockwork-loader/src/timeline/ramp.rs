@@ -12,7 +12,7 @@ pub(super) struct Ramp {
     part: Part,
     from: Option<Node>,
     to: Node,
-    /// In ticks, at least 1.
+    /// The ramp's length in ticks, which is at least 1.
     length: u64,
     ease: Ease,
 }
@@ -31,7 +31,8 @@ pub(super) struct Running {
 }
 
 impl Ramp {
-    /// Whether a table is a ramp's value, rather than a step on the way to its key.
+    /// Whether `table` is a ramp's `{ from, to }`, rather than a nested table that spells out a
+    /// dotted key.
     pub fn is_whole(table: &Cursor) -> bool {
         table.get("to").is_some() || table.get("from").is_some()
     }
@@ -61,14 +62,14 @@ impl Ramp {
         Ok(Self { key, part, from, to, length, ease })
     }
 
-    /// Writes its first value into the document.
+    /// Starts the ramp at `tick`, and writes its first value into the document.
     pub fn start(&self, tick: u64, setup: &mut Setup) -> Result<Running, Error> {
         let key = setup.document.plain_key(&self.key);
         let given = self.from.as_ref().or(setup.document.root.get(&key.0)).cloned();
         let default = || self.to.with_json(&schema::setting(setup, &key)?.value?);
         let from = given.or_else(default);
 
-        // A mistake in the key should be named as that, and not as a lack of a value.
+        // The key is tried first, so that a mistake in it is not reported as a missing start value.
         let outcome = setup.document.root.set(&key.0, self.to.clone());
         let place = setup.root().quoting(&self.to, &key);
         outcome.map_err(|error| place.place(error))?;
@@ -118,7 +119,8 @@ impl Running {
     }
 }
 
-/// The value `share` of the way, if the two are finite numbers or lists of the same shape.
+/// Returns the value that lies `share` of the way from `from` to `to`, if both are finite numbers
+/// or lists of the same shape.
 fn mix(from: &Node, to: &Node, share: f64) -> Option<Value> {
     if let (Value::List(from), Value::List(to)) = (&from.value, &to.value) {
         let items = from.iter().zip(to).map(|(a, b)| Some(b.with_value(mix(a, b, share)?)));

@@ -1,7 +1,7 @@
 //! Counting connected groups.
 //!
-//! Linking every pair in range would be quadratic in a dense clump. So boids are first bundled by
-//! cells much smaller than the range, and then the bundles are linked.
+//! Linking every pair in range would be quadratic in a dense clump. So boids are first grouped by
+//! cells much smaller than the range, and then the groups are linked.
 
 use flockwork_spatial::Query;
 use glam::Vec3;
@@ -25,7 +25,7 @@ pub(super) fn count(sample: &Sample) -> usize {
     let bundles: Vec<&[Vec3]> = positions.chunk_by(|&a, &b| cell(a) == cell(b)).collect();
     let firsts: Vec<Vec3> = bundles.iter().map(|bundle| bundle[0]).collect();
 
-    // A boid lies within one cell diagonal of its bundle's first.
+    // Every boid lies within one cell diagonal of the first boid in its cell.
     let diagonal = range * 1.75 / CELLS_PER_RANGE as f32;
     let within =
         |a: Vec3, b: Vec3, reach: f32| sample.offset(a, b).length_squared() <= reach * reach;

@@ -67,7 +67,8 @@ impl Sample {
         self.mean_of(self.boids.iter().map(value))
     }
 
-    /// In a wrapped world, the circular mean finds the flock, and offsets from there its centroid.
+    /// Returns the mean position. In a wrapped world, the circular mean gives a point near the
+    /// flock, and the mean offset from that point gives the centroid.
     pub(crate) fn centroid(&self) -> Option<Vec3> {
         let space = self.settings.space;
         let Bounds::Wrap { min, max, .. } = self.settings.bounds else {
@@ -86,7 +87,8 @@ impl Sample {
     }
 }
 
-/// Headings are unit vectors only to within rounding.
+/// Returns the length of a mean of headings, capped at 1, since headings are unit vectors only to
+/// within rounding.
 fn unit_length(mean: DVec3) -> f64 {
     mean.length().min(1.0)
 }

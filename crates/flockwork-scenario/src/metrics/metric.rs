@@ -11,7 +11,7 @@ use flockwork_loader::internal::{Setup, excerpt};
 pub enum Metric {
     /// The number of boids.
     Count,
-    /// In units per second.
+    /// The mean speed, in units per second.
     MeanSpeed,
     /// The length of the mean heading: 1 if all fly one way, near 0 in disorder.
     Polarization,
@@ -20,8 +20,8 @@ pub enum Metric {
     AngularMomentum,
     /// The mean distance from a boid to the nearest other.
     NearestNeighborDistance,
-    /// The number of groups, where boids within the perception range of each other are in one. Of
-    /// several flocks' ranges, the largest counts.
+    /// The number of connected groups, where two boids are connected if they are within the
+    /// perception range of each other. If flocks have different ranges, the largest is used.
     Clusters,
     /// The mean over boids of the longest neighbor list that each was given in the last tick. It is
     /// known for all flocks together only.
@@ -31,7 +31,7 @@ pub enum Metric {
     /// The mean cosine of the angle between a boid's heading and that of the nearest other: near 1
     /// if boids fly in flocks, even if those fly different ways.
     NeighborAlignment,
-    /// The share of boids whose nearest other, of any flock, is of their own.
+    /// The share of boids whose nearest neighbor, among all flocks, is in their own flock.
     Segregation,
     /// The mean of each boid's deepest overlap with a body of any flock, as a share of the two
     /// radii together.
@@ -42,8 +42,9 @@ pub enum Metric {
     TargetDistance(String),
     /// The least distance to the target of this name.
     NearestToTarget(String),
-    /// 1 less the widest gap, as a share of a full turn seen from above, between the boids that
-    /// have the target of this name within their perception range.
+    /// How fully the target of this name is surrounded: 1 minus the widest gap between the boids
+    /// that have it within their perception range. The gap is a share of a full turn, seen from
+    /// above.
     Enclosure(String),
     /// The mean distance to the path of this name.
     PathDistance(String),
@@ -60,7 +61,8 @@ impl Metric {
         Self::Clusters,
     ];
 
-    /// One of each kind, with `subject` for those that are about a target or a path.
+    /// Lists one metric of each kind. Those that are about a target or a path get `subject` as its
+    /// name.
     fn kinds(subject: &str) -> Vec<Self> {
         let plain = [
             Self::MeanNeighbors,
@@ -131,7 +133,8 @@ impl Metric {
     }
 }
 
-/// Its name in files and in JSON, such as `polarization` or `target_distance:roost`.
+/// Writes the metric's name in files and in JSON, such as `polarization` or
+/// `target_distance:roost`.
 impl Display for Metric {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self.parts() {

@@ -6,8 +6,8 @@ use super::remote::with_foreign;
 use super::search::judge_each;
 use crate::sample::{BoidRecord, Sample};
 
-/// `value` for each of the sample's boids that is not alone, given the nearest other `among` some,
-/// and the distance. Collective.
+/// Calls `value` with each of the sample's boids, its nearest neighbor in `among`, and their
+/// distance. A boid with no neighbor is skipped.
 pub(super) fn nearest(
     sample: &Sample,
     among: &[BoidRecord],
@@ -21,11 +21,13 @@ pub(super) fn nearest(
     values.into_iter().flatten()
 }
 
-/// Collective.
+/// Returns the deepest overlap of each boid's body with another, as a share of their two radii
+/// together.
 pub(super) fn deepest_overlaps(sample: &Sample) -> impl Iterator<Item = f64> {
     let radii = sample.flocks.iter().map(|flock| flock.settings.radius());
     let widest = radii.clone().fold(0.0, f32::max);
-    // Among equal bodies the nearest is the deepest, which spares a pile its quadratic cost.
+    // If all bodies are equal, the nearest overlaps the deepest. Looking at that one alone keeps a
+    // pile of boids from costing quadratic time.
     let count = if radii.into_iter().all(|radius| radius == widest) { 1 } else { usize::MAX };
     let among = with_foreign(sample, &sample.everyone, 2.0 * widest, count);
     let overlaps =

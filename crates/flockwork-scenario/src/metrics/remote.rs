@@ -9,8 +9,8 @@ use glam::Vec3;
 use super::search::{index, judge_each, points};
 use crate::sample::{BoidRecord, Sample, Wire};
 
-/// `among`, and those of other processes that could be among the `count` nearest within `range` of
-/// one of the sample's boids. Collective.
+/// Returns `among`, together with the boids of other processes that could be among the `count`
+/// nearest within `range` of one of the sample's boids. Every process must call it.
 pub(super) fn with_foreign<'a>(
     sample: &Sample,
     among: &'a [BoidRecord],
@@ -21,7 +21,8 @@ pub(super) fn with_foreign<'a>(
     if !team.is_split() {
         return among.into();
     }
-    // Another process matters only if its boids begin nearer than the last neighbor found here.
+    // Another process matters to a boid only if the box around its boids is nearer than the
+    // farthest neighbor found here.
     let query = Query::new(range).with_nearest(count);
     let reaches = judge_each(sample, among, &query, |_, near| {
         let (found, farthest) =

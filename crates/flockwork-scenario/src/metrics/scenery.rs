@@ -10,7 +10,7 @@ use crate::sample::{BoidRecord, Sample};
 /// A body counts as touching when its gap is below this share of its radius.
 const CONTACT: f32 = 0.01;
 
-/// Each boid with its offset from the target, unless it is the target itself.
+/// Returns each boid with its offset from the target, except a boid that is the target itself.
 fn around<'a>(sample: &'a Sample, target: &str) -> impl Iterator<Item = (&'a BoidRecord, Vec3)> {
     let (position, itself) = (sample.target(target), sample.first_of(target).map(|boid| boid.id));
     let others = sample.boids.iter().filter(move |boid| Some(boid.id) != itself);

@@ -7,7 +7,8 @@ use glam::Vec3;
 
 use crate::sample::{BoidRecord, Sample};
 
-/// An index of `points`, whose ids break ties, and the points by slot.
+/// Builds an index of `points`, whose ids break ties. Also returns the points in the order of their
+/// slots in the index.
 pub(super) fn index(
     sample: &Sample,
     points: impl Iterator<Item = (Vec3, u64)>,
@@ -23,8 +24,8 @@ pub(super) fn index(
     (index, by_slot)
 }
 
-/// Calls `visit` with each of `points` by number, and its neighbors. The index turns the neighbors'
-/// slots into numbers.
+/// Calls `visit` with the number of each of `points`, its neighbors, and the index, which turns the
+/// neighbors' slots into numbers.
 pub(super) fn for_each(
     sample: &Sample,
     points: impl Iterator<Item = (Vec3, u64)>,
@@ -48,7 +49,8 @@ pub(super) fn points(boids: &[BoidRecord]) -> impl Iterator<Item = (Vec3, u64)> 
 /// A boid's neighbors, with their distances.
 type Near<'a, 'b> = &'b mut dyn Iterator<Item = (&'a BoidRecord, f64)>;
 
-/// For each of the sample's boids, which are all `among` the others, the result of `judge`.
+/// Calls `judge` with each of the sample's boids and its neighbors in `among`, and returns the
+/// results in the sample's order. `among` must include all the sample's boids.
 pub(super) fn judge_each<'a, T>(
     sample: &Sample,
     among: &'a [BoidRecord],

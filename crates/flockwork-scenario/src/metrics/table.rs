@@ -25,7 +25,7 @@ impl MetricsWriter {
         Ok(Self { file, metrics: metrics.to_vec() })
     }
 
-    /// Measures `sample`.
+    /// Measures `sample`, and writes a row for each flock.
     ///
     /// # Errors
     /// If the file cannot be written, or a metric has no value for a single flock.
@@ -49,7 +49,7 @@ impl MetricsWriter {
         self.file.persist()
     }
 
-    /// Puts the file in place.
+    /// Finishes the file, and gives it its real name.
     ///
     /// # Errors
     /// If it cannot be written.

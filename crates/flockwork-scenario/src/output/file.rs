@@ -89,23 +89,24 @@ impl OutputFile {
         self.rename.is_none()
     }
 
-    /// Leaves the temporary file behind, should this one never be finished.
+    /// Makes the temporary file stay on the disk even if this file is never finished.
     pub(crate) fn keep_if_unfinished(&self) {
         self.is_kept.store(true, Ordering::Relaxed);
     }
 
-    /// A nameless file on the same disk, since the temporary directory may lie in memory.
+    /// Creates a nameless scratch file on the same disk as this file, since the system's temporary
+    /// directory may lie in memory.
     pub(crate) fn scratch(&self) -> io::Result<File> {
         let directory = self.rename.as_ref().and_then(|(_, real)| real.parent());
         directory.map_or_else(tempfile::tempfile, tempfile::tempfile_in)
     }
 
-    /// An error in writing, with this file's name.
+    /// Turns a failure to write into an error that names this file.
     pub(crate) fn failed(&self, error: impl std::fmt::Display) -> Error {
         write_failure(&self.path, error)
     }
 
-    /// Puts the file in place.
+    /// Flushes the file, and gives it its real name.
     ///
     /// # Errors
     /// If the disk is full or the pipe is closed.
@@ -123,7 +124,8 @@ pub(crate) fn write_failure(path: &Path, error: impl std::fmt::Display) -> Error
     Error::failure(format_args!("cannot write {}: {error}", path.display()))
 }
 
-/// Such a path may lead to a regular file, which the shell has open and must not be replaced.
+/// Whether `path` names an open file descriptor. That may lead to a regular file, which the shell
+/// has open and which must not be replaced.
 fn is_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
         .iter()

@@ -27,7 +27,7 @@ impl CsvFile {
         self.writer.write_field(&self.text).map_err(|error| self.writer.get_ref().failed(error))
     }
 
-    /// A number that reads back exactly, or an empty cell.
+    /// Writes a number so that it reads back exactly, or an empty cell for `None`.
     pub fn value(&mut self, value: Option<f64>) -> Result<(), Error> {
         match value {
             Some(value) if value.fract() == 0.0 => self.cell(value),
@@ -36,7 +36,7 @@ impl CsvFile {
         }
     }
 
-    /// The cells `tick` and `time`.
+    /// Writes the cells `tick` and `time`.
     pub fn tick_and_time(&mut self, tick: u64, time: f64) -> Result<(), Error> {
         self.cell(tick)?;
         self.cell(format_args!("{time:?}"))

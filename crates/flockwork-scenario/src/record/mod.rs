@@ -73,7 +73,7 @@ impl Recorder {
         if let Format::Csv(file) = &mut self.0 { file.persist() } else { Ok(()) }
     }
 
-    /// Puts the file in place.
+    /// Finishes the file, and gives it its real name.
     ///
     /// # Errors
     /// If it cannot be written.

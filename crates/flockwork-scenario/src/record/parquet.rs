@@ -21,7 +21,7 @@ const SCHEMA: &str = "message trajectory {
     required float vx; required float vy; required float vz;
 }";
 
-/// Rows in a group, which is all that is held in memory.
+/// The number of rows in a row group. Only one group is held in memory.
 const GROUP: usize = 1 << 16;
 
 pub(super) struct Parquet {
@@ -41,7 +41,8 @@ struct Row {
 
 impl Parquet {
     pub fn new(file: OutputFile) -> Result<Self, Error> {
-        // All that describes a group stays in memory until the footer, so there is little of it.
+        // The metadata of every row group stays in memory until the footer is written, so it is
+        // kept small.
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_dictionary_enabled(false)

@@ -18,7 +18,7 @@ impl Sample {
     }
 }
 
-/// A row for each boid, with the cells of `start_row` before its [`COLUMNS`].
+/// Writes a row for each boid. `start_row` writes any cells that go before the [`COLUMNS`].
 pub(super) fn write_boids(
     file: &mut CsvFile,
     sample: &Sample,

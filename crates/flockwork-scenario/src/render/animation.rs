@@ -11,7 +11,8 @@ use super::settings::RenderSettings;
 use crate::output::{OutputFile, write_failure};
 use crate::sample::Sample;
 
-/// Shades per color. A fixed palette does not flicker, and few shades compress well.
+/// The number of shades of each color. A fixed palette does not flicker, and few shades compress
+/// well.
 const SHADES: usize = 14;
 
 pub(super) struct Animation {
@@ -19,7 +20,7 @@ pub(super) struct Animation {
     path: PathBuf,
     palette: Vec<Rgb>,
     nearest: HashMap<Rgb, u8>,
-    /// In hundredths of a second. Browsers slow anything under 2 down to 10.
+    /// How long each frame shows, in hundredths of a second. Browsers treat anything under 2 as 10.
     delay: u16,
 }
 
@@ -75,7 +76,7 @@ impl Animation {
     }
 }
 
-/// The background, then shades of each color, as many as fit into 256.
+/// Returns the background and then the shades of each color, as many as fit into 256 entries.
 fn palette(sample: &Sample) -> Vec<Rgb> {
     let colors = sample.flocks.iter().map(|flock| flock.color).chain([SCENERY]);
     let colors: BTreeSet<Rgb> = colors.collect();

@@ -10,11 +10,11 @@ pub(super) struct Camera {
     size: Vec2,
     direction: Option<View>,
     flock: Option<String>,
-    /// From the world to right, up and toward the viewer.
+    /// The rotation from world axes to view axes, which point right, up and toward the viewer.
     rotation: Mat3,
     /// The corners of what is shown, after the rotation.
     view: Option<(Vec3, Vec3)>,
-    /// Pixels per world unit.
+    /// The zoom, in pixels per world unit.
     pub scale: f32,
 }
 
@@ -30,7 +30,8 @@ impl Camera {
         }
     }
 
-    /// Eases toward the flock that it follows, or else the bounds, or else all there is.
+    /// Eases the view toward the flock that the camera follows. Without one it frames the bounds,
+    /// and without bounds everything.
     pub fn follow(&mut self, sample: &Sample) {
         const MARGIN: f32 = 1.08;
         const EASING: f32 = 0.2;
@@ -49,7 +50,8 @@ impl Camera {
             (self.size / ((max - min).truncate() * MARGIN).max(Vec2::splat(1e-9))).min_element();
     }
 
-    /// Leaves out a few stragglers, so that they do not shrink the rest to a dot.
+    /// Returns the box to show around the boids. It leaves out a few stragglers, so that they do
+    /// not shrink the rest to a dot.
     fn span_of_boids(&self, sample: &Sample) -> (Vec3, Vec3) {
         let (min, max) =
             self.span(sample.boids.iter().map(|boid| boid.position), sample.boids.len() / 200);
@@ -76,7 +78,7 @@ impl Camera {
         (corner(spared), corner(last))
     }
 
-    /// The pixel of a point.
+    /// Returns the pixel at which `point` appears.
     pub fn project(&self, point: Vec3) -> Vec2 {
         let (min, max) = self.view.unwrap_or_default();
         self.size / 2.0
@@ -84,12 +86,13 @@ impl Camera {
                 * Vec2::new(self.scale, -self.scale)
     }
 
-    /// A direction as it appears, shorter the more it points at the viewer.
+    /// Projects a direction onto the picture. The more it points at the viewer, the shorter the
+    /// result.
     pub fn turn(&self, direction: Vec3) -> Vec2 {
         (self.rotation * direction).truncate() * Vec2::new(1.0, -1.0)
     }
 
-    /// From 0 at the back of a 3D view to 1 at its front.
+    /// Returns 0 for a point at the back of a 3D view, rising to 1 at its front.
     pub fn nearness(&self, point: Vec3) -> f32 {
         let (min, max) = self.view.unwrap_or_default();
         (((self.rotation * point).z - min.z) / (max.z - min.z)).clamp(0.0, 1.0)
@@ -105,7 +108,7 @@ impl Camera {
         self.size.max_element() / self.scale
     }
 
-    /// The smaller side, in pixels.
+    /// The smaller side of the picture, in pixels.
     pub fn short_side(&self) -> f32 {
         self.size.min_element()
     }

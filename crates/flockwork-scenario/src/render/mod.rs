@@ -88,7 +88,7 @@ impl Renderer {
         }
     }
 
-    /// Puts the file in place.
+    /// Finishes the picture, and gives the file its real name.
     ///
     /// # Errors
     /// If it cannot be written.

@@ -79,7 +79,8 @@ fn obstacle_faces(painter: &mut Painter, sample: &Sample) -> Vec<(f32, [Vec3; 3]
     faces
 }
 
-/// One depth stands for a whole face, so a large face is halved until that is nearly true.
+/// Adds `face` to `faces` in small pieces. Faces are sorted by a single depth each, so a large face
+/// is halved until one depth fits it well enough.
 fn subdivide(mut face: [Vec3; 3], camera: &Camera, faces: &mut Vec<(f32, [Vec3; 3])>) {
     const LONGEST: f32 = 1.0 / 50.0;
     let edge = |first: usize| face[first].distance(face[(first + 1) % 3]);
@@ -103,7 +104,7 @@ struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    /// A dart that fits a circle of `size` pixels.
+    /// Draws a boid as a dart that fits a circle of `size` pixels.
     fn boid(&mut self, boid: &BoidRecord, size: f32, color: Rgb) {
         let (direction, length) = self.camera.turn(boid.heading).normalize_and_length();
         let (ahead, aside) = (direction * size * length.max(0.5), direction.perp() * size * 0.6);
@@ -142,7 +143,7 @@ impl Painter<'_> {
         self.stroke(points, &paint(color));
     }
 
-    /// A line that what lies behind it shows through.
+    /// Draws a line through which the picture behind it shows.
     fn wisp(&mut self, ends: [Vec3; 2], [red, green, blue]: Rgb, opacity: f32) {
         let mut paint = Paint::default();
         paint.set_color_rgba8(red, green, blue, (opacity * 255.0) as u8);
@@ -165,7 +166,7 @@ impl Painter<'_> {
     }
 }
 
-/// Shapes that reach beyond this are left out, or the rasterizer would overflow.
+/// Shapes that reach beyond this many pixels are left out, since the rasterizer would overflow.
 const FARTHEST_PIXEL: f32 = 1e6;
 
 fn polyline(points: impl IntoIterator<Item = Vec2>) -> Option<Path> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::view::View;
 
-/// How to draw.
+/// The settings of a [`Renderer`](crate::Renderer).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RenderSettings {
@@ -12,11 +12,14 @@ pub struct RenderSettings {
     pub size: [u32; 2],
     /// How long an animation shows each frame, kept between 0.02 and 0.1 seconds. 0.04 by default.
     pub frame_time: Duration,
-    /// By default a plane face on, and 3D from the front, right and above.
+    /// The direction to look from. By default a plane is seen face on, and a 3D world from the
+    /// front, right and above.
     pub camera: Option<View>,
     /// The name of a flock to keep in the picture, rather than the whole world.
     pub follow: Option<String>,
-    /// How far back in simulated time the trails reach. See [`Renderer::trace`](crate::Renderer::trace). None by default.
+    /// How far back in simulated time the trails reach. See
+    /// [`Renderer::trace`](crate::Renderer::trace).
+    /// There are no trails by default.
     pub trails: Duration,
 }
 

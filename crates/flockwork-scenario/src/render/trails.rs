@@ -8,9 +8,10 @@ use crate::sample::{BoidRecord, Sample};
 
 #[derive(Default)]
 pub(super) struct Trails {
-    /// In seconds.
+    /// How far back the trails reach, in seconds.
     length: f64,
-    /// From new to old: a time, and the positions then, by id.
+    /// The recorded moments from new to old, each with its time and the boids' positions in id
+    /// order.
     traces: VecDeque<(f64, Vec<(u64, Vec3)>)>,
 }
 

@@ -16,8 +16,8 @@ pub struct View {
 }
 
 impl View {
-    /// From `azimuth` radians around Y, starting at +Z and turning toward +X, and `elevation`
-    /// radians above the ground.
+    /// Makes a view from `azimuth` radians around Y, starting at +Z and turning toward +X, and from
+    /// `elevation` radians above the ground.
     pub fn new(azimuth: f32, elevation: f32) -> Self {
         let ((east, south), (up, level)) = (libm::sincosf(azimuth), libm::sincosf(elevation));
         Self {
@@ -30,7 +30,8 @@ impl View {
         Self::new(azimuth.to_radians(), elevation.to_radians())
     }
 
-    /// A plane face on, and 3D from the front, right and above.
+    /// Returns the default view, which shows a plane face on, and a 3D world from the front, right
+    /// and above.
     pub(super) fn best_for(space: Space) -> Self {
         match space {
             Space::Xy => Self::in_degrees(0.0, 0.0),
@@ -39,7 +40,8 @@ impl View {
         }
     }
 
-    /// From the world to right, up and toward the viewer.
+    /// Returns the rotation from world axes to view axes, which point right, up and toward the
+    /// viewer.
     pub(super) fn rotation(self) -> Mat3 {
         let Self { toward_viewer, right } = self;
         Mat3::from_cols(right, toward_viewer.cross(right), toward_viewer).transpose()

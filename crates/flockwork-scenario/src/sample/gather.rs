@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::snapshot::{BoidRecord, Sample};
 use crate::team::Team;
 
-/// A record as it travels between processes.
+/// A [`BoidRecord`] in the form that is sent between processes.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Wire(u64, usize, [Vec3; 3], Orientation);
 
@@ -46,7 +46,7 @@ impl Sample {
         self.team.gather(values).concat()
     }
 
-    /// Over the values of all processes.
+    /// Returns the mean of the `values` of all processes, or `None` if there are none.
     pub(crate) fn mean_of<T>(&self, values: impl Iterator<Item = T>) -> Option<T>
     where
         T: Default + Add<Output = T> + Div<f64, Output = T> + Serialize + DeserializeOwned,
@@ -57,8 +57,8 @@ impl Sample {
         (count > 0).then(|| sum / count as f64)
     }
 
-    /// The boids of all processes in id order, for rank 0, which holds a few thousand of each at a
-    /// time. The others get none. Collective, to its very end.
+    /// Gives rank 0 the boids of all processes in id order, a few thousand from each at a time. The
+    /// other ranks get no boids, but must still run the iterator to its end.
     pub(crate) fn in_order(&self) -> impl Iterator<Item = BoidRecord> {
         const ROUND: usize = 1 << 13;
         let mut rest = Some(&self.boids[..]);
@@ -77,8 +77,8 @@ impl Sample {
         rounds.flatten()
     }
 
-    /// What a picture can show: the sample itself, or for rank 0 of a team, a like share of each
-    /// large flock from all processes. Collective.
+    /// Returns the sample to draw. In a single process that is this sample. Otherwise rank 0 gets
+    /// the boids of all processes, with each large flock evenly thinned out.
     pub(crate) fn for_picture(&self) -> Self {
         const MOST_PER_FLOCK: u64 = 100_000;
         if !self.team.is_split() {

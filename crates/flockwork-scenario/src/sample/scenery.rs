@@ -5,7 +5,7 @@ use flockwork::{Obstacle, Path, Position, Space};
 use flockwork_loader::internal::Names;
 use glam::Vec3;
 
-/// What there is besides boids, in name order.
+/// Everything in a sample besides the boids. Each list is in name order.
 #[derive(Debug)]
 pub(crate) struct Scenery {
     pub targets: Vec<(String, Vec3)>,
@@ -25,7 +25,7 @@ impl Scenery {
         Self { targets: targets.collect(), paths: paths.collect(), obstacles: obstacles.collect() }
     }
 
-    /// The points that a picture should have in it.
+    /// Returns the points that a picture should include.
     pub fn landmarks(&self, space: Space) -> impl Iterator<Item = Vec3> {
         let corners = self.obstacles.iter().flat_map(move |(obstacle, position)| {
             if space.is_planar() {

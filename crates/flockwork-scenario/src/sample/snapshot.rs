@@ -17,17 +17,17 @@ use crate::team::Team;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BoidRecord {
-    /// Its [`BoidId`].
+    /// The boid's [`BoidId`].
     pub id: u64,
-    /// Its flock's place among the [`flock_names`](Sample::flock_names).
+    /// The index of the boid's flock among the [`flock_names`](Sample::flock_names).
     pub flock: usize,
-    /// In world units.
+    /// The position, in world units.
     pub position: Vec3,
-    /// In units per second.
+    /// The velocity, in units per second.
     pub velocity: Vec3,
-    /// A unit vector.
+    /// The direction that the boid faces, as a unit vector.
     pub heading: Vec3,
-    /// The default if it is not tracked.
+    /// The orientation has its default value if the simulation does not track orientations.
     pub(super) orientation: Orientation,
 }
 
@@ -35,7 +35,7 @@ pub struct BoidRecord {
 #[derive(Clone, Debug)]
 pub struct Sample {
     pub(crate) boids: Arc<Vec<BoidRecord>>,
-    /// The boids of all flocks, where this is the sample of one.
+    /// The boids of all flocks, even if this is the sample of one flock.
     pub(crate) everyone: Arc<Vec<BoidRecord>>,
     pub(crate) flocks: Arc<[FlockInfo]>,
     pub(crate) settings: WorldSettings,
@@ -89,7 +89,7 @@ impl Sample {
         self.clock.tick()
     }
 
-    /// Their length in all, in seconds.
+    /// The simulated time that had passed, in seconds.
     pub fn time(&self) -> f64 {
         self.clock.time()
     }
@@ -136,7 +136,8 @@ impl Sample {
         Self { boids: Arc::new(boids), mean_neighbors: None, ..self.clone() }
     }
 
-    /// Where the tick has a position: within the space, and inside the seam.
+    /// Returns `position` as the tick sees it: flattened into the space, and wrapped into the
+    /// bounds.
     pub(crate) fn place(&self, position: Vec3) -> Vec3 {
         self.settings.bounds.wrapped(self.settings.space, self.settings.space.flatten(position))
     }

@@ -31,7 +31,7 @@ const LAYOUT: u32 = 1;
 /// The memory that a running boid takes, for each byte that it takes in a file.
 const BYTES_PER_BYTE: u64 = 5;
 
-/// The part of an attachment that every layout has.
+/// The one field of an attachment that every layout has.
 #[derive(Deserialize)]
 struct Label {
     scenario_checkpoint: u32,
@@ -39,23 +39,23 @@ struct Label {
 
 #[derive(Serialize, Deserialize)]
 struct Attachment {
-    /// Of this layout.
+    /// The version of this layout.
     scenario_checkpoint: u32,
-    /// Of Flockwork.
+    /// The version of Flockwork that wrote the checkpoint.
     version: String,
     name: String,
     text: String,
     assignments: Vec<String>,
     changes: Vec<(u64, String)>,
     files: Files,
-    /// By dotted key.
+    /// The state of each target and obstacle, by its dotted key.
     scenery: BTreeMap<String, Traveler>,
     tallies: BTreeMap<String, Tally>,
     mean_neighbors: Option<f64>,
     has_orientations: bool,
 }
 
-/// What a target or an obstacle keeps between ticks.
+/// The state that a target or an obstacle keeps between ticks.
 #[derive(Serialize, Deserialize)]
 struct Traveler {
     position: Vec3,
@@ -112,7 +112,8 @@ impl Simulation {
         boids.iter(self.world()).sort::<&BoidId>().map(|(boid, _)| boid).collect()
     }
 
-    /// On rank 0, the `boids` of one process after another, some thousands at a time. Collective.
+    /// Gives rank 0 the `boids` of one process after another, a few thousand at a time. Every
+    /// process must run the iterator to its end.
     fn parts(&self, boids: &[Entity]) -> impl Iterator<Item = Result<Checkpoint, CheckpointError>> {
         let (team, mut own) = (self.team(), boids.chunks(flockwork::internal::BATCH));
         let counts = team.gather(own.len()).into_iter().enumerate();
@@ -200,7 +201,7 @@ impl Simulation {
         })
     }
 
-    /// A simulation without boids, whose settings are those at `tick`.
+    /// Makes a simulation without boids, whose settings are those that the saved run had at `tick`.
     fn replay(saved: &Attachment, tick: u64, options: &Options) -> Result<Self, Error> {
         let files = saved.files.clone().beside(Path::new(&saved.name), Arc::new(DiskFiles));
         let mut scenario = Scenario(Scenario::parse(&saved.name, &saved.text)?.0.with_files(files));
@@ -220,7 +221,8 @@ impl Simulation {
     }
 }
 
-/// A game may save a boid that has been set aside, but a scenario would have failed.
+/// Whether any boid's state is not finite. A game may save such a boid, but a scenario would have
+/// failed before saving it.
 fn has_lost_its_numbers(world: &mut World) -> bool {
     let mut boids = world.query::<(&Position, &Velocity, &Heading, Option<&Orientation>)>();
     boids.iter(world).any(|(position, velocity, heading, orientation)| {

@@ -30,7 +30,7 @@ pub struct Simulation {
     expectations: Vec<Expectation>,
     /// What [`set`](Self::set) has changed, and at which ticks.
     changes: Vec<(u64, String)>,
-    /// Of the last tick, if one has run.
+    /// The mean number of neighbors in the last tick, if a tick has run.
     mean_neighbors: Option<f64>,
     has_orientations: bool,
 }
@@ -109,7 +109,8 @@ impl Simulation {
         let team = &self.team;
         let own = world.query_filtered::<(), With<Boid>>().query(world).count();
         team.step(world, &self.setup.flocks, dt);
-        // The copies in a halo are among the tick's boids, and have no neighbors.
+        // The tick's statistics also count the halo's copies, which have no neighbors. So the mean
+        // is taken again, over the boids that each process owns.
         let stats = world.resource::<TickStats>();
         let totals = team.gather(((stats.mean_neighbors() * stats.boids() as f64).round(), own));
         let (neighbors, boids) =
@@ -187,7 +188,8 @@ impl Simulation {
         }
     }
 
-    /// Whether `assignment` has been made in these very words, and not been set otherwise since.
+    /// Whether `assignment` has been made in exactly these words, and its key has not been changed
+    /// since.
     #[doc(hidden)]
     pub fn has_assignment(&self, assignment: &str) -> bool {
         let key =

@@ -5,17 +5,17 @@ use flockwork_loader::Behaviors;
 
 use crate::team::Team;
 
-/// How to start a [`Simulation`](crate::Simulation). Only the behaviors can affect its results.
+/// The options of a [`Simulation`](crate::Simulation). Only the behaviors can affect its results.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
     /// The behaviors that the scenario can name.
     pub behaviors: Behaviors,
-    /// Rayon's global pool by default.
+    /// The threads to run on, which are rayon's global pool by default.
     pub threads: Threads,
-    /// Detected by default.
+    /// The instruction set to use, which is detected by default.
     pub simd: Simd,
-    /// The processes that share the world. This one alone by default.
+    /// The processes that share the world. By default this process is alone.
     #[doc(hidden)]
     pub team: Team,
 }

@@ -8,12 +8,13 @@ use crate::limits;
 /// One dimension of a sweep: a key with its values, and any keys that change together with it.
 #[derive(Clone, Debug)]
 pub struct Axis {
-    /// Each key with its values. All have the same number.
+    /// Each key with its values. All keys have the same number of values.
     pub(super) columns: Vec<(String, Vec<String>)>,
 }
 
 impl Axis {
-    /// From `KEY=A,B,C`. A value is TOML, a bare word, or `FIRST:LAST:STEP` for a range of numbers.
+    /// Parses `KEY=A,B,C`. A value is TOML, a bare word, or `FIRST:LAST:STEP` for a range of
+    /// numbers.
     ///
     /// # Errors
     /// If the text is malformed.
@@ -89,7 +90,8 @@ fn split(list: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The step may have either sign, since the ends say which way it goes.
+/// Lists the numbers from `first` to `last`. The step may have either sign, since the ends give the
+/// direction.
 fn range(first: &str, last: &str, step: &str) -> Result<Vec<String>, &'static str> {
     let number = |text: &str| {
         text.parse()

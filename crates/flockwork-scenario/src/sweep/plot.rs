@@ -33,14 +33,15 @@ const COLORS: [RGBColor; 7] = [
 
 struct Figure<'a> {
     key: &'a str,
-    /// If the values are not numbers, they stand at 0, 1, 2 and so on.
+    /// The labels of the values if they are not numbers. Such values are drawn at 0, 1, 2 and so
+    /// on.
     categories: Option<&'a [String]>,
     panels: Vec<(String, Vec<Curve>)>,
 }
 
 struct Curve {
     label: String,
-    /// The setting, the mean and the standard deviation.
+    /// Each point holds the setting's value, the mean and the standard deviation.
     points: Vec<[f64; 3]>,
 }
 
@@ -70,7 +71,7 @@ impl SweepResults<'_> {
     pub fn plot(&self, mut file: OutputFile) -> Result<(), Error> {
         static FONT: Once = Once::new();
         FONT.call_once(|| {
-            // Were the font broken, drawing would say so.
+            // The result is ignored, because a broken font would be reported when drawing.
             let _ = plotters::style::register_font(
                 "sans-serif",
                 FontStyle::Normal,
@@ -136,7 +137,7 @@ fn spread(values: &[f64]) -> Option<(f64, f64)> {
 }
 
 impl Curve {
-    /// Cuts it where the setting turns back.
+    /// Splits the curve wherever the setting changes direction.
     fn legs(self) -> Vec<Self> {
         let steps: Vec<&[[f64; 3]; 2]> =
             self.points.array_windows().filter(|[a, b]| a[0] != b[0]).collect();
@@ -158,7 +159,8 @@ impl Figure<'_> {
         (PANEL.0 * scale, (self.legend_height() + PANEL.1 * self.panels.len() as u32) * scale)
     }
 
-    /// The curves to name. Every panel has the same, and past this many the colors tell nothing.
+    /// Returns the curves that the legend names. Every panel has the same curves. The list is
+    /// capped, since the colors repeat.
     fn legend(&self) -> &[Curve] {
         let curves =
             self.panels.first().map(|(_, curves)| curves).filter(|curves| curves.len() > 1);

@@ -19,13 +19,14 @@ const TITLE: &str = "# The finished runs of a Flockwork sweep. Delete this file 
 /// The runs of a [`Sweep`] that are done.
 pub struct SweepResults<'a> {
     pub(super) sweep: &'a Sweep,
-    /// By fingerprint, so that a result is never taken for that of another job.
+    /// The runs of each finished job, by the job's fingerprint, so that a result is never taken for
+    /// that of another job.
     done: HashMap<u64, Vec<Run>>,
     journal: Option<(File, PathBuf)>,
 }
 
 impl<'a> SweepResults<'a> {
-    /// None so far.
+    /// Starts with no results, and keeps no journal.
     pub fn new(sweep: &'a Sweep) -> Self {
         Self { sweep, done: HashMap::new(), journal: None }
     }
@@ -147,8 +148,8 @@ impl<'a> SweepResults<'a> {
         file.finish()
     }
 
-    /// Deletes the journal, once the results are safe elsewhere. One that also holds the results of
-    /// other sweeps is kept, and its path returned.
+    /// Deletes the journal, once the results are safe elsewhere. A journal that also holds the
+    /// results of other sweeps is kept, and its path is returned.
     ///
     /// # Errors
     /// If it cannot be deleted.

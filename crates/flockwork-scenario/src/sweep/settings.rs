@@ -11,17 +11,19 @@ use crate::limits;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SweepSettings {
-    /// Every combination of their values is run. The last changes fastest.
+    /// The axes of the grid. Every combination of their values is run, and the last axis changes
+    /// fastest.
     pub axes: Vec<Axis>,
     /// How many runs each combination gets, with seeds that count up from the scenario's. 1 by
     /// default.
     pub seeds: u64,
-    /// With a number of ticks, each metric is its mean over the ticks after those. Without, which
-    /// is the default, it is the last value.
+    /// If a number of ticks is given, each metric is its mean over the ticks after those. By
+    /// default, each metric is its last value.
     pub burn_in: Option<u64>,
     /// How many ticks lie between the measurements of a mean. 1 by default.
     pub every: u64,
-    /// Their names. If there are none, the [standard](crate::Metric::STANDARD) ones.
+    /// The names of the metrics. If there are none, the [standard](crate::Metric::STANDARD) metrics
+    /// are measured.
     pub metrics: Vec<String>,
     /// Measures this flock, rather than all boids.
     pub flock: Option<String>,

@@ -35,20 +35,20 @@ use crate::team::Team;
 pub struct Sweep {
     scenario: Scenario,
     pub(super) settings: SweepSettings,
-    /// Those of each run.
+    /// The options that each run gets.
     options: Options,
     pub(super) workers: usize,
     pub(super) metrics: Vec<Metric>,
-    /// The combinations, in order.
+    /// The combinations of the axes' values, in order.
     pub(super) points: Vec<Point>,
     files: BTreeSet<PathBuf>,
 }
 
 pub(super) struct Point {
-    /// Of all that its results depend on, but the seed.
+    /// A hash of everything but the seed that this combination's results depend on.
     fingerprint: u64,
     first_seed: u64,
-    /// What its boids start with.
+    /// The memory that this combination's boids take at the start.
     bytes: u64,
 }
 
@@ -85,10 +85,11 @@ impl Sweep {
             }
         }
         let mut scenario = scenario.clone();
-        // They describe the scenario as it is written, and measuring for them would cost time.
+        // Expectations describe the scenario as it is written, not its variations, and measuring
+        // them would cost time.
         scenario.set("expect=[]")?;
         let team = &options.team;
-        // Each run is one process's own.
+        // Each run is done by one process alone.
         let (settings, options) =
             (settings.clone(), Options { team: Team::default(), ..options.clone() });
         let mut sweep = Self {
@@ -156,7 +157,8 @@ impl Sweep {
         })
     }
 
-    /// Runs that start together would each find room for itself.
+    /// Checks that the runs that happen at the same time fit into memory together. Each run's own
+    /// check sees only that run.
     fn check_memory(&self) -> Result<(), Error> {
         let (runs, largest) =
             (self.workers.min(self.jobs()), self.points.iter().map(|point| point.bytes).max());
@@ -177,7 +179,7 @@ impl Sweep {
         self.steps(point).flat_map(|(axis, step)| axis.at(step))
     }
 
-    /// The keys that change in the midst of a job, with their values at `point`.
+    /// Returns the keys that change between the runs of one job, with their values at `point`.
     fn carried(&self, point: usize) -> impl Iterator<Item = (&str, &str)> {
         self.steps(point).take(self.settings.carry.into()).flat_map(|(axis, step)| axis.at(step))
     }
@@ -216,7 +218,7 @@ impl Sweep {
         self.runs() / self.runs_per_job()
     }
 
-    /// The points of a job's runs.
+    /// Returns the indices of the combinations that a job runs, in order.
     fn chain(&self, job: usize) -> impl Iterator<Item = usize> {
         let first = job / self.settings.seeds as usize;
         (first..self.points.len()).step_by(self.points.len() / self.runs_per_job())

@@ -35,7 +35,8 @@ pub fn show(
         counts[number(boid.3)] += 1;
         (seen.low, seen.high) = (seen.low.min(value(boid)), seen.high.max(value(boid)));
     }
-    // Rounding errors in a steady speed should not show as all the colors.
+    // The scale has a least width, so that rounding errors in a steady speed do not span all the
+    // colors.
     *scale = Scale { low: seen.low.min(seen.high * 0.9), ..seen };
 
     // Bodies are often smaller than a pixel. The fewer a flock has, the larger they are drawn.

@@ -22,7 +22,7 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// From cold to hot, in sRGB.
+    /// Returns the sRGB color at `share` of the way from cold to hot.
     pub fn color(share: f32) -> [u8; 3] {
         const STOPS: [Vec3; 4] = [
             vec3(70.0, 100.0, 240.0),
@@ -38,7 +38,7 @@ impl Scale {
     }
 }
 
-/// Counts the boids within the perception range, and has no opinion.
+/// A behavior that counts the boids within the perception range, and does not steer.
 #[derive(Clone, Default)]
 pub struct Census;
 
@@ -74,7 +74,7 @@ impl NeighborBehavior for Census {
     }
 }
 
-/// Gives the flocks a [`Census`] for as long as its colors are wanted.
+/// Gives the flocks a [`Census`] rule, which is enabled while boids are colored by their neighbors.
 pub fn take_census(
     mut session: NonSendMut<Session>,
     coloring: Res<Coloring>,

@@ -16,7 +16,8 @@ use bytemuck::{Pod, Zeroable};
 const PER_MESH: usize = 1024;
 const SHADER: &str = "embedded://flockwork_viewer/draw/darts.wgsl";
 
-/// To the right, up and ahead: the nose, the wing tips, and the top and bottom of the tail.
+/// The corners of a dart: the nose, the wing tips, and the top and bottom of the tail. The axes
+/// point right, up and ahead.
 const CORNERS: [[f32; 3]; 5] =
     [[0.0, 0.0, 1.0], [-0.6, 0.0, -0.8], [0.6, 0.0, -0.8], [0.0, 0.4, -0.4], [0.0, -0.3, -0.4]];
 const FACES: [[u32; 3]; 6] = [[0, 1, 3], [0, 3, 2], [0, 4, 1], [0, 2, 4], [1, 4, 3], [2, 3, 4]];
@@ -26,14 +27,14 @@ pub fn plugin(app: &mut App) {
     app.add_plugins(MaterialPlugin::<DartMaterial>::default()).init_resource::<Batches>();
 }
 
-/// As the shader has it.
+/// One dart, laid out as the shader reads it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Dart {
     pub position: Vec3,
     pub size: f32,
     pub heading: Vec3,
-    /// In sRGB.
+    /// The color, in sRGB.
     pub color: [u8; 4],
 }
 
@@ -99,7 +100,7 @@ pub struct Darts<'w, 's> {
 }
 
 impl Darts<'_, '_> {
-    /// Replaces those that are drawn. Their wings are level with respect to `up`.
+    /// Replaces the darts that are drawn. Their wings are level with respect to `up`.
     pub fn show(&mut self, up: Vec3, darts: impl Iterator<Item = Dart>) {
         let mut darts: Vec<Dart> = darts.collect();
         let count = darts.len().div_ceil(PER_MESH).max(1);

@@ -46,7 +46,7 @@ pub struct Model {
     start: u64,
     obstacle: Entity,
     changed: Tick,
-    /// Its coordinate outside a plane, which decides the cross-section.
+    /// The obstacle's coordinate outside a planar space, which decides its cross-section.
     outside: Vec3,
 }
 
@@ -76,7 +76,7 @@ pub fn show_obstacles(
         }
     }
     for (model, obstacle) in wanted {
-        // What is endless is cut off.
+        // An endless obstacle, such as a plane, is cut off at this distance.
         let reach = 2.0 * rig.height;
         let (topology, corners) = match space.is_planar() {
             true => (

@@ -12,7 +12,7 @@ use super::coloring::Census;
 use crate::camera::Rig;
 use crate::session::Session;
 
-/// By its place in the read-out.
+/// Returns the color of the rule that has this `number` in the read-out.
 pub fn color_of_rule(number: usize) -> Srgba {
     const COLORS: [Srgba; 8] =
         [LIME_400, AMBER_400, ROSE_400, VIOLET_400, CYAN_300, ORANGE_500, FUCHSIA_400, EMERALD_400];
@@ -75,7 +75,7 @@ impl<'a, 'w, 's> Selected<'a, 'w, 's> {
         let (space, color) = (self.settings.space(), Color::WHITE.with_alpha(0.5));
         self.gizmos.circle(facing, range, color).resolution(64);
         if fov < TAU {
-            // The edge of the view: two lines in a plane, and a cone in 3D.
+            // The edge of the field of view is two lines in a plane, and a cone in 3D.
             let (side, count) =
                 (space.left_of(self.heading), if space.is_planar() { 2 } else { 16 });
             let edge = (0..=count).map(|step| {
@@ -133,7 +133,8 @@ impl<'a, 'w, 's> Selected<'a, 'w, 's> {
         }
     }
 
-    /// An arrow as long as the perception range is a desire of 1, or the top speed.
+    /// Draws the boid's neighbors and an arrow for each rule. An arrow as long as the perception
+    /// range stands for a desire of 1, or for the top speed.
     fn rules(&mut self, facing: Isometry3d) {
         let WorldSettings { space, bounds, .. } = *self.session.world().resource();
         let unit = self.settings.perception().range;

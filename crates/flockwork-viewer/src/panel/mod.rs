@@ -32,7 +32,7 @@ pub fn plugin(app: &mut App) {
 struct State {
     tree: Tree,
     save_as: Option<String>,
-    /// Smoothed, in seconds.
+    /// The smoothed time between frames, in seconds.
     frame_time: f32,
 }
 

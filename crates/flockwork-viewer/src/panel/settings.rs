@@ -11,7 +11,7 @@ use crate::session::Session;
 /// How long the list may be out of date, while events change the settings.
 const STALE: Duration = Duration::from_millis(200);
 
-/// These two lead. The rest are in the order of the file's sections.
+/// These sections are shown first. The others follow in the order of the file's sections.
 const SECTIONS: [&str; 2] = ["flocks", "world"];
 
 #[derive(Default)]
@@ -32,7 +32,8 @@ impl Tree {
         let mut changes = Vec::new();
         branch(ui, &self.settings, 0, &mut self.widgets, &mut changes);
         for (setting, value) in changes {
-            // Another kind of table may not take this one's keys, so it then starts afresh.
+            // The new `kind` may not accept the table's other keys. In that case the whole table is
+            // replaced.
             if !session.tune(&setting.key, &value, setting.is_live)
                 && let Some(table) = setting.key.strip_suffix(".kind")
                 && session.tune(table, &value, setting.is_live)

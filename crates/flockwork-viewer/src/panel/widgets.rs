@@ -95,7 +95,8 @@ impl Widgets {
         self.settle(setting, &response, numbers, draft.is_some()).then_some(text)
     }
 
-    /// Whether to apply the numbers now. A change that starts the run over waits for the drag's end.
+    /// Whether to apply the numbers now. A change that restarts the run waits until the drag has
+    /// ended.
     fn settle(
         &mut self,
         setting: &Setting,

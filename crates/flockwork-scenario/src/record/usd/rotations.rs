@@ -7,11 +7,11 @@ use glam::Quat;
 
 use crate::output::OutputFile;
 
-/// The rotations of the last sample and of this one, by id. They lie on the disk, since the process
-/// that writes may have room for only a part of the boids.
+/// The rotations of the previous sample and of this one, in id order. They are kept on the disk,
+/// since the process that writes may have room for only a part of the boids.
 pub(super) struct Rotations {
     last: BufReader<File>,
-    /// The next of the last sample's, and how many come after it.
+    /// The rotation last read from the previous sample, and how many are left to read.
     ahead: (Option<(u64, Quat)>, u64),
     present: BufWriter<File>,
     count: u64,
@@ -24,7 +24,8 @@ impl Rotations {
         Ok(Self { last, ahead: (None, 0), present, count: 0 })
     }
 
-    /// Of the two quaternions for `rotation`, the one near the last sample's. Ids must rise.
+    /// Of the two quaternions that stand for `rotation`, returns the one nearer to the boid's in
+    /// the previous sample. Within a sample, it must be called with rising ids.
     pub fn follow(&mut self, id: u64, rotation: Quat) -> io::Result<Quat> {
         while self.ahead.1 > 0 && self.ahead.0.is_none_or(|(next, _)| next < id) {
             let (mut id, mut parts) = ([0; 8], [[0; 4]; 4]);
@@ -44,7 +45,7 @@ impl Rotations {
         Ok(rotation)
     }
 
-    /// Makes this sample the last.
+    /// Ends this sample, which becomes the previous one.
     pub fn turn_over(&mut self) -> io::Result<()> {
         self.present.rewind()?;
         self.last.rewind()?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glam::{Quat, Vec3};
 
-/// How to record. So far, all of it concerns USD.
+/// The settings of a [`Recorder`](crate::Recorder). So far, all of them concern USD.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RecordSettings {
@@ -14,9 +14,9 @@ pub struct RecordSettings {
     pub frames_per_second: Option<f64>,
     /// The frame of tick 0. 1 by default.
     pub first_frame: i32,
-    /// Y by default.
+    /// The axis that points up, which is Y by default.
     pub up_axis: UpAxis,
-    /// Both by default.
+    /// The forms in which the boids are exported, which are both by default.
     pub prims: UsdPrims,
 }
 
@@ -46,7 +46,7 @@ impl Default for RecordSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum UpAxis {
-    /// As in the simulation.
+    /// The axes stay as they are in the simulation.
     Y,
     /// The simulation's (x, y, z) becomes (x, -z, y).
     Z,
@@ -60,7 +60,7 @@ pub enum UsdPrims {
     Instancer,
     /// `Points`, with orientations as a primvar.
     Points,
-    /// One of each.
+    /// Both a `PointInstancer` and `Points`.
     Both,
 }
 
@@ -69,7 +69,8 @@ impl UpAxis {
         if self == Self::Z { Vec3::new(vector.x, -vector.z, vector.y) } else { vector }
     }
 
-    /// The prototypes are modeled in the export's axes too, so only the rotation's axis changes.
+    /// Converts a rotation to the export's axes. The prototypes are modeled in those axes too, so
+    /// only the axis of the rotation changes.
     pub(super) fn turn(self, rotation: Quat) -> Quat {
         Quat::from_vec4(self.place(rotation.xyz()).extend(rotation.w))
     }

@@ -109,7 +109,8 @@ fn write_dart(out: &mut impl Write, name: &str, flock: &FlockInfo, up: UpAxis) -
     writeln!(out, "{INDENT}uniform token subdivisionScheme = \"none\"\n            }}")
 }
 
-/// Names hold no control characters.
+/// Quotes a name for USD. Names hold no control characters, so only backslashes and quotes are
+/// escaped.
 fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
 }

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 
 pub(super) struct Track {
     file: BufWriter<File>,
-    /// What goes before the next item.
+    /// The bytes to write before the next item.
     separator: &'static [u8],
 }
 
@@ -75,7 +75,7 @@ impl Item for Vec3 {
     }
 }
 
-/// An instancer keeps half floats, so more digits would be lost.
+/// A quaternion is rounded, because an instancer stores half floats and would lose further digits.
 impl Item for Quat {
     fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let [x, y, z, w] = self.to_array().map(|part| (part * 1e5).round() / 1e5);

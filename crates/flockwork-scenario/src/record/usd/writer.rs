@@ -107,7 +107,8 @@ impl Usd {
     }
 }
 
-/// A tick's length is rounded to the nanosecond, which must not move samples off whole frames.
+/// Rounds a `value` that is very nearly whole. A tick's length is rounded to the nanosecond, which
+/// must not move samples off whole frames.
 fn snap(value: f64) -> f64 {
     if (value - value.round()).abs() <= (1e-6 * value).min(1e-4) { value.round() } else { value }
 }
