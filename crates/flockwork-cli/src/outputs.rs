@@ -41,7 +41,7 @@ pub fn check_csv(path: &Path) -> Result<(), Error> {
 
 /// Refuses to replace a file that has content. A resumed run writes only from its checkpoint's tick
 /// on, so the earlier part would be lost.
-pub fn spare_earlier_part(path: &Path) -> Result<(), Error> {
+pub fn refuse_to_overwrite(path: &Path) -> Result<(), Error> {
     if path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
         return Err(Error::input(
             "this may hold the run before the checkpoint, which would be lost",

@@ -15,7 +15,7 @@ use serde_json::Value as Json;
 use crate::document::{Cursor, fields_of};
 use crate::error::Error;
 use crate::limits;
-use crate::schema_builder::{Forms, number};
+use crate::schema_builder::{SchemaBuilder, number};
 
 /// The behaviors that a scenario file can name. The default holds the built-in ones.
 ///
@@ -31,10 +31,10 @@ struct Entry {
     register: fn(&mut App) -> &mut App,
     insert: fn(Cursor, bool, &BoidSettings, EntityWorldMut) -> Result<(), Error>,
     remove: fn(&mut EntityWorldMut),
-    schema: fn(&mut Forms) -> Json,
+    schema: fn(&mut SchemaBuilder) -> Json,
     bytes: Bytes,
     weight: f32,
-    sight: Option<Sight>,
+    access: Option<NeighborAccess>,
 }
 
 /// A function that returns the bytes that the rule on an entity keeps for each boid.
@@ -69,7 +69,7 @@ fn running<B: Behavior>(world: &World, holder: Entity) -> Option<&Rule<B>> {
 
 /// What all the rules of a flock need together.
 #[derive(Default)]
-pub(crate) struct Needs {
+pub(crate) struct RuleNeeds {
     /// The farthest distance at which any rule looks for neighbors.
     pub reach: f32,
     /// The bytes that the rules keep for each boid.
@@ -78,13 +78,13 @@ pub(crate) struct Needs {
 
 /// How a neighbor behavior looks at its neighbors. Other kinds of behavior have none.
 #[derive(Clone, Copy, Debug)]
-struct Sight {
+struct NeighborAccess {
     /// Returns the range of the rule on an entity, if that rule is enabled.
     range: fn(&World, Entity, &BoidSettings) -> Option<f32>,
     reads_component: bool,
 }
 
-impl Sight {
+impl NeighborAccess {
     fn of<B: NeighborBehavior>() -> Self {
         let range = |world: &World, holder: Entity, boid: &BoidSettings| {
             Some(running::<B>(world, holder)?.perception(world, boid).ok()?.range)
@@ -123,7 +123,7 @@ impl Default for Behaviors {
         // would compile each behavior's loops a second time.
         macro_rules! add {
             (neighbor $behavior:ident) => {
-                add!($behavior, state_bytes, Some(Sight::of::<behaviors::$behavior>()))
+                add!($behavior, state_bytes, Some(NeighborAccess::of::<behaviors::$behavior>()))
             };
             (ray $behavior:ident) => {
                 add!($behavior, ray_bytes, None)
@@ -131,9 +131,9 @@ impl Default for Behaviors {
             (simple $behavior:ident) => {
                 add!($behavior, state_bytes, None)
             };
-            ($behavior:ident, $bytes:ident, $sight:expr) => {{
+            ($behavior:ident, $bytes:ident, $access:expr) => {{
                 use behaviors::$behavior as B;
-                all = all.with::<B>(|app| app, $bytes::<B>, $sight)
+                all = all.with::<B>(|app| app, $bytes::<B>, $access)
             }};
         }
         flockwork::__built_in_behaviors!(add);
@@ -145,7 +145,11 @@ impl Behaviors {
     /// Adds a neighbor behavior of your own, replacing any behavior of the same name.
     #[must_use]
     pub fn with_neighbor<B: NeighborBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(App::add_neighbor_behavior::<B>, state_bytes::<B>, Some(Sight::of::<B>()))
+        self.with::<B>(
+            App::add_neighbor_behavior::<B>,
+            state_bytes::<B>,
+            Some(NeighborAccess::of::<B>()),
+        )
     }
 
     /// Adds a ray behavior of your own, replacing any behavior of the same name.
@@ -164,13 +168,13 @@ impl Behaviors {
         mut self,
         register: fn(&mut App) -> &mut App,
         bytes: Bytes,
-        sight: Option<Sight>,
+        access: Option<NeighborAccess>,
     ) -> Self {
         let remove = |flock: &mut EntityWorldMut| {
             flock.remove::<Rule<B>>();
         };
-        let (insert, schema, weight) = (insert::<B>, Forms::of::<B>, B::WEIGHT);
-        self.0.insert(B::NAME, Entry { register, insert, remove, schema, bytes, weight, sight });
+        let (insert, schema, weight) = (insert::<B>, SchemaBuilder::of::<B>, B::WEIGHT);
+        self.0.insert(B::NAME, Entry { register, insert, remove, schema, bytes, weight, access });
         self
     }
 
@@ -195,8 +199,8 @@ impl Behaviors {
         world: &mut World,
         flock: Entity,
         settings: &BoidSettings,
-    ) -> Result<Needs, Error> {
-        let mut needs = Needs::default();
+    ) -> Result<RuleNeeds, Error> {
+        let mut needs = RuleNeeds::default();
         let mut tables: BTreeMap<&str, Cursor> = table.entries()?.into_iter().collect();
         for (name, entry) in &self.0 {
             let rules = tables.remove(name).map_or(Vec::new(), |rules| rules.items());
@@ -211,13 +215,13 @@ impl Behaviors {
             for (number, rule) in rules.into_iter().enumerate() {
                 let holder =
                     if number == 0 { world.entity_mut(flock) } else { world.spawn(RuleOf(flock)) };
-                if entry.sight.is_some_and(|sight| sight.reads_component) {
+                if entry.access.is_some_and(|access| access.reads_component) {
                     let feature = "a behavior that reads a component of its neighbors";
                     rule.context.share.require_whole(feature).map_err(|error| rule.place(error))?;
                 }
                 let entity = holder.id();
-                (entry.insert)(rule, entry.sight.is_some(), settings, holder)?;
-                let range = entry.sight.and_then(|sight| (sight.range)(world, entity, settings));
+                (entry.insert)(rule, entry.access.is_some(), settings, holder)?;
+                let range = entry.access.and_then(|access| (access.range)(world, entity, settings));
                 needs.reach = needs.reach.max(range.unwrap_or(0.0));
                 needs.bytes += (entry.bytes)(world, entity) as u64;
             }
@@ -226,18 +230,18 @@ impl Behaviors {
     }
 
     /// The schema of each behavior's table, by name.
-    pub(crate) fn schemas(&self, forms: &mut Forms) -> Vec<(&'static str, Json)> {
+    pub(crate) fn schemas(&self, builder: &mut SchemaBuilder) -> Vec<(&'static str, Json)> {
         let schemas = self.0.iter().map(|(&name, entry)| {
-            let mut common = forms.of::<RuleKeys>();
+            let mut common = builder.of::<RuleKeys>();
             common["properties"]["weight"]["default"] = number(entry.weight);
-            if entry.sight.is_some() {
-                common = Forms::merge(common, &forms.of::<NeighborKeys>());
+            if entry.access.is_some() {
+                common = SchemaBuilder::merge(common, &builder.of::<NeighborKeys>());
             }
-            let mut own = (entry.schema)(forms);
+            let mut own = (entry.schema)(builder);
             if let Some(description) = own.get_mut("description") {
                 common["description"] = description.take();
             }
-            (name, Forms::merge(common, &own))
+            (name, SchemaBuilder::merge(common, &own))
         });
         schemas.collect()
     }

@@ -60,7 +60,7 @@ pub mod internal {
     pub use crate::limits::check_memory;
     pub use crate::plan::{Plan, headless_app};
     pub use crate::schema::{Setting, SettingValue};
-    pub use crate::setup::{Footprint, Part, Setup};
+    pub use crate::setup::{MemoryEstimate, Part, Setup};
     pub use crate::share::Share;
     pub use crate::state_file::{COLUMNS, name_cell};
     pub use crate::tables::expect::{Keys as ExpectKeys, When};

@@ -61,7 +61,7 @@ impl Plan {
             *share,
             app.world_mut(),
         )?;
-        self.timeline.clone().rehearse(&mut scratch, app.world_mut())?;
+        self.timeline.clone().dry_run(&mut scratch, app.world_mut())?;
         *files = scratch.files;
         Ok(())
     }
@@ -86,7 +86,7 @@ impl Plan {
         for (tick, assignment) in changes {
             timeline.skip_to(*tick, setup)?;
             let change = Assignment::parse(assignment)?;
-            timeline.release(&setup.document.plain_key(&change.key));
+            timeline.cancel_ramps(&setup.document.canonical_key(&change.key));
             setup.document.set(change)?;
         }
         timeline.skip_to(tick, setup)?;

@@ -67,7 +67,7 @@ impl Scenario {
 
     /// The value at a dotted `key`, as TOML, if the file or an assignment gives one.
     pub fn get(&self, key: &str) -> Option<String> {
-        let key = self.document.plain_key(&Key::parse(key).ok()?);
+        let key = self.document.canonical_key(&Key::parse(key).ok()?);
         Some(self.document.root.get(&key.0)?.to_text())
     }
 

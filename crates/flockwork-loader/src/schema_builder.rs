@@ -15,9 +15,9 @@ pub(crate) fn number(value: f32) -> Json {
 }
 
 /// Derives the schemas of Rust types, in the form that scenario files give them.
-pub(crate) struct Forms(SchemaGenerator);
+pub(crate) struct SchemaBuilder(SchemaGenerator);
 
-impl Forms {
+impl SchemaBuilder {
     pub fn new() -> Self {
         Self(SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into())
     }
@@ -73,7 +73,7 @@ fn rewrite(schema: Json) -> Json {
         inner.extend(schema);
         return rewrite(inner.into());
     }
-    tidy_notes(&mut schema);
+    adapt_annotations(&mut schema);
 
     if let Some(Json::Array(forms)) = schema.get_mut("anyOf") {
         forms.iter_mut().for_each(|form| *form = rewrite(form.take()));
@@ -93,14 +93,14 @@ fn rewrite(schema: Json) -> Json {
             schema["minItems"] = 2.into();
         } else if !schema.contains_key("minItems") {
             schema.retain(|key, _| key != "type" && key != "items");
-            schema.insert("anyOf".into(), Forms::one_or_list(item)["anyOf"].take());
+            schema.insert("anyOf".into(), SchemaBuilder::one_or_list(item)["anyOf"].take());
         }
     }
     schema.into()
 }
 
 /// Adapts a description and a default, which were written for Rust, to scenario files.
-fn tidy_notes(schema: &mut Map<String, Json>) {
+fn adapt_annotations(schema: &mut Map<String, Json>) {
     let is_in_degrees = schema.remove("format").is_some_and(|format| format == "degrees");
     if let Some(Json::String(text)) = schema.get_mut("description") {
         let summary = text.split("\n\n").next().unwrap_or_default().replace('\n', " ");
@@ -142,7 +142,7 @@ fn variant_tables(variants: &Json, tag: &str) -> Vec<Json> {
                 "properties": { tag: { "const": name } },
                 "required": [tag],
             }));
-            tables.push(Forms::merge(table, &fields));
+            tables.push(SchemaBuilder::merge(table, &fields));
         }
     }
     tables

@@ -8,7 +8,7 @@ use flockwork_scenario::internal::{Team, Teamwork};
 use flockwork_scenario::{Error, FlockInfo};
 
 use crate::regions::Regions;
-use crate::wire::{Stopped, Wire};
+use crate::transport::{Stopped, Transport};
 use crate::{halo, migration};
 
 /// The ranks of the job, as one of them sees it. Use it only on the thread that [`run`] calls.
@@ -16,7 +16,7 @@ use crate::{halo, migration};
 pub struct Cluster(Arc<Shared>);
 
 struct Shared {
-    wire: Wire,
+    transport: Transport,
     regions: Mutex<Regions>,
 }
 
@@ -46,28 +46,29 @@ pub fn run(
         report(Error::failure("MPI has been started already"));
         return Err(Failure { is_bad_input: false });
     };
-    let cluster = Cluster(Arc::new(Shared { wire: Wire::new(), regions: Mutex::default() }));
-    let wire = &cluster.0.wire;
+    let cluster =
+        Cluster(Arc::new(Shared { transport: Transport::new(), regions: Mutex::default() }));
+    let transport = &cluster.0.transport;
     let (stopped, own) = match panic::catch_unwind(AssertUnwindSafe(|| work(&cluster))) {
-        Ok(outcome) => (wire.finish(outcome.as_ref().err()), outcome.err()),
+        Ok(outcome) => (transport.finish(outcome.as_ref().err()), outcome.err()),
         Err(payload) => match payload.downcast::<Stopped>() {
             Ok(stopped) => (Some(*stopped), None),
             // The panic has been printed. The other ranks may be in any call, so aborting is the
             // only way to stop them.
-            Err(_) => wire.abort(),
+            Err(_) => transport.abort(),
         },
     };
     let Some(Stopped { rank, is_bad_input }) = stopped else { return Ok(()) };
-    if let Some(error) = own.filter(|_| rank == wire.rank) {
+    if let Some(error) = own.filter(|_| rank == transport.rank) {
         report(error);
     }
-    wire.finish(None);
+    transport.finish(None);
     Err(Failure { is_bad_input })
 }
 
 impl Cluster {
-    pub(crate) fn wire(&self) -> &Wire {
-        &self.0.wire
+    pub(crate) fn transport(&self) -> &Transport {
+        &self.0.transport
     }
 
     /// Returns the team for the [`Options`](flockwork_scenario::Options) of a simulation that is
@@ -78,7 +79,7 @@ impl Cluster {
 
     /// How many bytes of a world this rank has sent to the others.
     pub fn bytes_sent(&self) -> u64 {
-        self.0.wire.bytes_sent()
+        self.0.transport.bytes_sent()
     }
 }
 
@@ -90,25 +91,25 @@ impl Shared {
 
 impl Teamwork for Shared {
     fn rank(&self) -> usize {
-        self.wire.rank
+        self.transport.rank
     }
 
     fn size(&self) -> usize {
-        self.wire.size
+        self.transport.size
     }
 
     fn exchange(&self, messages: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-        self.wire.exchange(messages)
+        self.transport.exchange(messages)
     }
 
     fn regroup(&self, world: &mut World) -> Result<(), Error> {
         let mut regions = self.regions();
-        regions.balance(world, &self.wire);
-        migration::migrate(world, &regions, &self.wire).map_err(Error::failure)
+        regions.balance(world, &self.transport);
+        migration::migrate(world, &regions, &self.transport).map_err(Error::failure)
     }
 
     fn with_halo(&self, world: &mut World, flocks: &[FlockInfo], tick: &mut dyn FnMut(&mut World)) {
-        let copies = halo::borrow(world, flocks, &self.wire);
+        let copies = halo::spawn(world, flocks, &self.transport);
         tick(world);
         for copy in copies.into_iter().rev() {
             world.despawn(copy);

@@ -11,13 +11,13 @@ use flockwork_scenario::FlockInfo;
 use flockwork_scenario::internal::FlockNumbers;
 use glam::{Vec3, Vec3A};
 
-use crate::position::place_in;
-use crate::wire::Wire;
+use crate::position::wrapped_position;
+use crate::transport::Transport;
 
 /// A copy of another rank's boid, with all that a behavior can read from a neighbor.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Lent {
+struct HaloBoid {
     id: u64,
     flock: u32,
     /// The position, the velocity and the heading.
@@ -58,8 +58,8 @@ impl Zone {
 
 /// Spawns the copies of other ranks' boids that this rank needs for a tick, and returns their
 /// entities.
-pub fn borrow(world: &mut World, flocks: &[FlockInfo], wire: &Wire) -> Vec<Entity> {
-    let place = place_in(world);
+pub fn spawn(world: &mut World, flocks: &[FlockInfo], transport: &Transport) -> Vec<Entity> {
+    let place = wrapped_position(world);
     let mut boids = world.query::<(&BoidId, &InFlock, &Position, &Velocity, &Heading)>();
     let mut numbers = FlockNumbers::new(flocks);
 
@@ -73,12 +73,12 @@ pub fn borrow(world: &mut World, flocks: &[FlockInfo], wire: &Wire) -> Vec<Entit
     let own = own
         .into_iter()
         .map(|(count, min, max)| Extent { count, corners: [min.into(), max.into()] });
-    let extents = wire.gather(own.collect());
+    let extents = transport.gather(own.collect());
     let whole = whole_world(&extents, flocks);
     let period = period(world.resource());
-    let zones = zones_nearby(&extents, flocks, whole.margin(), period, wire.rank);
+    let zones = zones_nearby(&extents, flocks, whole.margin(), period, transport.rank);
 
-    let mut copies = vec![Vec::new(); wire.size];
+    let mut copies = vec![Vec::new(); transport.size];
     for (id, flock, position, velocity, heading) in boids.iter(world) {
         let place = place(position);
         for (rank, zones) in &zones {
@@ -86,17 +86,18 @@ pub fn borrow(world: &mut World, flocks: &[FlockInfo], wire: &Wire) -> Vec<Entit
                 && let Some(flock) = numbers.of(flock)
             {
                 let vectors = [position.0, velocity.0, heading.0].map(Into::into);
-                copies[*rank].push(Lent { id: id.0, flock: flock as u32, vectors });
+                copies[*rank].push(HaloBoid { id: id.0, flock: flock as u32, vectors });
             }
         }
     }
     world.insert_resource(whole);
-    let copies =
-        wire.exchange_lists(&copies).concat().into_iter().map(|Lent { id, flock, vectors }| {
+    let copies = transport.exchange_lists(&copies).concat().into_iter().map(
+        |HaloBoid { id, flock, vectors }| {
             let [position, velocity, heading] = vectors.map(Vec3::from);
             let state = (Position(position), Velocity(velocity), Heading(heading));
             (Boid, Unsteered, BoidId(id), InFlock(flocks[flock as usize].entity), state)
-        });
+        },
+    );
     world.spawn_batch(copies).collect()
 }
 

@@ -14,6 +14,6 @@ mod migration;
 mod position;
 mod regions;
 mod sweep;
-mod wire;
+mod transport;
 
 pub use self::cluster::{Cluster, Failure, run};

@@ -3,42 +3,47 @@
 use bevy_ecs::prelude::*;
 use flockwork::{Boid, Checkpoint, CheckpointError, Position};
 
-use crate::position::place_in;
+use crate::position::wrapped_position;
 use crate::regions::Regions;
-use crate::wire::Wire;
+use crate::transport::Transport;
 
 /// A rank sends at most this many boids at a time, which bounds the memory of a large move.
 const ROUND: usize = 1 << 12;
 
-pub fn migrate(world: &mut World, regions: &Regions, wire: &Wire) -> Result<(), CheckpointError> {
-    let place = place_in(world);
+pub fn migrate(
+    world: &mut World,
+    regions: &Regions,
+    transport: &Transport,
+) -> Result<(), CheckpointError> {
+    let place = wrapped_position(world);
     let mut boids = world.query_filtered::<(Entity, &Position), With<Boid>>();
     let owners = boids.iter(world).map(|(boid, position)| (regions.owner(place(position)), boid));
     let leaving: Vec<(u32, Entity)> = owners
-        .filter(|&(owner, _)| owner != wire.rank)
+        .filter(|&(owner, _)| owner != transport.rank)
         .map(|(owner, boid)| (owner as u32, boid))
         .collect();
 
     let mut rounds = leaving.chunks(ROUND);
-    for _ in 0..wire.gather(vec![rounds.len() as u64]).concat().into_iter().max().unwrap_or(0) {
-        let mut parties = vec![Vec::new(); wire.size];
+    for _ in 0..transport.gather(vec![rounds.len() as u64]).concat().into_iter().max().unwrap_or(0)
+    {
+        let mut batches = vec![Vec::new(); transport.size];
         rounds
             .next()
             .into_iter()
             .flatten()
-            .for_each(|&(owner, boid)| parties[owner as usize].push(boid));
-        let mut messages = vec![Vec::new(); wire.size];
-        for (party, message) in
-            parties.iter().zip(&mut messages).filter(|(party, _)| !party.is_empty())
+            .for_each(|&(owner, boid)| batches[owner as usize].push(boid));
+        let mut messages = vec![Vec::new(); transport.size];
+        for (batch, message) in
+            batches.iter().zip(&mut messages).filter(|(batch, _)| !batch.is_empty())
         {
-            Checkpoint::of_part(world, party)?.write(message)?;
+            Checkpoint::of_part(world, batch)?.write(message)?;
         }
-        for boid in parties.into_iter().flatten() {
+        for boid in batches.into_iter().flatten() {
             world.despawn(boid);
         }
         // Without this, the record of removed components would grow with the whole move.
         world.clear_trackers();
-        for message in wire.exchange(messages).iter().filter(|message| !message.is_empty()) {
+        for message in transport.exchange(messages).iter().filter(|message| !message.is_empty()) {
             Checkpoint::read(&message[..])?.add_to(world)?;
         }
     }

@@ -7,8 +7,8 @@ use bevy_ecs::prelude::*;
 use flockwork::{Boid, BoidId, Position, Random};
 use glam::{Vec3, Vec3A};
 
-use crate::position::place_in;
-use crate::wire::Wire;
+use crate::position::wrapped_position;
+use crate::transport::Transport;
 
 /// The borders move once a rank has this many times the mean number of boids.
 const TOLERANCE: f64 = 1.05;
@@ -21,13 +21,13 @@ const LEAST_SAMPLE: u64 = 1 << 15;
 
 /// The fewest ticks between two moves of the borders. Without a pause, a world that cannot be
 /// balanced would move them on every tick.
-const REST: u32 = 10;
+const COOLDOWN_TICKS: u32 = 10;
 
 #[derive(Default)]
 pub struct Regions {
     /// The cut between each rank and the one before it: an axis, and where the higher side begins.
     cuts: Vec<(usize, f32)>,
-    resting: u32,
+    cooldown: u32,
     /// The number of boids that the cuts were made for.
     total: u64,
 }
@@ -45,32 +45,35 @@ impl Regions {
     }
 
     /// Moves the borders if the load has become uneven, or many boids have been added.
-    pub fn balance(&mut self, world: &mut World, wire: &Wire) {
+    pub fn balance(&mut self, world: &mut World, transport: &Transport) {
         let mut boids = world.query_filtered::<(&BoidId, &Position), With<Boid>>();
-        let counts = wire.gather(vec![boids.query(world).count() as u64]).concat();
+        let counts = transport.gather(vec![boids.query(world).count() as u64]).concat();
         let (total, most) = (counts.iter().sum::<u64>(), counts.into_iter().max().unwrap_or(0));
-        self.resting = self.resting.saturating_sub(1);
-        let is_even = most as f64 <= TOLERANCE * total as f64 / wire.size as f64;
+        self.cooldown = self.cooldown.saturating_sub(1);
+        let is_even = most as f64 <= TOLERANCE * total as f64 / transport.size as f64;
         let has_grown = total as f64 > TOLERANCE * self.total as f64;
-        if !has_grown && (is_even || self.resting > 0) {
+        if !has_grown && (is_even || self.cooldown > 0) {
             return;
         }
-        let (place, one_in) =
-            (place_in(world), (total / (SAMPLE * wire.size as u64).max(LEAST_SAMPLE)).max(1));
+        let (place, one_in) = (
+            wrapped_position(world),
+            (total / (SAMPLE * transport.size as u64).max(LEAST_SAMPLE)).max(1),
+        );
         let chosen = boids
             .iter(world)
             .filter(|(id, _)| Random::keyed([id.0, total]).bits().is_multiple_of(one_in));
-        let sample = wire.gather(chosen.map(|(_, position)| place(position).to_array()).collect());
+        let sample =
+            transport.gather(chosen.map(|(_, position)| place(position).to_array()).collect());
         *self = Self {
             total,
-            ..Self::around(sample.into_iter().flatten().map(Vec3::from).collect(), wire.size)
+            ..Self::around(sample.into_iter().flatten().map(Vec3::from).collect(), transport.size)
         };
     }
 
     fn around(mut sample: Vec<Vec3>, ranks: usize) -> Self {
         let mut cuts = vec![(0, 0.0); ranks];
         cut(&mut sample, &mut cuts);
-        Self { cuts, resting: REST, total: 0 }
+        Self { cuts, cooldown: COOLDOWN_TICKS, total: 0 }
     }
 }
 

@@ -19,7 +19,7 @@ const TAG: i32 = 1;
 
 /// How long a main thread sleeps between checks for a message. A blocking receive would spin, and
 /// take up a core.
-const NAP: Duration = Duration::from_micros(500);
+const POLL_INTERVAL: Duration = Duration::from_micros(500);
 
 /// A worker's number, and the outcome of its last job if it had one and was not stopped.
 type Request = (usize, Option<Result<JobResult, String>>);
@@ -40,11 +40,11 @@ impl Cluster {
         stop: &AtomicBool,
         record: impl FnMut(JobResult) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (wire, threads) = (self.wire(), sweep.workers());
-        let workers = wire.gather(vec![threads]).concat().into_iter().sum();
+        let (transport, threads) = (self.transport(), sweep.workers());
+        let workers = transport.gather(vec![threads]).concat().into_iter().sum();
         // Only rank 0 heeds `stop`. A worker elsewhere that stopped by itself would go on asking
         // for jobs, and drop them.
-        let stop = if wire.rank == 0 { stop } else { &AtomicBool::new(false) };
+        let stop = if transport.rank == 0 { stop } else { &AtomicBool::new(false) };
         let (asking, requests) = mpsc::channel();
         std::thread::scope(|scope| {
             let replies = (0..threads).map(|worker| {
@@ -53,8 +53,8 @@ impl Cluster {
                 reply
             });
             let replies: Vec<Sender<Option<usize>>> = replies.collect();
-            if wire.rank == 0 {
-                return lead(jobs, workers, (&requests, &replies), stop, record);
+            if transport.rank == 0 {
+                return coordinate(jobs, workers, (&requests, &replies), stop, record);
             }
             relay(&requests, &replies);
             Ok(())
@@ -81,7 +81,7 @@ fn work(
     }
 }
 
-fn lead(
+fn coordinate(
     jobs: &[usize],
     mut workers: usize,
     (requests, replies): (&Receiver<Request>, &[Sender<Option<usize>>]),
@@ -93,7 +93,7 @@ fn lead(
         let remote = receive()
             .map(|(rank, bytes)| (rank, serde_json::from_slice(&bytes).expect("a rank sent it")));
         let Some((rank, (worker, outcome))) =
-            remote.or_else(|| Some((0, requests.recv_timeout(NAP).ok()?)))
+            remote.or_else(|| Some((0, requests.recv_timeout(POLL_INTERVAL).ok()?)))
         else {
             continue;
         };
@@ -123,7 +123,7 @@ fn relay(requests: &Receiver<Request>, replies: &[Sender<Option<usize>>]) {
         let bytes = loop {
             match receive() {
                 Some((_, bytes)) => break bytes,
-                None => std::thread::sleep(NAP),
+                None => std::thread::sleep(POLL_INTERVAL),
             }
         };
         let (worker, job): Reply = serde_json::from_slice(&bytes).expect("rank 0 sent it");

@@ -121,7 +121,11 @@ impl Expectation {
 
     /// Gives each of `all` its tally from `tallies`. One that has none starts measuring after
     /// `tick`.
-    pub fn carry_on(mut all: Vec<Self>, tallies: &BTreeMap<String, Tally>, tick: u64) -> Vec<Self> {
+    pub fn with_tallies(
+        mut all: Vec<Self>,
+        tallies: &BTreeMap<String, Tally>,
+        tick: u64,
+    ) -> Vec<Self> {
         for one in &mut all {
             let since = (one.when != When::End && *one.ticks.start() <= tick).then_some(tick + 1);
             one.tally = tallies

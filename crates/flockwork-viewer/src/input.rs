@@ -15,7 +15,7 @@ use crate::session::{SPEEDS, Session};
 const REACH: f32 = 24.0;
 
 /// A press that moves less than this many pixels is a click.
-const SLOP: f32 = 4.0;
+const DRAG_THRESHOLD: f32 = 4.0;
 
 pub fn plugin(app: &mut App) {
     let systems = (keys.run_if(not(egui_wants_any_keyboard_input)), pointer, zoom);
@@ -91,7 +91,7 @@ fn pointer(
             WindowEvent::CursorMoved(moved) => {
                 let step = moved.position - std::mem::replace(&mut pointer.at, moved.position);
                 if let Some(Gesture::Press(start)) = pointer.gesture
-                    && start.distance(moved.position) > SLOP
+                    && start.distance(moved.position) > DRAG_THRESHOLD
                 {
                     let otherwise = if space.is_planar() { Gesture::Pan } else { Gesture::Orbit };
                     let pins = keys.any_pressed([KeyCode::ShiftLeft, KeyCode::ShiftRight]);

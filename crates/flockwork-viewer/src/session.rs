@@ -224,7 +224,7 @@ impl Session {
     fn reload(&mut self) {
         self.watch_files();
         let outcome = self.source.reread().and_then(|source| {
-            let (source, undone) = source.without_clashes(&self.options.behaviors);
+            let (source, undone) = source.without_refused_tuning(&self.options.behaviors);
             self.replace(source)?;
             self.error = (!undone.is_empty())
                 .then(|| format!("These no longer fit, and are undone: {}", undone.join(", ")));

@@ -56,7 +56,7 @@ impl Source {
 
     /// Drops each tuned value that the scenario refuses, and also returns the keys of those
     /// dropped.
-    pub fn without_clashes(self, behaviors: &Behaviors) -> (Self, Vec<String>) {
+    pub fn without_refused_tuning(self, behaviors: &Behaviors) -> (Self, Vec<String>) {
         let fits = |source: &Self| {
             source.scenario().and_then(|scenario| scenario.check(behaviors)).is_ok()
         };

@@ -62,8 +62,8 @@ impl Run {
     pub fn execute(mut self, behaviors: Behaviors) -> Result<(), Error> {
         // With a checkpoint, expectations are measured even under `--no-expect`, since a run that
         // resumes this one may check them.
-        let is_measuring_moot = self.no_expect && self.checkpoint.is_none();
-        self.start.set.extend(is_measuring_moot.then(|| "expect=[]".to_owned()));
+        let drops_expectations = self.no_expect && self.checkpoint.is_none();
+        self.start.set.extend(drops_expectations.then(|| "expect=[]".to_owned()));
         let mut simulation = self.begin(behaviors)?;
         let metrics = match &self.measure[..] {
             [] => simulation.standard_metrics(),
@@ -120,7 +120,7 @@ impl Run {
                     self.series.record.as_deref(),
                     self.picture.animation(),
                 ];
-                growing.into_iter().flatten().try_for_each(outputs::spare_earlier_part)?;
+                growing.into_iter().flatten().try_for_each(outputs::refuse_to_overwrite)?;
                 self.start.resume(path, &options)?
             }
             None => Simulation::new_with(&self.start.scenario("flock")?, &options)?,

@@ -27,7 +27,7 @@ impl Assignment {
                 .with_help("write KEY=VALUE, such as `world.dt=0.01`"));
         };
         let (value, words) = (value.trim(), Self::place(text));
-        let origin = Origin::Words(words.as_str().into());
+        let origin = Origin::Assignment(words.as_str().into());
         let at = |error: Error| error.at(&words);
         let node = match DeValue::parse(value) {
             Ok(parsed) => {
@@ -75,7 +75,7 @@ impl Document {
 
     /// Drops each index 0 from `key` that picks from a single table rather than a list, so that one
     /// setting has only one key.
-    pub fn plain_key(&self, key: &Key) -> Key {
+    pub fn canonical_key(&self, key: &Key) -> Key {
         let (mut plain, mut place) = (Key::default(), Some(&self.root));
         for part in &key.0 {
             if !(part == "0" && place.is_some_and(|place| place.is_single_item(part))) {

@@ -62,7 +62,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Returns a cursor for a `node` that is not in the document yet, but will be put at `key`.
-    pub(crate) fn quoting<'b>(&self, node: &'b Node, key: &Key) -> Cursor<'b>
+    pub(crate) fn detached<'b>(&self, node: &'b Node, key: &Key) -> Cursor<'b>
     where
         'a: 'b,
     {
@@ -182,7 +182,7 @@ impl<'a> Cursor<'a> {
                 &document.text,
                 if at_key { key } else { value }.clone(),
             ),
-            Origin::Words(words) => error.at(words),
+            Origin::Assignment(words) => error.at(words),
         }
     }
 }

@@ -33,7 +33,7 @@ pub(super) enum Origin {
         value: Range<usize>,
     },
     /// The text of the `KEY=VALUE` assignment that set the value.
-    Words(Arc<str>),
+    Assignment(Arc<str>),
 }
 
 /// A scenario file as a tree of values, which assignments and events can change.

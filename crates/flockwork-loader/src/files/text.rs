@@ -54,7 +54,9 @@ pub(crate) fn read_pieces(
         }
         let encoding = match known {
             Some(encoding) => encoding,
-            None => *known.insert(take_mark(&mut bytes).map_err(|error| error.in_file(path))?),
+            None => {
+                *known.insert(detect_encoding(&mut bytes).map_err(|error| error.in_file(path))?)
+            }
         };
         let is_last = count < PIECE;
         let whole =
@@ -96,7 +98,7 @@ fn end_of_lines(bytes: &[u8], encoding: Option<&Encoding>, fresh: usize) -> usiz
 }
 
 /// Returns the encoding that the start of a file shows, if any, and removes its byte-order mark.
-fn take_mark(bytes: &mut Vec<u8>) -> Result<Option<&'static Encoding>, Error> {
+fn detect_encoding(bytes: &mut Vec<u8>) -> Result<Option<&'static Encoding>, Error> {
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err(Error::input("this is a spreadsheet or an archive, not text")
             .with_help("save it as plain text or CSV"));

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::settings::{Entry, forms_of, settings};
+use super::settings::{Entry, alternatives, settings};
 use crate::document::Key;
 use crate::setup::{Part, Setup};
 
@@ -49,7 +49,7 @@ impl Setup {
     pub fn settings(&self) -> Vec<Setting> {
         let entries = settings(self, &Key::default()).into_iter();
         let settings = entries.filter(|entry| entry.key.0.len() > 1).map(|entry| {
-            let forms = forms_of(&entry.schema);
+            let forms = alternatives(&entry.schema);
             let described = [&entry.schema].into_iter().chain(forms.iter().copied());
             Setting {
                 key: entry.key.to_string(),

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::behaviors::Behaviors;
-use crate::schema_builder::Forms;
+use crate::schema_builder::SchemaBuilder;
 use crate::tables::root::FORMAT;
 use crate::tables::{despawn, event, expect, flock, obstacle, scenery, spawn, world};
 
@@ -15,21 +15,22 @@ impl Behaviors {
 }
 
 pub(super) fn scenario(behaviors: &Behaviors) -> Json {
-    let forms = &mut Forms::new();
+    let builder = &mut SchemaBuilder::new();
     let named = |table: Json| json!({ "type": "object", "additionalProperties": table });
 
-    let travel = forms.of::<scenery::TravelKeys>();
-    let pose = Forms::merge(travel.clone(), &forms.of::<obstacle::PoseKeys>());
-    let shapes = forms.tables_of::<obstacle::ShapeKeys>("shape");
-    let obstacles: Json = shapes.into_iter().map(|shape| Forms::merge(shape, &pose)).collect();
+    let placement = builder.of::<scenery::PlacementKeys>();
+    let pose = SchemaBuilder::merge(placement.clone(), &builder.of::<obstacle::PoseKeys>());
+    let shapes = builder.tables_of::<obstacle::ShapeKeys>("shape");
+    let obstacles: Json =
+        shapes.into_iter().map(|shape| SchemaBuilder::merge(shape, &pose)).collect();
 
-    let mut flock = forms.of::<flock::Keys>();
-    flock["properties"]["spawn"] = spawns(forms, &json!({}));
-    for (name, rule) in behaviors.schemas(forms) {
-        flock["properties"][name] = Forms::one_or_list(rule);
+    let mut flock = builder.of::<flock::Keys>();
+    flock["properties"]["spawn"] = spawns(builder, &json!({}));
+    for (name, rule) in behaviors.schemas(builder) {
+        flock["properties"][name] = SchemaBuilder::one_or_list(rule);
     }
 
-    let mut event = forms.of::<event::Keys>();
+    let mut event = builder.of::<event::Keys>();
     let in_flock =
         json!({ "properties": { "flock": { "type": "string" } }, "required": ["flock"] });
     let actions = &mut event["properties"];
@@ -39,10 +40,10 @@ pub(super) fn scenario(behaviors: &Behaviors) -> Json {
         "type": "object",
         "description": "Dotted keys, each with its last value or with `{ from, to }`.",
     });
-    actions["spawn"] = spawns(forms, &in_flock);
-    actions["despawn"] = Forms::one_or_list(forms.of::<despawn::Keys>());
+    actions["spawn"] = spawns(builder, &in_flock);
+    actions["despawn"] = SchemaBuilder::one_or_list(builder.of::<despawn::Keys>());
 
-    let mut world = forms.of::<world::Keys>();
+    let mut world = builder.of::<world::Keys>();
     world["default"] = json!({});
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -52,26 +53,26 @@ pub(super) fn scenario(behaviors: &Behaviors) -> Json {
             "format": { "type": "integer", "minimum": 1, "maximum": FORMAT, "default": FORMAT },
             "world": world,
             "flocks": named(flock),
-            "targets": named(travel),
-            "paths": named(forms.of::<scenery::PathKeys>()),
+            "targets": named(placement),
+            "paths": named(builder.of::<scenery::PathKeys>()),
             "obstacles": named(json!({ "anyOf": obstacles })),
-            "events": Forms::one_or_list(event),
-            "expect": Forms::one_or_list(forms.of::<expect::Keys>()),
+            "events": SchemaBuilder::one_or_list(event),
+            "expect": SchemaBuilder::one_or_list(builder.of::<expect::Keys>()),
         },
         "required": ["flocks"],
         "additionalProperties": false,
-        "definitions": forms.definitions(),
+        "definitions": builder.definitions(),
     })
 }
 
 /// Returns the schema of one spawn or a list of them, where each also has the keys of `more`.
-fn spawns(forms: &mut Forms, more: &Json) -> Json {
+fn spawns(builder: &mut SchemaBuilder, more: &Json) -> Json {
     let file = json!({
         "type": "object",
         "properties": { "file": { "type": "string", "description": "The path of a state file." } },
         "required": ["file"],
         "additionalProperties": false,
     });
-    let either = [forms.of::<spawn::Keys>(), file].map(|spawn| Forms::merge(spawn, more));
-    Forms::one_or_list(json!({ "anyOf": either }))
+    let either = [builder.of::<spawn::Keys>(), file].map(|spawn| SchemaBuilder::merge(spawn, more));
+    SchemaBuilder::one_or_list(json!({ "anyOf": either }))
 }

@@ -48,7 +48,7 @@ fn visit(schema: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
     if matches!(key.parts()[..], ["events" | "expect"]) || !key.overlaps(walk.wanted) {
         return;
     }
-    let forms = forms_of(schema);
+    let forms = alternatives(schema);
     match node.map(|node| &node.value) {
         Some(Value::List(items))
             if items.iter().any(|item| matches!(item.value, Value::Table(_))) =>
@@ -111,10 +111,10 @@ fn visit_keys(table: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
 }
 
 /// The alternatives of a schema, however deeply they are nested.
-pub(crate) fn forms_of(schema: &Json) -> Vec<&Json> {
+pub(crate) fn alternatives(schema: &Json) -> Vec<&Json> {
     schema["anyOf"]
         .as_array()
-        .map_or(vec![schema], |forms| forms.iter().flat_map(forms_of).collect())
+        .map_or(vec![schema], |forms| forms.iter().flat_map(alternatives).collect())
 }
 
 fn derived(setup: &Setup, key: &Key) -> Option<f32> {

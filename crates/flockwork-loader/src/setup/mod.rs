@@ -1,6 +1,6 @@
 //! Turns a scenario's document into entities, and updates them when the document changes.
 
-mod footprint;
+mod memory;
 mod part;
 mod population;
 
@@ -11,7 +11,7 @@ use bevy_ecs::prelude::*;
 use flockwork::{Flock, Space};
 use glam::Vec3;
 
-pub use self::footprint::Footprint;
+pub use self::memory::MemoryEstimate;
 pub use self::part::Part;
 pub use self::population::Population;
 use crate::behaviors::Behaviors;
@@ -153,7 +153,7 @@ impl Setup {
                 let (table, dt) = (table("flocks", name)?, self.timing.dt);
                 let flock = flock::apply(table.clone(), name, place, world, &self.behaviors, dt)?;
                 if self.flocks.get(place).is_some_and(|old| old.extra_bytes < flock.extra_bytes) {
-                    let members = Footprint::of_members(world, std::slice::from_ref(&flock));
+                    let members = MemoryEstimate::of_members(world, std::slice::from_ref(&flock));
                     members.check_extras().map_err(|error| table.place(error))?;
                 }
                 self.flocks.splice(place..self.flocks.len().min(place + 1), [flock]);

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use flockwork::{Boid, BoidId, Heading, InFlock, NextBoidId, Position, Velocity, WorldSettings};
 use glam::Vec3;
 
-use super::footprint::Footprint;
+use super::memory::MemoryEstimate;
 use crate::document::Cursor;
 use crate::error::Error;
 use crate::files::Files;
@@ -14,10 +14,10 @@ use crate::share::Share;
 use crate::state_file::{self, Row};
 use crate::tables::flock::FlockInfo;
 use crate::tables::root::named;
-use crate::tables::spawn::{Scatter, seeded_heading};
+use crate::tables::spawn::{RandomSpawn, seeded_heading};
 
 enum Source {
-    Scatter(Scatter),
+    RandomSpawn(RandomSpawn),
     /// A state file that has yet to be read, and the dotted key that names it.
     File {
         name: String,
@@ -43,7 +43,7 @@ pub struct Population {
     given_ids: HashSet<u64>,
     above_given: u64,
     /// The memory that the boids of all shares take together.
-    footprint: Footprint,
+    total_memory: MemoryEstimate,
     share: Share,
 }
 
@@ -86,9 +86,10 @@ impl Population {
             spawn.allow_only(&[]).map_err(no_other)?;
             Source::File { name: file.read()?, key: file.key().0 }
         } else {
-            let scatter = Scatter::read(&spawn, &flocks[flock].settings, bounds)?;
-            self.footprint = self.footprint + Footprint::of(scatter.count, &flocks[flock]);
-            Source::Scatter(scatter)
+            let random = RandomSpawn::read(&spawn, &flocks[flock].settings, bounds)?;
+            self.total_memory =
+                self.total_memory + MemoryEstimate::of(random.count, &flocks[flock]);
+            Source::RandomSpawn(random)
         };
         self.sources.push((flock, source));
         self.memory().check().map_err(|error| spawn.place(error))
@@ -123,7 +124,7 @@ impl Population {
                     row.id = row.id.filter(|_| !has_begun);
                     names_flocks |= row.flock.is_some();
                     let flock = row.flock.unwrap_or(flock);
-                    self.admit(row, &flocks[flock], &mut by_flock[flock])
+                    self.add_row(row, &flocks[flock], &mut by_flock[flock])
                 });
             match has_begun {
                 true => files.read_and_keep(&name).and_then(|text| reader.read(&text, true)),
@@ -141,7 +142,7 @@ impl Population {
 
     /// Counts a row, and keeps it if it is in this world's share. All rows with one id fall into
     /// the same share, so a repeated id is always noticed.
-    fn admit(&mut self, row: Row, flock: &FlockInfo, rows: &mut Rows) -> Result<(), Error> {
+    fn add_row(&mut self, row: Row, flock: &FlockInfo, rows: &mut Rows) -> Result<(), Error> {
         let is_kept = self.share.contains(row.id.unwrap_or(self.count()));
         if let Some(id) = row.id.filter(|&id| is_kept && !self.given_ids.insert(id)) {
             return Err(Error::input(format_args!(
@@ -151,19 +152,19 @@ impl Population {
         rows.kept.extend(is_kept.then_some((rows.without_id, row)));
         rows.without_id += u64::from(row.id.is_none());
         self.above_given = self.above_given.max(row.id.map_or(0, |id| id + 1));
-        self.footprint = self.footprint + Footprint::of(1, flock);
+        self.total_memory = self.total_memory + MemoryEstimate::of(1, flock);
         // A file does not say how many rows it has, so the memory is checked now and then.
         if self.count().is_multiple_of(1 << 18) { self.memory().check() } else { Ok(()) }
     }
 
     /// The number of boids in all shares together.
     pub fn count(&self) -> u64 {
-        self.footprint.boids
+        self.total_memory.boids
     }
 
     /// Estimates the memory of the boids in this world's share.
-    pub fn memory(&self) -> Footprint {
-        self.footprint.share(self.share.count())
+    pub fn memory(&self) -> MemoryEstimate {
+        self.total_memory.share(self.share.count())
     }
 
     /// Fails if the boids' ids would overflow after the ids that `world` has given out.
@@ -178,7 +179,7 @@ impl Population {
     /// Returns the box around all spawns, or `None` if any of them is a state file.
     pub(super) fn extent(&self) -> Option<(Vec3, Vec3)> {
         let extents = self.sources.iter().map(|(_, source)| match source {
-            Source::Scatter(scatter) => Some(scatter.extent()),
+            Source::RandomSpawn(random) => Some(random.extent()),
             Source::File { .. } | Source::Rows(_) => None,
         });
         extents.reduce(|a, b| a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))))?
@@ -195,10 +196,10 @@ impl Population {
         for (flock, source) in self.sources {
             let flock = flocks[flock].entity;
             match source {
-                Source::Scatter(scatter) => {
-                    let ids = self.share.of_ids(next..next + scatter.count);
-                    spawn_boids(world, flock, ids.map(|id| (id, scatter.draw(seed, id, next))));
-                    next += scatter.count;
+                Source::RandomSpawn(random) => {
+                    let ids = self.share.of_ids(next..next + random.count);
+                    spawn_boids(world, flock, ids.map(|id| (id, random.draw(seed, id, next))));
+                    next += random.count;
                 }
                 Source::Rows(rows) => {
                     let boids = rows.kept.into_iter().map(|(number, row)| {

@@ -13,9 +13,9 @@ pub(super) struct Piece {
 
 /// The piece that a row lies in, and the byte offset at which the row starts.
 #[derive(Clone)]
-pub(super) struct Place(pub Rc<Piece>, pub usize);
+pub(super) struct RowLocation(pub Rc<Piece>, pub usize);
 
-impl Place {
+impl RowLocation {
     pub fn mark(&self, error: Error) -> Error {
         let Self(piece, start) = self;
         let Piece { name, text, lines_before } = &**piece;

@@ -7,26 +7,26 @@ use std::borrow::Cow;
 
 use flockwork::check;
 
-use super::location::Place;
+use super::location::RowLocation;
 use crate::error::{Error, excerpt};
 
 /// The text of a cell and the location of its row, for quoting in an error.
-type Witness = (String, Place);
+type QuotedCell = (String, RowLocation);
 
 #[derive(Default)]
-struct Mark {
-    first: Option<Witness>,
+struct DecimalMark {
+    first: Option<QuotedCell>,
     is_surely_decimal: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Numbers {
-    point: Mark,
-    comma: Mark,
+    point: DecimalMark,
+    comma: DecimalMark,
 }
 
 impl Numbers {
-    pub fn read(&mut self, cell: &str, row: &Place) -> Result<f32, Error> {
+    pub fn read(&mut self, cell: &str, row: &RowLocation) -> Result<f32, Error> {
         let mut text = Cow::from(cell);
         if cell.contains([',', '−']) {
             text = cell.replace(',', ".").replace('−', "-").into();

@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::columns::{COLUMNS, name_cell};
 use super::header::{self, FLOCK, Header, ID, POSITION, VELOCITY};
-use super::location::{Piece, Place};
+use super::location::{Piece, RowLocation};
 use super::numbers::Numbers;
 use crate::error::{Error, excerpt};
 use crate::limits;
@@ -71,7 +71,7 @@ impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
         let first = if is_header { parser.header.start } else { 0 };
         let (mut reader, mut cells) =
             (header::reader(&text[first..], parser.header.delimiter), StringRecord::new());
-        let mut place = Place(piece.clone(), first);
+        let mut place = RowLocation(piece.clone(), first);
         while reader.read_record(&mut cells).map_err(|error| place.mark(Error::input(error)))? {
             let end = first + reader.position().byte() as usize;
             if end == text.len() && !is_last && !is_header {
@@ -125,7 +125,7 @@ impl<'a> Parser<'a> {
         Self { header, space, names, flocks: flocks.collect(), numbers: Numbers::default() }
     }
 
-    fn row(&mut self, cells: &StringRecord, start: &Place) -> Result<Row, Error> {
+    fn row(&mut self, cells: &StringRecord, start: &RowLocation) -> Result<Row, Error> {
         if cells.iter().skip(self.header.width).any(|cell| !cell.is_empty()) {
             return Err(Error::input(format_args!(
                 "the row has {} cells, but the header has {}",

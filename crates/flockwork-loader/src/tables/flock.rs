@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::color::{Color, DEFAULT_COLORS};
-use crate::behaviors::{Behaviors, Needs};
+use crate::behaviors::{Behaviors, RuleNeeds};
 use crate::document::Cursor;
 use crate::error::Error;
 
@@ -117,7 +117,7 @@ pub(crate) fn apply(
     let entity = table.context.names.flocks[name];
     let components = (keys.perception, keys.motion, keys.blend, body);
     world.entity_mut(entity).despawn_related::<Rules>().insert(components);
-    let Needs { reach, bytes } = behaviors.apply(&table, world, entity, &settings)?;
+    let RuleNeeds { reach, bytes } = behaviors.apply(&table, world, entity, &settings)?;
     let extra_bytes = bytes + if keys.solid { BYTES_PER_SOLID } else { 0 };
     let color = keys.color.map_or(DEFAULT_COLORS[number % DEFAULT_COLORS.len()], |color| color.0);
     Ok(FlockInfo { name: name.to_owned(), entity, settings, reach, color, extra_bytes })

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::scenery::apply_travel;
+use super::scenery::apply_placement;
 use crate::document::Cursor;
 use crate::error::Error;
 use crate::files::{Files, extension};
@@ -101,7 +101,7 @@ pub(crate) fn apply(
     files: &mut Files,
     keeps_shape: bool,
 ) -> Result<(), Error> {
-    apply_travel(&mut table, &mut entity)?;
+    apply_placement(&mut table, &mut entity)?;
     let pose: PoseKeys = table.take_fields()?;
     table.check(check::vector("rotation", pose.rotation.into()))?;
     // `libm`, unlike the platform's own trigonometry, gives the same bits everywhere.

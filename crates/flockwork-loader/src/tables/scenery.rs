@@ -32,7 +32,7 @@ pub(crate) fn apply_path(table: &Cursor, mut entity: EntityWorldMut) -> Result<(
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct TravelKeys {
+pub(crate) struct PlacementKeys {
     /// Where it stands.
     #[schemars(with = "Option<Vector>")]
     position: Option<Vec3>,
@@ -57,8 +57,11 @@ struct Keyframe {
 
 /// Gives `entity` the position or the motion that `table` describes, and leaves the table's other
 /// keys unread. Returns whether the table describes either.
-pub(crate) fn apply_travel(table: &mut Cursor, entity: &mut EntityWorldMut) -> Result<bool, Error> {
-    let keys: TravelKeys = table.take_fields()?;
+pub(crate) fn apply_placement(
+    table: &mut Cursor,
+    entity: &mut EntityWorldMut,
+) -> Result<bool, Error> {
+    let keys: PlacementKeys = table.take_fields()?;
     let path = keys.path.and(table.get("path"));
     let path = path.map(|name| name.entity(&table.context.names.paths, "path")).transpose()?;
     if keys.is_looped.is_some() && keys.keyframes.is_none() {
@@ -104,7 +107,7 @@ pub(crate) fn apply_travel(table: &mut Cursor, entity: &mut EntityWorldMut) -> R
 const ONE_PLACE: &str = "needs exactly one of `position`, `keyframes`, or `path` with `speed`";
 
 pub(crate) fn apply_target(mut table: Cursor, mut entity: EntityWorldMut) -> Result<(), Error> {
-    let is_placed = apply_travel(&mut table, &mut entity)?;
+    let is_placed = apply_placement(&mut table, &mut entity)?;
     table.allow_only(&[])?;
     if is_placed { Ok(()) } else { Err(table.error(ONE_PLACE)) }
 }

@@ -69,7 +69,7 @@ enum Shape {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Scatter {
+pub(crate) struct RandomSpawn {
     pub count: u64,
     shape: Shape,
     velocity: Option<Vec3>,
@@ -79,7 +79,7 @@ pub(crate) struct Scatter {
     clumps: Option<(ClumpKeys, f32)>,
 }
 
-impl Scatter {
+impl RandomSpawn {
     /// Reads and checks a spawn. One with no size, center or density of its own fills `bounds`, if
     /// there are any.
     pub fn read(

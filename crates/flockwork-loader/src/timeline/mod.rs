@@ -18,13 +18,13 @@ use self::despawn::Despawn;
 pub(crate) use self::despawn::NoPeers;
 pub use self::despawn::Peers;
 use self::event::Event;
-use self::ramp::Running;
+use self::ramp::ActiveRamp;
 use crate::document::{Assignment, Cursor, Key};
 use crate::error::Error;
-use crate::setup::{Footprint, Part, Population, Setup};
+use crate::setup::{MemoryEstimate, Part, Population, Setup};
 
 /// How often a dry run repeats an event. Later repeats would only set the same values again.
-const REHEARSED_REPEATS: u64 = 3;
+const DRY_RUN_REPEATS: u64 = 3;
 
 /// The events of a scenario, and how far they have been played.
 #[derive(Clone)]
@@ -33,7 +33,7 @@ pub struct Timeline {
     /// One entry for each event that will fire again: its next tick, its index, and how often it
     /// has fired.
     upcoming: BinaryHeap<Reverse<(u64, usize, u64)>>,
-    ramps: Vec<Running>,
+    ramps: Vec<ActiveRamp>,
 }
 
 impl Timeline {
@@ -58,16 +58,16 @@ impl Timeline {
     /// Plays the events in a `world` without boids, to find their mistakes before the first tick. A
     /// ramp is checked only at its ends, since a setting that is valid at both is valid between
     /// them.
-    pub(crate) fn rehearse(mut self, setup: &mut Setup, world: &mut World) -> Result<(), Error> {
-        self.events.iter_mut().for_each(|event| event.times = event.times.min(REHEARSED_REPEATS));
-        while let Some(tick) = self.next_turn() {
-            let (parts, fired) = self.write(tick, setup)?;
+    pub(crate) fn dry_run(mut self, setup: &mut Setup, world: &mut World) -> Result<(), Error> {
+        self.events.iter_mut().for_each(|event| event.times = event.times.min(DRY_RUN_REPEATS));
+        while let Some(tick) = self.next_change() {
+            let (parts, fired) = self.update_document(tick, setup)?;
             let time = tick as f64 * setup.timing.dt.as_secs_f64();
             (parts.iter().try_for_each(|part| setup.apply(part, world))).map_err(|error| {
                 error.about(format_args!("after the events up to {} s", time as f32))
             })?;
             for number in fired {
-                self.events[number].read_comings_and_goings(setup, world)?;
+                self.events[number].read_despawns_and_spawns(setup, world)?;
             }
         }
         Ok(())
@@ -81,17 +81,17 @@ impl Timeline {
         world: &mut World,
         peers: &dyn Peers,
     ) -> Result<(), Error> {
-        let (parts, fired) = self.write(tick, setup)?;
+        let (parts, fired) = self.update_document(tick, setup)?;
         parts.iter().try_for_each(|part| setup.apply(part, world))?;
         self.set_velocities(tick, setup, world)?;
         for number in fired {
             let (despawns, population) =
-                self.events[number].read_comings_and_goings(setup, world)?;
+                self.events[number].read_despawns_and_spawns(setup, world)?;
             despawns.iter().for_each(|despawn| despawn.perform(world, tick, setup, peers));
             if population.count() > 0 {
                 // The boids that exist already are counted too, since one more boid can double the
                 // lists that hold them.
-                (Footprint::of_members(world, &setup.flocks) + population.memory()).check()?;
+                (MemoryEstimate::of_members(world, &setup.flocks) + population.memory()).check()?;
                 population.spawn(world, &setup.flocks);
             }
         }
@@ -100,26 +100,26 @@ impl Timeline {
 
     /// Brings the document, and nothing else, forward to `tick`.
     pub(crate) fn skip_to(&mut self, tick: u64, setup: &mut Setup) -> Result<(), Error> {
-        while let Some(turn) = self.next_turn().filter(|&turn| turn < tick) {
-            self.write(turn, setup)?;
+        while let Some(turn) = self.next_change().filter(|&turn| turn < tick) {
+            self.update_document(turn, setup)?;
         }
-        self.write(tick, setup).map(drop)
+        self.update_document(tick, setup).map(drop)
     }
 
     /// Ends the ramps that would undo a change to `key`.
-    pub fn release(&mut self, key: &Key) {
-        release(&mut self.ramps, key);
+    pub fn cancel_ramps(&mut self, key: &Key) {
+        cancel_ramps(&mut self.ramps, key);
     }
 
     /// The next tick at which an event fires or a ramp ends.
-    fn next_turn(&self) -> Option<u64> {
+    fn next_change(&self) -> Option<u64> {
         let next_event = self.upcoming.peek().map(|Reverse((tick, ..))| *tick);
         self.ramps.iter().map(|ramp| ramp.end).chain(next_event).min()
     }
 
     /// Updates the document to `tick`. Returns the parts that have changed, and the indices of the
     /// events that fired.
-    fn write(
+    fn update_document(
         &mut self,
         tick: u64,
         setup: &mut Setup,
@@ -140,15 +140,15 @@ impl Timeline {
                 self.upcoming.push(Reverse((event.tick(count + 1), number, count + 1)));
             }
             for (Assignment { key, node }, part) in &event.sets {
-                let key = setup.document.plain_key(key);
+                let key = setup.document.canonical_key(key);
                 let outcome = setup.document.root.set(&key.0, node.clone());
-                outcome.map_err(|error| setup.root().quoting(node, &key).place(error))?;
-                release(&mut self.ramps, &key);
+                outcome.map_err(|error| setup.root().detached(node, &key).place(error))?;
+                cancel_ramps(&mut self.ramps, &key);
                 parts.insert(part.clone());
             }
             for ramp in &event.ramps {
                 let ramp = ramp.start(tick, setup)?;
-                release(&mut self.ramps, &ramp.key);
+                cancel_ramps(&mut self.ramps, &ramp.key);
                 parts.insert(ramp.part.clone());
                 self.ramps.push(ramp);
             }
@@ -172,14 +172,14 @@ impl Timeline {
                 next.set(&other.key.0[3..], other.value_at(tick + 1))?;
             }
             let step =
-                now.quoting(&next, &ramp.key).read::<glam::Vec3>()? - now.read::<glam::Vec3>()?;
+                now.detached(&next, &ramp.key).read::<glam::Vec3>()? - now.read::<glam::Vec3>()?;
             world.entity_mut(entity).insert(Velocity(step / setup.timing.dt.as_secs_f32()));
         }
         Ok(())
     }
 }
 
-fn release(ramps: &mut Vec<Running>, key: &Key) {
+fn cancel_ramps(ramps: &mut Vec<ActiveRamp>, key: &Key) {
     ramps.retain(|ramp| !ramp.key.overlaps(key));
 }
 
@@ -191,7 +191,7 @@ impl Event {
 
     /// Reads the event's despawns and spawns. They are read each time that the event fires, since a
     /// spawn's defaults follow its flock's settings.
-    fn read_comings_and_goings(
+    fn read_despawns_and_spawns(
         &self,
         setup: &mut Setup,
         world: &World,

@@ -19,7 +19,7 @@ pub(super) struct Ramp {
 
 /// A ramp that is under way.
 #[derive(Clone)]
-pub(super) struct Running {
+pub(super) struct ActiveRamp {
     pub key: Key,
     pub part: Part,
     from: Node,
@@ -53,7 +53,7 @@ impl Ramp {
             _ => (None, value),
         };
         if let Some(end) =
-            from.iter().chain([&to]).find(|end| mix(end.node, end.node, 0.5).is_none())
+            from.iter().chain([&to]).find(|end| interpolate(end.node, end.node, 0.5).is_none())
         {
             let error = end.expected("a finite number, or a list of them");
             return Err(error.with_help("`set` can change what is not a number"));
@@ -63,19 +63,19 @@ impl Ramp {
     }
 
     /// Starts the ramp at `tick`, and writes its first value into the document.
-    pub fn start(&self, tick: u64, setup: &mut Setup) -> Result<Running, Error> {
-        let key = setup.document.plain_key(&self.key);
+    pub fn start(&self, tick: u64, setup: &mut Setup) -> Result<ActiveRamp, Error> {
+        let key = setup.document.canonical_key(&self.key);
         let given = self.from.as_ref().or(setup.document.root.get(&key.0)).cloned();
         let default = || self.to.with_json(&schema::setting(setup, &key)?.value?);
         let from = given.or_else(default);
 
         // The key is tried first, so that a mistake in it is not reported as a missing start value.
         let outcome = setup.document.root.set(&key.0, self.to.clone());
-        let place = setup.root().quoting(&self.to, &key);
+        let place = setup.root().detached(&self.to, &key);
         outcome.map_err(|error| place.place(error))?;
         let setting = schema::setting(setup, &key);
         let from = match from {
-            Some(from) if mix(&from, &self.to, 0.5).is_some() => from,
+            Some(from) if interpolate(&from, &self.to, 0.5).is_some() => from,
             Some(from) => {
                 let (from, to) = (from.value.describe(), self.to.value.describe());
                 return Err(place.error(format_args!("no ramp leads from {from} to {to}")));
@@ -87,7 +87,7 @@ impl Ramp {
             }
         };
 
-        let running = Running {
+        let running = ActiveRamp {
             is_integer: setting.is_some_and(|setting| setting.schema["type"] == "integer"),
             part: self.part.clone(),
             to: self.to.clone(),
@@ -102,14 +102,14 @@ impl Ramp {
     }
 }
 
-impl Running {
+impl ActiveRamp {
     pub fn value_at(&self, tick: u64) -> Node {
         let time = (tick - self.start) as f64 / (self.end - self.start) as f64;
         let share = match self.ease {
             Ease::Linear => time,
             Ease::Smooth => time * time * (3.0 - 2.0 * time),
         };
-        match mix(&self.from, &self.to, share).filter(|_| tick < self.end) {
+        match interpolate(&self.from, &self.to, share).filter(|_| tick < self.end) {
             Some(Value::Float(value)) if self.is_integer => {
                 self.to.with_value(Value::Float(value.round()))
             }
@@ -121,9 +121,9 @@ impl Running {
 
 /// Returns the value that lies `share` of the way from `from` to `to`, if both are finite numbers
 /// or lists of the same shape.
-fn mix(from: &Node, to: &Node, share: f64) -> Option<Value> {
+fn interpolate(from: &Node, to: &Node, share: f64) -> Option<Value> {
     if let (Value::List(from), Value::List(to)) = (&from.value, &to.value) {
-        let items = from.iter().zip(to).map(|(a, b)| Some(b.with_value(mix(a, b, share)?)));
+        let items = from.iter().zip(to).map(|(a, b)| Some(b.with_value(interpolate(a, b, share)?)));
         return items.collect::<Option<_>>().filter(|_| from.len() == to.len()).map(Value::List);
     }
     let (from, to) = (from.value.as_number()?, to.value.as_number()?);

@@ -22,8 +22,8 @@ pub(super) fn count(sample: &Sample) -> usize {
     let mut positions: Vec<Vec3> =
         sample.boids.iter().map(|boid| sample.settings.space.flatten(boid.position)).collect();
     positions.sort_by_cached_key(|&position| cell(position));
-    let bundles: Vec<&[Vec3]> = positions.chunk_by(|&a, &b| cell(a) == cell(b)).collect();
-    let firsts: Vec<Vec3> = bundles.iter().map(|bundle| bundle[0]).collect();
+    let groups: Vec<&[Vec3]> = positions.chunk_by(|&a, &b| cell(a) == cell(b)).collect();
+    let firsts: Vec<Vec3> = groups.iter().map(|group| group[0]).collect();
 
     // Every boid lies within one cell diagonal of the first boid in its cell.
     let diagonal = range * 1.75 / CELLS_PER_RANGE as f32;
@@ -33,8 +33,8 @@ pub(super) fn count(sample: &Sample) -> usize {
         let mut near = one.iter().filter(|&&a| within(a, other[0], range + diagonal));
         near.any(|&a| other.iter().any(|&b| within(a, b, range)))
     };
-    let mut parents: Vec<usize> = (0..bundles.len()).collect();
-    let mut count = bundles.len();
+    let mut parents: Vec<usize> = (0..groups.len()).collect();
+    let mut count = groups.len();
     search::for_each(
         sample,
         firsts.into_iter().zip(0..),
@@ -43,8 +43,8 @@ pub(super) fn count(sample: &Sample) -> usize {
             for other in
                 near.iter().map(|(slot, _)| index.source(slot)).filter(|&other| other < one)
             {
-                let roots = [one, other].map(|bundle| root(&mut parents, bundle));
-                if roots[0] != roots[1] && touch(bundles[one], bundles[other]) {
+                let roots = [one, other].map(|group| root(&mut parents, group));
+                if roots[0] != roots[1] && touch(groups[one], groups[other]) {
                     parents[roots[0].max(roots[1])] = roots[0].min(roots[1]);
                     count -= 1;
                 }

@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use flockwork_spatial::{Found, Query};
 use glam::Vec3;
 
-use super::search::{index, judge_each, points};
-use crate::sample::{BoidRecord, Sample, Wire};
+use super::search::{index, map_neighborhoods, points};
+use crate::sample::{BoidRecord, Sample, SerializedBoid};
 
 /// Returns `among`, together with the boids of other processes that could be among the `count`
 /// nearest within `range` of one of the sample's boids. Every process must call it.
-pub(super) fn with_foreign<'a>(
+pub(super) fn with_remote_neighbors<'a>(
     sample: &Sample,
     among: &'a [BoidRecord],
     range: f32,
@@ -24,7 +24,7 @@ pub(super) fn with_foreign<'a>(
     // Another process matters to a boid only if the box around its boids is nearer than the
     // farthest neighbor found here.
     let query = Query::new(range).with_nearest(count);
-    let reaches = judge_each(sample, among, &query, |_, near| {
+    let reaches = map_neighborhoods(sample, among, &query, |_, near| {
         let (found, farthest) =
             near.fold((0, 0.0), |(found, most), (_, far)| (found + 1, far.max(most)));
         (found == count).then_some(farthest as f32)
@@ -49,7 +49,7 @@ pub(super) fn with_foreign<'a>(
             index.find(place, Vec3::X, &query, |_| true, &mut found);
             numbers.extend(found.iter().map(|(slot, _)| index.source(slot)));
         }
-        numbers.into_iter().map(|number| Wire::from(&among[number])).collect::<Vec<_>>()
+        numbers.into_iter().map(|number| SerializedBoid::from(&among[number])).collect::<Vec<_>>()
     });
     let foreign = team.exchange(answers.collect()).into_iter().flatten().map(BoidRecord::from);
     among.iter().copied().chain(foreign).collect()

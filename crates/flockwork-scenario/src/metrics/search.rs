@@ -49,13 +49,13 @@ pub(super) fn points(boids: &[BoidRecord]) -> impl Iterator<Item = (Vec3, u64)> 
 /// A boid's neighbors, with their distances.
 type Near<'a, 'b> = &'b mut dyn Iterator<Item = (&'a BoidRecord, f64)>;
 
-/// Calls `judge` with each of the sample's boids and its neighbors in `among`, and returns the
+/// Calls `map` with each of the sample's boids and its neighbors in `among`, and returns the
 /// results in the sample's order. `among` must include all the sample's boids.
-pub(super) fn judge_each<'a, T>(
+pub(super) fn map_neighborhoods<'a, T>(
     sample: &Sample,
     among: &'a [BoidRecord],
     query: &Query,
-    judge: impl Fn(&BoidRecord, Near<'a, '_>) -> Option<T>,
+    map: impl Fn(&BoidRecord, Near<'a, '_>) -> Option<T>,
 ) -> Vec<Option<T>> {
     let mut results: Vec<Option<T>> = sample.boids.iter().map(|_| None).collect();
     if !results.is_empty() {
@@ -68,7 +68,7 @@ pub(super) fn judge_each<'a, T>(
             let mut near = near
                 .iter()
                 .map(|(slot, squared)| (&among[index.source(slot)], f64::from(squared).sqrt()));
-            place.into_iter().for_each(|place| results[place] = judge(boid, &mut near));
+            place.into_iter().for_each(|place| results[place] = map(boid, &mut near));
         });
     }
     results

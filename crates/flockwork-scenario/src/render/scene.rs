@@ -41,7 +41,7 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample
         let (radius, color) = (settings.radius() * camera.scale, sample.flocks[boid.flock].color);
         let strength = 0.45 + 0.55 * nearness(boid);
         for (ends, freshness) in trails.of(boid, sample) {
-            painter.wisp(ends, color, 0.5 * strength * freshness);
+            painter.translucent_line(ends, color, 0.5 * strength * freshness);
         }
         if settings.is_solid() {
             painter.disc(boid.position, radius, faded(color, 0.3 * strength));
@@ -144,7 +144,7 @@ impl Painter<'_> {
     }
 
     /// Draws a line through which the picture behind it shows.
-    fn wisp(&mut self, ends: [Vec3; 2], [red, green, blue]: Rgb, opacity: f32) {
+    fn translucent_line(&mut self, ends: [Vec3; 2], [red, green, blue]: Rgb, opacity: f32) {
         let mut paint = Paint::default();
         paint.set_color_rgba8(red, green, blue, (opacity * 255.0) as u8);
         self.stroke(ends, &paint);

@@ -16,16 +16,18 @@ use crate::team::Team;
 
 /// A [`BoidRecord`] in the form that is sent between processes.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Wire(u64, usize, [Vec3; 3], Orientation);
+pub(crate) struct SerializedBoid(u64, usize, [Vec3; 3], Orientation);
 
-impl From<&BoidRecord> for Wire {
+impl From<&BoidRecord> for SerializedBoid {
     fn from(boid: &BoidRecord) -> Self {
         Self(boid.id, boid.flock, [boid.position, boid.velocity, boid.heading], boid.orientation)
     }
 }
 
-impl From<Wire> for BoidRecord {
-    fn from(Wire(id, flock, [position, velocity, heading], orientation): Wire) -> Self {
+impl From<SerializedBoid> for BoidRecord {
+    fn from(
+        SerializedBoid(id, flock, [position, velocity, heading], orientation): SerializedBoid,
+    ) -> Self {
         Self { id, flock, position, velocity, heading, orientation }
     }
 }
@@ -69,7 +71,7 @@ impl Sample {
             let (now, later) =
                 own.split_at(own.partition_point(|boid| bound.is_none_or(|bound| boid.id < bound)));
             rest = bound.map(|_| later);
-            let all = self.team.collect(now.iter().map(Wire::from).collect::<Vec<_>>());
+            let all = self.team.collect(now.iter().map(SerializedBoid::from).collect::<Vec<_>>());
             let mut all: Vec<BoidRecord> = all.into_iter().flatten().map(Into::into).collect();
             all.sort_by_key(|boid| boid.id);
             Some(all)

@@ -4,5 +4,5 @@ mod gather;
 mod scenery;
 mod snapshot;
 
-pub(crate) use self::gather::Wire;
+pub(crate) use self::gather::SerializedBoid;
 pub use self::snapshot::{BoidRecord, Sample};

@@ -13,7 +13,7 @@ use bevy_ecs::prelude::*;
 use flockwork::{
     BoidId, Checkpoint, CheckpointError, Heading, Orientation, Patrol, Position, Velocity,
 };
-use flockwork_loader::internal::{Assignment, Files, Footprint, check_memory, excerpt};
+use flockwork_loader::internal::{Assignment, Files, MemoryEstimate, check_memory, excerpt};
 use flockwork_loader::{DiskFiles, Error};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -33,7 +33,7 @@ const BYTES_PER_BYTE: u64 = 5;
 
 /// The one field of an attachment that every layout has.
 #[derive(Deserialize)]
-struct Label {
+struct LayoutVersion {
     scenario_checkpoint: u32,
 }
 
@@ -49,7 +49,7 @@ struct Attachment {
     changes: Vec<(u64, String)>,
     files: Files,
     /// The state of each target and obstacle, by its dotted key.
-    scenery: BTreeMap<String, Traveler>,
+    scenery: BTreeMap<String, SceneryState>,
     tallies: BTreeMap<String, Tally>,
     mean_neighbors: Option<f64>,
     has_orientations: bool,
@@ -57,7 +57,7 @@ struct Attachment {
 
 /// The state that a target or an obstacle keeps between ticks.
 #[derive(Serialize, Deserialize)]
-struct Traveler {
+struct SceneryState {
     position: Vec3,
     velocity: Option<Vec3>,
     heading: Option<Vec3>,
@@ -72,13 +72,13 @@ impl Simulation {
     pub fn save(&self, mut file: OutputFile) -> Result<(), Error> {
         let scenery = self.scenery().filter_map(|(key, entity)| {
             let entity = self.world().get_entity(entity).ok()?;
-            let traveler = Traveler {
+            let state = SceneryState {
                 position: entity.get::<Position>()?.0,
                 velocity: entity.get::<Velocity>().map(|velocity| velocity.0),
                 heading: entity.get::<Heading>().map(|heading| heading.0),
                 patrol_start: entity.get::<Patrol>().map(|patrol| patrol.start),
             };
-            Some((key, traveler))
+            Some((key, state))
         });
         let attachment = Attachment {
             scenario_checkpoint: LAYOUT,
@@ -168,7 +168,7 @@ impl Simulation {
                 .map_err(refuse)?;
         let mut saved =
             Attachment::read(checkpoint.attachment()).map_err(|error| error.in_file(path))?;
-        scenario.map_or(Ok(()), |scenario| saved.adopt(scenario))?;
+        scenario.map_or(Ok(()), |scenario| saved.replace_scenario(scenario))?;
 
         let tick = checkpoint.clock().tick();
         options.team.agree("the checkpoint", (tick, checkpoint.attachment(), &saved.text))?;
@@ -186,14 +186,14 @@ impl Simulation {
         for (key, entity) in scenery {
             saved.scenery.get(&key).inspect(|saved| saved.restore(world.entity_mut(entity)));
         }
-        if has_lost_its_numbers(world) {
+        if has_non_finite_boid(world) {
             return Err(refuse(CheckpointError::Corrupt("a boid's state is not finite".into())));
         }
-        let members = Footprint::of_members(world, &simulation.setup.flocks);
+        let members = MemoryEstimate::of_members(world, &simulation.setup.flocks);
         members.check_extras().map_err(|error| error.in_file(path))?;
         simulation.regroup()?;
         Ok(Self {
-            expectations: Expectation::carry_on(simulation.expectations, &saved.tallies, tick),
+            expectations: Expectation::with_tallies(simulation.expectations, &saved.tallies, tick),
             changes: saved.changes,
             mean_neighbors: saved.mean_neighbors,
             has_orientations: saved.has_orientations,
@@ -223,7 +223,7 @@ impl Simulation {
 
 /// Whether any boid's state is not finite. A game may save such a boid, but a scenario would have
 /// failed before saving it.
-fn has_lost_its_numbers(world: &mut World) -> bool {
+fn has_non_finite_boid(world: &mut World) -> bool {
     let mut boids = world.query::<(&Position, &Velocity, &Heading, Option<&Orientation>)>();
     boids.iter(world).any(|(position, velocity, heading, orientation)| {
         !([position.0, velocity.0, heading.0].iter().all(|vector| vector.is_finite())
@@ -233,7 +233,8 @@ fn has_lost_its_numbers(world: &mut World) -> bool {
 
 impl Attachment {
     fn read(bytes: &[u8]) -> Result<Self, Error> {
-        let Ok(Label { scenario_checkpoint: layout }) = serde_json::from_slice(bytes) else {
+        let Ok(LayoutVersion { scenario_checkpoint: layout }) = serde_json::from_slice(bytes)
+        else {
             return Err(Error::input("the checkpoint holds no scenario")
                 .with_help("only the program that wrote it can resume it"));
         };
@@ -245,13 +246,13 @@ impl Attachment {
             .map_err(|error| Error::input(CheckpointError::Corrupt(error.to_string())))
     }
 
-    fn adopt(&mut self, scenario: &Scenario) -> Result<(), Error> {
-        let essence = |text: &str| {
+    fn replace_scenario(&mut self, scenario: &Scenario) -> Result<(), Error> {
+        let fixed_settings = |text: &str| {
             let mut source = Scenario::parse("", text).ok()?;
             ["world.ticks=0", "expect=[]"].iter().try_for_each(|blank| source.set(blank)).ok()?;
             Some(source.0.document().root.to_json())
         };
-        if essence(&self.text) != essence(&scenario.0.document().text) {
+        if fixed_settings(&self.text) != fixed_settings(&scenario.0.document().text) {
             return Err(Error::input("the checkpoint was made from another scenario")
                 .at(scenario.name())
                 .with_help(
@@ -267,7 +268,7 @@ impl Attachment {
     }
 }
 
-impl Traveler {
+impl SceneryState {
     fn restore(&self, mut entity: EntityWorldMut) {
         entity.remove::<(Velocity, Heading)>().insert(Position(self.position));
         if let Some(velocity) = self.velocity {

@@ -63,7 +63,7 @@ impl Simulation {
             simulation.advance(dt)?;
         }
         simulation.app.insert_resource(Clock::default());
-        simulation.follow_script()?;
+        simulation.play_events_and_measure()?;
         Ok(simulation)
     }
 
@@ -91,7 +91,7 @@ impl Simulation {
     /// an event could not be carried out.
     pub fn step(&mut self) -> Result<(), Error> {
         self.advance(self.dt())?;
-        self.follow_script().map_err(|error| error.while_running(self.tick()))
+        self.play_events_and_measure().map_err(|error| error.while_running(self.tick()))
     }
 
     fn advance(&mut self, dt: Duration) -> Result<(), Error> {
@@ -138,7 +138,7 @@ impl Simulation {
         &self.team
     }
 
-    fn follow_script(&mut self) -> Result<(), Error> {
+    fn play_events_and_measure(&mut self) -> Result<(), Error> {
         let tick = self.tick();
         self.timeline.play(tick, &mut self.setup, self.app.world_mut(), &self.team)?;
         self.regroup()?;
@@ -159,7 +159,7 @@ impl Simulation {
         let at = |error: Error| error.at(Assignment::place(assignment));
         let change = Assignment::parse(assignment)?;
         let (key, before) =
-            (self.setup.document.plain_key(&change.key), self.setup.document.clone());
+            (self.setup.document.canonical_key(&change.key), self.setup.document.clone());
         let part = match key.parts()[..] {
             ["world", "ticks"] | ["expect", ..] => None,
             _ => Some(Part::of(&key, &self.setup.names).map_err(at)?),
@@ -169,14 +169,14 @@ impl Simulation {
             None if key.0[0] == "expect" => {
                 let (tick, tallies) = (self.tick(), Expectation::tallies(&self.expectations));
                 Expectation::read_all(&self.setup)
-                    .map(|all| self.expectations = Expectation::carry_on(all, &tallies, tick))
+                    .map(|all| self.expectations = Expectation::with_tallies(all, &tallies, tick))
             }
             None => self.setup.root().nearest(&key.0).read().map(|n| self.setup.timing.ticks = n),
         });
         match (outcome, part) {
             (Ok(()), None) => self.scenario.set(assignment),
             (Ok(()), Some(_)) => {
-                self.timeline.release(&key);
+                self.timeline.cancel_ramps(&key);
                 self.changes.push((self.tick(), assignment.to_owned()));
                 Ok(())
             }
@@ -192,8 +192,9 @@ impl Simulation {
     /// since.
     #[doc(hidden)]
     pub fn has_assignment(&self, assignment: &str) -> bool {
-        let key =
-            |text: &str| Some(self.setup.document.plain_key(&Assignment::parse(text).ok()?.key));
+        let key = |text: &str| {
+            Some(self.setup.document.canonical_key(&Assignment::parse(text).ok()?.key))
+        };
         let Some(own) = key(assignment) else { return false };
         let overlaps = |other: &&String| key(other).is_some_and(|other| other.overlaps(&own));
         let mut first = self.scenario.0.assignments().iter().filter(overlaps);

@@ -116,7 +116,7 @@ impl SweepResults<'_> {
                 });
                 let mut curve = Curve { label: labels.collect::<Vec<_>>().join(", "), points };
                 if sweep.settings.carry && categories.is_none() {
-                    curves.extend(curve.legs());
+                    curves.extend(curve.split_by_direction());
                 } else {
                     curve.points.sort_by(|a, b| a[0].total_cmp(&b[0]));
                     curves.push(curve);
@@ -138,7 +138,7 @@ fn spread(values: &[f64]) -> Option<(f64, f64)> {
 
 impl Curve {
     /// Splits the curve wherever the setting changes direction.
-    fn legs(self) -> Vec<Self> {
+    fn split_by_direction(self) -> Vec<Self> {
         let steps: Vec<&[[f64; 3]; 2]> =
             self.points.array_windows().filter(|[a, b]| a[0] != b[0]).collect();
         let rises = |[a, b]: &[[f64; 3]; 2]| b[0] > a[0];

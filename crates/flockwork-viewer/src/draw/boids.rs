@@ -4,13 +4,13 @@ use bevy::prelude::*;
 use flockwork::prelude::*;
 use flockwork_scenario::internal::FlockNumbers;
 
-use super::coloring::{Census, Coloring, Scale};
+use super::coloring::{Coloring, NeighborCount, Scale};
 use super::darts::{Dart, Darts};
 use crate::camera::Rig;
 use crate::session::Session;
 
 type Shown<'a> =
-    (&'a Position, &'a Velocity, &'a Heading, &'a InFlock, Option<&'a RuleState<Census>>);
+    (&'a Position, &'a Velocity, &'a Heading, &'a InFlock, Option<&'a RuleState<NeighborCount>>);
 
 pub fn show(
     mut session: NonSendMut<Session>,
@@ -21,10 +21,10 @@ pub fn show(
     let mut boids = session.world_mut().query::<Shown<'static>>();
     let (world, lag) = (session.world(), session.lag());
     let WorldSettings { space, bounds, .. } = *world.resource();
-    let value = |(_, velocity, _, _, census): Shown| match *coloring {
+    let value = |(_, velocity, _, _, neighbors): Shown| match *coloring {
         Coloring::Flock => 0.0,
         Coloring::Speed => velocity.length(),
-        Coloring::Neighbors => census.map_or(0.0, |census| census.get() as f32),
+        Coloring::Neighbors => neighbors.map_or(0.0, |neighbors| neighbors.get() as f32),
     };
 
     let flocks = session.simulation.flocks();

@@ -40,7 +40,7 @@ impl Scale {
 
 /// A behavior that counts the boids within the perception range, and does not steer.
 #[derive(Clone, Default)]
-pub struct Census;
+pub struct NeighborCount;
 
 pub struct Count(u32);
 
@@ -50,12 +50,12 @@ impl Accumulator for Count {
     }
 }
 
-impl Behavior for Census {
+impl Behavior for NeighborCount {
     const NAME: &str = "viewer census";
     type State = u32;
 }
 
-impl NeighborBehavior for Census {
+impl NeighborBehavior for NeighborCount {
     type Accumulator = Count;
     type Other = ();
 
@@ -74,8 +74,8 @@ impl NeighborBehavior for Census {
     }
 }
 
-/// Gives the flocks a [`Census`] rule, which is enabled while boids are colored by their neighbors.
-pub fn take_census(
+/// Gives the flocks a [`NeighborCount`] rule, which is enabled only while its colors are shown.
+pub fn count_neighbors(
     mut session: NonSendMut<Session>,
     coloring: Res<Coloring>,
     mut done: Local<Option<(u64, Coloring)>>,
@@ -85,9 +85,9 @@ pub fn take_census(
     }
     let flocks: Vec<Entity> =
         session.simulation.flocks().iter().map(|flock| flock.entity).collect();
-    session.simulation.app_mut().add_neighbor_behavior::<Census>();
+    session.simulation.app_mut().add_neighbor_behavior::<NeighborCount>();
     for flock in flocks {
-        let rule = Rule::new(Census).with_enabled(*coloring == Coloring::Neighbors);
+        let rule = Rule::new(NeighborCount).with_enabled(*coloring == Coloring::Neighbors);
         session.world_mut().entity_mut(flock).insert(rule);
     }
 }

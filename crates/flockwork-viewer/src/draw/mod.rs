@@ -8,7 +8,7 @@ mod selection;
 
 use bevy::prelude::*;
 
-pub use self::coloring::{Census, Coloring, Scale};
+pub use self::coloring::{Coloring, NeighborCount, Scale};
 pub use self::selection::color_of_rule;
 use crate::phase::Phase;
 
@@ -18,7 +18,7 @@ pub fn plugin(app: &mut App) {
         (config.depth_bias, config.line.width) = (-1.0, 1.5);
     };
     let systems = (
-        coloring::take_census,
+        coloring::count_neighbors,
         boids::show,
         scenery::show_obstacles,
         scenery::show_lines,

@@ -8,7 +8,7 @@ use flockwork::prelude::*;
 use flockwork::steering::Behavior;
 use flockwork::{BoidSettings, RayBuffer, Readout, Rules};
 
-use super::coloring::Census;
+use super::coloring::NeighborCount;
 use crate::camera::Rig;
 use crate::session::Session;
 
@@ -139,7 +139,7 @@ impl<'a, 'w, 's> Selected<'a, 'w, 's> {
         let WorldSettings { space, bounds, .. } = *self.session.world().resource();
         let unit = self.settings.perception().range;
         let rules = self.boid.get::<Readout>().into_iter().flat_map(Readout::contributions);
-        let rules: Vec<_> = rules.filter(|rule| rule.behavior != Census::NAME).collect();
+        let rules: Vec<_> = rules.filter(|rule| rule.behavior != NeighborCount::NAME).collect();
         let mut neighbors: Vec<Entity> =
             rules.iter().flat_map(|rule| &rule.neighbors).copied().collect();
         neighbors.sort_unstable();

@@ -6,7 +6,7 @@ use flockwork::steering::Behavior;
 use flockwork::{BoidId, Readout, Velocity};
 
 use crate::camera::Rig;
-use crate::draw::{Census, color_of_rule};
+use crate::draw::{NeighborCount, color_of_rule};
 use crate::session::Session;
 
 pub(super) fn show(context: &egui::Context, session: &Session, rig: &mut Rig) -> Option<()> {
@@ -27,7 +27,8 @@ pub(super) fn show(context: &egui::Context, session: &Session, rig: &mut Rig) ->
                 ui.strong(title);
             }
             ui.end_row();
-            let rules = readout.contributions().iter().filter(|rule| rule.behavior != Census::NAME);
+            let rules =
+                readout.contributions().iter().filter(|rule| rule.behavior != NeighborCount::NAME);
             for (number, rule) in rules.enumerate() {
                 let [red, green, blue, _] = color_of_rule(number).to_u8_array();
                 ui.colored_label(Color32::from_rgb(red, green, blue), rule.behavior);

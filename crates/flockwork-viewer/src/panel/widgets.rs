@@ -81,7 +81,7 @@ impl Widgets {
         }
         let response = ui.add(if is_whole { slider.integer() } else { slider });
         let text = if is_whole { format!("{number:.0}") } else { format!("{number:?}") };
-        self.settle(setting, &response, vec![number], draft.is_some()).then_some(text)
+        self.should_apply(setting, &response, vec![number], draft.is_some()).then_some(text)
     }
 
     fn vector(&mut self, ui: &mut Ui, setting: &Setting, value: &[f64]) -> Option<String> {
@@ -92,12 +92,12 @@ impl Widgets {
         });
         let response = fields.reduce(|all, one| all | one)?;
         let text = format!("{numbers:?}");
-        self.settle(setting, &response, numbers, draft.is_some()).then_some(text)
+        self.should_apply(setting, &response, numbers, draft.is_some()).then_some(text)
     }
 
     /// Whether to apply the numbers now. A change that restarts the run waits until the drag has
     /// ended.
-    fn settle(
+    fn should_apply(
         &mut self,
         setting: &Setting,
         response: &Response,

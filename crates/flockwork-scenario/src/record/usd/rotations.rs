@@ -46,7 +46,7 @@ impl Rotations {
     }
 
     /// Ends this sample, which becomes the previous one.
-    pub fn turn_over(&mut self) -> io::Result<()> {
+    pub fn end_sample(&mut self) -> io::Result<()> {
         self.present.rewind()?;
         self.last.rewind()?;
         std::mem::swap(self.present.get_mut(), self.last.get_mut());

@@ -103,7 +103,7 @@ impl Usd {
         let corners = if low.x <= high.x { [low, high] } else { [Vec3::ZERO; 2] };
         corners.into_iter().try_for_each(|corner| tracks.extents.push(corner))?;
         tracks.all().into_iter().try_for_each(Track::end)?;
-        self.rotations.turn_over()
+        self.rotations.end_sample()
     }
 }
 

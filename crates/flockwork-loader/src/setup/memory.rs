@@ -14,12 +14,12 @@ const BYTES_PER_BOID: u64 = 500;
 
 /// An estimate of the memory that some boids take, with what their rules and bodies add.
 #[derive(Clone, Copy, Default)]
-pub struct Footprint {
+pub struct MemoryEstimate {
     pub(crate) boids: u64,
     extra_bytes: u64,
 }
 
-impl Footprint {
+impl MemoryEstimate {
     pub(crate) fn of(boids: u64, flock: &FlockInfo) -> Self {
         Self { boids, extra_bytes: boids.saturating_mul(flock.extra_bytes) }
     }
@@ -59,7 +59,7 @@ impl Footprint {
     }
 }
 
-impl Add for Footprint {
+impl Add for MemoryEstimate {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {

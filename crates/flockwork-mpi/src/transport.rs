@@ -19,7 +19,7 @@ const FAILURE: i64 = -1;
 const BAD_INPUT: i64 = -2;
 const FINISHED: i64 = -3;
 
-pub struct Wire {
+pub struct Transport {
     pub rank: usize,
     pub size: usize,
     sent: AtomicU64,
@@ -32,7 +32,7 @@ pub struct Stopped {
     pub is_bad_input: bool,
 }
 
-impl Wire {
+impl Transport {
     pub fn new() -> Self {
         let all = SimpleCommunicator::world();
         Self { rank: all.rank() as usize, size: all.size() as usize, sent: 0.into() }
