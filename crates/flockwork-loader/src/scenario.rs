@@ -71,7 +71,8 @@ impl Scenario {
         Some(self.document.root.get(&key.0)?.to_text())
     }
 
-    /// The file with what has been [`set`](Self::set) written into it. Its comments and layout stay.
+    /// Returns the file's text with what has been [`set`](Self::set) written into it. Its comments
+    /// and layout are kept.
     pub fn to_toml(&self) -> String {
         self.document.to_text()
     }

@@ -6,7 +6,7 @@ use flockwork::Random;
 
 use crate::error::Error;
 
-/// Which of a scenario's boids a world gets: all of them by default, or one of several equal shares.
+/// Which of a scenario's boids a world gets: by default all, or else one of several equal shares.
 #[derive(Clone, Copy, Debug)]
 pub struct Share {
     index: usize,

@@ -123,7 +123,7 @@ impl Team {
         self.0.as_ref().map_or(Ok(()), |teamwork| teamwork.regroup(world))
     }
 
-    /// Runs one tick, in which boids see their neighbors in other processes. This call is collective.
+    /// Runs one tick, in which boids see their neighbors in other processes. It is collective.
     pub(crate) fn step(&self, world: &mut World, flocks: &[FlockInfo], dt: Duration) {
         match &self.0 {
             Some(teamwork) => {

@@ -24,7 +24,8 @@ pub struct Setting {
     pub is_live: bool,
 }
 
-/// The value of a [`Setting`]. `None` is a key that is off, or whose default only its behavior knows.
+/// The value of a [`Setting`]. It holds `None` for a key that is off, or whose default only its
+/// behavior knows.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum SettingValue {

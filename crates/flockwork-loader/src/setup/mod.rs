@@ -103,7 +103,8 @@ impl Setup {
         self.root().context.target(name)
     }
 
-    /// Reads the state files that `population` names. If the run `has_begun`, their ids are ignored.
+    /// Reads the state files that `population` names. If the run `has_begun`, the ids in them are
+    /// ignored.
     pub(crate) fn load(
         &mut self,
         population: &mut Population,

@@ -64,7 +64,8 @@ impl Camera {
         (min - padding, max + padding)
     }
 
-    /// The box around `points` as the camera sees them, without the `spared` outermost on each side.
+    /// Returns the box around `points` as the camera sees them, without the `spared` outermost
+    /// points on each side.
     fn span(&self, points: impl Iterator<Item = Vec3>, spared: usize) -> (Vec3, Vec3) {
         let mut points: Vec<Vec3> = points.map(|point| self.rotation * point).collect();
         let Some(last) = points.len().checked_sub(1 + spared) else {
