@@ -12,15 +12,16 @@ use flockwork_scenario::{Error, Sweep};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
-use crate::Cluster;
+use crate::cluster::Cluster;
 
-/// Keeps these messages apart from those of the exchanges before and after.
+/// This tag keeps a sweep's messages apart from those of the exchanges before and after it.
 const TAG: i32 = 1;
 
-/// How long a main thread sleeps between looks. A blocking receive would spin, and take a core.
-const NAP: Duration = Duration::from_micros(500);
+/// How long a main thread sleeps between checks for a message. A blocking receive would spin, and
+/// take up a core.
+const POLL_INTERVAL: Duration = Duration::from_micros(500);
 
-/// A worker's number, and what came of its last job if it had one and was not stopped.
+/// A worker's number, and the outcome of its last job if it had one and was not stopped.
 type Request = (usize, Option<Result<JobResult, String>>);
 
 /// A worker's number, and its next job.
@@ -39,10 +40,11 @@ impl Cluster {
         stop: &AtomicBool,
         record: impl FnMut(JobResult) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (wire, threads) = (&self.0.wire, sweep.workers());
-        let workers = wire.gather(vec![threads]).concat().into_iter().sum();
-        // A worker that stopped by itself would go on asking for jobs, and drop them.
-        let stop = if wire.rank == 0 { stop } else { &AtomicBool::new(false) };
+        let (transport, threads) = (self.transport(), sweep.workers());
+        let workers = transport.gather(vec![threads]).concat().into_iter().sum();
+        // Only rank 0 heeds `stop`. A worker elsewhere that stopped by itself would go on asking
+        // for jobs, and drop them.
+        let stop = if transport.rank == 0 { stop } else { &AtomicBool::new(false) };
         let (asking, requests) = mpsc::channel();
         std::thread::scope(|scope| {
             let replies = (0..threads).map(|worker| {
@@ -51,8 +53,8 @@ impl Cluster {
                 reply
             });
             let replies: Vec<Sender<Option<usize>>> = replies.collect();
-            if wire.rank == 0 {
-                return lead(jobs, workers, (&requests, &replies), stop, record);
+            if transport.rank == 0 {
+                return coordinate(jobs, workers, (&requests, &replies), stop, record);
             }
             relay(&requests, &replies);
             Ok(())
@@ -71,7 +73,7 @@ fn work(
     while asking.send((worker, outcome.take())).is_ok()
         && let Ok(Some(job)) = jobs.recv()
     {
-        // A worker that vanished would be waited for without end.
+        // A panic is caught, since rank 0 would wait forever for a worker that had died.
         let attempt =
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| sweep.perform(job, stop)));
         let attempt = attempt.unwrap_or_else(|_| Err(Error::failure("a run has panicked")));
@@ -79,7 +81,7 @@ fn work(
     }
 }
 
-fn lead(
+fn coordinate(
     jobs: &[usize],
     mut workers: usize,
     (requests, replies): (&Receiver<Request>, &[Sender<Option<usize>>]),
@@ -91,7 +93,7 @@ fn lead(
         let remote = receive()
             .map(|(rank, bytes)| (rank, serde_json::from_slice(&bytes).expect("a rank sent it")));
         let Some((rank, (worker, outcome))) =
-            remote.or_else(|| Some((0, requests.recv_timeout(NAP).ok()?)))
+            remote.or_else(|| Some((0, requests.recv_timeout(POLL_INTERVAL).ok()?)))
         else {
             continue;
         };
@@ -110,7 +112,8 @@ fn lead(
     status
 }
 
-/// Has one request under way at a time, so that neither side can block the other's send.
+/// Passes requests from this rank's workers to rank 0, and its replies back. Only one request is
+/// under way at a time, so that neither side can block the other's send.
 fn relay(requests: &Receiver<Request>, replies: &[Sender<Option<usize>>]) {
     let mut workers = replies.len();
     while workers > 0
@@ -120,7 +123,7 @@ fn relay(requests: &Receiver<Request>, replies: &[Sender<Option<usize>>]) {
         let bytes = loop {
             match receive() {
                 Some((_, bytes)) => break bytes,
-                None => std::thread::sleep(NAP),
+                None => std::thread::sleep(POLL_INTERVAL),
             }
         };
         let (worker, job): Reply = serde_json::from_slice(&bytes).expect("rank 0 sent it");

@@ -5,47 +5,15 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
-use schemars::JsonSchema;
+use flockwork_loader::Error;
+use flockwork_loader::internal::{Cursor, Document, ExpectKeys, Setup, Timing, When};
 use serde::{Deserialize, Serialize};
 
-use crate::document::{Cursor, Document};
-use crate::setup::world::WorldSection;
-use crate::setup::{Setup, Timing};
-use crate::{Error, Metric, Sample};
-
-#[derive(Clone, Deserialize, JsonSchema)]
-pub(crate) struct Keys {
-    /// What to measure, such as "polarization" or "target_distance:roost".
-    metric: String,
-    /// Measures this flock, rather than all boids.
-    flock: Option<String>,
-    /// The least that is right.
-    min: Option<f64>,
-    /// The most that is right.
-    max: Option<f64>,
-    /// Which values count. The mean if `after` or `before` is given, otherwise the last.
-    when: Option<When>,
-    /// Leaves out the time before this, in seconds.
-    after: Option<f64>,
-    /// Leaves out the time after this, in seconds.
-    before: Option<f64>,
-    /// How many seconds lie between measurements. One tick by default.
-    every: Option<f64>,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-enum When {
-    /// Their mean.
-    Mean,
-    /// Each one.
-    Always,
-    /// The one after the last tick.
-    End,
-}
+use crate::metrics::Metric;
+use crate::sample::Sample;
 
 pub(crate) struct Expectation {
-    keys: Keys,
+    keys: ExpectKeys,
     metric: Metric,
     when: When,
     ticks: RangeInclusive<u64>,
@@ -53,16 +21,17 @@ pub(crate) struct Expectation {
     tally: Tally,
 }
 
-/// The measurements so far.
+/// The running totals of the measurements taken for one expectation.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     taken: u64,
-    /// How many of them had a value.
+    /// How many of the measurements had a value.
     count: u64,
     sum: f64,
     /// The least and the greatest value.
     extremes: Option<[f64; 2]>,
-    /// The first tick that counts, if it was added when its span had begun.
+    /// The first tick that was measured, if the expectation was added after its time span had
+    /// begun.
     since: Option<u64>,
 }
 
@@ -74,18 +43,18 @@ pub struct Verdict {
     pub claim: String,
     /// The mean, the worst or the last value, as the expectation asks.
     pub value: Option<f64>,
-    /// `None` if the run has not reached the time that it is about.
+    /// Whether the expectation held, or `None` if the run has not reached the time that it is
+    /// about.
     pub passed: Option<bool>,
 }
 
 impl Expectation {
     pub fn read_all(setup: &Setup) -> Result<Vec<Self>, Error> {
         let tables = setup.root().get("expect").map_or(Vec::new(), |tables| tables.items());
-        // A run that is cut short from the command line is not the file's mistake.
+        // An expectation may lie past the end of a run that the command line has cut short. That is
+        // no mistake, so the file's own length is looked up.
         let of_file = LazyCell::new(|| {
-            let file =
-                Document::parse("", &setup.document.text).and_then(|file| WorldSection::of(&file));
-            file.ok().map(|file| file.timing)
+            Document::parse("", &setup.document.text).and_then(|file| Timing::of(&file)).ok()
         });
         let is_reached_by_file =
             |time: f64| of_file.is_some_and(|file| file.ticks_in(time) <= file.ticks);
@@ -97,8 +66,8 @@ impl Expectation {
         setup: &Setup,
         is_reached_by_file: impl Fn(f64) -> bool,
     ) -> Result<Self, Error> {
-        let (keys, timing): (Keys, _) = (table.read()?, setup.timing);
-        let metric = Metric::named(&keys.metric, &setup.names)
+        let (keys, timing): (ExpectKeys, _) = (table.read()?, setup.timing);
+        let metric = Metric::named(&keys.metric, setup)
             .map_err(|error| table.nearest(&["metric"]).place(error))?;
         if let Some(flock) = table.get("flock") {
             flock.entity(&setup.names.flocks, "flock")?;
@@ -131,7 +100,7 @@ impl Expectation {
         Ok(Self { keys, metric, when, ticks, stride, tally: Tally::default() })
     }
 
-    /// What its tally depends on.
+    /// Returns a key made of everything that the expectation's tally depends on.
     fn signature(&self) -> String {
         let (flock, is_live) =
             (self.keys.flock.as_deref().unwrap_or_default(), self.when != When::End);
@@ -150,8 +119,13 @@ impl Expectation {
         all.iter().map(|expectation| (expectation.signature(), expectation.tally)).collect()
     }
 
-    /// `all`, with what has been measured for them by `tick`.
-    pub fn carry_on(mut all: Vec<Self>, tallies: &BTreeMap<String, Tally>, tick: u64) -> Vec<Self> {
+    /// Gives each of `all` its tally from `tallies`. One that has none starts measuring after
+    /// `tick`.
+    pub fn with_tallies(
+        mut all: Vec<Self>,
+        tallies: &BTreeMap<String, Tally>,
+        tick: u64,
+    ) -> Vec<Self> {
         for one in &mut all {
             let since = (one.when != When::End && *one.ticks.start() <= tick).then_some(tick + 1);
             one.tally = tallies
@@ -162,7 +136,7 @@ impl Expectation {
         all
     }
 
-    /// Whether it takes a measurement at `tick`, as the run goes by.
+    /// Whether the expectation takes a measurement at `tick` while the run goes on.
     pub fn is_due(&self, tick: u64) -> bool {
         self.when != When::End
             && self.ticks.contains(&tick)
@@ -189,13 +163,14 @@ impl Expectation {
         }
     }
 
-    /// How far `value` lies inside what is right.
+    /// Returns how far `value` lies inside the expected range, which is negative if it lies
+    /// outside.
     fn margin(&self, value: f64) -> f64 {
         let (min, max) = (self.keys.min, self.keys.max);
         (value - min.unwrap_or(f64::NEG_INFINITY)).min(max.unwrap_or(f64::INFINITY) - value)
     }
 
-    /// `last` is the state in which the run ended.
+    /// Judges the expectation. `last` is the state in which the run ended.
     pub fn verdict(&self, last: &Sample) -> Verdict {
         let is_last_due = self.when == When::End && self.ticks.contains(&last.tick());
         let tally = if is_last_due { self.tally_with(last) } else { self.tally };
@@ -212,7 +187,7 @@ impl Expectation {
     }
 
     fn claim(&self) -> String {
-        let Keys { flock, min, max, after, before, .. } = &self.keys;
+        let ExpectKeys { flock, min, max, after, before, .. } = &self.keys;
         let of = flock.as_ref().map_or(String::new(), |flock| format!(" of {flock}"));
         let limits = match (min, max) {
             (Some(min), Some(max)) => format!("from {min} to {max}"),

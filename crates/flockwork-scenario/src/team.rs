@@ -1,21 +1,22 @@
 //! Processes that run one scenario together.
 //!
-//! Each has all the settings and some of the boids, and runs the same code. Whatever needs all the
-//! boids is *collective*: every process must call it, in the same order.
+//! Each process has all the settings and some of the boids, and runs the same code. A call that
+//! needs all the boids is *collective*: every process must make it, in the same order.
 
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
+use std::time::Duration;
 
 use bevy_ecs::world::World;
-use flockwork::Random;
+use flockwork_loader::internal::{Peers, Share};
+use flockwork_loader::{Error, FlockInfo};
+use glam::Vec3;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, FlockInfo};
-
-/// What joins the processes of a [`Team`], and moves boids between them. All but the first two
-/// methods are collective.
+/// The transport that joins the processes of a [`Team`], and moves boids between them. All methods
+/// but `rank` and `size` are collective.
 pub trait Teamwork: Send + Sync {
     /// This process's number, from 0.
     fn rank(&self) -> usize;
@@ -32,7 +33,8 @@ pub trait Teamwork: Send + Sync {
     /// If a boid's state cannot be carried over.
     fn regroup(&self, world: &mut World) -> Result<(), Error>;
 
-    /// Runs `tick`, during which `world` also has copies of the boids that its own can see.
+    /// Runs `tick` while `world` also holds a halo: copies of the other processes' boids that its
+    /// own boids can see.
     fn with_halo(&self, world: &mut World, flocks: &[FlockInfo], tick: &mut dyn FnMut(&mut World));
 }
 
@@ -41,10 +43,10 @@ pub trait Teamwork: Send + Sync {
 /// In a team, each process must make the same calls on its simulation, its samples and its writers.
 /// Rank 0 writes the files, and the others write to [`OutputFile::sink`](crate::OutputFile::sink).
 #[derive(Clone, Default)]
-pub struct Team(pub(crate) Option<Arc<dyn Teamwork>>);
+pub struct Team(Option<Arc<dyn Teamwork>>);
 
 impl Team {
-    /// The processes that `teamwork` joins.
+    /// Makes a team of the processes that `teamwork` joins.
     pub fn new(teamwork: Arc<dyn Teamwork>) -> Self {
         Self(Some(teamwork).filter(|teamwork| teamwork.size() > 1))
     }
@@ -59,7 +61,7 @@ impl Team {
         self.0.as_ref().map_or(1, |teamwork| teamwork.size())
     }
 
-    /// Each process's `value`, by rank. Collective.
+    /// Returns the `value` of each process, by rank. This call is collective.
     ///
     /// # Panics
     /// If the processes are not all in this call with the same type.
@@ -68,10 +70,11 @@ impl Team {
         teamwork.exchange(vec![encode(&value); teamwork.size()]).into_iter().map(decode).collect()
     }
 
-    /// Checks that all processes have the same `facts`, which are described as `what`. Collective.
+    /// Checks that all processes have the same `facts`, which an error describes as `what`. This
+    /// call is collective.
     ///
     /// # Errors
-    /// If they do not.
+    /// If two processes differ.
     pub fn agree(&self, what: &str, facts: impl Hash) -> Result<(), Error> {
         let mut hasher = DefaultHasher::new();
         facts.hash(&mut hasher);
@@ -83,20 +86,22 @@ impl Team {
         }
     }
 
-    /// Gives each process its one of `values`, and returns the one from each. Collective.
+    /// Sends each process its entry of `values`, and returns the entry from each. This call is
+    /// collective.
     pub(crate) fn exchange<T: Serialize + DeserializeOwned>(&self, values: Vec<T>) -> Vec<T> {
         let Some(teamwork) = &self.0 else { return values };
         teamwork.exchange(values.iter().map(encode).collect()).into_iter().map(decode).collect()
     }
 
-    /// For rank 0, each process's `value`. For the others, nothing. Collective.
+    /// Gives rank 0 the `value` of each process, and the other ranks nothing. This call is
+    /// collective.
     pub(crate) fn collect<T: Serialize + DeserializeOwned>(&self, value: T) -> Vec<T> {
         let mut values: Vec<Option<T>> = vec![Some(value)];
         values.resize_with(self.size(), || None);
         self.exchange(values).into_iter().flatten().collect()
     }
 
-    /// Collective.
+    /// Adds up the `count` of each process. This call is collective.
     pub(crate) fn sum(&self, count: usize) -> u64 {
         self.gather(count as u64).into_iter().sum()
     }
@@ -105,18 +110,38 @@ impl Team {
         self.0.is_some()
     }
 
-    /// Whether this process is the one to make the boid with this number.
-    pub(crate) fn makes(&self, number: u64) -> bool {
-        // Ids may have a pattern, such as all being even.
-        !self.is_split()
-            || Random::keyed([number]).bits() % self.size() as u64 == self.rank() as u64
+    /// The share of the boids that this process spawns.
+    pub(crate) fn share(&self) -> Share {
+        Share::new(self.rank(), self.size(), |feature| {
+            Error::input(format_args!("{feature} cannot be split across ranks"))
+                .with_help("run it in one process")
+        })
+    }
+
+    /// Moves each boid to the process whose region it is in. This call is collective.
+    pub(crate) fn regroup(&self, world: &mut World) -> Result<(), Error> {
+        self.0.as_ref().map_or(Ok(()), |teamwork| teamwork.regroup(world))
+    }
+
+    /// Runs one tick, in which boids see their neighbors in other processes. It is collective.
+    pub(crate) fn step(&self, world: &mut World, flocks: &[FlockInfo], dt: Duration) {
+        match &self.0 {
+            Some(teamwork) => {
+                teamwork.with_halo(world, flocks, &mut |world| flockwork::step(world, dt))
+            }
+            None => flockwork::step(world, dt),
+        }
     }
 }
 
-/// The error for `what`, which would need boids that a process does not have.
-pub(crate) fn not_across_ranks(what: impl fmt::Display) -> Error {
-    Error::input(format_args!("{what} cannot be split across ranks"))
-        .with_help("run it in one process")
+impl Peers for Team {
+    fn all_positions(&self, own: Vec<Vec3>) -> Vec<Vec3> {
+        self.gather(own).concat()
+    }
+
+    fn total(&self, own: usize) -> u64 {
+        self.sum(own)
+    }
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {

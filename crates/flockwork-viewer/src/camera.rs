@@ -5,8 +5,7 @@ use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
 use flockwork::prelude::*;
 
-use crate::Phase;
-use crate::panel::PanelWidth;
+use crate::phase::Phase;
 use crate::session::Session;
 
 const FIELD_OF_VIEW: f32 = 0.7;
@@ -21,6 +20,10 @@ pub fn plugin(app: &mut App) {
         .add_systems(Update, (frame, place).chain().in_set(Phase::Frame));
 }
 
+/// How much of the window's left side the panel covers, in pixels.
+#[derive(Resource)]
+pub struct PanelWidth(pub f32);
+
 #[derive(Resource)]
 pub struct Rig {
     pub focus: Vec3,
@@ -28,7 +31,7 @@ pub struct Rig {
     pub height: f32,
     /// The azimuth and the elevation, in radians.
     pub angles: Vec2,
-    /// Keeps everything in view, until the user takes over.
+    /// Whether the camera keeps everything in view, which it does until the user moves it.
     pub is_framing: bool,
     pub follows_selected: bool,
 }
@@ -49,7 +52,7 @@ impl Rig {
         }
     }
 
-    /// World units per pixel, at the focus.
+    /// Returns the size of a pixel at the focus, in world units.
     pub fn pixel(&self, window: &Window) -> f32 {
         self.height / window.height().max(1.0)
     }
@@ -80,7 +83,8 @@ fn frame(
     rig.height = rig.height.lerp(height, share);
 }
 
-/// The bounds, or else the box around the targets, the paths and a sample of the boids.
+/// Returns the box to keep in view: the bounds, or else the box around the targets, the paths and a
+/// sample of the boids.
 fn extent(session: &Session) -> (Vec3, Vec3) {
     const SAMPLED: usize = 2000;
     let world = session.world();

@@ -5,12 +5,12 @@ use std::f64::consts::TAU;
 use flockwork::Geometry;
 use glam::Vec3;
 
-use crate::{BoidRecord, Sample};
+use crate::sample::{BoidRecord, Sample};
 
 /// A body counts as touching when its gap is below this share of its radius.
 const CONTACT: f32 = 0.01;
 
-/// Each boid with its offset from the target, unless it is the target itself.
+/// Returns each boid with its offset from the target, except a boid that is the target itself.
 fn around<'a>(sample: &'a Sample, target: &str) -> impl Iterator<Item = (&'a BoidRecord, Vec3)> {
     let (position, itself) = (sample.target(target), sample.first_of(target).map(|boid| boid.id));
     let others = sample.boids.iter().filter(move |boid| Some(boid.id) != itself);
@@ -29,7 +29,7 @@ pub(super) fn enclosure(sample: &Sample, target: &str) -> Option<f64> {
     });
     let bearings: Vec<f64> =
         near.map(|(_, offset)| libm::atan2(offset.dot(side).into(), offset.x.into())).collect();
-    let mut bearings = sample.team.gather(bearings).concat();
+    let mut bearings = sample.all_of(bearings);
     bearings.sort_by(f64::total_cmp);
     bearings.extend(bearings.first().map(|first| first + TAU));
     let widest = bearings.array_windows().map(|[a, b]| b - a).reduce(f64::max);

@@ -2,8 +2,9 @@
 
 use std::fmt::{Display, Write as _};
 
-use super::write_failure;
-use crate::{Error, OutputFile, Sample};
+use flockwork_loader::Error;
+
+use super::file::{OutputFile, write_failure};
 
 pub(crate) struct CsvFile {
     writer: csv::Writer<OutputFile>,
@@ -26,7 +27,7 @@ impl CsvFile {
         self.writer.write_field(&self.text).map_err(|error| self.writer.get_ref().failed(error))
     }
 
-    /// A number that reads back exactly, or an empty cell.
+    /// Writes a number so that it reads back exactly, or an empty cell for `None`.
     pub fn value(&mut self, value: Option<f64>) -> Result<(), Error> {
         match value {
             Some(value) if value.fract() == 0.0 => self.cell(value),
@@ -35,10 +36,10 @@ impl CsvFile {
         }
     }
 
-    /// The cells `tick` and `time`.
-    pub fn moment(&mut self, sample: &Sample) -> Result<(), Error> {
-        self.cell(sample.tick())?;
-        self.cell(format_args!("{:?}", sample.time()))
+    /// Writes the cells `tick` and `time`.
+    pub fn tick_and_time(&mut self, tick: u64, time: f64) -> Result<(), Error> {
+        self.cell(tick)?;
+        self.cell(format_args!("{time:?}"))
     }
 
     pub fn end_row(&mut self) -> Result<(), Error> {

@@ -4,13 +4,14 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
-use crate::{BoidRecord, Sample};
+use crate::sample::{BoidRecord, Sample};
 
 #[derive(Default)]
 pub(super) struct Trails {
-    /// In seconds.
+    /// How far back the trails reach, in seconds.
     length: f64,
-    /// From new to old: a time, and the positions then, by id.
+    /// The recorded moments from new to old, each with its time and the boids' positions in id
+    /// order.
     traces: VecDeque<(f64, Vec<(u64, Vec3)>)>,
 }
 

@@ -6,57 +6,58 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
+use std::sync::Arc;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use flockwork::{
     BoidId, Checkpoint, CheckpointError, Heading, Orientation, Patrol, Position, Velocity,
 };
+use flockwork_loader::internal::{Assignment, Files, MemoryEstimate, check_memory, excerpt};
+use flockwork_loader::{DiskFiles, Error};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Options, Simulation};
-use crate::document::Assignment;
-use crate::error::excerpt;
+use super::Simulation;
+use super::options::Options;
+use crate::check::Checked;
 use crate::expect::{Expectation, Tally};
-use crate::files::Files;
-use crate::plan::Plan;
-use crate::setup::Footprint;
-use crate::{Error, OutputFile, Scenario, limits};
+use crate::output::OutputFile;
+use crate::scenario::Scenario;
 
 const LAYOUT: u32 = 1;
 
 /// The memory that a running boid takes, for each byte that it takes in a file.
 const BYTES_PER_BYTE: u64 = 5;
 
-/// The part of an attachment that every layout has.
+/// The one field of an attachment that every layout has.
 #[derive(Deserialize)]
-struct Label {
+struct LayoutVersion {
     scenario_checkpoint: u32,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Attachment {
-    /// Of this layout.
+    /// The version of this layout.
     scenario_checkpoint: u32,
-    /// Of Flockwork.
+    /// The version of Flockwork that wrote the checkpoint.
     version: String,
     name: String,
     text: String,
     assignments: Vec<String>,
     changes: Vec<(u64, String)>,
     files: Files,
-    /// By dotted key.
-    scenery: BTreeMap<String, Traveler>,
+    /// The state of each target and obstacle, by its dotted key.
+    scenery: BTreeMap<String, SceneryState>,
     tallies: BTreeMap<String, Tally>,
     mean_neighbors: Option<f64>,
     has_orientations: bool,
 }
 
-/// What a target or an obstacle keeps between ticks.
+/// The state that a target or an obstacle keeps between ticks.
 #[derive(Serialize, Deserialize)]
-struct Traveler {
+struct SceneryState {
     position: Vec3,
     velocity: Option<Vec3>,
     heading: Option<Vec3>,
@@ -71,20 +72,20 @@ impl Simulation {
     pub fn save(&self, mut file: OutputFile) -> Result<(), Error> {
         let scenery = self.scenery().filter_map(|(key, entity)| {
             let entity = self.world().get_entity(entity).ok()?;
-            let traveler = Traveler {
+            let state = SceneryState {
                 position: entity.get::<Position>()?.0,
                 velocity: entity.get::<Velocity>().map(|velocity| velocity.0),
                 heading: entity.get::<Heading>().map(|heading| heading.0),
                 patrol_start: entity.get::<Patrol>().map(|patrol| patrol.start),
             };
-            Some((key, traveler))
+            Some((key, state))
         });
         let attachment = Attachment {
             scenario_checkpoint: LAYOUT,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             name: self.scenario.name().to_owned(),
-            text: self.scenario.document.text.to_string(),
-            assignments: self.scenario.assignments().to_vec(),
+            text: self.scenario.0.document().text.to_string(),
+            assignments: self.scenario.0.assignments().to_vec(),
             changes: self.changes.clone(),
             files: self.setup.files.clone(),
             scenery: scenery.collect(),
@@ -111,7 +112,8 @@ impl Simulation {
         boids.iter(self.world()).sort::<&BoidId>().map(|(boid, _)| boid).collect()
     }
 
-    /// On rank 0, the `boids` of one process after another, some thousands at a time. Collective.
+    /// Gives rank 0 the `boids` of one process after another, a few thousand at a time. Every
+    /// process must run the iterator to its end.
     fn parts(&self, boids: &[Entity]) -> impl Iterator<Item = Result<Checkpoint, CheckpointError>> {
         let (team, mut own) = (self.team(), boids.chunks(flockwork::internal::BATCH));
         let counts = team.gather(own.len()).into_iter().enumerate();
@@ -160,13 +162,13 @@ impl Simulation {
         };
         let file = File::open(path).map_err(|error| refuse(error.into()))?;
         let share = file.metadata().map_or(0, |file| file.len()) / options.team.size() as u64;
-        limits::check_memory(path.display(), share.saturating_mul(BYTES_PER_BYTE))?;
+        check_memory(path.display(), share.saturating_mul(BYTES_PER_BYTE))?;
         let checkpoint =
             Checkpoint::read_part(BufReader::new(file), options.team.rank(), options.team.size())
                 .map_err(refuse)?;
         let mut saved =
             Attachment::read(checkpoint.attachment()).map_err(|error| error.in_file(path))?;
-        scenario.map_or(Ok(()), |scenario| saved.adopt(scenario))?;
+        scenario.map_or(Ok(()), |scenario| saved.replace_scenario(scenario))?;
 
         let tick = checkpoint.clock().tick();
         options.team.agree("the checkpoint", (tick, checkpoint.attachment(), &saved.text))?;
@@ -184,14 +186,14 @@ impl Simulation {
         for (key, entity) in scenery {
             saved.scenery.get(&key).inspect(|saved| saved.restore(world.entity_mut(entity)));
         }
-        if has_lost_its_numbers(world) {
+        if has_non_finite_boid(world) {
             return Err(refuse(CheckpointError::Corrupt("a boid's state is not finite".into())));
         }
-        let members = Footprint::of_members(world, &simulation.setup.flocks);
+        let members = MemoryEstimate::of_members(world, &simulation.setup.flocks);
         members.check_extras().map_err(|error| error.in_file(path))?;
         simulation.regroup()?;
         Ok(Self {
-            expectations: Expectation::carry_on(simulation.expectations, &saved.tallies, tick),
+            expectations: Expectation::with_tallies(simulation.expectations, &saved.tallies, tick),
             changes: saved.changes,
             mean_neighbors: saved.mean_neighbors,
             has_orientations: saved.has_orientations,
@@ -199,27 +201,14 @@ impl Simulation {
         })
     }
 
-    /// A simulation without boids, whose settings are those at `tick`.
+    /// Makes a simulation without boids, whose settings are those that the saved run had at `tick`.
     fn replay(saved: &Attachment, tick: u64, options: &Options) -> Result<Self, Error> {
-        let mut scenario = Scenario::parse(&saved.name, &saved.text)?;
-        scenario.files = saved.files.clone();
-        scenario.files.directory =
-            Path::new(&saved.name).parent().unwrap_or(Path::new("")).to_owned();
+        let files = saved.files.clone().beside(Path::new(&saved.name), Arc::new(DiskFiles));
+        let mut scenario = Scenario(Scenario::parse(&saved.name, &saved.text)?.0.with_files(files));
         saved.assignments.iter().try_for_each(|assignment| scenario.set(assignment))?;
-        let mut plan = Plan::read(&scenario, &options.behaviors, &options.team)?;
-        let Plan { timeline, setup, app, .. } = &mut plan;
-        if !saved.changes.iter().map(|change| change.0).chain([tick]).is_sorted() {
-            return Err(Error::input("its changes are out of order"));
-        }
-        for (tick, assignment) in &saved.changes {
-            timeline.skip_to(*tick, setup)?;
-            let change = Assignment::parse(assignment)?;
-            timeline.release(&setup.document.plain_key(&change.key));
-            setup.document.set(change)?;
-        }
-        timeline.skip_to(tick, setup)?;
-        setup.parts().iter().try_for_each(|part| setup.apply(part, app.world_mut()))?;
-        Ok(Self::from_plan(plan, scenario, options))
+        let mut checked = Checked::read(&scenario.0, &options.behaviors, options.team.share())?;
+        checked.plan.skip_to(tick, &saved.changes, checked.app.world_mut())?;
+        Ok(Self::from_checked(checked, scenario, options))
     }
 
     fn scenery(&self) -> impl Iterator<Item = (String, Entity)> {
@@ -232,8 +221,9 @@ impl Simulation {
     }
 }
 
-/// A game may save a boid that has been set aside, but a scenario would have failed.
-fn has_lost_its_numbers(world: &mut World) -> bool {
+/// Whether any boid's state is not finite. A game may save such a boid, but a scenario would have
+/// failed before saving it.
+fn has_non_finite_boid(world: &mut World) -> bool {
     let mut boids = world.query::<(&Position, &Velocity, &Heading, Option<&Orientation>)>();
     boids.iter(world).any(|(position, velocity, heading, orientation)| {
         !([position.0, velocity.0, heading.0].iter().all(|vector| vector.is_finite())
@@ -243,7 +233,8 @@ fn has_lost_its_numbers(world: &mut World) -> bool {
 
 impl Attachment {
     fn read(bytes: &[u8]) -> Result<Self, Error> {
-        let Ok(Label { scenario_checkpoint: layout }) = serde_json::from_slice(bytes) else {
+        let Ok(LayoutVersion { scenario_checkpoint: layout }) = serde_json::from_slice(bytes)
+        else {
             return Err(Error::input("the checkpoint holds no scenario")
                 .with_help("only the program that wrote it can resume it"));
         };
@@ -255,20 +246,21 @@ impl Attachment {
             .map_err(|error| Error::input(CheckpointError::Corrupt(error.to_string())))
     }
 
-    fn adopt(&mut self, scenario: &Scenario) -> Result<(), Error> {
-        let essence = |text: &str| {
+    fn replace_scenario(&mut self, scenario: &Scenario) -> Result<(), Error> {
+        let fixed_settings = |text: &str| {
             let mut source = Scenario::parse("", text).ok()?;
             ["world.ticks=0", "expect=[]"].iter().try_for_each(|blank| source.set(blank)).ok()?;
-            Some(source.document.root.to_json())
+            Some(source.0.document().root.to_json())
         };
-        if essence(&self.text) != essence(&scenario.document.text) {
+        if fixed_settings(&self.text) != fixed_settings(&scenario.0.document().text) {
             return Err(Error::input("the checkpoint was made from another scenario")
                 .at(scenario.name())
                 .with_help(
                     "a checkpoint holds its scenario, and settings can be changed on resuming it",
                 ));
         }
-        (self.name, self.text) = (scenario.name().to_owned(), scenario.document.text.to_string());
+        (self.name, self.text) =
+            (scenario.name().to_owned(), scenario.0.document().text.to_string());
         self.assignments.retain(|text| {
             Assignment::parse(text).is_ok_and(|set| set.key.parts() != ["world", "ticks"])
         });
@@ -276,7 +268,7 @@ impl Attachment {
     }
 }
 
-impl Traveler {
+impl SceneryState {
     fn restore(&self, mut entity: EntityWorldMut) {
         entity.remove::<(Velocity, Heading)>().insert(Position(self.position));
         if let Some(velocity) = self.velocity {

@@ -1,18 +1,20 @@
 //! The settings that a sweep varies.
 
-use crate::document::Key;
-use crate::error::excerpt;
-use crate::{Error, limits};
+use flockwork_loader::Error;
+use flockwork_loader::internal::{Key, excerpt};
+
+use crate::limits;
 
 /// One dimension of a sweep: a key with its values, and any keys that change together with it.
 #[derive(Clone, Debug)]
 pub struct Axis {
-    /// Each key with its values. All have the same number.
+    /// Each key with its values. All keys have the same number of values.
     pub(super) columns: Vec<(String, Vec<String>)>,
 }
 
 impl Axis {
-    /// From `KEY=A,B,C`. A value is TOML, a bare word, or `FIRST:LAST:STEP` for a range of numbers.
+    /// Parses `KEY=A,B,C`. A value is TOML, a bare word, or `FIRST:LAST:STEP` for a range of
+    /// numbers.
     ///
     /// # Errors
     /// If the text is malformed.
@@ -88,7 +90,8 @@ fn split(list: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The step may have either sign, since the ends say which way it goes.
+/// Lists the numbers from `first` to `last`. The step may have either sign, since the ends give the
+/// direction.
 fn range(first: &str, last: &str, step: &str) -> Result<Vec<String>, &'static str> {
     let number = |text: &str| {
         text.parse()

@@ -1,0 +1,44 @@
+//! The largest inputs that are accepted. Each is checked before the memory for it is taken.
+
+use std::fmt::Display;
+
+use crate::error::Error;
+
+/// The most boids in one world.
+pub(crate) const BOIDS: u64 = 200_000_000;
+
+/// The most flocks in a scenario.
+pub(crate) const FLOCKS: usize = 10_000;
+
+/// The most rules that one flock has of one behavior.
+pub(crate) const RULES: usize = 100;
+
+/// The most bytes in a scenario file.
+pub(crate) const SCENARIO_BYTES: u64 = 8 << 20;
+
+/// The most bytes in a file that a scenario names.
+pub(crate) const DATA_BYTES: u64 = 4 << 30;
+
+/// The most bytes in one line or row of a file.
+pub(crate) const LINE_BYTES: usize = 16 << 20;
+
+/// The deepest nesting of tables and lists, and the most parts in a dotted key.
+pub(crate) const NESTING: usize = 32;
+
+/// The most ticks before tick 0. Those ticks show no progress and cannot be saved.
+pub(crate) const SETTLE_TICKS: u64 = 1_000_000;
+
+/// Checks that the process can allocate the `bytes` that `what` needs, by reserving them without
+/// touching them. Running out of memory later would abort the process.
+pub fn check_memory(what: impl Display, bytes: u64) -> Result<(), Error> {
+    let mut probe = Vec::<u8>::new();
+    let fits = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+    std::hint::black_box(&probe);
+    if fits {
+        return Ok(());
+    }
+    let megabytes = bytes / 1_000_000;
+    Err(Error::input(format_args!(
+        "{what} would need about {megabytes} MB, which this process cannot have"
+    )))
+}
