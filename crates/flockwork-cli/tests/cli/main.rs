@@ -10,5 +10,6 @@ mod own_binary;
 #[cfg(feature = "mpi")]
 mod ranks;
 mod recording;
+mod released;
 mod support;
 mod sweeps;
