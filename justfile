@@ -10,6 +10,10 @@ test:
 ci:
     bash .ci/run
 
+# Store the state hashes of the pinned scenarios, after a change that was meant to alter them.
+accept-bits:
+    FLOCKWORK_ACCEPT_BITS=1 cargo test --test loader pinned::the_state_hashes
+
 # Print the speed ratios. Name sections to run only those: `just ratios baseline cliffs`.
 ratios *sections:
     cargo bench --bench ratios -- {{sections}}
