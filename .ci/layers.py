@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from pathlib import Path
 
 Name = tuple[str, ...]
@@ -139,7 +140,7 @@ def faults(crate: Path) -> Iterator[str]:
             TopologicalSorter(graph).prepare()
         except CycleError as error:
             circle: list[str] = error.args[1][::-1]
-            steps = (examples[folder, *pair] for pair in zip(circle, circle[1:], strict=False))
+            steps = (examples[folder, *pair] for pair in pairwise(circle))
             yield f"a circle: {', '.join(steps)}"
 
 
