@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 
 /// Returns a function that gives a boid's position as the tick sees it: flattened into the space,
 /// and wrapped into the bounds.
-fn wrapped_position(world: &World) -> impl Fn(&Position) -> Vec3A + use<> {
+pub(crate) fn wrapped_position(world: &World) -> impl Fn(&Position) -> Vec3A + use<> {
     let WorldSettings { space, bounds, .. } = *world.resource();
     let in_space = Vec3A::from(space.flatten(Vec3::ONE));
     let wraps = matches!(bounds, Bounds::Wrap { .. });
