@@ -7,7 +7,7 @@ use flockwork::{Stage, TickStats};
 use flockwork_scenario::{Behaviors, Error, Simulation};
 use serde_json::{Map, json};
 
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, Totals};
 use crate::start::Start;
 use crate::{console, ranks};
 
@@ -76,8 +76,8 @@ impl Bench {
 
         let (ranks, metrics) = (options.team.size(), simulation.standard_metrics());
         let bytes_per_tick = (ranks::bytes_sent() - sent_before) / (ticks - warmup);
-        let outcome = Outcome::of(simulation);
-        let boids = outcome.boids;
+        let totals = Totals::of(&mut simulation);
+        let boids = totals.boids;
         let (median, p99) = (whole.percentile(50), whole.percentile(99));
         let rate = boids as f64 / median * 1e3;
         let stages = Stage::ALL
@@ -86,7 +86,7 @@ impl Bench {
             .map(|(stage, times)| (stage.name(), times.percentile(50)));
         let (threads, simd) = (options.threads.count(), options.simd.name());
         if self.json {
-            let mut report = outcome.json(&metrics);
+            let mut report = Outcome::of(simulation).json(&metrics);
             report["median_tick_ms"] = json!(median);
             report["p99_tick_ms"] = json!(p99);
             report["stages"] = stages
@@ -96,7 +96,7 @@ impl Bench {
             report["boid_ticks_per_second"] = json!(rate);
             report["threads"] = json!(threads);
             report["simd"] = json!(simd);
-            report["boids_by_rank"] = json!(options.team.gather(outcome.sample.boids().len()));
+            report["boids_by_rank"] = json!(totals.boids_by_rank);
             report["bytes_per_tick"] = json!(bytes_per_tick);
             return console::print_json(&report);
         }
@@ -112,7 +112,7 @@ impl Bench {
             .chain((ranks > 1).then(|| {
                 ("bytes sent a tick".into(), format!("{bytes_per_tick}, by {ranks} ranks"))
             }))
-            .chain(outcome.rows(&[]));
+            .chain(totals.rows());
         let (name, timed) = (scenario.name(), ticks - warmup);
         let title = format!(
             "{name}: {boids} boids, {timed} ticks timed after {warmup}, threads: {threads}, SIMD: {simd}"

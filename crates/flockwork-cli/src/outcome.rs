@@ -1,29 +1,50 @@
 //! The facts that every report has.
 
+use bevy_ecs::query::With;
+use flockwork::Boid;
 use flockwork_scenario::{Metric, Sample, Simulation};
 use serde_json::{Map, Value, json};
+
+/// What can be said of a run without copying its boids.
+pub struct Totals {
+    pub boids: u64,
+    pub boids_by_rank: Vec<usize>,
+    mean_neighbors: f64,
+    state_hash: String,
+}
+
+impl Totals {
+    pub fn of(simulation: &mut Simulation) -> Self {
+        let world = simulation.app_mut().world_mut();
+        let own = world.query_filtered::<(), With<Boid>>().query(world).count();
+        let boids_by_rank = simulation.team().gather(own);
+        Self {
+            boids: boids_by_rank.iter().sum::<usize>() as u64,
+            boids_by_rank,
+            mean_neighbors: simulation.last_mean_neighbors().unwrap_or(0.0),
+            state_hash: format!("{:016x}", simulation.state_hash()),
+        }
+    }
+
+    pub fn rows(&self) -> [(String, String); 2] {
+        [
+            ("mean_neighbors".into(), format!("{:.2}", self.mean_neighbors)),
+            ("state_hash".into(), self.state_hash.clone()),
+        ]
+    }
+}
 
 /// How a run ended.
 pub struct Outcome {
     pub sample: Sample,
-    pub boids: u64,
-    state_hash: String,
+    pub totals: Totals,
 }
 
 impl Outcome {
     /// Takes the last sample and drops the simulation. Metrics build an index, which would
     /// otherwise add to the peak of memory.
-    pub fn of(simulation: Simulation) -> Self {
-        let sample = simulation.sample();
-        Self {
-            boids: sample.measure(&Metric::Count).unwrap_or(0.0) as u64,
-            sample,
-            state_hash: format!("{:016x}", simulation.state_hash()),
-        }
-    }
-
-    fn mean_neighbors(&self) -> f64 {
-        self.sample.measure(&Metric::MeanNeighbors).unwrap_or(0.0)
+    pub fn of(mut simulation: Simulation) -> Self {
+        Self { totals: Totals::of(&mut simulation), sample: simulation.sample() }
     }
 
     pub fn rows(&self, metrics: &[Metric]) -> Vec<(String, String)> {
@@ -33,11 +54,7 @@ impl Outcome {
                 (self.sample.measure(metric), if is_whole(metric) { 0 } else { 3 });
             (metric.to_string(), value.map_or("none".into(), |value| format!("{value:.decimals$}")))
         });
-        rows.chain([
-            ("mean_neighbors".into(), format!("{:.2}", self.mean_neighbors())),
-            ("state_hash".into(), self.state_hash.clone()),
-        ])
-        .collect()
+        rows.chain(self.totals.rows()).collect()
     }
 
     pub fn json(&self, metrics: &[Metric]) -> Value {
@@ -47,9 +64,9 @@ impl Outcome {
         });
         json!({
             "ticks": self.sample.tick(),
-            "boids": self.boids,
-            "state_hash": self.state_hash,
-            "mean_neighbors": self.mean_neighbors(),
+            "boids": self.totals.boids,
+            "state_hash": self.totals.state_hash,
+            "mean_neighbors": self.totals.mean_neighbors,
             "metrics": metrics.collect::<Map<_, _>>(),
         })
     }

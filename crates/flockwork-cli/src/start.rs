@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use flockwork::{Simd, Threads};
 use flockwork_scenario::{Behaviors, Error, Options, Scenario, Simulation};
 
@@ -22,9 +22,47 @@ pub struct Start {
     /// Use this many threads [default: one per core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Search without AVX2, which gives the same results more slowly
-    #[arg(long)]
+    /// Use these SIMD instructions, which changes no result
+    #[arg(long, value_name = "LEVEL", value_enum, ignore_case = true, default_value = "detect")]
+    simd: SimdLevel,
+    /// The same as `--simd portable`
+    #[arg(long, conflicts_with = "simd")]
     no_simd: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SimdLevel {
+    Detect,
+    Portable,
+    #[value(name = "sse4.2")]
+    Sse4_2,
+    Avx2,
+    Avx512,
+    Neon,
+}
+
+impl SimdLevel {
+    /// A level that the processor lacks is refused, since a benchmark would time another.
+    fn choice(self) -> Result<Simd, Error> {
+        let simd = match self {
+            Self::Detect => return Ok(Simd::Detect),
+            Self::Portable => Simd::Portable,
+            Self::Sse4_2 => Simd::Sse4_2,
+            Self::Avx2 => Simd::Avx2,
+            Self::Avx512 => Simd::Avx512,
+            Self::Neon => Simd::Detect,
+        };
+        let asked = self.to_possible_value().expect("no level is hidden");
+        if simd.name() == asked.get_name() {
+            return Ok(simd);
+        }
+        let available: Vec<&str> = Simd::available().map(Simd::name).collect();
+        Err(Error::input(format_args!(
+            "this processor lacks the instructions `{}`",
+            asked.get_name()
+        ))
+        .with_help(format!("`--simd` can be detect, {}", available.join(", "))))
+    }
 }
 
 impl Start {
@@ -75,7 +113,7 @@ impl Start {
     pub fn options(&self, behaviors: Behaviors) -> Result<Options, Error> {
         let mut options = Options::default();
         (options.behaviors, options.team) = (behaviors, crate::ranks::team());
-        options.simd = if self.no_simd { Simd::Portable } else { Simd::Detect };
+        options.simd = if self.no_simd { Simd::Portable } else { self.simd.choice()? };
         if let Some(count) = self.threads {
             options.threads = Threads::new(count.into()).map_err(|error| {
                 Error::failure(format_args!("cannot start {count} threads: {error}"))

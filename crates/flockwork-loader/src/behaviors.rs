@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use flockwork::steering::{Behavior, NeighborBehavior, RayBehavior, RayCast, SimpleBehavior};
-use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf, Sees, behaviors};
+use flockwork::wide::WideBehavior;
+use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf, RuleState, Sees, behaviors};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -33,6 +34,7 @@ struct Entry {
     remove: fn(&mut EntityWorldMut),
     schema: fn(&mut SchemaBuilder) -> Json,
     bytes: Bytes,
+    states: fn(&World, Entity) -> Option<AddStates>,
     weight: f32,
     access: Option<NeighborAccess>,
 }
@@ -40,8 +42,19 @@ struct Entry {
 /// A function that returns the bytes that the rule on an entity keeps for each boid.
 type Bytes = fn(&World, Entity) -> usize;
 
-/// The bytes that a behavior's state adds to a boid beyond its own size. The state is a component,
-/// so adding it copies the boid to a new table, and the old table keeps its memory.
+/// A function that gives new boids the component in which a behavior keeps its state.
+pub(crate) type AddStates = fn(&mut World, &[Entity]);
+
+fn states<B: Behavior>(world: &World, holder: Entity) -> Option<AddStates> {
+    running::<B>(world, holder).filter(|rule| rule.behavior.keeps_state())?;
+    Some(|world, boids| {
+        world.insert_batch_if_new(boids.iter().map(|&boid| (boid, RuleState::<B>::default())));
+    })
+}
+
+/// The most bytes that a behavior's state adds to a boid beyond its own size. The state is a
+/// component, so a rule that starts late copies the boid to a new table, and the old table
+/// keeps its memory.
 const BYTES_PER_STATE: usize = 800;
 
 /// Returns the bytes that one rule keeps for each boid: this tick's state and the next, in lists
@@ -74,6 +87,7 @@ pub(crate) struct RuleNeeds {
     pub reach: f32,
     /// The bytes that the rules keep for each boid.
     pub bytes: u64,
+    pub states: Vec<AddStates>,
 }
 
 /// How a neighbor behavior looks at its neighbors. Other kinds of behavior have none.
@@ -87,7 +101,14 @@ struct NeighborAccess {
 impl NeighborAccess {
     fn of<B: NeighborBehavior>() -> Self {
         let range = |world: &World, holder: Entity, boid: &BoidSettings| {
-            Some(running::<B>(world, holder)?.perception(world, boid).ok()?.range)
+            Some(running::<B>(world, holder)?.perception(world, boid, B::query).ok()?.range)
+        };
+        Self { range, reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>() }
+    }
+
+    fn of_wide<B: WideBehavior>() -> Self {
+        let range = |world: &World, holder: Entity, boid: &BoidSettings| {
+            Some(running::<B>(world, holder)?.perception(world, boid, B::query).ok()?.range)
         };
         Self { range, reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>() }
     }
@@ -122,8 +143,12 @@ impl Default for Behaviors {
         // The plugin registers the built-in behaviors. Naming their `add_*_behavior` functions here
         // would compile each behavior's loops a second time.
         macro_rules! add {
-            (neighbor $behavior:ident) => {
-                add!($behavior, state_bytes, Some(NeighborAccess::of::<behaviors::$behavior>()))
+            (wide $behavior:ident) => {
+                add!(
+                    $behavior,
+                    state_bytes,
+                    Some(NeighborAccess::of_wide::<behaviors::$behavior>())
+                )
             };
             (ray $behavior:ident) => {
                 add!($behavior, ray_bytes, None)
@@ -152,6 +177,16 @@ impl Behaviors {
         )
     }
 
+    /// Adds a wide behavior of your own, replacing any behavior of the same name.
+    #[must_use]
+    pub fn with_wide<B: WideBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
+        self.with::<B>(
+            App::add_wide_behavior::<B>,
+            state_bytes::<B>,
+            Some(NeighborAccess::of_wide::<B>()),
+        )
+    }
+
     /// Adds a ray behavior of your own, replacing any behavior of the same name.
     #[must_use]
     pub fn with_ray<B: RayBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
@@ -174,7 +209,9 @@ impl Behaviors {
             flock.remove::<Rule<B>>();
         };
         let (insert, schema, weight) = (insert::<B>, SchemaBuilder::of::<B>, B::WEIGHT);
-        self.0.insert(B::NAME, Entry { register, insert, remove, schema, bytes, weight, access });
+        let entry =
+            Entry { register, insert, remove, schema, bytes, states: states::<B>, weight, access };
+        self.0.insert(B::NAME, entry);
         self
     }
 
@@ -224,6 +261,7 @@ impl Behaviors {
                 let range = entry.access.and_then(|access| (access.range)(world, entity, settings));
                 needs.reach = needs.reach.max(range.unwrap_or(0.0));
                 needs.bytes += (entry.bytes)(world, entity) as u64;
+                needs.states.extend((entry.states)(world, entity));
             }
         }
         Ok(needs)

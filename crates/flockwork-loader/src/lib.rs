@@ -27,6 +27,9 @@
 //! # Ok::<(), flockwork_loader::Error>(())
 //! ```
 
+// `clippy.toml` lists the functions whose bits differ between processors.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod behaviors;
 mod document;
 mod error;

@@ -6,7 +6,7 @@
 use glam::{Vec3, Vec3A};
 
 use crate::Period;
-use crate::simd::Lanes;
+use crate::simd::{Lanes, WideBool, WideFloat, WideVec3};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Aabb {
@@ -41,67 +41,68 @@ impl Aabb {
     pub fn gap_across_seam(&self, other: &Self, period: Period) -> Vec3A {
         period.0 - (other.max - self.min).max(self.max - other.min)
     }
-
-    pub fn distance_squared(&self, other: &Self, period: Period) -> f32 {
-        let direct = (other.min - self.max).max(self.min - other.max);
-        let gap = self.gap_across_seam(other, period).min(direct).max(Vec3A::ZERO);
-        Vec3::from(gap).length_squared()
-    }
 }
 
-/// One box, ready to be measured against eight others at a time.
+/// One box, ready to be measured against a vector of others at a time.
 pub(crate) struct WideAabb<L: Lanes> {
-    min: [L::Floats; 3],
-    max: [L::Floats; 3],
-    period: [L::Floats; 3],
+    min: WideVec3<L>,
+    max: WideVec3<L>,
+    period: WideVec3<L>,
+}
+
+impl Aabb {
+    /// The box around the `points` in the lanes of `mask`.
+    #[inline(always)]
+    pub fn around_lanes<L: Lanes>(points: WideVec3<L>, mask: WideBool<L>) -> Self {
+        let low = mask.select(points, Vec3::INFINITY.into());
+        let high = mask.select(points, Vec3::NEG_INFINITY.into());
+        Self {
+            min: Vec3A::new(low.x.lowest(), low.y.lowest(), low.z.lowest()),
+            max: Vec3A::new(high.x.highest(), high.y.highest(), high.z.highest()),
+        }
+    }
 }
 
 impl<L: Lanes> WideAabb<L> {
     #[inline(always)]
-    pub fn new(lanes: L, bounds: &Aabb, period: Period) -> Self {
+    pub fn new(bounds: &Aabb, period: Period) -> Self {
         Self {
-            min: lanes.splat3(bounds.min.into()),
-            max: lanes.splat3(bounds.max.into()),
-            period: lanes.splat3(period.0.into()),
+            min: WideVec3::splat(bounds.min.into()),
+            max: WideVec3::splat(bounds.max.into()),
+            period: WideVec3::splat(period.0.into()),
         }
     }
 
     #[inline(always)]
     pub fn distance_squared(
         &self,
-        lanes: L,
-        min: [L::Floats; 3],
-        max: [L::Floats; 3],
+        min: WideVec3<L>,
+        max: WideVec3<L>,
         wraps: bool,
-    ) -> L::Floats {
-        let mut gaps = min;
-        for axis in 0..3 {
-            let mut gap = lanes.max(min[axis] - self.max[axis], self.min[axis] - max[axis]);
-            if wraps {
-                let span = lanes.max(max[axis] - self.min[axis], self.max[axis] - min[axis]);
-                gap = lanes.min(self.period[axis] - span, gap);
-            }
-            gaps[axis] = lanes.max(gap, lanes.splat(0.0));
+    ) -> WideFloat<L> {
+        let mut gap = higher(min - self.max, self.min - max);
+        if wraps {
+            gap = lower(self.period - higher(max - self.min, self.max - min), gap);
         }
-        lanes.dot(gaps, gaps)
+        higher(gap, WideVec3::zero()).length_squared()
     }
 
     /// The same as for boxes of no size, in fewer steps.
     #[inline(always)]
-    pub fn distance_squared_to_points(
-        &self,
-        lanes: L,
-        points: [L::Floats; 3],
-        wraps: bool,
-    ) -> L::Floats {
+    pub fn distance_squared_to_points(&self, points: WideVec3<L>, wraps: bool) -> WideFloat<L> {
         if wraps {
-            return self.distance_squared(lanes, points, points, true);
+            return self.distance_squared(points, points, true);
         }
-        let mut gaps = points;
-        for axis in 0..3 {
-            gaps[axis] =
-                points[axis] - lanes.min(lanes.max(points[axis], self.min[axis]), self.max[axis]);
-        }
-        lanes.dot(gaps, gaps)
+        (points - lower(higher(points, self.min), self.max)).length_squared()
     }
+}
+
+#[inline(always)]
+fn lower<L: Lanes>(a: WideVec3<L>, b: WideVec3<L>) -> WideVec3<L> {
+    WideVec3::new(a.x.min(b.x), a.y.min(b.y), a.z.min(b.z))
+}
+
+#[inline(always)]
+fn higher<L: Lanes>(a: WideVec3<L>, b: WideVec3<L>) -> WideVec3<L> {
+    WideVec3::new(a.x.max(b.x), a.y.max(b.y), a.z.max(b.z))
 }

@@ -1,17 +1,18 @@
 //! Neighbor search over plain slices: the part of Flockwork that knows nothing of the ECS.
 //!
 //! **Do not depend on this crate.** It serves the `flockwork` crate, and changes with the search.
-//! Only [`IndexKind`], [`Simd`] and [`Threads`] are kept, and that crate exports them.
+//! Only the items that it exports again are kept, such as [`IndexKind`] and [`WideFloat`].
 //!
 //! An [`Index`] puts points in a spatial order and cuts that order into blocks of at most
 //! [`BLOCK`] nearby points. A point's place in the order is its *slot*. A [`BlockSearch`] finds
-//! the neighbors of a whole block at once, and [`Index::find`] those of a single position.
+//! the neighbors of a block, a *packet* at a time: as many consecutive slots as a vector has lanes.
+//! [`Index::find`] finds those of a single position.
 //!
-//! Slots and neighbor lists depend on the points alone: not on their order in the input, the
-//! number of threads or the instruction set.
+//! Slots and neighbors depend on the points alone: not on their order in the input, the number of
+//! threads or the instruction set.
 //!
 //! ```
-//! use flockwork_spatial::{BlockSearch, Index, IndexSettings, Members, Point, Query, Request, Threads};
+//! use flockwork_spatial::{Index, IndexSettings, Point, Query, Threads};
 //! use glam::Vec3;
 //!
 //! let points: Vec<Point> = (0..3).map(|id| Point::new(Vec3::X * id as f32, id)).collect();
@@ -19,18 +20,19 @@
 //! let mut by_slot = Vec::new();
 //! index.rebuild(&points, |point| *point, &mut by_slot, &IndexSettings::new(1.0), &Threads::default());
 //!
-//! let query = Query::new(1.0);
-//! let mut search = BlockSearch::default();
-//! search.run(&index, 0, &[Members::all(3)], &[Request::for_all(&query)], &by_slot, |_| Vec3::X);
-//! for (member, slot) in index.block(0).enumerate() {
+//! index.for_each_neighborhood(&Query::new(1.0), |slot, neighbors| {
 //!     let in_the_middle = by_slot[slot].id == 1;
-//!     assert_eq!(search.answers(0).of(member).len(), if in_the_middle { 2 } else { 1 });
-//! }
+//!     assert_eq!(neighbors.len(), if in_the_middle { 2 } else { 1 });
+//! });
 //! ```
+
+// `clippy.toml` lists the functions whose bits differ between processors.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod aabb;
 mod buffer;
 mod index;
+mod members;
 mod period;
 mod query;
 mod search;
@@ -38,9 +40,13 @@ mod simd;
 mod threads;
 
 pub use buffer::make_room;
-pub use index::{BLOCK, Index, IndexKind, IndexSettings, Point, Subset};
+pub use index::{Index, IndexKind, IndexSettings, Point, Source, Subset};
+pub use members::{BLOCK, Members};
 pub use period::Period;
-pub use query::{Groups, Query};
-pub use search::{Answers, BlockSearch, Found, Members, Neighbors, Request};
-pub use simd::{Simd, prefetch};
+pub use query::{Groups, Query, Sight};
+pub use search::{BlockSearch, Found, LaneLists, Neighbors, Pair, Pairs, Request};
+pub use simd::{
+    Kernel, LaneArray, Lanes, Level, MOST_LANES, OneLane, Rows, Select, Simd, WideBool, WideFloat,
+    WideInt, WideVec3, prefetch,
+};
 pub use threads::{Scratch, Threads, split_lengths};

@@ -1,5 +1,7 @@
 use glam::{Vec3, Vec3A};
 
+use crate::simd::{Lanes, WideFloat, WideVec3};
+
 /// The size after which a wrapped world repeats, per axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Period(pub(crate) Vec3A);
@@ -20,6 +22,21 @@ impl Period {
         let direct = offset.abs();
         let around = (self.0 - direct).cmplt(direct);
         Vec3A::select(around, offset - self.0.copysign(offset), offset).into()
+    }
+
+    /// The same as [`shortest`](Self::shortest), in each lane.
+    #[inline(always)]
+    pub fn shortest_wide<L: Lanes>(&self, offset: WideVec3<L>) -> WideVec3<L> {
+        #[inline(always)]
+        fn along<L: Lanes>(offset: WideFloat<L>, period: f32) -> WideFloat<L> {
+            let (direct, period) = (offset.abs(), WideFloat::splat(period));
+            (period - direct).cmplt(direct).select(offset - period.copysign(offset), offset)
+        }
+        WideVec3::new(
+            along(offset.x, self.0.x),
+            along(offset.y, self.0.y),
+            along(offset.z, self.0.z),
+        )
     }
 }
 

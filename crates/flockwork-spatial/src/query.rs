@@ -3,21 +3,24 @@ use std::f32::consts::TAU;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-/// Which points count as neighbors. The filters apply before the cap on their number.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Query {
+/// How far, how wide and for how many neighbors one point looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sight {
     pub(crate) range: f32,
     /// `cos * |cos|` of half the field of view, which orders like the cosine and needs no root.
-    pub(crate) view: Option<f32>,
-    pub(crate) nearest: usize,
-    pub(crate) groups: Groups,
+    pub(crate) view: f32,
+    pub(crate) nearest: u32,
 }
 
-impl Query {
-    /// Every point within `range`, inclusive. A negative or NaN range counts as zero.
+impl Sight {
+    /// The `view` that has no blind angle.
+    pub(crate) const ALL_AROUND: f32 = -2.0;
+    pub(crate) const NO_CAP: u32 = i32::MAX as u32;
+
+    /// Sees every point within `range`, inclusive. A negative or NaN range counts as zero.
     #[inline]
-    pub fn new(range: f32) -> Self {
-        Self { range: range.max(0.0), view: None, nearest: usize::MAX, groups: Groups::ALL }
+    pub const fn new(range: f32) -> Self {
+        Self { range: range.max(0.0), view: Self::ALL_AROUND, nearest: Self::NO_CAP }
     }
 
     /// Keeps the points within a full angle of `fov` radians around the heading. A point at the
@@ -25,10 +28,10 @@ impl Query {
     #[must_use]
     #[inline]
     pub fn with_fov(mut self, fov: f32) -> Self {
-        self.view = (fov < TAU).then(|| {
+        if fov < TAU {
             let cos = libm::cosf(fov / 2.0);
-            cos * cos.abs()
-        });
+            self.view = cos * cos.abs();
+        }
         self
     }
 
@@ -36,36 +39,68 @@ impl Query {
     #[must_use]
     #[inline]
     pub fn with_nearest(mut self, count: usize) -> Self {
-        self.nearest = count;
+        self.nearest = count.min(Self::NO_CAP as usize) as u32;
         self
     }
 
-    /// Keeps the points of these groups.
-    #[must_use]
-    #[inline]
-    pub fn with_groups(mut self, groups: Groups) -> Self {
-        self.groups = groups;
-        self
-    }
-
-    /// How far the query reaches.
+    /// How far it reaches.
     #[inline]
     pub fn range(&self) -> f32 {
         self.range
     }
 
-    /// Whether the answer to `inner` can be cut from the answer to this query.
+    #[inline]
+    pub(crate) fn has_view(&self) -> bool {
+        self.view != Self::ALL_AROUND
+    }
+
+    /// Whether what `inner` sees is all that this sees within the range of `inner`.
     #[inline]
     pub(crate) fn contains(&self, inner: &Self) -> bool {
-        self.range >= inner.range
-            && self.nearest >= inner.nearest
-            && self.view == inner.view
-            && self.groups == inner.groups
+        (self.range >= inner.range) & (self.nearest == inner.nearest) & (self.view == inner.view)
     }
 
     pub(crate) fn in_view(&self, heading: Vec3, offset: Vec3) -> bool {
         let ahead = offset.dot(heading);
-        self.view.is_none_or(|view| view * offset.length_squared() <= ahead * ahead.abs())
+        !self.has_view() || self.view * offset.length_squared() <= ahead * ahead.abs()
+    }
+}
+
+/// Which points count as neighbors. The filters apply before the cap on their number.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Query {
+    pub(crate) sight: Sight,
+    pub(crate) groups: Groups,
+}
+
+impl Query {
+    /// Every point within `range`, as for [`Sight::new`].
+    #[inline]
+    pub fn new(range: f32) -> Self {
+        Self { sight: Sight::new(range), groups: Groups::ALL }
+    }
+
+    /// See [`Sight::with_fov`].
+    #[must_use]
+    pub fn with_fov(self, fov: f32) -> Self {
+        Self { sight: self.sight.with_fov(fov), ..self }
+    }
+
+    /// See [`Sight::with_nearest`].
+    #[must_use]
+    pub fn with_nearest(self, count: usize) -> Self {
+        Self { sight: self.sight.with_nearest(count), ..self }
+    }
+
+    /// Keeps the points of these groups.
+    #[must_use]
+    pub fn with_groups(self, groups: Groups) -> Self {
+        Self { groups, ..self }
+    }
+
+    /// How far the query reaches.
+    pub fn range(&self) -> f32 {
+        self.sight.range
     }
 }
 
@@ -76,37 +111,40 @@ pub struct Groups(pub(crate) Selection);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Selection {
     All,
-    One(u32),
-    /// Sorted, without repeats.
-    Several(SmallVec<[u32; 4]>),
+    Own,
+    /// The groups are sorted, without repeats.
+    Listed(SmallVec<[u32; 4]>),
 }
 
 impl Groups {
     /// Every group.
     pub const ALL: Self = Self(Selection::All);
 
+    /// The group of the point that asks. A position that is no point of the index has group 0.
+    pub const OWN: Self = Self(Selection::Own);
+
     /// A single group.
-    pub const fn one(group: u32) -> Self {
-        Self(Selection::One(group))
+    pub fn one(group: u32) -> Self {
+        [group].into_iter().collect()
     }
 
-    /// Whether `group` is in the set.
+    /// Whether `group` is in the set, for a point of the group `own`.
     #[inline]
-    pub fn contains(&self, group: u32) -> bool {
+    pub(crate) fn contains(&self, group: u32, own: u32) -> bool {
         match &self.0 {
             Selection::All => true,
-            Selection::One(one) => *one == group,
-            Selection::Several(groups) => groups.binary_search(&group).is_ok(),
+            Selection::Own => group == own,
+            Selection::Listed(groups) => groups.binary_search(&group).is_ok(),
         }
     }
 
-    /// The union of the members' [`group_bit`]s.
+    /// The union of the members' [`group_bit`]s, for points whose own groups have the bits `own`.
     #[inline]
-    pub(crate) fn bits(&self) -> u32 {
+    pub(crate) fn bits(&self, own: u32) -> u32 {
         match &self.0 {
             Selection::All => u32::MAX,
-            Selection::One(group) => group_bit(*group),
-            Selection::Several(groups) => groups.iter().fold(0, |bits, &g| bits | group_bit(g)),
+            Selection::Own => own,
+            Selection::Listed(groups) => groups.iter().fold(0, |bits, &g| bits | group_bit(g)),
         }
     }
 }
@@ -116,10 +154,7 @@ impl FromIterator<u32> for Groups {
         let mut groups: SmallVec<[u32; 4]> = groups.into_iter().collect();
         groups.sort_unstable();
         groups.dedup();
-        match groups[..] {
-            [group] => Self::one(group),
-            _ => Self(Selection::Several(groups)),
-        }
+        Self(Selection::Listed(groups))
     }
 }
 

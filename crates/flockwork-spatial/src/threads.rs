@@ -83,11 +83,11 @@ impl Threads {
         let tasks = Mutex::new(tasks);
         let next = || lock(&tasks).next();
         self.run_on(workers, &|| {
-            let mut mine = lock(&scratch.0).pop().unwrap_or_default();
-            while let Some(task) = next() {
-                work(&mut mine, task);
-            }
-            lock(&scratch.0).push(mine);
+            scratch.with(|mine| {
+                while let Some(task) = next() {
+                    work(mine, task);
+                }
+            });
         });
     }
 
@@ -99,10 +99,20 @@ impl Threads {
     fn run_on<'a>(&self, workers: usize, worker: &'a (dyn Fn() + Sync)) {
         #[cfg(feature = "parallel")]
         let share = |scope: &rayon::Scope<'a>| {
+            let running = std::sync::Arc::new(());
             for _ in 1..workers {
-                scope.spawn(move |_| worker());
+                let running = running.clone();
+                scope.spawn(move |_| {
+                    worker();
+                    drop(running);
+                });
             }
             worker();
+            // The others are on their last tasks. To sleep and be woken would take longer than those.
+            const PATIENCE: usize = 200;
+            for _ in (0..PATIENCE).take_while(|_| std::sync::Arc::strong_count(&running) > 1) {
+                std::thread::yield_now();
+            }
         };
         match (&self.0, workers) {
             #[cfg(feature = "parallel")]
@@ -126,6 +136,15 @@ impl Threads {
 /// Per-thread working memory that is kept between calls to [`Threads::for_each_with`].
 #[derive(Debug, Default)]
 pub struct Scratch<S>(Mutex<Vec<S>>);
+
+impl<S: Default> Scratch<S> {
+    /// Lends `work` a value that no other thread is using.
+    pub fn with(&self, work: impl FnOnce(&mut S)) {
+        let mut mine = lock(&self.0).pop().unwrap_or_default();
+        work(&mut mine);
+        lock(&self.0).push(mine);
+    }
+}
 
 /// A worker's panic reaches the caller by itself, so a poisoned lock has nothing to add.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

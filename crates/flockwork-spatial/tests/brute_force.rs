@@ -13,15 +13,29 @@ struct Ask {
     fov: f32,
     nearest: Option<usize>,
     groups: Option<Vec<u32>>,
+    /// Whether it looks for its own group, in place of `groups`.
+    is_own: bool,
 }
 
 impl Ask {
     fn range(range: f32) -> Self {
-        Self { range, fov: TAU, nearest: None, groups: None }
+        Self { range, fov: TAU, nearest: None, groups: None, is_own: false }
+    }
+
+    fn groups(&self) -> Groups {
+        if self.is_own {
+            Groups::OWN
+        } else {
+            self.groups.clone().map_or(Groups::ALL, Groups::from_iter)
+        }
+    }
+
+    fn sight(&self) -> Sight {
+        Sight::new(self.range).with_fov(self.fov).with_nearest(self.nearest.unwrap_or(usize::MAX))
     }
 
     fn query(&self) -> Query {
-        let groups = self.groups.clone().map_or(Groups::ALL, Groups::from_iter);
+        let groups = self.groups();
         let nearest = self.nearest.unwrap_or(usize::MAX);
         Query::new(self.range).with_fov(self.fov).with_nearest(nearest).with_groups(groups)
     }
@@ -104,7 +118,10 @@ impl Crowd {
                     .min_by(|a, b| a.abs().total_cmp(&b.abs()))
                     .unwrap()
             });
-            let in_group = ask.groups.as_ref().is_none_or(|groups| groups.contains(&point.group));
+            let in_group = match ask.is_own {
+                true => point.group == self.points[me].group,
+                false => ask.groups.as_ref().is_none_or(|groups| groups.contains(&point.group)),
+            };
             if other == me
                 || offset.length_squared() > ask.range * ask.range
                 || !in_group
@@ -135,89 +152,108 @@ impl Crowd {
         let admits = |id: u64| !sifted || !id.is_multiple_of(3);
         let mut among = Subset::default();
         among.rebuild(index, |slot| admits(index.id(slot)));
-        let queries: Vec<Vec<Option<Query>>> = requests
-            .iter()
-            .map(|asks| asks.iter().map(|ask| ask.as_ref().map(Ask::query)).collect())
-            .collect();
         let headings: Vec<Vec3> =
             (0..index.len()).map(|slot| self.headings[index.source(slot)]).collect();
+        let groups: Vec<Vec<Groups>> = requests
+            .iter()
+            .map(|asks| {
+                asks.iter().map(|ask| ask.as_ref().map_or(Groups::ALL, Ask::groups)).collect()
+            })
+            .collect();
         let (mut search, mut found) = (BlockSearch::default(), Found::default());
-        let ids = |list: &[(usize, f32)]| {
-            let mut ids: Vec<u64> = list.iter().map(|&(slot, _)| index.id(slot)).collect();
-            ids.sort_unstable();
-            ids
-        };
         assert_eq!(index.len(), self.points.len());
         for block in (0..index.block_count()).step_by(stride) {
-            let mut asked = vec![Request::NONE; requests.len()];
-            for (request, queries) in asked.iter_mut().zip(&queries) {
-                request.among = sifted.then_some(&among);
-                for (cohort, query) in request.queries.iter_mut().enumerate() {
-                    *query = queries[cohort % queries.len()].as_ref();
-                }
-            }
-            let slots = index.block(block);
-            let everyone = Members::all(slots.len());
-            let cohorts = [0, 1]
-                .map(|parity| everyone.such_that(|member| (slots.start + member) % 2 == parity));
-            let alike = requests.iter().all(|asks| asks.len() == 1);
-            search.run(
-                index,
-                block,
-                if alike { std::slice::from_ref(&everyone) } else { &cohorts },
-                &asked,
-                &headings,
-                |&heading| heading,
-            );
-            for (number, asks) in requests.iter().enumerate() {
+            // Points that ask for the same groups share a request, whatever their sights.
+            let (mut asked, mut askers) = (Vec::<Request>::new(), Vec::new());
+            for (asks, groups) in requests.iter().zip(&groups) {
+                let first = asked.len();
                 for (member, slot) in index.block(block).enumerate() {
-                    let list: Vec<_> = search.answers(number).of(member).iter().collect();
-                    let Some(ask) = &asks[slot % asks.len()] else {
-                        assert_eq!(list, []);
+                    let (Some(ask), groups) =
+                        (&asks[slot % asks.len()], &groups[slot % asks.len()])
+                    else {
                         continue;
                     };
-                    if let Some(expected) = self.brute_force(index.source(slot), ask, admits) {
-                        assert_eq!(ids(&list), expected, "slot {slot} asking {ask:?}");
+                    let known = (first..asked.len()).find(|&it| asked[it].groups() == groups);
+                    let number = known.unwrap_or(asked.len());
+                    asked.resize(
+                        asked.len().max(number + 1),
+                        Request::new(groups, sifted.then_some(&among)),
+                    );
+                    match (asks.len(), member) {
+                        (1, 0) => asked[number]
+                            .add_all(Members::all(index.block(block).len()), ask.sight()),
+                        (1, _) => {}
+                        _ => asked[number].add(member, ask.sight()),
                     }
-                    let others = |other: usize| other != slot && admits(index.id(other));
-                    index.find(
-                        index.position(slot),
-                        headings[slot],
-                        &ask.query(),
-                        others,
-                        &mut found,
-                    );
-                    assert_eq!(
-                        list,
-                        found.iter().collect::<Vec<_>>(),
-                        "slot {slot} asking {ask:?}"
-                    );
+                    askers.push((number, member, slot, ask));
                 }
             }
+            let mut lists = answers(&mut search, index, block, &asked, &headings);
+            for (number, member, slot, ask) in askers {
+                let list = std::mem::take(&mut lists[number][member]);
+                if let Some(expected) = self.brute_force(index.source(slot), ask, admits) {
+                    let mut ids: Vec<u64> = list.iter().map(|&(slot, _)| index.id(slot)).collect();
+                    ids.sort_unstable();
+                    assert_eq!(ids, expected, "slot {slot} asking {ask:?}");
+                }
+                let group = |slot| self.points[index.source(slot)].group;
+                let query = match ask.is_own {
+                    true => ask.query().with_groups(Groups::one(group(slot))),
+                    false => ask.query(),
+                };
+                let others = |other: usize| other != slot && admits(index.id(other));
+                index.find(index.position(slot), headings[slot], &query, others, &mut found);
+                assert_eq!(list, found.iter().collect::<Vec<_>>(), "slot {slot} asking {ask:?}");
+            }
+            assert!(
+                lists.iter().flatten().all(Vec::is_empty),
+                "one that did not ask has neighbors"
+            );
         }
     }
 
     fn check_every_index(&self, requests: &[Vec<Option<Ask>>], sifted: bool, stride: usize) {
         for kind in [IndexKind::KdTree, IndexKind::Grid] {
-            for simd in [Simd::Detect, Simd::Portable] {
+            for simd in Simd::available() {
                 self.check(&self.index(kind, simd, &Threads::default()), requests, sifted, stride);
             }
         }
     }
 }
 
+/// For each request and each member of the block, the slots and squared distances of its neighbors.
+fn answers(
+    search: &mut BlockSearch,
+    index: &Index,
+    block: usize,
+    requests: &[Request],
+    headings: &[Vec3],
+) -> Vec<Vec<Vec<(usize, f32)>>> {
+    let (count, lanes) = (index.block(block).len(), index.level().lanes());
+    let (mut answers, mut lists) = (vec![Vec::new(); requests.len()], LaneLists::default());
+    search.begin(index, block, requests);
+    for first in (0..count).step_by(lanes) {
+        search.search_packet(index, requests, first, &|slot| headings[slot]);
+        for (number, answers) in answers.iter_mut().enumerate() {
+            let pairs = search.pairs(number);
+            lists.fill(pairs, index.level());
+            answers.extend(
+                (0..lanes.min(count - first)).map(|lane| lists.of(lane, pairs).iter().collect()),
+            );
+        }
+    }
+    answers
+}
+
 fn any_ask() -> impl Strategy<Value = Ask> {
     let range = prop::sample::select(vec![0.0, 0.125, 1.0, 2.0, 2.0, 3.3, 7.0, 9.0, 40.0]);
     let fov = prop_oneof![3 => Just(TAU), 1 => Just(4.0), 1 => 0.2_f32..6.0];
-    let nearest = prop::option::of(prop_oneof![0_usize..12, Just(150)]);
+    let nearest = prop::option::of(prop_oneof![0_usize..20, Just(150)]);
     let groups =
         prop::option::weighted(0.3, prop::collection::vec(prop_oneof![0_u32..3, 31_u32..35], 0..4));
-    (range, fov, nearest, groups).prop_map(|(range, fov, nearest, groups)| Ask {
-        range,
-        fov,
-        nearest,
-        groups,
-    })
+    (range, fov, nearest, groups, prop::bool::weighted(0.2)).prop_map(
+        |(range, fov, nearest, groups, is_own)| Ask { range, fov, nearest, groups, is_own },
+    )
 }
 
 proptest! {
@@ -239,7 +275,7 @@ proptest! {
 fn awkward_counts_on_a_line_a_plane_and_a_point_match_brute_force() {
     let nearest = Ask { nearest: Some(7), ..Ask::range(3.0) };
     let requests = [Ask::range(3.0), nearest, Ask::range(1.0)].map(|ask| vec![Some(ask)]);
-    for count in [0, 1, 31, 32, 33, 109] {
+    for count in [0, 1, 15, 17, 63, 64, 65, 109] {
         for shape in SHAPES {
             Crowd::new(shape, count, 1, false, 5).check_every_index(&requests, false, 1);
         }
@@ -296,16 +332,9 @@ fn an_uncapped_query_after_a_capped_one_reaches_out_of_a_tiny_pile() {
     let capped = Ask { nearest: Some(3), ..Ask::range(5.0) };
     let index = crowd.index(IndexKind::Grid, Simd::Detect, &Threads::single());
     let queries = [capped.query(), Ask::range(2.0).query()];
-    let mut search = BlockSearch::default();
-    search.run(
-        &index,
-        0,
-        &[Members::all(1)],
-        &queries.each_ref().map(Request::for_all),
-        &crowd.headings,
-        |&h| h,
-    );
-    assert_eq!(search.answers(1).of(0).len(), 64);
+    let requests = queries.each_ref().map(|query| Request::for_all(query, Members::all(1)));
+    let lists = answers(&mut BlockSearch::default(), &index, 0, &requests, &crowd.headings);
+    assert_eq!(lists[1][0].len(), 64);
 }
 
 #[test]
@@ -315,15 +344,12 @@ fn looking_far_for_three_points_tests_few_candidates() {
     let index = crowd.index(IndexKind::KdTree, Simd::Detect, &Threads::single());
     let mut three = Subset::default();
     three.rebuild(&index, |slot| index.source(slot) < 3);
-    let (far, by_group) = (Query::new(99.0), Query::new(99.0).with_groups(Groups::one(1)));
-    let mut by_subset = Request::for_all(&far);
-    by_subset.among = Some(&three);
-    for request in [Request::for_all(&by_group), by_subset] {
+    let (all, rare) = (Groups::ALL, Groups::one(1));
+    for mut request in [Request::new(&rare, None), Request::new(&all, Some(&three))] {
         let mut search = BlockSearch::default();
-        search.run(&index, 0, &[Members::all(1)], &[request], &crowd.headings, |&h| h);
-        assert!(
-            search.answers(0).of(0).len() == 3 && search.candidates_tested() <= 3 * BLOCK as u64
-        );
+        request.add(0, Sight::new(99.0));
+        let lists = answers(&mut search, &index, 0, &[request], &crowd.headings);
+        assert!(lists[0][0].len() == 3 && search.candidates_tested() <= 3 * BLOCK as u64);
     }
 }
 

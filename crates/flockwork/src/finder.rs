@@ -63,20 +63,23 @@ impl<F: QueryFilter> BoidFinder<'_, '_, F> {
     pub fn nearest_within(&self, point: Vec3, count: usize, range: f32) -> Vec<FoundBoid> {
         let Snapshot { context, index, boids, .. } = &*self.snapshot;
         let point: Vec3 = context.wrap(context.space.flatten(point).into()).into();
-        let mut found = Found::default();
-        if count > 0 && range >= 0.0 && point.is_finite() {
-            let is_living = |slot: usize| self.living.contains(boids[slot].entity());
-            index.find(
-                point,
-                Vec3::X,
-                &Search::new(range).with_nearest(count),
-                is_living,
-                &mut found,
-            );
+        if count == 0 || range.is_nan() || range < 0.0 || !point.is_finite() {
+            return Vec::new();
         }
-        let mut found: Vec<(usize, f32)> = found.iter().collect();
+        let is_living = |slot: usize| self.living.contains(boids[slot].entity());
+        let mut found: Vec<(usize, f32)> = if index.is_empty() {
+            // Between the stages Gather and Index, there are boids but no index yet.
+            let squared =
+                |slot: usize| context.offset(point, boids[slot].position()).length_squared();
+            let all = (0..boids.len()).map(|slot| (slot, squared(slot)));
+            all.filter(|&(slot, squared)| squared <= range * range && is_living(slot)).collect()
+        } else {
+            let (search, mut found) = (Search::new(range).with_nearest(count), Found::default());
+            index.find(point, Vec3::X, &search, is_living, &mut found);
+            found.iter().collect()
+        };
         found.sort_unstable_by_key(|&(slot, squared)| (squared.to_bits(), boids[slot].id()));
-        let found = found.into_iter().map(|(slot, squared)| FoundBoid {
+        let found = found.into_iter().take(count).map(|(slot, squared)| FoundBoid {
             entity: boids[slot].entity(),
             offset: context.offset(point, boids[slot].position()),
             distance: squared.sqrt(),

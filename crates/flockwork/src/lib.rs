@@ -22,8 +22,11 @@
 //! - A [`Flock`] is an entity too. A [`Rule`], [`Perception`], [`Motion`], [`Body`] or [`Blend`] on
 //!   it applies to every member. The same component on a boid replaces it for that boid.
 //! - A [`Rule`] holds one of the [`behaviors`], or one of yours written on the traits in
-//!   [`steering`].
+//!   [`steering`] and [`wide`].
 //! - Each tick runs the [`Stage`]s in order.
+
+// `clippy.toml` lists the functions whose bits differ between processors.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 #[macro_use]
 mod macros;
@@ -43,6 +46,7 @@ mod pose;
 mod random;
 #[cfg(feature = "reflect")]
 mod reflect;
+mod rotation;
 mod runner;
 #[cfg(feature = "schema")]
 mod schema;
@@ -57,6 +61,7 @@ mod tasks;
 mod testing;
 mod tick;
 mod transform;
+pub mod wide;
 
 pub use boid::{
     Boid, BoidId, DesiredVelocity, Flock, Heading, InFlock, NextBoidId, Orientation, Position,
@@ -112,5 +117,6 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::checkpoint::BATCH;
+    pub use crate::rotation::compose;
     pub use crate::snapshot::{Kinematics, WholeWorld};
 }

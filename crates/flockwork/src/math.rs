@@ -4,8 +4,8 @@
 //! They use only IEEE arithmetic, which gives the same bits everywhere.
 
 use std::f32::consts::{FRAC_PI_2, PI};
-use std::hint::select_unpredictable;
 
+use flockwork_spatial::{Lanes, WideFloat, WideVec3};
 use glam::Vec3;
 
 use crate::Space;
@@ -25,60 +25,52 @@ pub(crate) fn at_least(value: f32, least: f32) -> f32 {
     if value > least { value } else { least }
 }
 
-#[inline(always)]
-fn choose(first: bool, a: Vec3, b: Vec3) -> Vec3 {
-    let pick = |a: f32, b: f32| select_unpredictable(first, a, b);
-    Vec3::new(pick(a.x, b.x), pick(a.y, b.y), pick(a.z, b.z))
-}
-
-/// The turn that leads from a unit vector to some other vector.
+/// The turn that leads from a unit vector to some other vector, in each lane.
 #[derive(Clone, Copy)]
-pub(crate) struct Turn {
-    from: Vec3,
+pub(crate) struct Turn<L: Lanes> {
+    from: WideVec3<L>,
     /// The unit vector at right angles to `from`, on the side to turn to.
-    side: Vec3,
-    ahead: f32,
-    aside: f32,
+    side: WideVec3<L>,
+    ahead: WideFloat<L>,
+    aside: WideFloat<L>,
 }
 
-impl Turn {
+impl<L: Lanes> Turn<L> {
     /// Straight behind has no side, so the turn goes to the left.
     #[inline(always)]
-    pub fn new(from: Vec3, to: Vec3, space: Space) -> Self {
-        Self::around(from, to, space.up())
-    }
-
-    /// Like [`new`](Self::new), given the space's up.
-    #[inline(always)]
-    pub fn around(from: Vec3, to: Vec3, up: Vec3) -> Self {
+    pub fn new(from: WideVec3<L>, to: WideVec3<L>, space: Space) -> Self {
         let ahead = from.dot(to);
         let across = to - from * ahead;
         let aside = across.length();
-        let left = up.cross(from);
-        let left = choose(left.length_squared() > 1e-12, left, Vec3::X);
         // Nearer to the axis than this, `across` is mostly rounding error.
-        let side = choose(aside > at_least(-1e-3 * ahead, TINY), across, left);
-        Self { from, side: side * side.length().recip(), ahead, aside }
+        let has_side = aside.cmpgt((-1e-3 * ahead).max(TINY));
+        let mut side = across * aside.recip();
+        if (!has_side).any() {
+            let left = WideVec3::splat(space.up()).cross(from);
+            let left = left.length_squared().cmpgt(1e-12).select(left, Vec3::X.into());
+            side = has_side.select(side, left.normalize());
+        }
+        Self { from, side, ahead, aside }
     }
 
     /// The whole angle, from 0 to π, within 2e-6.
     #[inline(always)]
-    pub fn angle(&self) -> f32 {
+    pub fn angle(&self) -> WideFloat<L> {
         let (x, y) = (self.ahead.abs(), self.aside);
-        let t = at_most(x, y) / at_least(at_least(x, y), TINY);
+        let t = x.min(y) / x.max(y).max(TINY);
         // A minimax fit of atan on 0..=1.
         let (t2, t4) = (t * t, t * t * (t * t));
         let low = 0.999_977_26 - 0.332_623_47 * t2;
         let middle = 0.193_543_46 - 0.116_432_87 * t2;
         let high = 0.052_653_32 - 0.011_721_2 * t2;
         let angle = t * (low + t4 * (middle + t4 * high));
-        let angle = select_unpredictable(y > x, FRAC_PI_2 - angle, angle);
-        select_unpredictable(self.ahead < 0.0, PI - angle, angle)
+        let angle = y.cmpgt(x).select(FRAC_PI_2 - angle, angle);
+        self.ahead.cmplt(0.0).select(PI - angle, angle)
     }
 
     /// The unit vector `angle` radians along the turn, for an angle from 0 to π.
     #[inline(always)]
-    pub fn by(&self, angle: f32) -> Vec3 {
+    pub fn by(&self, angle: WideFloat<L>) -> WideVec3<L> {
         // Taylor series of the half angle.
         let x = angle * 0.5;
         let (x2, x4) = (x * x, x * x * (x * x));
@@ -94,6 +86,8 @@ impl Turn {
 
 #[cfg(test)]
 mod tests {
+    use flockwork_spatial::OneLane;
+
     use super::*;
 
     #[test]
@@ -101,16 +95,16 @@ mod tests {
         for step in 1..1000 {
             let angle = f64::from(step) / 1000.0 * std::f64::consts::PI;
             let direction = Vec3::new(angle.cos() as f32, angle.sin() as f32, 0.0);
-            let turn = Turn::new(Vec3::X, direction * 7.0, Space::Xyz);
-            assert!((turn.angle() - angle as f32).abs() < 3e-6, "{angle}");
-            assert!(turn.by(angle as f32).distance(direction) < 2e-6, "{angle}");
+            let turn = Turn::<OneLane>::new(Vec3::X.into(), (direction * 7.0).into(), Space::Xyz);
+            assert!((turn.angle().lane(0) - angle as f32).abs() < 3e-6, "{angle}");
+            assert!(turn.by((angle as f32).into()).lane(0).distance(direction) < 2e-6, "{angle}");
         }
     }
 
     #[test]
     fn straight_behind_turns_left() {
-        let turn = Turn::new(Vec3::X, Vec3::NEG_X, Space::Xy);
-        assert_eq!(turn.angle(), PI);
-        assert!(turn.by(FRAC_PI_2).distance(Vec3::Y) < 1e-6);
+        let turn = Turn::<OneLane>::new(Vec3::X.into(), Vec3::NEG_X.into(), Space::Xy);
+        assert_eq!(turn.angle().lane(0), PI);
+        assert!(turn.by(FRAC_PI_2.into()).lane(0).distance(Vec3::Y) < 1e-6);
     }
 }

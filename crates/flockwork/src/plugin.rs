@@ -9,7 +9,7 @@ use bevy_time::Time;
 
 use crate::checkpoint::StateCodecs;
 use crate::fault::{self, Faults};
-use crate::runner::{self, BehaviorKind, NeighborKind, RayKind, Runners, SimpleKind};
+use crate::runner::{self, BehaviorKind, NeighborKind, RayKind, Runners, SimpleKind, WideKind};
 use crate::snapshot::Snapshot;
 use crate::steering::rule::number_attached_rules;
 use crate::steering::{NeighborBehavior, RayBehavior, SimpleBehavior};
@@ -19,6 +19,7 @@ use crate::transform::{
     self, TickTiming, any_transform, finish_tick, interpolates, place_obstacles, read_driven,
     read_leading, sync_newcomers, write_transforms,
 };
+use crate::wide::WideBehavior;
 use crate::{
     Clock, Fault, RayBuffer, SenseSystems, Stage, TickStats, TickSystems, WorldSettings, behaviors,
     boid, clock,
@@ -132,8 +133,8 @@ impl Plugin for FlockworkPlugin {
 
 fn add_built_in_behaviors(app: &mut App) {
     macro_rules! add {
-        (neighbor $behavior:ident) => {
-            app.add_neighbor_behavior::<behaviors::$behavior>()
+        (wide $behavior:ident) => {
+            app.add_wide_behavior::<behaviors::$behavior>()
         };
         (ray $behavior:ident) => {
             app.add_ray_behavior::<behaviors::$behavior>()
@@ -170,6 +171,9 @@ pub trait AddBehavior: sealed::Sealed {
     fn add_neighbor_behavior<B: NeighborBehavior>(&mut self) -> &mut Self;
 
     /// Makes `Rule<B>` take effect.
+    fn add_wide_behavior<B: WideBehavior>(&mut self) -> &mut Self;
+
+    /// Makes `Rule<B>` take effect.
     fn add_ray_behavior<B: RayBehavior>(&mut self) -> &mut Self;
 
     /// Makes `Rule<B>` take effect.
@@ -179,6 +183,11 @@ pub trait AddBehavior: sealed::Sealed {
 impl AddBehavior for App {
     fn add_neighbor_behavior<B: NeighborBehavior>(&mut self) -> &mut Self {
         register::<NeighborKind<B>>(self.world_mut());
+        self
+    }
+
+    fn add_wide_behavior<B: WideBehavior>(&mut self) -> &mut Self {
+        register::<WideKind<B>>(self.world_mut());
         self
     }
 

@@ -7,6 +7,8 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::{Affine3A, Quat, Vec3};
 
+use crate::rotation::compose;
+
 /// A `Transform`, and the parent that it is relative to.
 pub(crate) type Relative<'a> = (&'a Transform, Option<&'a ChildOf>);
 
@@ -35,7 +37,7 @@ impl Pose {
         for (transform, _) in chain.take(DEEPEST) {
             pose.to_world = transform.compute_affine() * pose.to_world;
             (pose.rotation, pose.scale) =
-                (transform.rotation * pose.rotation, transform.scale * pose.scale);
+                (compose(transform.rotation, pose.rotation), transform.scale * pose.scale);
         }
         Self { to_local: pose.to_world.inverse(), ..pose }
     }

@@ -204,7 +204,7 @@ impl Run {
             console::print_json(&report)?;
         } else {
             let sample = &outcome.sample;
-            let (boids, ticks, time) = (outcome.boids, sample.tick(), sample.time());
+            let (boids, ticks, time) = (outcome.totals.boids, sample.tick(), sample.time());
             let mut text = format!(
                 "{name}: {boids} boids, {ticks} ticks, {time:.1} s simulated in {seconds:.1} s\n\n{}",
                 console::table(outcome.rows(metrics))

@@ -81,6 +81,20 @@ fn threads_simd_and_drawing_leave_the_hash_alone_but_the_seed_does_not() {
 }
 
 #[test]
+fn a_simd_level_is_used_or_refused() {
+    let desk = Desk::new();
+    let bench =
+        |level: &str| format!("bench --ticks 2 --set flocks.boids.spawn.count=500 --simd {level}");
+    let expected = desk.json(&bench("detect"))["state_hash"].clone();
+    for level in flockwork::Simd::available().map(flockwork::Simd::name) {
+        let report = desk.json(&bench(&level.to_uppercase()));
+        assert_eq!((report["simd"].as_str(), &report["state_hash"]), (Some(level), &expected));
+    }
+    let lacking = if cfg!(target_arch = "aarch64") { "avx2" } else { "neon" };
+    desk.fails(&bench(lacking), 2, &format!("lacks the instructions `{lacking}`"));
+}
+
+#[test]
 fn pictures_show_the_boids_where_they_are() {
     let desk = Desk::new();
     let bounds = "{ kind = 'bounce', min = [0, 0], max = [100, 100] }";

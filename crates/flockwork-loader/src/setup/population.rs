@@ -194,7 +194,7 @@ impl Population {
         let first = world.resource::<NextBoidId>().0;
         let mut next = first + self.above_given;
         for (flock, source) in self.sources {
-            let flock = flocks[flock].entity;
+            let flock = &flocks[flock];
             match source {
                 Source::RandomSpawn(random) => {
                     let ids = self.share.of_ids(next..next + random.count);
@@ -218,10 +218,26 @@ impl Population {
     }
 }
 
-fn spawn_boids(world: &mut World, flock: Entity, boids: impl Iterator<Item = (u64, [Vec3; 3])>) {
+fn spawn_boids(
+    world: &mut World,
+    flock: &FlockInfo,
+    boids: impl Iterator<Item = (u64, [Vec3; 3])>,
+) {
     let WorldSettings { space, bounds, .. } = *world.resource();
-    world.spawn_batch(boids.map(|(id, [position, velocity, heading])| {
+    let mut boids = boids.map(|(id, [position, velocity, heading])| {
         let position = Position(bounds.wrapped(space, position));
-        (Boid, BoidId(id), InFlock(flock), position, Velocity(velocity), Heading(heading))
-    }));
+        (Boid, BoidId(id), InFlock(flock.entity), position, Velocity(velocity), Heading(heading))
+    });
+    if flock.states.is_empty() {
+        return drop(world.spawn_batch(boids));
+    }
+    // Adding a state moves a boid to another table, and the first keeps its memory. So only a few
+    // boids are in it at a time.
+    loop {
+        let some: Vec<Entity> = world.spawn_batch(boids.by_ref().take(1024)).collect();
+        if some.is_empty() {
+            return;
+        }
+        flock.states.iter().for_each(|add| add(world, &some));
+    }
 }

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::color::{Color, DEFAULT_COLORS};
-use crate::behaviors::{Behaviors, RuleNeeds};
+use crate::behaviors::{AddStates, Behaviors, RuleNeeds};
 use crate::document::Cursor;
 use crate::error::Error;
 
@@ -34,6 +34,8 @@ pub struct FlockInfo {
     pub color: [u8; 3],
     /// The bytes that the flock's rules and bodies add to each boid.
     pub(crate) extra_bytes: u64,
+    /// They give new boids the states that the flock's rules keep.
+    pub(crate) states: Vec<AddStates>,
 }
 
 /// Finds the index of a boid's flock among a scenario's flocks. It is fastest when one boid after
@@ -117,8 +119,8 @@ pub(crate) fn apply(
     let entity = table.context.names.flocks[name];
     let components = (keys.perception, keys.motion, keys.blend, body);
     world.entity_mut(entity).despawn_related::<Rules>().insert(components);
-    let RuleNeeds { reach, bytes } = behaviors.apply(&table, world, entity, &settings)?;
+    let RuleNeeds { reach, bytes, states } = behaviors.apply(&table, world, entity, &settings)?;
     let extra_bytes = bytes + if keys.solid { BYTES_PER_SOLID } else { 0 };
     let color = keys.color.map_or(DEFAULT_COLORS[number % DEFAULT_COLORS.len()], |color| color.0);
-    Ok(FlockInfo { name: name.to_owned(), entity, settings, reach, color, extra_bytes })
+    Ok(FlockInfo { name: name.to_owned(), entity, settings, reach, color, extra_bytes, states })
 }

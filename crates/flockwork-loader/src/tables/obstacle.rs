@@ -1,6 +1,7 @@
 //! An `[obstacles.NAME]` table.
 
 use bevy_ecs::prelude::*;
+use flockwork::internal::compose;
 use flockwork::steering::Layers;
 use flockwork::{Obstacle, Position, SettingError, Shape, check};
 use glam::{Quat, Vec3};
@@ -110,7 +111,7 @@ pub(crate) fn apply(
         Quat::from_vec4((Vec3::AXES[axis] * sin).extend(cos))
     };
     let (rotation, layers) =
-        (about(2) * about(1) * about(0), pose.layers.unwrap_or(Layers::only([0])));
+        (compose(compose(about(2), about(1)), about(0)), pose.layers.unwrap_or(Layers::only([0])));
     let solid = pose.solid.unwrap_or(true);
 
     let shape = match entity.get::<Obstacle>().filter(|_| keeps_shape) {

@@ -1,8 +1,6 @@
 //! Neighbor searches over a sample.
 
-use flockwork_spatial::{
-    BlockSearch, Index, IndexKind, IndexSettings, Members, Neighbors, Period, Point, Query, Request,
-};
+use flockwork_spatial::{Index, IndexKind, IndexSettings, Neighbors, Period, Point, Query};
 use glam::Vec3;
 
 use crate::sample::{BoidRecord, Sample};
@@ -32,14 +30,8 @@ pub(super) fn for_each(
     query: &Query,
     mut visit: impl FnMut(usize, Neighbors, &Index),
 ) {
-    let ((index, by_slot), mut search) = (index(sample, points), BlockSearch::default());
-    for block in 0..index.block_count() {
-        let everyone = Members::all(index.block(block).len());
-        search.run(&index, block, &[everyone], &[Request::for_all(query)], &by_slot, |_| Vec3::X);
-        for (member, slot) in index.block(block).enumerate() {
-            visit(index.source(slot), search.answers(0).of(member), &index);
-        }
-    }
+    let (index, _) = index(sample, points);
+    index.for_each_neighborhood(query, |slot, near| visit(index.source(slot), near, &index));
 }
 
 pub(super) fn points(boids: &[BoidRecord]) -> impl Iterator<Item = (Vec3, u64)> {

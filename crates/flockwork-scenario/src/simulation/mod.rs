@@ -282,6 +282,12 @@ impl Simulation {
         Sample::of(self.world(), &self.setup, &self.team, self.mean_neighbors)
     }
 
+    /// The metric `mean_neighbors`, without the memory of a sample.
+    #[doc(hidden)]
+    pub fn last_mean_neighbors(&self) -> Option<f64> {
+        self.mean_neighbors
+    }
+
     /// How the scenario's expectations would turn out if the run ended now.
     pub fn verdicts(&self) -> Vec<Verdict> {
         let last = std::cell::LazyCell::new(|| self.sample());

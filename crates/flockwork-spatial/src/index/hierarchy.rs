@@ -1,9 +1,10 @@
-//! Bounding boxes over the blocks, eight to a node.
-
-use glam::Vec3A;
+//! Bounding boxes over the blocks, sixteen to a node.
 
 use crate::aabb::Aabb;
-use crate::simd::{Mask, WIDTH, first_lanes};
+use crate::simd::{Lanes, WideVec3};
+
+/// The most children of a node.
+pub(crate) const CHILDREN: usize = 16;
 
 /// What a search needs to know about a block, or a subtree, to pass it over.
 #[derive(Clone, Copy, Debug)]
@@ -28,23 +29,24 @@ impl Summary {
 }
 
 #[derive(Clone, Debug, Default)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(crate) struct Node {
-    pub min: [[f32; WIDTH]; 3],
-    pub max: [[f32; WIDTH]; 3],
-    pub group_bits: [u32; WIDTH],
+    pub min: [[f32; CHILDREN]; 3],
+    pub max: [[f32; CHILDREN]; 3],
+    pub group_bits: [u32; CHILDREN],
     /// The children are consecutive nodes of the level below, or consecutive blocks.
     pub first_child: u32,
-    /// The mask of the lanes that hold a child.
-    pub children: Mask,
-    pub lowest_id: [u64; WIDTH],
+    /// A bit for each lane that holds a child.
+    pub children: u32,
+    pub lowest_id: [u64; CHILDREN],
 }
 
 impl Node {
-    pub fn bounds(&self, lane: usize) -> Aabb {
-        let corner =
-            |axes: &[[f32; WIDTH]; 3]| Vec3A::new(axes[0][lane], axes[1][lane], axes[2][lane]);
-        Aabb { min: corner(&self.min), max: corner(&self.max) }
+    /// The low and the high corners of the children from `first` on.
+    #[inline(always)]
+    pub fn corners<L: Lanes>(&self, first: usize) -> (WideVec3<L>, WideVec3<L>) {
+        let ([x, y, z], [high_x, high_y, high_z]) = (&self.min, &self.max);
+        (WideVec3::load([x, y, z], first), WideVec3::load([high_x, high_y, high_z], first))
     }
 }
 
@@ -94,18 +96,18 @@ impl Hierarchy {
 /// Groups `children` under new nodes. A group ends at the highest split in reach, so that its box
 /// is a subtree's box and overlaps few others.
 fn add_level(children: &[Summary], first: usize, nodes: &mut Vec<Node>, level: &mut Vec<Summary>) {
-    const FEWEST: usize = 3;
+    const FEWEST: usize = 6;
     level.clear();
     let mut start = 0;
     while start < children.len() {
         let rest = &children[start..];
         let count = match rest.len() {
-            count @ ..=WIDTH => count,
-            _ => (FEWEST..=WIDTH).max_by_key(|&count| rest[count].height).unwrap_or(WIDTH),
+            count @ ..=CHILDREN => count,
+            _ => (FEWEST..=CHILDREN).max_by_key(|&count| rest[count].height).unwrap_or(CHILDREN),
         };
         let mut node = Node {
             first_child: (first + start) as u32,
-            children: first_lanes(count),
+            children: (1 << count) - 1,
             ..Node::default()
         };
         let mut summary = rest[0];

@@ -1,8 +1,14 @@
-//! Building the index: sort by cell, cut into blocks, put boxes around them.
+//! Building the index: deal the points into regions, sort each by cell, cut it into blocks, and put
+//! boxes around those.
 
+mod builder;
 mod cells;
 mod hierarchy;
+mod hilbert;
+mod packet_boxes;
+mod regions;
 mod sort;
+mod source;
 mod split;
 mod subset;
 
@@ -10,18 +16,17 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use self::builder::{Builder, Columns, Plan, Region};
 use self::cells::Cells;
+pub(crate) use self::hierarchy::CHILDREN;
 use self::hierarchy::{Hierarchy, Summary};
-use self::sort::{Entry, Sorter};
-use self::split::{Part, Splitter, split_at_cells};
+use self::regions::Regions;
+use self::source::Numbered;
+pub use self::source::Source;
+use self::split::LOWEST_CELL_SPLIT;
 pub use self::subset::Subset;
-use crate::aabb::Aabb;
-use crate::query::group_bit;
-use crate::simd::WIDTH;
-use crate::{Period, Scratch, Simd, Threads, make_room, split_lengths};
-
-/// The most points in one block.
-pub const BLOCK: usize = 32;
+use crate::simd::{Level, MOST_LANES};
+use crate::{Period, Scratch, Simd, Threads, split_lengths};
 
 /// What the index knows about a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,11 +107,14 @@ impl IndexSettings {
 }
 
 /// Points in spatial order, ready to be searched. Rebuilding reuses its memory.
+///
+/// [`rebuild`](Self::rebuild) does all the work for a slice. Items that have to be read from
+/// elsewhere go through [`locate`](Self::locate), [`deal`](Self::deal) and [`build`](Self::build),
+/// which copy each only once.
 #[derive(Debug, Default)]
 pub struct Index {
-    entries: Vec<Entry>,
     pub(crate) ids: Vec<u64>,
-    /// Coordinates and groups by slot, padded so that eight can be loaded from any slot.
+    /// The coordinates and the groups by slot, padded so that a vector can be loaded from any slot.
     pub(crate) axes: [Vec<f32>; 3],
     pub(crate) groups: Vec<u32>,
     /// The first slot of each block, and the end of the last.
@@ -114,12 +122,19 @@ pub struct Index {
     pub(crate) blocks: Vec<Summary>,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) period: Period,
-    pub(crate) simd: Simd,
+    pub(crate) level: Level,
     only_group: Option<u32>,
-    sorter: Sorter,
-    regions: Vec<Part>,
-    region_blocks: Vec<Vec<(u32, Summary)>>,
-    splitters: Scratch<Splitter>,
+    /// Whether no two groups share a bit.
+    pub(crate) has_few_groups: bool,
+    cells: Cells,
+    regions: Regions,
+    pub(crate) built_regions: Vec<Region>,
+    /// The region of each block, and its number there.
+    pub(crate) homes: Vec<(u32, u32)>,
+    builders: Scratch<Builder>,
+    /// After `rebuild`, each slot's point and its place in the input.
+    numbered: Vec<(Point, u32)>,
+    numbered_spares: Scratch<Vec<(Point, u32)>>,
 }
 
 impl Index {
@@ -136,92 +151,134 @@ impl Index {
         settings: &IndexSettings,
         threads: &Threads,
     ) {
-        assert!(i32::try_from(items.len()).is_ok(), "an index holds fewer than 2^31 points");
-        // Should `point` panic, no block is left that could lead a search outside the columns.
+        let source = Numbered { count: items.len(), point: &|number| point(&items[number]) };
+        self.rebuild_numbered(&source, settings, threads);
+        by_slot.clear();
+        by_slot.extend(self.numbered.iter().map(|&(_, number)| items[number as usize]));
+    }
+
+    fn rebuild_numbered(&mut self, source: &Numbered, settings: &IndexSettings, threads: &Threads) {
+        let mut numbered = std::mem::take(&mut self.numbered);
+        let spares = std::mem::take(&mut self.numbered_spares);
+        self.locate(source, threads);
+        self.deal(source, &mut numbered, settings, threads);
+        self.build(&mut numbered, |item| item.0, settings.kind, &spares, threads);
+        (self.numbered, self.numbered_spares) = (numbered, spares);
+    }
+
+    /// Empties the index, and finds out where the items of `source` are.
+    ///
+    /// # Panics
+    /// If there are 2^31 items or more.
+    pub fn locate(&mut self, source: &impl Source, threads: &Threads) {
+        let count = source.count();
+        assert!(i32::try_from(count).is_ok(), "an index holds fewer than 2^31 points");
         self.starts.clear();
         self.blocks.clear();
         self.hierarchy.nodes.clear();
-        let threads = threads.for_size(items.len());
-        let cells = settings.cells();
-        self.sorter.sort(items, &point, cells, settings.simd, threads, &mut self.entries);
-        make_room(by_slot, self.entries.len());
-        by_slot.truncate(self.entries.len());
-        by_slot.extend_from_slice(&items[by_slot.len()..self.entries.len()]);
-        self.cut_into_blocks(items, &point, by_slot, settings.kind, threads);
-        self.hierarchy.rebuild(&self.blocks);
-        self.only_group = self.sorter.only_group();
-        self.period = settings.period;
-        self.simd = settings.simd;
+        self.axes.iter_mut().for_each(|axis| axis.resize(count + MOST_LANES, 0.0));
+        self.regions.locate(source, &mut self.axes, threads.for_size(count));
     }
 
-    /// The top of the tree splits at cell boundaries into regions that are built side by side.
-    /// Their size follows from the number of points alone, or it would shape the tree.
-    fn cut_into_blocks<T: Copy + Send + Sync>(
+    /// Fills `items` with those of the `source` that was just located, grouped by region of space.
+    pub fn deal<S: Source>(
         &mut self,
-        items: &[T],
-        point: &(impl Fn(&T) -> Point + Sync),
-        by_slot: &mut [T],
-        kind: IndexKind,
+        source: &S,
+        items: &mut Vec<S::Item>,
+        settings: &IndexSettings,
         threads: &Threads,
     ) {
-        const SMALLEST_REGION: usize = 1024;
-        const REGIONS: usize = 256;
-        let count = self.entries.len();
-        let most = (count / REGIONS).max(SMALLEST_REGION);
-        self.regions.clear();
-        split_at_cells(&self.entries, Part { range: 0..count, height: 0 }, most, &mut self.regions);
-        self.region_blocks.resize_with(self.regions.len(), Vec::new);
-        self.groups.resize(count + WIDTH, 0);
-        self.ids.resize(count, 0);
-
-        let lengths = || self.regions.iter().map(|region| region.range.len());
-        let [xs, ys, zs] = self.axes.each_mut().map(|axis| {
-            axis.resize(count + WIDTH, 0.0);
-            split_lengths(axis, lengths())
-        });
-        let labels =
-            split_lengths(&mut self.groups, lengths()).zip(split_lengths(&mut self.ids, lengths()));
-        let columns = xs
-            .zip(ys)
-            .zip(zs)
-            .zip(labels)
-            .map(|(((xs, ys), zs), (groups, ids))| Columns { axes: [xs, ys, zs], groups, ids });
-        let sorted =
-            split_lengths(&mut self.entries, lengths()).zip(split_lengths(by_slot, lengths()));
-        let tasks = self.regions.iter().zip(sorted).zip(columns).zip(&mut self.region_blocks);
-        threads.for_each_with(&self.splitters, tasks, |splitter, task| {
-            let (((region, (entries, by_slot)), mut columns), blocks) = task;
-            let position = |entry: &Entry| point(&items[entry.source as usize]).position;
-            let parts = splitter.split(entries, position, region.height, kind, threads);
-            // A loop of its own, so that many of the scattered reads are in flight at once.
-            for (item, entry) in by_slot.iter_mut().zip(&*entries) {
-                *item = items[entry.source as usize];
-            }
-            blocks.clear();
-            blocks.extend(parts.iter().map(|part| {
-                let points = by_slot[part.range.clone()].iter().map(point);
-                ((region.range.start + part.range.start) as u32, columns.fill(part, points))
-            }));
-        });
-
-        for blocks in &self.region_blocks {
-            self.starts.extend(blocks.iter().map(|(start, _)| start));
-            self.blocks.extend(blocks.iter().map(|(_, summary)| summary));
-        }
-        self.starts.push(count as u32);
+        let (count, threads) = (source.count(), threads.for_size(source.count()));
+        let cells = settings.cells();
+        self.cells = cells.widened_to(self.regions.farthest()).unwrap_or(cells);
+        (self.period, self.level) = (settings.period, settings.simd.level());
+        let axes = self.axes.each_ref().map(|axis| &axis[..count]);
+        self.regions.assign(axes, self.cells, self.level, threads);
+        self.regions.deal(source, items, threads);
     }
 
-    /// The number of points.
+    /// Puts the `items` that were just dealt in slot order, and makes the index ready to search.
+    /// `spares` is memory to reorder them in.
+    ///
+    /// # Panics
+    /// If `items` are fewer than were dealt.
+    pub fn build<T: Copy + Send + Sync>(
+        &mut self,
+        items: &mut [T],
+        point: impl Fn(&T) -> Point + Sync,
+        kind: IndexKind,
+        spares: &Scratch<Vec<T>>,
+        threads: &Threads,
+    ) {
+        let Regions { sizes, first_keys, .. } = &self.regions;
+        let count: usize = sizes.iter().sum();
+        let threads = threads.for_size(count);
+        let plan = Plan { cells: self.cells, kind, level: self.level, threads };
+        self.built_regions.resize_with(sizes.len(), Region::default);
+        self.groups.resize(count + MOST_LANES, 0);
+        self.ids.resize(count, 0);
+
+        let sizes = || sizes.iter().copied();
+        let [xs, ys, zs] = self.axes.each_mut().map(|axis| split_lengths(axis, sizes()));
+        let labels =
+            split_lengths(&mut self.groups, sizes()).zip(split_lengths(&mut self.ids, sizes()));
+        let columns = (xs.zip(ys).zip(zs).zip(labels))
+            .map(|(((xs, ys), zs), (groups, ids))| Columns { axes: [xs, ys, zs], groups, ids });
+        let regions = self.built_regions.iter_mut().zip(first_keys);
+        let tasks = split_lengths(items, sizes()).zip(columns).zip(regions);
+        threads.for_each_with(&self.builders, tasks, |builder, task| {
+            let ((items, columns), (region, first_key)) = task;
+            spares.with(|dealt| {
+                dealt.clear();
+                dealt.extend_from_slice(items);
+                builder.read(dealt, &point);
+                let height = LOWEST_CELL_SPLIT + first_key.trailing_zeros() as u8;
+                let order = builder.build(plan, height, columns, region);
+                for (item, entry) in items.iter_mut().zip(order) {
+                    *item = dealt[entry.place as usize];
+                }
+            });
+        });
+        self.join_regions();
+    }
+
+    fn join_regions(&mut self) {
+        let (mut first_slot, mut groups) = (0, (u32::MAX, 0));
+        self.starts.clear();
+        self.blocks.clear();
+        self.homes.clear();
+        for ((region, &size), number) in self.built_regions.iter().zip(&self.regions.sizes).zip(0..)
+        {
+            self.homes.extend((0..region.blocks.len() as u32).map(|block| (number, block)));
+            self.starts.extend(region.blocks.iter().map(|(start, _)| first_slot + start));
+            self.blocks.extend(region.blocks.iter().map(|(_, summary)| summary));
+            groups = (groups.0.min(region.groups.0), groups.1.max(region.groups.1));
+            first_slot += size as u32;
+        }
+        self.starts.push(first_slot);
+        self.only_group = (groups.0 == groups.1).then_some(groups.0);
+        self.has_few_groups = groups.1 < u32::BITS;
+        self.hierarchy.rebuild(&self.blocks);
+    }
+
+    /// The number of points. It is 0 from [`locate`](Self::locate) until [`build`](Self::build).
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.starts.last().map_or(0, |&end| end as usize)
     }
 
     /// Whether there are no points.
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+        self.len() == 0
+    }
+
+    /// The instructions that it is searched with.
+    #[inline]
+    pub fn level(&self) -> Level {
+        self.level
     }
 
     /// The group of all the points, if they share one.
+    #[inline]
     pub fn only_group(&self) -> Option<u32> {
         self.only_group
     }
@@ -237,10 +294,10 @@ impl Index {
         self.starts[block] as usize..self.starts[block + 1] as usize
     }
 
-    /// Where the point in `slot` stood in the input.
+    /// Where the point in `slot` stood in the input of [`rebuild`](Self::rebuild).
     #[inline]
     pub fn source(&self, slot: usize) -> usize {
-        self.entries[slot].source as usize
+        self.numbered[slot].1 as usize
     }
 
     /// The id of the point in `slot`.
@@ -254,30 +311,10 @@ impl Index {
     pub fn position(&self, slot: usize) -> Vec3 {
         Vec3::new(self.axes[0][slot], self.axes[1][slot], self.axes[2][slot])
     }
-}
 
-/// One region's share of the index's columns.
-struct Columns<'a> {
-    axes: [&'a mut [f32]; 3],
-    groups: &'a mut [u32],
-    ids: &'a mut [u64],
-}
-
-impl Columns<'_> {
-    #[inline]
-    fn fill(&mut self, block: &Part, points: impl Iterator<Item = Point>) -> Summary {
-        let mut summary = Summary { height: block.height, ..Summary::EMPTY };
-        let [xs, ys, zs] = self.axes.each_mut().map(|axis| &mut axis[block.range.clone()]);
-        let labels =
-            self.groups[block.range.clone()].iter_mut().zip(&mut self.ids[block.range.clone()]);
-        for ((point, ((x, y), z)), (group, id)) in
-            points.zip(xs.iter_mut().zip(ys).zip(zs)).zip(labels)
-        {
-            (*x, *y, *z) = point.position.into();
-            (*group, *id) = (point.group, point.id);
-            let (bounds, group_bits) = (Aabb::point(point.position), group_bit(point.group));
-            summary.absorb(&Summary { bounds, lowest_id: point.id, group_bits, height: 0 });
-        }
-        summary
+    /// The coordinates by slot, padded so that a vector can be loaded from any slot.
+    #[inline(always)]
+    pub fn axes(&self) -> [&[f32]; 3] {
+        [&self.axes[0], &self.axes[1], &self.axes[2]]
     }
 }

@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use kiddo::traits::kd_tree::KdTreeAccessor;
-use kiddo::{Eytzinger, FlatVec, KdTree, LeafStrategy};
+use kiddo::{Eytzinger, FlatVec, KdTree};
 
+use super::IndexKind;
 use super::sort::Entry;
-use super::{BLOCK, IndexKind};
-use crate::Threads;
 use crate::aabb::Aabb;
+use crate::{BLOCK, Threads};
 
 /// A stretch of points that belong together.
 #[derive(Clone, Debug)]
@@ -19,10 +18,21 @@ pub(super) struct Part {
     pub height: u8,
 }
 
-const LOWEST_CELL_SPLIT: u8 = 64;
+pub(super) const LOWEST_CELL_SPLIT: u8 = 64;
+
+/// The most points in a leaf of a k-d tree. The points of a leaf lie close together, and fill the
+/// lanes of a vector.
+const LEAF: usize = 8;
+
+/// The most points in one k-d tree, unless they share a cell.
+const TREE: usize = 512;
+
+/// The grid stops splitting at cell boundaries at this many points, and cuts them into full blocks.
+/// A block then wastes few lanes, and its box still cannot take in much that lies between its points.
+const STRETCH: usize = 4 * BLOCK;
 
 /// Halves `part` along the cell order until each piece has at most `most` points or is one cell.
-pub(super) fn split_at_cells(entries: &[Entry], part: Part, most: usize, out: &mut Vec<Part>) {
+fn split_at_cells(entries: &[Entry], part: Part, most: usize, out: &mut Vec<Part>) {
     let points = &entries[part.range.clone()];
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return };
     if points.len() <= most || first.key == last.key {
@@ -37,13 +47,13 @@ pub(super) fn split_at_cells(entries: &[Entry], part: Part, most: usize, out: &m
 
 #[derive(Debug, Default)]
 pub(super) struct Splitter {
-    regions: Vec<Part>,
+    parts: Vec<Part>,
     blocks: Vec<Part>,
     positions: Vec<Vec3>,
     unsorted: Vec<Entry>,
 }
 
-type Tree<const K: usize> = KdTree<u32, u32, Eytzinger, FlatVec<u32, u32, K, BLOCK>, K, BLOCK>;
+type Tree<const K: usize> = KdTree<u32, u32, Eytzinger, FlatVec<u32, u32, K, LEAF>, K, LEAF>;
 
 impl Splitter {
     /// Reorders `entries` into blocks. The first of them has the given `height`.
@@ -56,40 +66,50 @@ impl Splitter {
         threads: &Threads,
     ) -> &[Part] {
         let most = match kind {
-            IndexKind::KdTree => usize::MAX,
-            IndexKind::Grid => BLOCK,
+            IndexKind::KdTree => 4 * TREE,
+            IndexKind::Grid => STRETCH,
         };
-        let mut regions = std::mem::take(&mut self.regions);
-        split_at_cells(entries, Part { range: 0..entries.len(), height }, most, &mut regions);
+        let mut parts = std::mem::take(&mut self.parts);
+        split_at_cells(entries, Part { range: 0..entries.len(), height }, most, &mut parts);
         self.blocks.clear();
-        for region in regions.drain(..) {
-            if region.range.len() <= BLOCK {
-                self.blocks.push(region);
-            } else {
-                let entries = &mut entries[region.range.clone()];
+        for Part { range, height } in parts.drain(..) {
+            let (mut rest, is_one_cell) = (&mut entries[range.clone()], range.len() > most);
+            while rest.len() > LEAF && (is_one_cell || kind == IndexKind::KdTree) {
+                // Medians halve a power of two into full leaves.
+                let count = match rest.len() {
+                    count if is_one_cell || count < BLOCK => count,
+                    count => TREE.min(1 << count.ilog2()),
+                };
+                let entries = rest.split_off_mut(..count).expect("there are that many");
                 self.positions.clear();
                 self.positions.extend(entries.iter().map(&position));
-                self.split_at_medians(entries, &region, threads);
+                self.split_at_medians(entries, threads);
             }
+            self.blocks.extend(range.clone().step_by(BLOCK).zip(0_u32..).map(|(start, number)| {
+                Part {
+                    range: start..range.end.min(start + BLOCK),
+                    height: if number == 0 { height } else { number.trailing_zeros() as u8 + 1 },
+                }
+            }));
         }
-        self.regions = regions;
+        self.parts = parts;
         &self.blocks
     }
 
     /// kiddo takes its axes in turn, so it is given only those worth splitting, longest first.
     /// Otherwise a flat flock would be sliced into wide, thin leaves.
-    fn split_at_medians(&mut self, entries: &mut [Entry], region: &Part, threads: &Threads) {
+    fn split_at_medians(&mut self, entries: &mut [Entry], threads: &Threads) {
         let size = Aabb::around(self.positions.iter().copied()).size();
         let mut axes = [0, 1, 2];
         axes.sort_by(|&a, &b| size[b].total_cmp(&size[a]));
         let [long, middle, short] = axes.map(|axis| size[axis]);
-        let leaves = entries.len().div_ceil(BLOCK) as f32;
+        let leaves = entries.len().div_ceil(LEAF) as f32;
         if middle <= 2.0 * long / leaves {
-            self.build_tree(entries, [axes[0]], region, threads);
+            self.build_tree(entries, [axes[0]], threads);
         } else if short * short <= 4.0 * long * middle / leaves {
-            self.build_tree(entries, [axes[0], axes[1]], region, threads);
+            self.build_tree(entries, [axes[0], axes[1]], threads);
         } else {
-            self.build_tree(entries, axes, region, threads);
+            self.build_tree(entries, axes, threads);
         }
     }
 
@@ -97,7 +117,6 @@ impl Splitter {
         &mut self,
         entries: &mut [Entry],
         axes: [usize; K],
-        region: &Part,
         threads: &Threads,
     ) {
         let points: Vec<[u32; K]> = self
@@ -113,20 +132,6 @@ impl Splitter {
         self.unsorted.extend_from_slice(entries);
         for (entry, (place, _)) in entries.iter_mut().zip(tree.iter()) {
             *entry = self.unsorted[place as usize];
-        }
-
-        let mut start = region.range.start;
-        let mut height = region.height;
-        for leaf in 0..tree.leaf_count() {
-            let end = start
-                + LeafStrategy::<u32, u32, Eytzinger, K, BLOCK>::leaf_len(tree.leaves(), leaf);
-            // Points that coincide cannot be split, and make a leaf of any size.
-            while start < end {
-                let range = start..end.min(start + BLOCK);
-                start = range.end;
-                self.blocks.push(Part { range, height: std::mem::take(&mut height) });
-            }
-            height = height.max((leaf + 1).trailing_zeros() as u8 + 1);
         }
     }
 }

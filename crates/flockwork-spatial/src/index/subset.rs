@@ -1,13 +1,12 @@
 use crate::Index;
-use crate::simd::Mask;
 
 /// Some of the points of an [`Index`]. A search among them passes over the boxes that have none, so
 /// looking far for a few points is quick.
 #[derive(Debug, Default)]
 pub struct Subset {
     pub(crate) slots: Vec<bool>,
-    /// By node, the lanes of the children that have any.
-    pub(crate) lanes: Vec<Mask>,
+    /// For each node, a bit for each child that has any of the points.
+    pub(crate) lanes: Vec<u32>,
 }
 
 impl Subset {

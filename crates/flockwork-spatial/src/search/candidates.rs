@@ -1,188 +1,198 @@
-//! The points near a box, copied side by side so that each boid inside can scan them quickly.
+//! The packets near a block, copied side by side so that each of its own can go through them quickly.
 
-use std::ops::Range;
-
+use super::pack::pack;
 use crate::aabb::{Aabb, WideAabb};
 use crate::buffer::grow;
-use crate::simd::{Lanes, WIDTH, window_mut, window_unchecked, window_unchecked_mut};
-use crate::{BLOCK, Index, Subset};
+use crate::index::CHILDREN;
+use crate::simd::{Lanes, WideBool, WideInt, WideVec3};
+use crate::{BLOCK, Groups, Index, Subset};
 
-/// Where to look: within `reach` of `bounds`, for the groups in `group_bits`.
-#[derive(Clone, Debug)]
+/// Where to look: within `reach` of `bounds`, for the `groups`.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Area<'a> {
     pub bounds: Aabb,
     pub reach: f32,
-    pub group_bits: u32,
-    /// The slots of the block that is asking.
-    pub own: Range<usize>,
+    pub groups: &'a Groups,
+    /// The bits of the groups of the points that ask.
+    pub own_bits: u32,
     pub among: Option<&'a Subset>,
+    /// The search gives up if more blocks than this are near.
+    pub most_blocks: usize,
 }
 
-/// In slot order, and padded to whole vectors with points that are near nothing.
+/// The boxes of some packets, in slot order. The columns have room for a vector beyond the last.
 #[derive(Debug, Default)]
 pub(super) struct Candidates {
-    pub axes: [Vec<f32>; 3],
-    pub slots: Vec<u32>,
-    pub groups: Vec<u32>,
-    pub len: usize,
-    /// By member, its own place among the candidates, or a spare place if it is not one of them.
-    pub own: [u32; BLOCK],
+    min: [Vec<f32>; 3],
+    max: [Vec<f32>; 3],
+    /// The first slot of each packet, and a bit for each lane that holds a point.
+    slots: [Vec<u32>; 2],
+    len: usize,
+    /// The bits of the groups that are wanted.
+    group_bits: u32,
     /// Whether any may lie across the seam of a wrapped world.
     pub wraps: bool,
     frontiers: [Vec<u32>; 2],
-    /// Stretches of slots, of which `live_runs` hold `run_points` slots in all.
-    runs: Vec<Range<usize>>,
-    live_runs: Range<usize>,
-    run_points: usize,
 }
 
 impl Candidates {
-    /// Returns false, having collected nothing, if more than `most_blocks` blocks are near.
+    /// Returns false, having collected nothing, if too many blocks are near.
     #[inline(always)]
-    pub fn collect<L: Lanes>(
-        &mut self,
-        lanes: L,
-        index: &Index,
-        area: &Area,
-        most_blocks: usize,
-    ) -> bool {
-        let whole = &index.hierarchy.whole;
-        let seam = area.bounds.gap_across_seam(&whole.bounds, index.period);
+    pub fn collect<L: Lanes>(&mut self, index: &Index, area: &Area) -> bool {
+        let seam = area.bounds.gap_across_seam(&index.hierarchy.whole.bounds, index.period);
         self.wraps = seam.min_element() <= area.reach * 1.001;
-        if !self.find_runs(lanes, index, area, most_blocks) {
-            return false;
-        }
-        match (self.wraps, index.only_group()) {
-            (false, Some(_)) => self.copy_runs::<L, false, false>(lanes, index, area),
-            (false, None) => self.copy_runs::<L, true, false>(lanes, index, area),
-            (true, _) => self.copy_runs::<L, true, true>(lanes, index, area),
-        }
-        self.find_own(&area.own);
+        self.group_bits = area.groups.bits(area.own_bits);
+        let Some(blocks) = self.find_blocks::<L>(index, area) else { return false };
+        self.copy_packets::<L>(index, area, blocks);
         true
     }
 
     /// Walks the boxes a level at a time, which keeps slot order and leaves little to branch on.
+    /// Returns the number of near blocks, which are left in the first frontier.
     #[inline(always)]
-    fn find_runs<L: Lanes>(
-        &mut self,
-        lanes: L,
-        index: &Index,
-        area: &Area,
-        most_blocks: usize,
-    ) -> bool {
-        let wide = WideAabb::new(lanes, &area.bounds, index.period);
-        let limit = lanes.splat(area.reach * area.reach);
+    fn find_blocks<L: Lanes>(&mut self, index: &Index, area: &Area) -> Option<usize> {
+        let (wide, limit) =
+            (WideAabb::<L>::new(&area.bounds, index.period), area.reach * area.reach);
         let [frontier, next] = &mut self.frontiers;
-        grow(frontier, 1);
-        frontier[0] = index.hierarchy.root().expect("an index with a block has a root");
+        grow(frontier, 1)[0] = index.hierarchy.root().expect("an index with a block has a root");
         let mut count = 1;
         for _ in 0..index.hierarchy.depth {
-            grow(next, count * WIDTH);
-            let mut found = 0;
-            for &node in &frontier[..count] {
-                let occupied = area.among.map(|among| among.lanes[node as usize]);
-                let node = &index.hierarchy.nodes[node as usize];
-                let min =
-                    [lanes.load(&node.min[0]), lanes.load(&node.min[1]), lanes.load(&node.min[2])];
-                let max =
-                    [lanes.load(&node.max[0]), lanes.load(&node.max[1]), lanes.load(&node.max[2])];
-                let near = lanes.at_most(wide.distance_squared(lanes, min, max, self.wraps), limit);
-                let wanted = lanes.overlap(lanes.load_ints(&node.group_bits), area.group_bits);
-                let mask = lanes.mask(near) & wanted & occupied.unwrap_or(node.children);
-                lanes.pack_ints(lanes.count_from(node.first_child), mask, window_mut(next, found));
-                found += mask.count_ones() as usize;
+            let (children, mut found) = (grow(next, count * CHILDREN), 0);
+            for &number in &frontier[..count] {
+                let node = &index.hierarchy.nodes[number as usize];
+                let occupied =
+                    area.among.map_or(node.children, |among| among.lanes[number as usize]);
+                for first in (0..CHILDREN).step_by(L::COUNT) {
+                    let (min, max) = node.corners(first);
+                    let near = wide.distance_squared(min, max, self.wraps).cmple(limit)
+                        & WideInt::load(&node.group_bits[first..]).overlaps(self.group_bits)
+                        & WideBool::from_bits(occupied >> first);
+                    let first_child = WideInt::splat(node.first_child + first as u32);
+                    WideInt::numbers_of(near, first_child).store(&mut children[found..]);
+                    found += near.to_bits().count_ones() as usize;
+                }
             }
-            if found > most_blocks {
-                return false;
+            if found > area.most_blocks {
+                return None;
             }
             std::mem::swap(frontier, next);
             count = found;
         }
-
-        // Neighboring blocks merge into one run, without a branch that could be mispredicted.
-        let runs = grow(&mut self.runs, count + 1);
-        let (mut last, mut run) = (0, 0..0);
-        self.run_points = 0;
-        for &block in &frontier[..count] {
-            let slots = index.block(block as usize);
-            let is_new = run.end != slots.start;
-            last += usize::from(is_new);
-            run = std::hint::select_unpredictable(is_new, slots.start, run.start)..slots.end;
-            runs[last] = run.clone();
-            self.run_points += slots.end - slots.start;
-        }
-        self.live_runs = usize::from(frontier[..count].first() != Some(&0))..last + 1;
-        true
+        Some(count)
     }
 
-    /// The constants leave out tests that are known not to apply.
     #[inline(always)]
-    #[expect(unsafe_code, reason = "bounds checks are a third of this loop")]
-    fn copy_runs<L: Lanes, const GROUPS: bool, const SEAM: bool>(
-        &mut self,
-        lanes: L,
-        index: &Index,
-        area: &Area,
-    ) {
-        let room = self.run_points + 2 * WIDTH;
-        let [xs, ys, zs] = &mut self.axes;
-        let (xs, ys, zs) = (grow(xs, room), grow(ys, room), grow(zs, room));
-        let (slots, groups) = (grow(&mut self.slots, room), grow(&mut self.groups, room));
-        let padded = index.len() + WIDTH;
-        let from = [&index.axes[0][..padded], &index.axes[1][..padded], &index.axes[2][..padded]];
-        let from_groups = &index.groups[..padded];
-
-        let wide = WideAabb::new(lanes, &area.bounds, index.period);
-        let limit = lanes.splat(area.reach * area.reach);
-        let mut len = 0;
-        for run in &self.runs[self.live_runs.clone()] {
-            let (mut slot, mut numbers) = (run.start, lanes.count_from(run.start as u32));
-            let end = lanes.splat_int(run.end as u32);
-            while slot < run.end {
-                // SAFETY: runs lie within the index, whose columns are padded by `WIDTH`. `len`
-                // counts slots of the runs, so it is at most `run_points`.
-                unsafe {
-                    let point = [
-                        lanes.load(window_unchecked(from[0], slot)),
-                        lanes.load(window_unchecked(from[1], slot)),
-                        lanes.load(window_unchecked(from[2], slot)),
-                    ];
-                    let near =
-                        lanes.at_most(wide.distance_squared_to_points(lanes, point, SEAM), limit);
-                    // The difference has its top bit set for the slots before the run's end.
-                    let mut mask = lanes.mask(near & lanes.sub_ints(numbers, end));
-                    if GROUPS {
-                        let group = lanes.load_ints(window_unchecked(from_groups, slot));
-                        mask &= lanes.overlap(lanes.bit(group), area.group_bits);
-                        lanes.pack_ints(group, mask, window_unchecked_mut(groups, len));
-                    }
-                    lanes.pack(point[0], mask, window_unchecked_mut(xs, len));
-                    lanes.pack(point[1], mask, window_unchecked_mut(ys, len));
-                    lanes.pack(point[2], mask, window_unchecked_mut(zs, len));
-                    lanes.pack_ints(numbers, mask, window_unchecked_mut(slots, len));
-                    len += mask.count_ones() as usize;
-                }
-                slot += WIDTH;
-                numbers = lanes.sub_ints(numbers, lanes.splat_int((WIDTH as u32).wrapping_neg()));
+    fn copy_packets<L: Lanes>(&mut self, index: &Index, area: &Area, blocks: usize) {
+        let (wide, limit) =
+            (WideAabb::<L>::new(&area.bounds, index.period), area.reach * area.reach);
+        // Columns of one length need one check of the bounds between them.
+        let room = blocks * (BLOCK / L::COUNT) + L::COUNT;
+        let ([min_x, min_y, min_z], [max_x, max_y, max_z]) = (&mut self.min, &mut self.max);
+        let (min_x, min_y, min_z) = (grow(min_x, room), grow(min_y, room), grow(min_z, room));
+        let (max_x, max_y, max_z) = (grow(max_x, room), grow(max_y, room), grow(max_z, room));
+        let [starts, filled] = &mut self.slots;
+        let (starts, filled, mut len) = (grow(starts, room), grow(filled, room), 0);
+        for &block in &self.frontiers[0][..blocks] {
+            let ((region, number), slots) =
+                (index.homes[block as usize], index.block(block as usize));
+            let boxes = &index.built_regions[region as usize].boxes;
+            let (end, before) = (WideInt::<L>::splat(slots.end as u32), len);
+            for first in (0..BLOCK / L::COUNT).step_by(L::COUNT) {
+                let (min, max, group_bits) = boxes.load::<L>(number as usize, first);
+                let start = WideInt::from_fn(|lane| ((first + lane) * L::COUNT) as u32)
+                    + slots.start as u32;
+                let near = wide.distance_squared(min, max, self.wraps).cmple(limit)
+                    & group_bits.overlaps(self.group_bits)
+                    & start.cmplt(end);
+                min.compress(near).store([min_x, min_y, min_z], len);
+                max.compress(near).store([max_x, max_y, max_z], len);
+                start.compress(near).store(&mut starts[len..]);
+                WideInt::<L>::splat(u32::MAX).store(&mut filled[len..]);
+                len += near.to_bits().count_ones() as usize;
+            }
+            // The last packet of a block may not be full.
+            if slots.len() % L::COUNT != 0
+                && len > before
+                && starts[len - 1] as usize + L::COUNT > slots.end
+            {
+                filled[len - 1] = (1 << (slots.len() % L::COUNT)) - 1;
             }
         }
-        *window_mut(xs, len) = [f32::NAN; WIDTH];
         self.len = len;
     }
 
+    /// The slots, in order, of the points within the squared distance `limit` of `bounds` whose groups
+    /// may be wanted.
     #[inline(always)]
-    fn find_own(&mut self, own: &Range<usize>) {
-        let slots = &self.slots[..self.len];
-        let first = slots.partition_point(|&slot| (slot as usize) < own.start);
-        if slots.get(first + own.len() - 1) == Some(&(own.end as u32 - 1)) {
-            self.own = std::array::from_fn(|member| (first + member) as u32);
-            return;
-        }
-        self.own = [(self.len + WIDTH) as u32; BLOCK];
-        for (&slot, place) in
-            slots[first..].iter().take_while(|&&slot| (slot as usize) < own.end).zip(first..)
-        {
-            self.own[slot as usize - own.start] = place as u32;
+    pub fn pick<'a, L: Lanes>(
+        &self,
+        index: &Index,
+        bounds: &Aabb,
+        limit: f32,
+        memory: &'a mut Picks,
+    ) -> &'a mut [u32] {
+        if self.wraps || self.group_bits != u32::MAX {
+            self.pick_as::<L, false>(index, bounds, limit, memory)
+        } else {
+            self.pick_as::<L, true>(index, bounds, limit, memory)
         }
     }
+
+    /// `PLAIN` promises that neither the seam nor the groups need a test.
+    #[inline(always)]
+    fn pick_as<'a, L: Lanes, const PLAIN: bool>(
+        &self,
+        index: &Index,
+        bounds: &Aabb,
+        limit: f32,
+        memory: &'a mut Picks,
+    ) -> &'a mut [u32] {
+        let (wide, wraps) = (WideAabb::<L>::new(bounds, index.period), !PLAIN && self.wraps);
+        let room = self.len.next_multiple_of(L::COUNT);
+        let min = [&self.min[0][..room], &self.min[1][..room], &self.min[2][..room]];
+        let max = [&self.max[0][..room], &self.max[1][..room], &self.max[2][..room]];
+        let verdicts = grow(&mut memory.verdicts, room);
+        for (vector, verdict) in verdicts[..room / L::COUNT].iter_mut().enumerate() {
+            let (min, max) =
+                (WideVec3::load(min, vector * L::COUNT), WideVec3::load(max, vector * L::COUNT));
+            *verdict = wide.distance_squared(min, max, wraps).cmple(limit).to_bits();
+        }
+        let vectors = verdicts[..room / L::COUNT].iter().enumerate();
+        let vectors = vectors.map(|(vector, &near)| ((vector * L::COUNT) as u32, near));
+        let mut count = pack::<L>(vectors, &mut memory.packets);
+        let packets = &mut memory.packets[..count];
+        // The last vector may reach past the candidates.
+        while count > 0 && packets[count - 1] as usize >= self.len {
+            count -= 1;
+        }
+
+        let ([starts, filled], padded) = (&self.slots, index.axes[0].len());
+        let (starts, filled) = (&starts[..room], &filled[..room]);
+        let axes = [&index.axes[0][..padded], &index.axes[1][..padded], &index.axes[2][..padded]];
+        let last_start = padded.checked_sub(L::COUNT).expect("the axes are padded");
+        for (packet, verdict) in packets[..count].iter_mut().zip(&mut *verdicts) {
+            let (start, lanes) = (starts[*packet as usize], filled[*packet as usize]);
+            let points = WideVec3::load(axes, last_start.min(start as usize));
+            let mut near = wide.distance_squared_to_points(points, wraps).cmple(limit);
+            if !PLAIN {
+                near = near
+                    & WideInt::load(&index.groups[start as usize..])
+                        .bit()
+                        .overlaps(self.group_bits);
+            }
+            (*packet, *verdict) = (start, near.to_bits() & lanes);
+        }
+        let vectors = packets[..count].iter().copied().zip(verdicts.iter().copied());
+        let len = pack::<L>(vectors, &mut memory.slots);
+        &mut memory.slots[..len]
+    }
+}
+
+/// The memory of [`Candidates::pick`].
+#[derive(Debug, Default)]
+pub(super) struct Picks {
+    /// For each vector that has been tested, a bit for each lane that is near.
+    verdicts: Vec<u32>,
+    packets: Vec<u32>,
+    slots: Vec<u32>,
 }

@@ -1,141 +1,209 @@
-//! Finding the neighbors of a block of points.
+//! Finding the neighbors of a block of points, with one point in each lane.
+//!
+//! The packets near the block's box are collected once. Each packet of the block then picks the
+//! points near its own, smaller box, and measures each of them against all its lanes at once.
 
-mod answers;
 mod candidates;
-mod lists;
-mod members;
+mod lane_lists;
+mod measure;
 mod nearest;
-mod run;
-mod scan;
+mod pack;
+mod packet;
+mod pairs;
+mod request;
 mod single;
-
-use std::ops::Range;
 
 use glam::Vec3;
 
-pub use self::answers::{Answers, Neighbors};
-use self::candidates::Candidates;
-use self::lists::Lists;
-pub use self::members::Members;
-use self::nearest::Selector;
-use self::run::{Items, Run};
+use self::candidates::{Area, Candidates};
+pub use self::lane_lists::{LaneLists, Neighbors};
+use self::nearest::guess_reach;
+use self::packet::{PacketSearch, Spare};
+use self::pairs::{Measured, Seen};
+pub use self::pairs::{Pair, Pairs};
+pub use self::request::Request;
 pub use self::single::Found;
-use crate::simd::prefetch;
-use crate::{BLOCK, Index, Query, Subset};
-
-/// One question for each cohort of a block. A cohort is a set of members that ask alike.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Request<'a> {
-    /// By cohort. `None` asks nothing.
-    pub queries: [Option<&'a Query>; BLOCK],
-    /// If given, only these points can be neighbors.
-    pub among: Option<&'a Subset>,
-}
-
-impl<'a> Request<'a> {
-    /// Asks nothing.
-    pub const NONE: Self = Self { queries: [None; BLOCK], among: None };
-
-    /// The same query for every cohort.
-    pub const fn for_all(query: &'a Query) -> Self {
-        Self { queries: [Some(query); BLOCK], among: None }
-    }
-}
+use crate::aabb::Aabb;
+use crate::simd::{Kernel, Lanes, MOST_LANES, Rows};
+use crate::{Index, Members, Query, Sight};
 
 /// Answers requests for one block at a time. Keep one per thread: it reuses its memory.
 #[derive(Debug, Default)]
 pub struct BlockSearch {
-    candidates: Candidates,
-    lists: Lists,
-    selector: Selector,
-    found: Found,
-    /// By request.
-    answers: Vec<Places>,
-    /// The requests that ask anything, with their longest range, longest first.
-    order: Vec<(usize, f32)>,
-    /// The size of the index that the lists are about.
-    points: usize,
-    wraps: bool,
+    block: usize,
+    lanes: usize,
+    /// There is an answer for each request, and perhaps more that are left over.
+    answers: Vec<Answer>,
+    /// The numbers of the requests, with the longest range first.
+    order: Vec<usize>,
+    spare: Spare,
+    most_neighbors: [u32; MOST_LANES],
     tested: u64,
+    rows: Option<Rows>,
 }
 
-/// Where each member's list lies.
-#[derive(Clone, Debug, Default)]
-struct Places {
-    /// The others' places are left over from earlier blocks.
-    answered: Members,
-    lists: [Range<usize>; BLOCK],
+#[derive(Debug, Default)]
+struct Answer {
+    /// The request whose answer this one is cut from, unless it has a search of its own.
+    outer: Option<usize>,
+    /// Whether it has no list of its own, and reads that of the outer request.
+    shares_list: bool,
+    /// How far the members with a cap look at first.
+    first_reach: f32,
+    /// Whether `candidates` holds those of the block. In a crowd, each packet finds its own.
+    has_candidates: bool,
+    candidates: Candidates,
+    measured: Measured,
+    seen: Seen,
 }
 
 impl BlockSearch {
-    /// Answers `requests` for the members of `block`. A query that fits inside another of the same
-    /// cohort is cut from that one's answer.
-    ///
-    /// `by_slot` holds the items that the index was built from. `heading` reads the unit heading
-    /// from one, for fields of view, and those of likely neighbors are fetched into the cache.
+    /// Lets the following searches prefetch the `rows` of the points that they measure.
+    pub fn prefetch(&mut self, rows: Rows) {
+        self.rows = Some(rows);
+    }
+
+    /// Starts on `requests`, which are made by members of `block`. A request that fits inside another
+    /// is cut from that one's answer.
     ///
     /// # Panics
-    /// If the index has no such block, the cohorts overlap or are not of its members, or `by_slot`
-    /// or a request's `among` belongs to a smaller index.
-    pub fn run<T>(
-        &mut self,
-        index: &Index,
-        block: usize,
-        cohorts: &[Members],
-        requests: &[Request],
-        by_slot: &[T],
-        heading: impl Fn(&T) -> Vec3,
-    ) {
-        let warm = |slots: &[u32]| slots.iter().for_each(|&slot| prefetch(by_slot, slot as usize));
-        self.run_erased(
-            index,
-            block,
-            cohorts,
-            requests,
-            Items { heading: &|slot| heading(&by_slot[slot]), warm: &warm },
-        );
-    }
-
-    /// Not generic, so that the search is compiled once, in this crate.
-    fn run_erased(
-        &mut self,
-        index: &Index,
-        block: usize,
-        cohorts: &[Members],
-        requests: &[Request],
-        items: Items,
-    ) {
-        let slots = index.block(block);
-        let mut rest = Members::all(slots.len());
-        for &cohort in cohorts {
-            assert!(
-                cohort.without(rest).is_empty(),
-                "cohorts are disjoint sets of the block's members"
-            );
-            rest = rest.without(cohort);
+    /// If the index has no such block, a request is made by points that are not its members, or a
+    /// request's subset belongs to a smaller index.
+    pub fn begin(&mut self, index: &Index, block: usize, requests: &[Request]) {
+        let everyone = Members::all(index.block(block).len());
+        assert!(requests.iter().all(|request| everyone.includes(request.members)));
+        (self.block, self.lanes, self.tested) = (block, index.level.lanes(), 0);
+        if self.answers.len() < requests.len() {
+            self.answers.resize_with(requests.len(), Answer::default);
         }
-        index.simd.dispatch(Run { search: self, index, block, slots, cohorts, requests, items });
+        self.order.clear();
+        for (number, request) in requests.iter().enumerate() {
+            let is_longer = |&other: &usize| requests[other].longest_range >= request.longest_range;
+            self.order.insert(self.order.partition_point(is_longer), number);
+        }
+        for (turn, &number) in self.order.iter().enumerate() {
+            let request = &requests[number];
+            let outer = self.order[..turn].iter().copied().find(|&other| {
+                self.answers[other].outer.is_none() && requests[other].contains(request, index)
+            });
+            let answer = &mut self.answers[number];
+            (answer.outer, answer.shares_list) = (outer, false);
+            match outer {
+                // A shorter list is worth making only if it is much shorter.
+                Some(outer) => {
+                    answer.shares_list =
+                        request.longest_range > 0.75 * requests[outer].longest_range;
+                }
+                None => answer.collect(index, block, request),
+            }
+        }
     }
 
-    /// What the last [`run`](Self::run) found under the request of that number.
+    /// Answers the `requests` that were given to [`begin`](Self::begin), for the packet that starts
+    /// with the member `first`. `heading` gives the unit heading of a slot, for fields of view.
+    pub fn search_packet(
+        &mut self,
+        index: &Index,
+        requests: &[Request],
+        first: usize,
+        heading: &dyn Fn(usize) -> Vec3,
+    ) {
+        self.most_neighbors = [0; MOST_LANES];
+        if !requests.is_empty() {
+            index.level.dispatch(PacketSearch { search: self, index, requests, first, heading });
+        }
+    }
+
+    /// What the last packet found under the request of that number.
     #[inline(always)]
-    pub fn answers(&self, request: usize) -> Answers<'_> {
-        let len = self.lists.len;
-        let (slots, distances_squared) =
-            (&self.lists.slots[..len], &self.lists.distances_squared[..len]);
-        Answers { places: &self.answers[request], slots, distances_squared, points: self.points }
+    pub fn pairs(&self, request: usize) -> Pairs<'_> {
+        let answer = &self.answers[request];
+        let outer = answer.outer.map_or(answer, |outer| &self.answers[outer]);
+        let list = if answer.shares_list { &outer.seen } else { &answer.seen };
+        list.pairs(&outer.measured, &answer.seen.limits, self.lanes)
     }
 
-    /// Whether offsets to the neighbors of the last [`run`](Self::run) need
-    /// [`Period::shortest`](crate::Period::shortest). They do only near the seam of a wrapped world.
+    /// The most neighbors that each lane of the last packet has under any request.
     #[inline]
-    pub fn wraps(&self) -> bool {
-        self.wraps
+    pub fn most_neighbors(&self) -> &[u32; MOST_LANES] {
+        &self.most_neighbors
     }
 
-    /// How many point-to-candidate distances the last [`run`](Self::run) tested in bulk.
+    /// How many distances between a member and a candidate have been tested for this block.
     pub fn candidates_tested(&self) -> u64 {
         self.tested
+    }
+}
+
+impl Answer {
+    fn collect(&mut self, index: &Index, block: usize, request: &Request) {
+        self.has_candidates = false;
+        if request.members.is_empty() {
+            return;
+        }
+        let (range, slots) = (request.longest_range, index.block(block));
+        let all_have_caps = request.caps.1 != Sight::NO_CAP;
+        let guess = if all_have_caps { guess_reach(index, block, request.caps.1) } else { range };
+        // A guess that saves little is not worth the risk of searching twice.
+        self.first_reach = if 1.2 * guess < range { guess } else { range };
+        let bounds = if request.members == Members::all(slots.len()) {
+            index.blocks[block].bounds
+        } else {
+            Aabb::around(request.members.map(|member| index.position(slots.start + member)))
+        };
+        let area = area(index, block, request, bounds, self.first_reach);
+        self.has_candidates = index.level.dispatch(Collect(&mut self.candidates, index, &area));
+    }
+}
+
+/// What lies within `reach` of `bounds` that a request of `block` could want.
+fn area<'a>(
+    index: &Index,
+    block: usize,
+    request: &Request<'a>,
+    bounds: Aabb,
+    reach: f32,
+) -> Area<'a> {
+    /// With more blocks than this nearby, points with a cap are quicker served one by one.
+    const BLOCKS_WORTH_SCANNING: usize = 96;
+    Area {
+        bounds,
+        reach,
+        groups: request.groups_in(index),
+        own_bits: index.blocks[block].group_bits,
+        among: request.among,
+        most_blocks: (request.caps.1 as usize)
+            .saturating_mul(2)
+            .saturating_add(BLOCKS_WORTH_SCANNING),
+    }
+}
+
+struct Collect<'a>(&'a mut Candidates, &'a Index, &'a Area<'a>);
+
+impl Kernel for Collect<'_> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> bool {
+        self.0.collect::<L>(self.1, self.2)
+    }
+}
+
+impl Index {
+    /// Calls `visit` with each slot in turn, and its neighbors under `query`. All points face +X.
+    pub fn for_each_neighborhood(&self, query: &Query, mut visit: impl FnMut(usize, Neighbors)) {
+        let (mut search, mut lists) = (BlockSearch::default(), LaneLists::default());
+        for block in 0..self.block_count() {
+            let (slots, lanes) = (self.block(block), self.level.lanes());
+            let requests = [Request::for_all(query, Members::all(slots.len()))];
+            search.begin(self, block, &requests);
+            for first in slots.clone().step_by(lanes) {
+                search.search_packet(self, &requests, first - slots.start, &|_| Vec3::X);
+                lists.fill(search.pairs(0), self.level);
+                for slot in first..slots.end.min(first + lanes) {
+                    visit(slot, lists.of(slot - first, search.pairs(0)));
+                }
+            }
+        }
     }
 }

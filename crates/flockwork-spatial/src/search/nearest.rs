@@ -1,112 +1,108 @@
-//! Keeping the k nearest of a list, and guessing how far away they are.
+//! Keeping the k nearest in each lane, and guessing how far away they are.
 
 use std::f32::consts::PI;
-use std::ops::Range;
 
-use super::lists::Lists;
+use super::pairs::{Measured, Pairs, Seen};
 use crate::Index;
-use crate::simd::{Lanes, WIDTH, first_lanes, window};
+use crate::simd::{Lanes, MOST_LANES, WideFloat, WideInt};
 
 /// A distance within which most points of `block` have `count` neighbors, judged by how tightly
 /// the block itself is packed. A poor guess costs time and changes no result.
-pub(super) fn guess_reach(index: &Index, block: usize, count: usize) -> f32 {
+pub(super) fn guess_reach(index: &Index, block: usize, count: u32) -> f32 {
     let mut size = index.blocks[block].bounds.size().to_array();
     size.sort_unstable_by(f32::total_cmp);
     let [short, middle, long] = size;
     let share = (2.0 * count as f32 + 6.0) / index.block(block).len() as f32;
     let on_a_line = share * long / 2.0;
     let on_a_plane = (share * long * middle / PI).sqrt();
-    let in_space = (share * long * middle * short * 0.75 / PI).cbrt();
+    let in_space = libm::cbrtf(share * long * middle * short * 0.75 / PI);
     let guess = on_a_line.max(on_a_plane).max(in_space);
     if guess > 0.0 { guess } else { f32::INFINITY }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Selector {
-    keys: Vec<(u32, u64)>,
+    /// The squared distance, the id and the entry of each neighbor of one lane.
+    ranks: Vec<(u32, u64, usize)>,
 }
 
 impl Selector {
-    /// The `count` nearest of `list`, in the same order.
+    /// Leaves each lane its `caps` nearest, by lowering its limit and hiding what ties with the last
+    /// of them. `counts` says how many each lane sees before, and the result how many after.
     #[inline(always)]
     pub fn select<L: Lanes>(
         &mut self,
-        lanes: L,
         index: &Index,
-        lists: &mut Lists,
-        list: Range<usize>,
-        count: usize,
-    ) -> Range<usize> {
-        /// Ranking compares every pair, which beats a partial sort up to about this length.
-        const LONGEST_RANKED: usize = 128;
-        if list.len() <= count {
-            return list;
+        (measured, seen): (&mut Measured, &mut Seen),
+        caps: &[u32; MOST_LANES],
+        mut counts: WideInt<L>,
+    ) -> WideInt<L> {
+        let over = WideInt::<L>::load(caps).cmplt(counts);
+        let pairs = seen.pairs(measured, &seen.limits, L::COUNT);
+        let last = match (0..L::COUNT).filter(|&lane| over.lane(lane)).map(|lane| caps[lane]).max()
+        {
+            None => return counts,
+            Some(1..=2) => Some(last_kept::<L, 2>(pairs, caps)),
+            Some(3..=8) => Some(last_kept::<L, 8>(pairs, caps)),
+            Some(9..=16) => Some(last_kept::<L, 16>(pairs, caps)),
+            Some(_) => None,
+        };
+        if let Some(last) = last {
+            over.select(last, WideFloat::load(&seen.limits.0)).store(&mut seen.limits.0);
+            counts = seen.select(measured);
         }
-        let mut list = list;
-        if list.len() <= LONGEST_RANKED {
-            list = keep_by_rank(lanes, lists, list, count);
-            if list.len() == count {
-                return list;
-            }
+        let over = WideInt::<L>::load(caps).cmplt(counts);
+        if !over.any() {
+            return counts;
         }
-        self.select_with_ties(index, lists, list, count)
+        for lane in (0..L::COUNT).filter(|&lane| over.lane(lane)) {
+            let (slots, distances) = measured.entries_mut::<L>();
+            let distances = (&mut distances[lane..], L::COUNT);
+            self.hide_farthest(index, slots, distances, seen.limits.0[lane], caps[lane]);
+        }
+        seen.select(measured)
     }
 
-    fn select_with_ties(
+    /// Hides all but the `cap` nearest from one lane, which sees more than that within `limit`. Its
+    /// squared distances lie `stride` apart.
+    fn hide_farthest(
         &mut self,
         index: &Index,
-        lists: &mut Lists,
-        list: Range<usize>,
-        count: usize,
-    ) -> Range<usize> {
+        slots: &[u32],
+        (distances, stride): (&mut [f32], usize),
+        limit: f32,
+        cap: u32,
+    ) {
+        let entries = slots.iter().zip(distances.iter().step_by(stride)).enumerate();
+        self.ranks.clear();
         // Distances are not negative, so their bits order as they do.
-        let key = |slot: usize, distance: f32| (distance.to_bits(), index.id(slot));
-        let rewrite = lists.rewrite(list.clone());
-        let (slots, distances) =
-            (&rewrite.slots[..list.len()], &rewrite.distances_squared[..list.len()]);
-        self.keys.clear();
-        self.keys.extend(
-            slots.iter().zip(distances).map(|(&slot, &distance)| key(slot as usize, distance)),
+        self.ranks.extend(
+            entries.filter(|(_, (_, squared))| **squared <= limit).map(
+                |(entry, (&slot, squared))| (squared.to_bits(), index.id(slot as usize), entry),
+            ),
         );
-        let first_dropped = *self.keys.select_nth_unstable(count).1;
-        rewrite.new_slots[..list.len()].copy_from_slice(slots);
-        rewrite.new_distances_squared[..list.len()].copy_from_slice(distances);
-        let copy = lists.finish(list.len());
-        lists.retain(copy, |slot, distance| key(slot, distance) < first_dropped)
+        self.ranks.select_nth_unstable(cap as usize);
+        for &(_, _, entry) in &self.ranks[cap as usize..] {
+            distances[entry * stride] = f32::NAN;
+        }
     }
 }
 
-/// Keeps each neighbor that has fewer than `count` strictly nearer ones, with no branch on the
-/// data. More than `count` are left only if the last place is tied.
+/// The squared distance of the last neighbor that each lane keeps, if its cap is at most `MOST`.
+/// Every lane holds its lowest distances in order, and each pair passes down that row without a
+/// branch.
 #[inline(always)]
-fn keep_by_rank<L: Lanes>(
-    lanes: L,
-    lists: &mut Lists,
-    list: Range<usize>,
-    count: usize,
-) -> Range<usize> {
-    const TOGETHER: usize = 3;
-    let mut rewrite = lists.rewrite(list.clone());
-    let distances = rewrite.distances_squared;
-    let (mut at, mut len) = (0, 0);
-    while at < list.len() {
-        let mut mine = [lanes.splat(0.0); TOGETHER];
-        for (vector, mine) in mine.iter_mut().enumerate() {
-            *mine = lanes.load(window(distances, at + vector * WIDTH));
-        }
-        // Starts at -count and rises by one per nearer neighbor, so the sign bit means "keep".
-        let mut ranks = [lanes.splat_int((count as u32).wrapping_neg()); TOGETHER];
-        for &other in &distances[..list.len()] {
-            for vector in 0..TOGETHER {
-                ranks[vector] =
-                    lanes.sub_ints(ranks[vector], lanes.less(lanes.splat(other), mine[vector]));
-            }
-        }
-        for rank in ranks {
-            let mask = lanes.mask(rank) & first_lanes(list.len().saturating_sub(at));
-            len += rewrite.keep(lanes, at, mask, len);
-            at += WIDTH;
+fn last_kept<L: Lanes, const MOST: usize>(pairs: Pairs, caps: &[u32; MOST_LANES]) -> WideFloat<L> {
+    let mut lowest = [WideFloat::<L>::splat(f32::INFINITY); MOST];
+    for pair in pairs.iter::<L>() {
+        let mut passing = pair.distance_squared().min(f32::INFINITY);
+        for kept in &mut lowest {
+            (*kept, passing) = (passing.min(*kept), passing.max(*kept));
         }
     }
-    lists.finish(len)
+    let (caps, mut last) = (WideInt::<L>::load(caps), WideFloat::splat(-1.0));
+    for (kept, cap) in lowest.into_iter().zip(1..) {
+        last = caps.cmpeq(cap).select(kept, last);
+    }
+    last
 }

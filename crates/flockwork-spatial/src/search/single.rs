@@ -5,8 +5,10 @@ use std::collections::BinaryHeap;
 
 use glam::Vec3;
 
-use crate::aabb::Aabb;
-use crate::{Index, Query};
+use crate::aabb::{Aabb, WideAabb};
+use crate::query::group_bit;
+use crate::simd::{Kernel, Lanes, WideVec3};
+use crate::{BLOCK, Groups, Index, Members, Period, Query, Sight};
 
 /// Orders by distance, then id. Squared distances are not negative, so their bits order as they do.
 type Rank = (u32, u64);
@@ -27,6 +29,14 @@ impl Found {
     }
 }
 
+/// The point that a search starts from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Seeker {
+    pub position: Vec3,
+    pub heading: Vec3,
+    pub group: u32,
+}
+
 impl Index {
     /// Finds the neighbors of any `position` among the slots that `admits` accepts. `heading` is a
     /// unit vector, read only if the query has a field of view.
@@ -40,13 +50,31 @@ impl Index {
         admits: impl Fn(usize) -> bool,
         found: &mut Found,
     ) {
+        self.find_as(
+            &Seeker { position, heading, group: 0 },
+            query.sight,
+            &query.groups,
+            admits,
+            found,
+        );
+    }
+
+    pub(super) fn find_as(
+        &self,
+        &Seeker { position, heading, group }: &Seeker,
+        sight: Sight,
+        groups: &Groups,
+        admits: impl Fn(usize) -> bool,
+        found: &mut Found,
+    ) {
         let Found { open, best, neighbors } = found;
-        let limit = query.range * query.range;
-        let group_bits = query.groups.bits();
+        let (limit, nearest) = (sight.range * sight.range, sight.nearest as usize);
+        let group_bits = groups.bits(group_bit(group));
         // A box knows its lowest id, so even a pile of points at one distance is mostly passed over.
         let beaten = |best: &BinaryHeap<(Rank, u32)>, rank: Rank| {
-            best.len() >= query.nearest && best.peek().is_none_or(|worst| worst.0 < rank)
+            best.len() >= nearest && best.peek().is_none_or(|worst| worst.0 < rank)
         };
+        let mut distances = [0.0; BLOCK];
         open.clear();
         open.extend(
             self.hierarchy.root().map(|root| Reverse(((0, 0), self.hierarchy.depth, root))),
@@ -54,35 +82,44 @@ impl Index {
         while let Some(Reverse((rank, levels, number))) = open.pop()
             && !beaten(best, rank)
         {
+            let limit = match best.peek() {
+                Some(((worst, _), _)) if best.len() >= nearest => f32::from_bits(*worst),
+                _ => limit,
+            };
+            let part =
+                if levels > 0 { Part::Node(number as usize) } else { Part::Block(number as usize) };
+            let within = self.level.dispatch(Within {
+                index: self,
+                part,
+                position,
+                limit,
+                distances: &mut distances,
+            });
             if levels > 0 {
                 let node = &self.hierarchy.nodes[number as usize];
-                for lane in 0..node.children.count_ones() as usize {
-                    let distance =
-                        Aabb::point(position).distance_squared(&node.bounds(lane), self.period);
-                    let rank = (distance.to_bits(), node.lowest_id[lane]);
-                    if distance <= limit
-                        && node.group_bits[lane] & group_bits != 0
-                        && !beaten(best, rank)
-                    {
+                for lane in within {
+                    let rank = (distances[lane].to_bits(), node.lowest_id[lane]);
+                    if node.group_bits[lane] & group_bits != 0 && !beaten(best, rank) {
                         open.push(Reverse((rank, levels - 1, node.first_child + lane as u32)));
                     }
                 }
                 continue;
             }
-            for slot in self.block(number as usize) {
-                let offset = self.period.shortest(self.position(slot) - position);
-                let distance = offset.length_squared();
-                let rank = (distance.to_bits(), self.ids[slot]);
-                if distance <= limit
-                    && !beaten(best, rank)
-                    && query.groups.contains(self.groups[slot])
-                    && query.in_view(heading, offset)
+            for member in within {
+                let slot = self.starts[number as usize] as usize + member;
+                let rank = (distances[member].to_bits(), self.ids[slot]);
+                if !beaten(best, rank)
+                    && groups.contains(self.groups[slot], group)
+                    && (!sight.has_view()
+                        || sight
+                            .in_view(heading, self.period.shortest(self.position(slot) - position)))
                     && admits(slot)
                 {
-                    if best.len() == query.nearest {
-                        best.pop();
+                    if best.len() < nearest {
+                        best.push((rank, slot as u32));
+                    } else if let Some(mut worst) = best.peek_mut() {
+                        *worst = (rank, slot as u32);
                     }
-                    best.push((rank, slot as u32));
                 }
             }
         }
@@ -90,5 +127,56 @@ impl Index {
         neighbors
             .extend(best.drain().map(|((distance, _), slot)| (slot, f32::from_bits(distance))));
         neighbors.sort_unstable_by_key(|&(slot, _)| slot);
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Part {
+    Node(usize),
+    Block(usize),
+}
+
+/// Fills in the squared `distances` from `position` to the children of a node or the points of a block,
+/// and returns those that are within `limit`.
+struct Within<'a> {
+    index: &'a Index,
+    part: Part,
+    position: Vec3,
+    limit: f32,
+    distances: &'a mut [f32; BLOCK],
+}
+
+impl Kernel for Within<'_> {
+    type Output = Members;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Members {
+        let Self { index, part, position, limit, distances } = self;
+        let (wide, wraps) = (
+            WideAabb::<L>::new(&Aabb::point(position), index.period),
+            index.period != Period::NONE,
+        );
+        let count = match part {
+            Part::Node(node) => index.hierarchy.nodes[node].children.count_ones() as usize,
+            Part::Block(block) => index.block(block).len(),
+        };
+        let mut within = 0;
+        for first in (0..count).step_by(L::COUNT) {
+            let squared = match part {
+                Part::Node(node) => {
+                    let (min, max) = index.hierarchy.nodes[node].corners(first);
+                    wide.distance_squared(min, max, wraps)
+                }
+                Part::Block(block) => {
+                    let offset =
+                        WideVec3::<L>::load(index.axes(), index.block(block).start + first)
+                            - position;
+                    if wraps { index.period.shortest_wide(offset) } else { offset }.length_squared()
+                }
+            };
+            squared.store(&mut distances[first..]);
+            within |= u64::from(squared.cmple(limit).to_bits()) << first;
+        }
+        Members::all(count).among(within)
     }
 }

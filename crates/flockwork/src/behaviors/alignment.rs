@@ -1,8 +1,8 @@
-use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
 use super::Falloff;
-use crate::steering::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
+use crate::steering::Behavior;
+use crate::wide::*;
 use crate::{BoidSettings, Perception, Sees, SettingError, check};
 
 /// Matches the mean direction and speed of the neighbors, by default those of the boid's own flock.
@@ -46,48 +46,47 @@ impl Behavior for Alignment {
     }
 }
 
-impl NeighborBehavior for Alignment {
-    /// The aims with the speeds, and the sum of the weights.
-    type Accumulator = (WeightedSum<Vec4>, f32);
+impl WideBehavior for Alignment {
+    /// The weighted aims, and the weighted sum of the speeds.
+    type Accumulator<L: Lanes> = (WideCentroid<L>, WideFloat<L>);
     type Other = ();
 
+    #[inline]
     fn query(&self, boid: &BoidSettings) -> Perception {
         boid.perception().clone().or_sees(Sees::Own)
     }
 
-    #[inline]
-    fn execute(&self, pair: &Pair, (sum, weights): &mut Self::Accumulator) {
+    #[inline(always)]
+    fn execute<L: Lanes>(&self, pair: &WidePair<L>, (aims, speeds): &mut Self::Accumulator<L>) {
         let (neighbor, weight) = (pair.neighbor(), self.falloff.weight(pair));
         if self.look_ahead > 0.0 {
-            let aim = pair.offset() + neighbor.velocity() * self.look_ahead;
-            sum.add(aim.extend(neighbor.speed()), weight);
+            aims.add(pair.offset() + neighbor.velocity() * self.look_ahead, weight);
         } else {
-            sum.add(neighbor.heading().extend(neighbor.speed()), weight);
+            aims.add(neighbor.heading(), weight);
         }
-        *weights += weight;
+        *speeds += neighbor.speed() * weight;
     }
 
-    #[inline]
-    fn finalize(
+    #[inline(always)]
+    fn finalize<L: Lanes>(
         &self,
-        boid: &BoidView,
-        (): &mut (),
-        (sum, weights): Self::Accumulator,
-    ) -> VelocityResult {
-        if weights <= 0.0 {
-            return VelocityResult::NONE;
-        }
-        let mean = sum.sum() / weights;
-        let mut aim = mean.truncate();
+        boids: &WideView<L>,
+        _: &mut [()],
+        (aims, speeds): Self::Accumulator<L>,
+    ) -> WideResult<L> {
+        let mut aim = aims.mean();
         if self.look_ahead > 0.0 {
-            aim /= boid.settings().typical_speed() * self.look_ahead;
+            aim /= boids.setting(BoidSettings::typical_speed) * self.look_ahead;
         }
-        let presence = weights.min(1.0);
+        let presence = aims.weight().min(1.0);
         // With any more say in the speed, a flock that has slowed never regains its cruise speed.
-        VelocityResult::toward(aim, presence * aim.length().min(1.0))
-            .with_speed(mean.w, 0.5 * presence)
+        // Without neighbors the mean speed is NaN, which is no opinion.
+        WideResult::toward(aim, presence * aim.length().min(1.0))
+            .with_speed(speeds / aims.weight(), 0.5 * presence)
     }
 }
+
+serve_single_pairs!(Alignment);
 
 #[cfg(test)]
 mod tests {

@@ -1,9 +1,7 @@
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::steering::{
-    Behavior, BoidView, MinBy, NeighborBehavior, Pair, VelocityResult, priority,
-};
+use crate::steering::{Behavior, priority};
+use crate::wide::*;
 use crate::{BoidSettings, SettingError, check};
 
 /// Predicts the closest approach to each neighbor, and sidesteps the soonest collision.
@@ -47,32 +45,41 @@ impl Behavior for AvoidCollisions {
     }
 }
 
-impl NeighborBehavior for AvoidCollisions {
+impl WideBehavior for AvoidCollisions {
     /// By time, the offset at the closest approach and the velocity toward the other.
-    type Accumulator = MinBy<(Vec3, Vec3)>;
+    type Accumulator<L: Lanes> = WideMinBy<L, (WideVec3<L>, WideVec3<L>)>;
     type Other = ();
 
-    #[inline]
-    fn execute(&self, pair: &Pair, soonest: &mut Self::Accumulator) {
-        let (boid, other) = (pair.boid(), pair.neighbor());
-        let closing = boid.velocity() - other.velocity();
+    #[inline(always)]
+    fn execute<L: Lanes>(&self, pair: &WidePair<L>, soonest: &mut Self::Accumulator<L>) {
+        let (boids, other) = (pair.boids(), pair.neighbor());
+        let closing = boids.velocity() - other.velocity();
         let time = pair.offset().dot(closing) / closing.length_squared();
         let miss = pair.offset() - closing * time;
-        let room = boid.radius() + other.radius() + self.clearance.unwrap_or(boid.radius());
-        if miss.length_squared() < room * room && time > 0.0 {
-            soonest.add(time, (miss, closing));
-        }
+        let clearance =
+            if let Some(clearance) = self.clearance { clearance.into() } else { boids.radius() };
+        let room = boids.radius() + other.radius() + clearance;
+        let collides = miss.length_squared().cmplt(room * room) & time.cmpgt(0.0);
+        soonest.add(collides.select(time, f32::INFINITY.into()), (miss, closing));
     }
 
-    #[inline]
-    fn finalize(&self, boid: &BoidView, (): &mut (), soonest: Self::Accumulator) -> VelocityResult {
-        let Some((time, (miss, closing))) = soonest.best() else { return VelocityResult::NONE };
-        let is_dead_ahead = miss.length() < 1e-3 * boid.radius();
-        let aside = if is_dead_ahead { boid.space().left_of(closing) } else { -miss };
-        let horizon = self.horizon.unwrap_or(boid.settings().crossing_time());
-        VelocityResult::toward(aside, 1.0 - time / horizon).with_priority(priority::AVOIDANCE)
+    #[inline(always)]
+    fn finalize<L: Lanes>(
+        &self,
+        boids: &WideView<L>,
+        _: &mut [()],
+        soonest: Self::Accumulator<L>,
+    ) -> WideResult<L> {
+        let (any, time, (miss, closing)) = soonest.best();
+        let is_dead_ahead = miss.length().cmplt(1e-3 * boids.radius());
+        let aside = is_dead_ahead.select(boids.left_of(closing), -miss);
+        let horizon = boids.setting(|boid| self.horizon.unwrap_or(boid.crossing_time()));
+        let sidestep = WideResult::toward(aside, 1.0 - time / horizon);
+        any.select(sidestep.with_priority(priority::AVOIDANCE), WideResult::none())
     }
 }
+
+serve_single_pairs!(AvoidCollisions);
 
 #[cfg(test)]
 mod tests {

@@ -1,8 +1,8 @@
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{intercept, run_along};
-use crate::steering::{Behavior, BoidView, MinBy, NeighborBehavior, Pair, VelocityResult};
+use super::formulas::intercept_wide;
+use crate::steering::Behavior;
+use crate::wide::*;
 use crate::{BoidSettings, Perception};
 
 /// Hunts the nearest boid that it sees, at top speed, aiming where the two will meet.
@@ -27,29 +27,36 @@ impl Behavior for Chase {
     type State = ();
 }
 
-impl NeighborBehavior for Chase {
+impl WideBehavior for Chase {
     /// The offset and the velocity of the nearest.
-    type Accumulator = MinBy<(Vec3, Vec3)>;
+    type Accumulator<L: Lanes> = WideMinBy<L, (WideVec3<L>, WideVec3<L>)>;
     type Other = ();
 
+    #[inline]
     fn query(&self, boid: &BoidSettings) -> Perception {
         boid.perception().clone().with_nearest(1)
     }
 
-    #[inline]
-    fn execute(&self, pair: &Pair, nearest: &mut Self::Accumulator) {
-        nearest.add(pair.distance_squared(), (pair.offset(), pair.neighbor().velocity()));
+    #[inline(always)]
+    fn execute<L: Lanes>(&self, pair: &WidePair<L>, nearest: &mut Self::Accumulator<L>) {
+        nearest.add(pair.distance_squared(), (pair.offset(), pair.neighbor().velocity().into()));
     }
 
-    #[inline]
-    fn finalize(&self, boid: &BoidView, (): &mut (), nearest: Self::Accumulator) -> VelocityResult {
-        let Some((_, (offset, velocity))) = nearest.best() else { return VelocityResult::NONE };
-        run_along(
-            intercept(offset, velocity, boid.settings().max_speed()).normalize_or_zero(),
-            boid.settings(),
-        )
+    #[inline(always)]
+    fn finalize<L: Lanes>(
+        &self,
+        boids: &WideView<L>,
+        _: &mut [()],
+        nearest: Self::Accumulator<L>,
+    ) -> WideResult<L> {
+        let (any, _, (offset, velocity)) = nearest.best();
+        let speed = boids.setting(BoidSettings::max_speed);
+        let way = intercept_wide(offset, velocity, speed).normalize_or_zero();
+        any.select(WideResult::along(way).with_speed(speed, way.length()), WideResult::none())
     }
 }
+
+serve_single_pairs!(Chase);
 
 #[cfg(test)]
 mod tests {

@@ -2,7 +2,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::Falloff;
-use crate::steering::{Behavior, BoidView, Centroid, NeighborBehavior, Pair, VelocityResult};
+use crate::steering::Behavior;
+use crate::wide::*;
 use crate::{BoidSettings, Perception, Sees, SettingError, check};
 
 /// Steers to the centroid of the neighbors, by default those of the boid's own flock.
@@ -44,19 +45,6 @@ pub struct CohesionState {
     rate: Vec3,
 }
 
-impl CohesionState {
-    /// The exact motion of the spring, so that any tick length is stable.
-    fn ease(&mut self, goal: Vec3, smooth_time: f32, dt: f32) -> Vec3 {
-        let time = (2.0 * dt / smooth_time).min(100.0);
-        let decay = libm::expf(-time);
-        let gap = self.pull - goal;
-        let drift = (self.rate + gap) * time;
-        self.pull = goal + (gap + drift) * decay;
-        self.rate = (self.rate - drift) * decay;
-        self.pull
-    }
-}
-
 impl Behavior for Cohesion {
     const NAME: &str = "cohesion";
     const WEIGHT: f32 = 0.3;
@@ -71,36 +59,61 @@ impl Behavior for Cohesion {
     }
 }
 
-impl NeighborBehavior for Cohesion {
-    type Accumulator = Centroid;
+impl WideBehavior for Cohesion {
+    type Accumulator<L: Lanes> = WideCentroid<L>;
     type Other = ();
 
+    #[inline]
     fn query(&self, boid: &BoidSettings) -> Perception {
         boid.perception().clone().or_sees(Sees::Own)
     }
 
-    #[inline]
-    fn execute(&self, pair: &Pair, centroid: &mut Centroid) {
+    #[inline(always)]
+    fn execute<L: Lanes>(&self, pair: &WidePair<L>, centroid: &mut WideCentroid<L>) {
         centroid.add(pair.offset(), self.falloff.weight(pair));
     }
 
-    #[inline]
-    fn finalize(
+    #[inline(always)]
+    fn finalize<L: Lanes>(
         &self,
-        boid: &BoidView,
-        spring: &mut CohesionState,
-        centroid: Centroid,
-    ) -> VelocityResult {
-        let mean = centroid.mean().unwrap_or_default();
-        let desire = centroid.weight().min(1.0) * (2.0 * mean.length() / boid.range()).min(1.0);
-        let result = VelocityResult::toward(mean, desire);
+        boids: &WideView<L>,
+        springs: &mut [CohesionState],
+        centroid: WideCentroid<L>,
+    ) -> WideResult<L> {
+        let mean = centroid.mean();
+        let desire = centroid.weight().min(1.0) * (2.0 * mean.length() / boids.range()).min(1.0);
+        let result = WideResult::toward(mean, desire);
         if self.smooth_time > 0.0 {
             let pull = result.direction() * result.direction_desire();
-            return VelocityResult::along(spring.ease(pull, self.smooth_time, boid.dt()));
+            return WideResult::along(self.ease(springs, pull, boids.dt()));
         }
         result
     }
 }
+
+impl Cohesion {
+    /// Moves the springs toward `goal`. The motion is exact, so that any tick length is stable.
+    #[inline(always)]
+    fn ease<L: Lanes>(
+        &self,
+        springs: &mut [CohesionState],
+        goal: WideVec3<L>,
+        dt: f32,
+    ) -> WideVec3<L> {
+        let time = (2.0 * dt / self.smooth_time).min(100.0);
+        let decay = libm::expf(-time);
+        let gap = WideVec3::from_fn(|lane| springs[lane].pull) - goal;
+        let rate = WideVec3::from_fn(|lane| springs[lane].rate);
+        let drift = (rate + gap) * time;
+        let (pull, rate) = (goal + (gap + drift) * decay, (rate - drift) * decay);
+        for (lane, spring) in springs.iter_mut().enumerate() {
+            *spring = CohesionState { pull: pull.lane(lane), rate: rate.lane(lane) };
+        }
+        pull
+    }
+}
+
+serve_single_pairs!(Cohesion);
 
 #[cfg(test)]
 mod tests {

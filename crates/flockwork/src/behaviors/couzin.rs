@@ -1,9 +1,7 @@
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::steering::{
-    Behavior, BoidView, Centroid, NeighborBehavior, Pair, VelocityResult, WeightedSum,
-};
+use crate::steering::Behavior;
+use crate::wide::*;
 use crate::{BoidSettings, Perception, SettingError, check};
 
 /// The three-zone model of Couzin et al. (2002).
@@ -69,49 +67,60 @@ impl Behavior for Couzin {
     }
 }
 
-impl NeighborBehavior for Couzin {
-    /// The three zones, from the inside out.
-    type Accumulator = (Centroid, WeightedSum, WeightedSum);
+impl WideBehavior for Couzin {
+    /// The sums over the three zones, from the inside out.
+    type Accumulator<L: Lanes> = (WideCentroid<L>, WideVec3<L>, WideVec3<L>);
     type Other = ();
 
+    #[inline]
     fn query(&self, boid: &BoidSettings) -> Perception {
         boid.perception().clone().with_range(self.attraction)
     }
 
-    #[inline]
-    fn execute(&self, pair: &Pair, (away, headings, toward): &mut Self::Accumulator) {
-        if pair.distance() < self.repulsion {
-            away.add(-pair.direction(), 1.0);
-        } else if pair.distance() < self.orientation {
-            headings.add(pair.neighbor().heading(), 1.0);
-        } else {
-            toward.add(pair.direction(), 1.0);
-        }
+    #[inline(always)]
+    fn execute<L: Lanes>(
+        &self,
+        pair: &WidePair<L>,
+        (too_near, headings, toward): &mut Self::Accumulator<L>,
+    ) {
+        let (direction, zero) = (pair.direction(), WideVec3::zero());
+        let repels = pair.distance().cmplt(self.repulsion);
+        let attracts = pair.distance().cmpge(self.orientation);
+        too_near.add(direction, repels.select(1.0.into(), WideFloat::zero()));
+        *headings += (repels | attracts).select(zero, pair.neighbor().heading().into());
+        *toward += attracts.select(direction, zero);
     }
 
-    fn finalize(
+    #[inline(always)]
+    fn finalize<L: Lanes>(
         &self,
-        boid: &BoidView,
-        (): &mut (),
-        (away, headings, toward): Self::Accumulator,
-    ) -> VelocityResult {
-        let part = |sum: Vec3| if self.normalize { sum.normalize_or_zero() } else { sum };
-        let mut direction = away
-            .mean()
-            .unwrap_or(part(headings.sum()) + part(toward.sum()))
-            .normalize_or(boid.heading());
+        boids: &WideView<L>,
+        _: &mut [()],
+        (too_near, headings, toward): Self::Accumulator<L>,
+    ) -> WideResult<L> {
+        let social = if self.normalize {
+            headings.normalize_or_zero() + toward.normalize_or_zero()
+        } else {
+            headings + toward
+        };
+        let is_repelled = too_near.weight().cmpgt(0.0);
+        let mut direction =
+            is_repelled.select(-too_near.sum(), social).normalize_or(boids.heading());
         if self.noise > 0.0 {
-            let mut random = boid.random();
-            let side = random
-                .direction(boid.space())
-                .reject_from_normalized(direction)
-                .normalize_or_zero();
-            let (sin, cos) = libm::sincosf(random.gaussian() * self.noise);
-            direction = direction * cos + side * sin;
+            let drawn = boids.each(|boid| {
+                let mut random = boid.random();
+                (random.direction(boid.space()), libm::sincosf(random.gaussian() * self.noise))
+            });
+            let side = WideVec3::from_fn(|lane| drawn[lane].0).reject_from_normalized(direction);
+            direction = direction * WideFloat::from_fn(|lane| drawn[lane].1.1)
+                + side.normalize_or_zero() * WideFloat::from_fn(|lane| drawn[lane].1.0);
         }
-        VelocityResult::toward(direction, 1.0).with_speed(boid.settings().cruise_speed(), 1.0)
+        WideResult::toward(direction, 1.0)
+            .with_speed(boids.setting(BoidSettings::cruise_speed), 1.0)
     }
 }
+
+serve_single_pairs!(Couzin);
 
 #[cfg(test)]
 mod tests {

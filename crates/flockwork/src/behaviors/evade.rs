@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
-use crate::steering::{
-    Behavior, BoidView, Centroid, NeighborBehavior, Pair, VelocityResult, priority,
-};
+use crate::BoidSettings;
+use crate::steering::{Behavior, priority};
+use crate::wide::*;
 
 /// Runs from all the boids that it sees, and speeds up.
 ///
@@ -29,26 +29,34 @@ impl Behavior for Evade {
     type State = ();
 }
 
-impl NeighborBehavior for Evade {
-    type Accumulator = Centroid;
+impl WideBehavior for Evade {
+    type Accumulator<L: Lanes> = WideCentroid<L>;
     type Other = ();
 
-    #[inline]
-    fn execute(&self, pair: &Pair, away: &mut Centroid) {
-        away.add(-pair.direction(), 1.0 - pair.distance() / pair.boid().range());
+    #[inline(always)]
+    fn execute<L: Lanes>(&self, pair: &WidePair<L>, threats: &mut WideCentroid<L>) {
+        threats.add(pair.direction(), 1.0 - pair.distance() / pair.boids().range());
     }
 
-    #[inline]
-    fn finalize(&self, boid: &BoidView, (): &mut (), away: Centroid) -> VelocityResult {
-        let Some(direction) = away.mean() else { return VelocityResult::NONE };
+    #[inline(always)]
+    fn finalize<L: Lanes>(
+        &self,
+        boids: &WideView<L>,
+        _: &mut [()],
+        threats: WideCentroid<L>,
+    ) -> WideResult<L> {
         // Between threats that cancel, it runs straight on.
-        let direction = if direction.length() > 1e-4 { direction } else { boid.heading() };
-        let desire = 2.0 * away.weight();
-        VelocityResult::toward(direction, desire)
-            .with_speed(boid.settings().max_speed(), desire)
-            .with_priority(priority::AVOIDANCE)
+        let away = -threats.mean();
+        let direction = away.length().cmpgt(1e-4).select(away, boids.heading());
+        let desire = 2.0 * threats.weight();
+        let escape = WideResult::toward(direction, desire)
+            .with_speed(boids.setting(BoidSettings::max_speed), desire)
+            .with_priority(priority::AVOIDANCE);
+        desire.cmpgt(0.0).select(escape, WideResult::none())
     }
 }
+
+serve_single_pairs!(Evade);
 
 #[cfg(test)]
 mod tests {

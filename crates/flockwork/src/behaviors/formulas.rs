@@ -1,5 +1,6 @@
 //! Formulas that several behaviors share.
 
+use flockwork_spatial::{Lanes, OneLane, WideFloat, WideVec3};
 use glam::Vec3;
 
 use crate::steering::{BoidView, Hit, Ray, VelocityResult};
@@ -7,14 +8,24 @@ use crate::{BoidSettings, SettingError, Space};
 
 /// The offset to where a pursuer at `speed` meets something that is now at `offset` and keeps its
 /// `velocity`. What cannot be caught is led by the time it takes to reach its present place.
-#[inline]
-pub(super) fn intercept(offset: Vec3, velocity: Vec3, speed: f32) -> Vec3 {
+#[inline(always)]
+pub(super) fn intercept_wide<L: Lanes>(
+    offset: WideVec3<L>,
+    velocity: WideVec3<L>,
+    speed: WideFloat<L>,
+) -> WideVec3<L> {
     let closing = -offset.dot(velocity);
     let spare = speed * speed - velocity.length_squared();
     let time = offset.length_squared()
         / (closing + (closing * closing + spare * offset.length_squared()).sqrt());
-    let time = if time >= 0.0 && time.is_finite() { time } else { offset.length() / speed };
-    if time.is_finite() { offset + velocity * time } else { offset }
+    let time = (time.cmpge(0.0) & time.is_finite()).select(time, offset.length() / speed);
+    time.is_finite().select(offset + velocity * time, offset)
+}
+
+/// [`intercept_wide`] for one boid.
+#[inline]
+pub(super) fn intercept(offset: Vec3, velocity: Vec3, speed: f32) -> Vec3 {
+    intercept_wide::<OneLane>(offset.into(), velocity.into(), speed.into()).lane(0)
 }
 
 /// The time between wanting a velocity and having it.

@@ -57,7 +57,7 @@ pub use self::turbulence::Turbulence;
 pub use self::vicsek::Vicsek;
 pub use self::wander::{Wander, WanderState};
 use crate::Rule;
-use crate::steering::Pair;
+use crate::wide::{Lanes, WideFloat, WidePair};
 
 /// Expands `$each!(kind Type)` for each built-in behavior that has a form in files. It is shared
 /// with the other Flockwork crates, and is not part of the API.
@@ -65,16 +65,16 @@ use crate::steering::Pair;
 #[macro_export]
 macro_rules! __built_in_behaviors {
     ($each:ident) => {
-        $each!(neighbor Alignment);
+        $each!(wide Alignment);
         $each!(simple Arrive);
-        $each!(neighbor AvoidCollisions);
+        $each!(wide AvoidCollisions);
         $each!(ray AvoidGeometry);
         $each!(ray AvoidGround);
         $each!(ray AvoidWalls);
-        $each!(neighbor Chase);
-        $each!(neighbor Cohesion);
-        $each!(neighbor Couzin);
-        $each!(neighbor Evade);
+        $each!(wide Chase);
+        $each!(wide Cohesion);
+        $each!(wide Couzin);
+        $each!(wide Evade);
         $each!(simple Flee);
         $each!(simple FollowLeader);
         $each!(simple FollowPath);
@@ -82,11 +82,11 @@ macro_rules! __built_in_behaviors {
         $each!(simple LevelFlight);
         $each!(simple Repel);
         $each!(simple Seek);
-        $each!(neighbor Separation);
+        $each!(wide Separation);
         $each!(simple StayWithin);
-        $each!(neighbor Surround);
+        $each!(wide Surround);
         $each!(simple Turbulence);
-        $each!(neighbor Vicsek);
+        $each!(wide Vicsek);
         $each!(simple Wander);
     };
 }
@@ -103,7 +103,7 @@ pub fn classic_rules() -> impl Bundle {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Falloff {
-    /// By its [`closeness`](Pair::closeness).
+    /// By its [`closeness`](WidePair::closeness).
     #[default]
     Quadratic,
     /// All the same.
@@ -111,11 +111,9 @@ pub enum Falloff {
 }
 
 impl Falloff {
-    #[inline]
-    fn weight(self, pair: &Pair) -> f32 {
-        match self {
-            Self::Quadratic => pair.closeness(),
-            Self::None => 1.0,
-        }
+    #[inline(always)]
+    fn weight<L: Lanes>(self, pair: &WidePair<L>) -> WideFloat<L> {
+        // A floor costs less than a branch.
+        pair.closeness().max(if self == Self::None { 1.0 } else { 0.0 })
     }
 }

@@ -1,8 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use crate::steering::{
-    Behavior, BoidView, Centroid, NeighborBehavior, Pair, VelocityResult, priority,
-};
+use crate::steering::{Behavior, priority};
+use crate::wide::*;
 use crate::{BoidSettings, Perception};
 
 /// Keeps a minimum distance from all neighbors.
@@ -53,40 +52,47 @@ impl Behavior for Separation {
     type State = ();
 }
 
-impl NeighborBehavior for Separation {
-    type Accumulator = Centroid;
+impl WideBehavior for Separation {
+    type Accumulator<L: Lanes> = WideCentroid<L>;
     type Other = ();
 
+    #[inline]
     fn query(&self, boid: &BoidSettings) -> Perception {
         boid.perception().clone().with_range(0.4 * boid.perception().range)
     }
 
-    #[inline]
-    fn execute(&self, pair: &Pair, away: &mut Centroid) {
+    #[inline(always)]
+    fn execute<L: Lanes>(&self, pair: &WidePair<L>, toward: &mut WideCentroid<L>) {
         // The ceiling keeps the push finite, and above zero, for boids at one point.
-        let crowding = pair.boid().range() * pair.distance().recip();
-        let crowding = if crowding < 1e4 { crowding } else { 1e4 };
+        let crowding = (pair.boids().range() * pair.distance().recip()).min(1e4);
         let push = match self.falloff {
             SeparationFalloff::InverseSquare => (crowding * crowding - 1.0) * (1.0 / 3.0),
             SeparationFalloff::Linear => 1.0 - crowding.recip(),
             SeparationFalloff::MeanOffset => crowding.recip(),
         };
-        away.add(-pair.direction(), push);
+        toward.add(pair.direction(), push);
     }
 
-    #[inline]
-    fn finalize(&self, _: &BoidView, (): &mut (), away: Centroid) -> VelocityResult {
-        let result = match self.falloff {
+    #[inline(always)]
+    fn finalize<L: Lanes>(
+        &self,
+        _: &WideView<L>,
+        _: &mut [()],
+        toward: WideCentroid<L>,
+    ) -> WideResult<L> {
+        let away = -toward.sum();
+        let result = if self.falloff == SeparationFalloff::MeanOffset {
             // What is left of offsets that cancel is rounding error, not a direction.
-            SeparationFalloff::MeanOffset if away.sum().length() < 1e-5 * away.weight() => {
-                VelocityResult::NONE
-            }
-            SeparationFalloff::MeanOffset => VelocityResult::toward(away.sum(), 1.0),
-            _ => VelocityResult::along(away.sum()),
+            let is_noise = away.length().cmplt(1e-5 * toward.weight());
+            is_noise.select(WideResult::none(), WideResult::toward(away, 1.0))
+        } else {
+            WideResult::along(away)
         };
         result.with_priority(priority::AVOIDANCE)
     }
 }
+
+serve_single_pairs!(Separation);
 
 #[cfg(test)]
 mod tests {

@@ -3,8 +3,9 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::formulas::{lag, require_stopping};
-use crate::steering::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
-use crate::{BoidSettings, Perception, SettingError, Sighting, Targets, check};
+use crate::steering::Behavior;
+use crate::wide::*;
+use crate::{BoidSettings, Perception, SettingError, Targets, check};
 
 /// The horde: closes in on the nearest target, flows around those ahead, and encloses it.
 ///
@@ -80,81 +81,115 @@ impl Behavior for Surround {
     }
 }
 
-impl NeighborBehavior for Surround {
-    /// The target and the unit vector to it, the push from the neighbors, and how much they block.
-    type Accumulator = (Option<(Sighting, Vec3)>, WeightedSum, f32);
+/// The nearest target of each boid: the unit vector to it, its distance, its velocity and its
+/// strength, which is NaN if there is none.
+type Goal<L> = (WideVec3<L>, WideFloat<L>, WideVec3<L>, WideFloat<L>);
+
+impl WideBehavior for Surround {
+    /// The goal, the push from the neighbors, and how much they block.
+    type Accumulator<L: Lanes> = (Goal<L>, WideVec3<L>, WideFloat<L>);
     type Other = ();
 
+    #[inline]
     fn query(&self, boid: &BoidSettings) -> Perception {
         let mut touch = Perception::new(ELBOW_ROOM * 2.0 * boid.radius());
         touch.sees.clone_from(&boid.perception().sees);
         touch
     }
 
-    #[inline]
-    fn init(&self, boid: &BoidView) -> Self::Accumulator {
-        let target = self
-            .target
-            .nearest(boid)
-            .map(|target| (target, target.offset.normalize_or(boid.heading())));
-        (target, WeightedSum::default(), 0.0)
+    #[inline(always)]
+    fn init<L: Lanes>(&self, boids: &WideView<L>) -> Self::Accumulator<L> {
+        let targets = boids.each(|boid| {
+            let none = (Vec3::ZERO, Vec3::ZERO, f32::NAN);
+            self.target.nearest(boid).map_or(none, |it| (it.offset, it.velocity, it.strength))
+        });
+        let offset = WideVec3::from_fn(|lane| targets[lane].0);
+        let velocity = WideVec3::from_fn(|lane| targets[lane].1);
+        let strength = WideFloat::from_fn(|lane| targets[lane].2);
+        let goal = (offset.normalize_or(boids.heading()), offset.length(), velocity, strength);
+        (goal, WideVec3::zero(), WideFloat::zero())
     }
 
-    #[inline]
-    fn execute(&self, pair: &Pair, (target, push, blocked): &mut Self::Accumulator) {
-        let width = pair.boid().radius() + pair.neighbor().radius();
-        let nearness =
-            ((ELBOW_ROOM - pair.distance() / width) / (ELBOW_ROOM - 1.0)).clamp(0.0, 1.0);
-        push.add(-pair.direction(), nearness);
-        // This is not taken from the push, which cancels inside a crowd.
-        *blocked += nearness * target.map_or(0.0, |(_, goal)| pair.direction().dot(goal).max(0.0));
-    }
-
-    fn finalize(
+    #[inline(always)]
+    fn execute<L: Lanes>(
         &self,
-        boid: &BoidView,
-        state: &mut SurroundState,
-        (target, push, blocked): Self::Accumulator,
-    ) -> VelocityResult {
-        let Some((target, goal)) = target else { return VelocityResult::NONE };
-        let (settings, push, blocked) = (boid.settings(), push.sum(), blocked.min(1.0));
-        let beyond = target.distance - self.ring.unwrap_or(5.0 * boid.radius());
+        pair: &WidePair<L>,
+        (goal, push, blocked): &mut Self::Accumulator<L>,
+    ) {
+        let (direction, width) =
+            (pair.direction(), pair.boids().radius() + pair.neighbor().radius());
+        let nearness =
+            ((ELBOW_ROOM - pair.distance() / width) * (1.0 / (ELBOW_ROOM - 1.0))).clamp(0.0, 1.0);
+        *push -= direction * nearness;
+        // This is not taken from the push, which cancels inside a crowd.
+        *blocked += nearness * direction.dot(goal.0).max(0.0);
+    }
+
+    #[inline(always)]
+    fn finalize<L: Lanes>(
+        &self,
+        boids: &WideView<L>,
+        states: &mut [SurroundState],
+        (goal, push, blocked): Self::Accumulator<L>,
+    ) -> WideResult<L> {
+        let (goal, distance, velocity, strength) = goal;
+        let (has_target, blocked) = (strength.cmpeq(strength), blocked.min(1.0));
+        let (radius, max_speed) = (boids.radius(), boids.setting(BoidSettings::max_speed));
+        let beyond = distance - if let Some(ring) = self.ring { ring.into() } else { 5.0 * radius };
         // A softer pull leaves gaps in the front row, and lets the crowd press it into the ring.
-        let softness = if beyond > 0.0 { 1.0 } else { 0.5 };
-        let pull = (beyond / (softness * settings.max_speed() * lag(settings))).clamp(-1.0, 1.0);
+        let softness = beyond.cmpgt(0.0).select(WideFloat::splat(1.0), 0.5.into());
+        let pull = (beyond / (softness * max_speed * boids.setting(lag))).clamp(-1.0, 1.0);
 
-        state.wait += boid.dt();
-        if (target.distance - state.distance).abs() > boid.radius() {
-            (state.distance, state.wait) = (target.distance, 0.0);
+        let before = WideFloat::from_fn(|lane| states[lane].distance);
+        let wait = WideFloat::from_fn(|lane| states[lane].wait) + boids.dt();
+        let has_moved = (distance - before).abs().cmpgt(radius);
+        let (noted, wait) = has_moved.select((distance, WideFloat::zero()), (before, wait));
+        let patience = (2.0 - wait / self.patience).clamp(0.0, 1.0);
+        let is_outside = beyond.cmpge(radius);
+        let axis = circling_axis(boids, states, is_outside, goal, push);
+        let side = is_outside.select(axis.cross(goal).normalize_or_zero(), WideVec3::zero());
+        for (lane, state) in states.iter_mut().enumerate() {
+            if has_target.lane(lane) {
+                *state = SurroundState {
+                    axis: axis.lane(lane),
+                    distance: noted.lane(lane),
+                    wait: wait.lane(lane),
+                };
+            }
         }
-        let patience = (2.0 - state.wait / self.patience).clamp(0.0, 1.0);
-        let side = if beyond < boid.radius() { Vec3::ZERO } else { state.side(boid, goal, push) };
 
-        let unblocked = if pull > 0.0 { 1.0 - blocked } else { 1.0 };
+        let unblocked = pull.cmpgt(0.0).select(1.0 - blocked, 1.0.into());
         let mut step = goal * (unblocked * pull) + side * (blocked * patience) + push;
         // The rows behind must not push the front row into the ring.
         step -= goal * (step.dot(goal) - pull).max(0.0);
         // Without a dead zone, the crowd never rests.
         let effort = ((step.length() - 0.1) / 0.9).clamp(0.0, 1.0);
-        VelocityResult::velocity(
-            step.normalize_or_zero() * (effort * settings.max_speed()) + target.velocity,
-            target.strength,
-        )
+        let wish = step.normalize_or_zero() * (effort * max_speed) + velocity;
+        has_target.select(WideResult::velocity(wish, strength), WideResult::none())
     }
 }
 
-impl SurroundState {
-    /// The unit tangent to move along. It changes only when the crowd clearly pushes another way.
-    fn side(&mut self, boid: &BoidView, goal: Vec3, push: Vec3) -> Vec3 {
-        let across = push.reject_from_normalized(goal);
-        if across.length() > 0.3 {
-            self.axis = goal.cross(across);
-        } else if self.axis == Vec3::ZERO {
-            self.axis = goal.cross(boid.random().direction(boid.space()));
-        }
-        self.axis.cross(goal).normalize_or_zero()
+/// The axis that each boid circles its target about. It changes only for a boid that `is_outside`
+/// the ring, when the crowd clearly pushes another way.
+#[inline(always)]
+fn circling_axis<L: Lanes>(
+    boids: &WideView<L>,
+    states: &[SurroundState],
+    is_outside: WideBool<L>,
+    goal: WideVec3<L>,
+    push: WideVec3<L>,
+) -> WideVec3<L> {
+    let mut axis = WideVec3::from_fn(|lane| states[lane].axis);
+    let is_undecided = is_outside & axis.is_zero();
+    if is_undecided.any() {
+        let drawn = boids.each(|boid| boid.random().direction(boid.space()));
+        axis = is_undecided.select(goal.cross(WideVec3::from_fn(|lane| drawn[lane])), axis);
     }
+    let across = push.reject_from_normalized(goal);
+    (is_outside & across.length().cmpgt(0.3)).select(goal.cross(across), axis)
 }
+
+serve_single_pairs!(Surround);
 
 #[cfg(test)]
 mod tests {

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use crate::steering::{Behavior, BoidView, NeighborBehavior, Pair, VelocityResult, WeightedSum};
+use crate::steering::Behavior;
+use crate::wide::*;
 use crate::{BoidSettings, SettingError, check};
 
 /// The model of Vicsek et al. (1995), for a plane.
@@ -43,23 +44,32 @@ impl Behavior for Vicsek {
     }
 }
 
-impl NeighborBehavior for Vicsek {
-    type Accumulator = WeightedSum;
+impl WideBehavior for Vicsek {
+    type Accumulator<L: Lanes> = WideVec3<L>;
     type Other = ();
 
-    #[inline]
-    fn execute(&self, pair: &Pair, headings: &mut WeightedSum) {
-        headings.add(pair.neighbor().heading(), 1.0);
+    #[inline(always)]
+    fn execute<L: Lanes>(&self, pair: &WidePair<L>, headings: &mut WideVec3<L>) {
+        *headings += pair.neighbor().heading();
     }
 
-    #[inline]
-    fn finalize(&self, boid: &BoidView, (): &mut (), headings: WeightedSum) -> VelocityResult {
-        let mean = (headings.sum() + boid.heading()).normalize_or(boid.heading());
-        let (sin, cos) = libm::sincosf(boid.random().signed() * self.noise / 2.0);
-        VelocityResult::toward(mean * cos + boid.space().up().cross(mean) * sin, 1.0)
-            .with_speed(boid.settings().cruise_speed(), 1.0)
+    #[inline(always)]
+    fn finalize<L: Lanes>(
+        &self,
+        boids: &WideView<L>,
+        _: &mut [()],
+        headings: WideVec3<L>,
+    ) -> WideResult<L> {
+        let mean = (headings + boids.heading()).normalize_or(boids.heading());
+        let turns = boids.each(|boid| libm::sincosf(boid.random().signed() * self.noise / 2.0));
+        let (sin, cos) =
+            (WideFloat::from_fn(|lane| turns[lane].0), WideFloat::from_fn(|lane| turns[lane].1));
+        WideResult::toward(mean * cos + WideVec3::splat(boids.space().up()).cross(mean) * sin, 1.0)
+            .with_speed(boids.setting(BoidSettings::cruise_speed), 1.0)
     }
 }
+
+serve_single_pairs!(Vicsek);
 
 #[cfg(test)]
 mod tests {

@@ -5,6 +5,7 @@ use glam::{Mat3, Quat, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use crate::math::{at_least, at_most};
+use crate::rotation::normalized;
 use crate::{BoidSettings, Space};
 
 /// A boid's whole rotation, for drawing it. A boid with a `Transform` is given one. It costs
@@ -31,7 +32,7 @@ impl Orientation {
         let Some(heading) = space.flatten(heading).try_normalize() else { return Self::default() };
         let right = -space.left_of(heading);
         let axes = Mat3::from_cols(right, right.cross(heading), -heading);
-        Self(Quat::from_mat3(&axes).normalize().into())
+        Self(normalized(Quat::from_mat3(&axes)).into())
     }
 
     /// A unit quaternion. It is the identity until the boid's first tick.
@@ -63,8 +64,8 @@ impl Orientation {
                     *orientation = Self::level(heading, space);
                 }
                 // Gravity is scaled to the boid, at half its default acceleration.
-                let per_gravity =
-                    settings.perception().range / (3.0 * settings.typical_speed().powi(2));
+                let per_gravity = settings.perception().range
+                    / (3.0 * (settings.typical_speed() * settings.typical_speed()));
                 let ([x, y, z, w], lean) =
                     (orientation.0.to_array(), speed * settings.banking() * per_gravity);
                 for (column, value) in

@@ -17,6 +17,7 @@ use super::slabs::Slabs;
 use super::{Obstacle, section};
 use crate::fault::Faults;
 use crate::pose::Placement;
+use crate::rotation::{compose, normalized};
 use crate::snapshot::{Snapshot, TickContext};
 use crate::steering::{Hit, Layers, Ray};
 use crate::{FaultKind, Position, Space, Velocity};
@@ -79,7 +80,7 @@ pub(crate) fn update_geometry(
     let mut placed = Vec::new();
     for (entity, (obstacle, placement), position, velocity, mut cached) in &mut obstacles {
         let velocity = space.flatten(velocity.map_or(Vec3::ZERO, |velocity| velocity.0));
-        let is_placed = placement.rotation.normalize().is_finite()
+        let is_placed = normalized(placement.rotation).is_finite()
             && crate::check::vector("", placement.scale).is_ok();
         if !(is_placed && is_finite(&obstacle, position.0, velocity)) {
             faults.report(Some(entity), FaultKind::NotFinite);
@@ -94,8 +95,10 @@ pub(crate) fn update_geometry(
                 || pieces.outside != outside
         });
         let pieces = cached.0.get_or_insert_with(|| {
-            let (shape, rotation) =
-                (obstacle.shape.scaled(placement.scale), placement.rotation * obstacle.rotation);
+            let (shape, rotation) = (
+                obstacle.shape.scaled(placement.scale),
+                compose(placement.rotation, obstacle.rotation),
+            );
             Pieces::new(&Obstacle { shape, rotation, ..*obstacle }, outside, space)
         });
         placed.extend(PlacedObstacle::new(entity, &obstacle, pieces, position.0, velocity, dt));
@@ -105,7 +108,7 @@ pub(crate) fn update_geometry(
 
 fn is_finite(obstacle: &Obstacle, position: Vec3, velocity: Vec3) -> bool {
     [position, velocity].iter().all(|&vector| crate::check::vector("", vector).is_ok())
-        && obstacle.rotation.normalize().is_finite()
+        && normalized(obstacle.rotation).is_finite()
 }
 
 impl Pieces {

@@ -1,6 +1,5 @@
 //! Queries for a whole block of boids, which walk the hierarchy once for all of them.
 
-use flockwork_spatial::{BLOCK, Members};
 use glam::{Vec3, Vec3A};
 use parry3d::bounding_volume::Aabb;
 use smallvec::SmallVec;
@@ -12,25 +11,28 @@ use crate::steering::{Hit, RayCast};
 /// Above this many pieces near a block, a walk for each boid is quicker than a list.
 const MOST_PIECES: usize = 192;
 
+/// The number of boxes that are tested at once.
+const GROUP: usize = 32;
+
 type Corners = (Vec3A, Vec3A);
 
 /// Boxes laid out so that many can be tested at once.
 #[derive(Default)]
 pub(crate) struct Nearby {
-    /// The three low and the three high coordinates, of a block's worth of boxes.
-    groups: SmallVec<[[[f32; BLOCK]; 6]; MOST_PIECES / BLOCK]>,
+    /// The three low and the three high coordinates, of each group of boxes.
+    groups: SmallVec<[[[f32; GROUP]; 6]; MOST_PIECES / GROUP]>,
     len: usize,
 }
 
 impl Nearby {
     #[inline(always)]
     fn push(&mut self, (min, max): Corners) {
-        if self.len == self.groups.len() * BLOCK {
-            self.groups.push([[0.0; BLOCK]; 6]);
+        if self.len == self.groups.len() * GROUP {
+            self.groups.push([[0.0; GROUP]; 6]);
         }
-        let group = &mut self.groups[self.len / BLOCK];
+        let group = &mut self.groups[self.len / GROUP];
         for axis in 0..3 {
-            (group[axis][self.len % BLOCK], group[3 + axis][self.len % BLOCK]) =
+            (group[axis][self.len % GROUP], group[3 + axis][self.len % GROUP]) =
                 (min[axis], max[axis]);
         }
         self.len += 1;
@@ -39,27 +41,29 @@ impl Nearby {
     #[inline(always)]
     fn get(&self, number: usize) -> Corners {
         let [a, b, c, d, e, f] =
-            self.groups[number / BLOCK].each_ref().map(|row| row[number % BLOCK]);
+            self.groups[number / GROUP].each_ref().map(|row| row[number % GROUP]);
         (Vec3A::new(a, b, c), Vec3A::new(d, e, f))
     }
 
     /// Calls `visit` with the number of each box that overlaps this one.
     #[inline(always)]
     fn overlapping(&self, (min, max): Corners, mut visit: impl FnMut(usize)) {
-        for (group, first) in self.groups.iter().zip((0..self.len).step_by(BLOCK)) {
-            let overlaps = Members::all(self.len - first).such_that(
-                #[inline(always)]
-                |at| {
-                    (group[0][at] <= max.x)
-                        & (group[1][at] <= max.y)
-                        & (group[2][at] <= max.z)
-                        & (group[3][at] >= min.x)
-                        & (group[4][at] >= min.y)
-                        & (group[5][at] >= min.z)
-                },
-            );
-            for at in overlaps {
-                visit(first + at);
+        for (group, first) in self.groups.iter().zip((0..self.len).step_by(GROUP)) {
+            let mut overlaps = 0_u32;
+            #[expect(clippy::needless_range_loop, reason = "it reads six rows")]
+            for at in 0..GROUP {
+                let does_overlap = (group[0][at] <= max.x)
+                    & (group[1][at] <= max.y)
+                    & (group[2][at] <= max.z)
+                    & (group[3][at] >= min.x)
+                    & (group[4][at] >= min.y)
+                    & (group[5][at] >= min.z);
+                overlaps |= u32::from(does_overlap) << at;
+            }
+            overlaps &= !u32::MAX.unbounded_shl((self.len - first) as u32);
+            while overlaps != 0 {
+                visit(first + overlaps.trailing_zeros() as usize);
+                overlaps &= overlaps - 1;
             }
         }
     }

@@ -1,5 +1,7 @@
 //! The convex pieces that every shape is made of.
 
+use std::f32::consts::{FRAC_PI_2, TAU};
+
 use glam::{Quat, Vec3};
 use parry3d::bounding_volume::Aabb;
 use parry3d::query::{Ray, RayCast};
@@ -7,6 +9,7 @@ use parry3d::shape::{Ball, Capsule, Cuboid, HalfSpace};
 
 use crate::check::LARGEST;
 use crate::math::TINY;
+use crate::rotation::compose;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Piece {
@@ -73,7 +76,7 @@ impl Piece {
                 Self::Capsule { start: by * start, end: by * end, radius }
             }
             Self::Cuboid { center, half, rotation } => {
-                Self::Cuboid { center: by * center, half, rotation: by * rotation }
+                Self::Cuboid { center: by * center, half, rotation: compose(by, rotation) }
             }
             Self::HalfSpace { point, normal } => {
                 Self::HalfSpace { point: by * point, normal: by * normal }
@@ -219,34 +222,49 @@ impl Piece {
     /// Its surface, facing outward. What is endless is cut off at `reach`.
     pub fn triangles(&self, reach: f32) -> Vec<[Vec3; 3]> {
         let quad = |[a, b, c, d]: [Vec3; 4]| vec![[a, b, c], [a, c, d]];
-        let (vertices, indices) = match *self {
-            Self::Triangle { corners, .. } => return vec![corners],
+        match *self {
+            Self::Triangle { corners, .. } => vec![corners],
             Self::Wall { ends: [a, b], up, .. } => {
-                return quad([a - up * reach, b - up * reach, b + up * reach, a + up * reach]);
+                quad([a - up * reach, b - up * reach, b + up * reach, a + up * reach])
             }
             Self::HalfSpace { point, normal } => {
                 let (u, v) = normal.any_orthonormal_pair();
-                return quad([u + v, v - u, -u - v, u - v].map(|corner| point + corner * reach));
+                quad([u + v, v - u, -u - v, u - v].map(|corner| point + corner * reach))
             }
-            Self::Capsule { start, end, radius } => {
-                let axis = Quat::from_rotation_arc(Vec3::Y, (end - start).normalize_or(Vec3::Y));
-                let (vertices, indices) =
-                    Capsule::new_y(start.distance(end) / 2.0, radius).to_trimesh(32, 32);
-                (
-                    vertices
-                        .into_iter()
-                        .map(|vertex| start.midpoint(end) + axis * vertex)
-                        .collect::<Vec<_>>(),
-                    indices,
-                )
-            }
+            Self::Capsule { start, end, radius } => capsule_triangles([start, end], radius),
             Self::Cuboid { center, half, rotation } => {
                 let (vertices, indices) = Cuboid::new(half).to_trimesh();
-                (vertices.into_iter().map(|vertex| center + rotation * vertex).collect(), indices)
+                let corner = |index: u32| center + rotation * vertices[index as usize];
+                indices.into_iter().map(|triangle| triangle.map(corner)).collect()
             }
-        };
-        indices.into_iter().map(|triangle| triangle.map(|index| vertices[index as usize])).collect()
+        }
     }
+}
+
+/// parry has such a mesh too, but takes its sines from the platform, whose bits differ.
+fn capsule_triangles([start, end]: [Vec3; 2], radius: f32) -> Vec<[Vec3; 3]> {
+    const AROUND: usize = 32;
+    /// The steps from a pole to its equator.
+    const STEPS: usize = 16;
+    let axis = (end - start).normalize_or(Vec3::Y);
+    let across = axis.any_orthonormal_vector();
+    let vertex = |ring: usize, number: usize| {
+        let (pole, side, step) =
+            if ring <= STEPS { (start, -1.0, ring) } else { (end, 1.0, 2 * STEPS + 1 - ring) };
+        let (wide, high) = match step {
+            STEPS => (1.0, 0.0),
+            _ => libm::sincosf(FRAC_PI_2 * step as f32 / STEPS as f32),
+        };
+        let (sin, cos) = libm::sincosf(TAU * (number % AROUND) as f32 / AROUND as f32);
+        pole + (axis * (side * high) + (across * cos + axis.cross(across) * sin) * wide) * radius
+    };
+    let cells = (0..=2 * STEPS).flat_map(|ring| (0..AROUND).map(move |number| (ring, number)));
+    let triangles = cells.flat_map(|(ring, number)| {
+        let [a, b, c, d] =
+            [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(up, on)| vertex(ring + up, number + on));
+        [[a, b, c], [a, c, d]]
+    });
+    triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect()
 }
 
 impl Gap {

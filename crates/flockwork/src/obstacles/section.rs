@@ -5,11 +5,12 @@ use glam::Vec3;
 use super::Obstacle;
 use super::piece::Piece;
 use crate::Space;
+use crate::rotation::normalized;
 
 /// The obstacle's pieces, relative to `position` within the space. In a plane they are upright
 /// through it, so every normal lies in the plane. Those that together enclose a solid come first.
 pub(super) fn pieces_in(obstacle: &Obstacle, position: Vec3, space: Space) -> [Vec<Piece>; 2] {
-    let pieces = obstacle.shape.pieces(obstacle.rotation.normalize(), space);
+    let pieces = obstacle.shape.pieces(normalized(obstacle.rotation), space);
     if !space.is_planar() {
         return pieces;
     }

@@ -1,36 +1,36 @@
-//! Runs one behavior's rules over blocks of boids.
+//! Runs one behavior's rules over packets of boids.
 
-use std::sync::Mutex;
+use std::ops::Range;
 
 use bevy_ecs::prelude::*;
-use flockwork_spatial::{BLOCK, Request, prefetch};
+use flockwork_spatial::{LaneArray, MOST_LANES, Members, Request, prefetch};
 
-use super::block::{Block, Cohorts, Output};
-use super::kinds::{BehaviorKind, Inputs};
-use super::resolve::{Pass, ResolvedRule, RuleResolver};
-use super::{RayBatch, RayBuffer, Runner};
-use crate::snapshot::{BLOCKS_PER_TASK, BoidState, Snapshot};
+use super::kinds::{BehaviorKind, Call};
+use super::packet::{Block, Output, Packet, Requests};
+use super::pass::{NO_RULE, Pass, RuleNumbers};
+use super::resolve::RuleResolver;
+use super::states::StateStore;
+use super::{RayBatch, Runner};
+use crate::snapshot::{BoidState, Snapshot, lanes_of};
 use crate::steering::{Behavior, BoidView, Rays};
-use crate::tasks::{chunks, lock};
-use crate::{BoidId, Random, Rule, RuleOf, RuleState};
-
-type UnstoredState<B> = (BoidId, Entity, u32, <B as Behavior>::State);
+use crate::wide::Boids;
+use crate::{Random, Rule, RuleOf};
 
 pub(super) struct BehaviorRunner<K: BehaviorKind> {
     kind: K,
     /// Keys the behavior's random numbers.
     stream: u64,
     first_ray_pass: usize,
-    /// First the rule on the boid or its flock, then the attached ones.
     passes: Vec<Pass<K::Behavior>>,
-    rules: QueryState<&'static Rule<K::Behavior>>,
+    rules: QueryState<(Entity, &'static Rule<K::Behavior>)>,
     owners: QueryState<&'static RuleOf, With<Rule<K::Behavior>>>,
-    states: QueryState<&'static mut RuleState<K::Behavior>>,
-    /// The states of boids that have no component to keep them in yet.
-    unstored: Mutex<Vec<UnstoredState<K::Behavior>>>,
+    /// A behavior whose state has no size needs no store, and compiles none.
+    states: Option<StateStore<K::Behavior>>,
 }
 
 impl<B: Behavior, K: BehaviorKind<Behavior = B>> BehaviorRunner<K> {
+    const HAS_STATE: bool = size_of::<B::State>() > 0;
+
     pub fn new(world: &mut World) -> Self {
         Self {
             kind: K::default(),
@@ -39,8 +39,7 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> BehaviorRunner<K> {
             passes: Vec::new(),
             rules: world.query(),
             owners: world.query_filtered(),
-            states: world.query(),
-            unstored: Mutex::default(),
+            states: if Self::HAS_STATE { Some(StateStore::new(world)) } else { None },
         }
     }
 }
@@ -59,23 +58,27 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
         if self.rules.query(world).is_empty() {
             return self.passes.clear();
         }
-        self.states.update_archetypes(world);
         let any_attached = !self.owners.query(world).is_empty();
-        let resolver =
-            RuleResolver::<K>::new(world, snapshot, self.rules.query_manual(world), any_attached);
-        let mut count = 0;
-        loop {
+        let rules = self.rules.query_manual(world);
+        let resolver = RuleResolver::<K>::new(world, snapshot, rules, any_attached);
+        let (mut count, mut more) = (0, true);
+        while more {
             if self.passes.len() == count {
-                self.passes.push(Pass { rules_by_profile: Vec::new(), keeps_state: false });
+                self.passes.push(Pass::default());
             }
-            let more = resolver.resolve_pass(count, &mut self.passes[count]);
+            more = resolver.resolve_pass(count, &mut self.passes[count]);
             count += 1;
-            if !more {
-                break;
-            }
         }
         self.passes.truncate(count);
         self.kind.prepare(world, snapshot);
+    }
+
+    fn find_states(&mut self, world: &World) {
+        if Self::HAS_STATE
+            && let Some(states) = &mut self.states
+        {
+            states.refresh(world);
+        }
     }
 
     fn pass_count(&self) -> usize {
@@ -90,22 +93,18 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
         boids: &[BoidState],
         batch: &mut RayBatch,
     ) {
-        let (rules_by_profile, context) = (&self.passes[pass].rules_by_profile, &snapshot.context);
-        for state in boids {
-            if let Some(ResolvedRule { behavior, range, key, .. }) =
-                &rules_by_profile[state.profile as usize]
-            {
-                let (settings, stream) =
-                    (snapshot.settings(state.profile as usize), self.stream ^ u64::from(*key));
-                let boid = BoidView { state, settings, context, world, range: *range, stream };
+        let (pass, context) = (&self.passes[pass], &snapshot.context);
+        for state in boids.iter().filter(|_| K::CASTS_RAYS) {
+            let numbers = &pass.by_profile[state.profile as usize];
+            if let Some(rule) = pass.shared(numbers.shared) {
+                let settings = snapshot.settings(state.profile as usize);
+                let (range, stream) = (numbers.sight.range(), self.stream ^ u64::from(rule.key));
+                let boid = BoidView { state, settings, context, world, range, stream };
+                let casts = &mut batch.casts;
                 K::cast(
-                    behavior,
+                    &rule.behavior,
                     &boid,
-                    &mut Rays {
-                        casts: &mut batch.casts,
-                        boid: state.entity(),
-                        space: context.space,
-                    },
+                    &mut Rays { casts, boid: state.entity(), space: context.space },
                 );
             }
             batch.starts.push(batch.casts.len() as u32);
@@ -113,163 +112,144 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
     }
 
     fn prefetch_rules(&self, pass: usize, boids: &[BoidState]) {
-        let rules_by_profile = &self.passes[pass].rules_by_profile;
-        boids.iter().for_each(|boid| prefetch(rules_by_profile, boid.profile as usize));
+        let by_profile = &self.passes[pass].by_profile;
+        boids.iter().for_each(|boid| prefetch(by_profile, boid.profile as usize));
     }
 
-    fn request_neighbors<'a>(&'a self, pass: usize, cohorts: &Cohorts, request: &mut Request<'a>) {
-        let rules_by_profile = &self.passes[pass].rules_by_profile;
-        request.among = self.kind.among();
-        for (query, &profile) in request.queries.iter_mut().zip(&cohorts.profiles) {
-            *query = rules_by_profile[profile as usize]
-                .as_ref()
-                .and_then(|resolved| resolved.search.as_ref());
-        }
-    }
-
-    fn steer(&self, number: usize, block: &Block, request: usize, output: &mut Output) {
-        let pass = &self.passes[number];
-        if block
-            .cohorts
-            .profiles
-            .iter()
-            .all(|&profile| pass.rules_by_profile[profile as usize].is_none())
-        {
+    fn request_neighbors<'a>(&'a self, pass: usize, block: &Block, requests: &mut Requests<'a>) {
+        let (pass, among) = (&self.passes[pass], self.kind.among());
+        if !K::NEEDS_NEIGHBORS {
             return;
         }
-        let simd = block.snapshot.context.simd;
-        if pass.keeps_state || block.search.wraps() {
-            simd.run(
-                #[inline(always)]
-                || self.steer_block::<false>(number, block, request, output),
-            );
-        } else {
-            simd.run(
-                #[inline(always)]
-                || self.steer_block::<true>(number, block, request, output),
-            );
+        let groups_at = |place| pass.shared(place).and_then(|rule| rule.groups.as_ref());
+        if let Some(numbers) = block.only_profile.map(|profile| pass.by_profile[profile]) {
+            if let Some(groups) = groups_at(numbers.shared) {
+                requests.push(Request::new(groups, among));
+                let request = requests.last_mut().expect("one was just added");
+                request.add_all(Members::all(block.boids.len()), numbers.sight);
+            }
+            return;
+        }
+        // Boids share a request if they look for the same flocks.
+        let numbers = |member: usize| &pass.by_profile[block.boids[member].profile as usize];
+        let (first, mut member) = (requests.len(), 0);
+        while member < block.boids.len() {
+            let place = numbers(member).shared;
+            let run = (member..block.boids.len()).map_while(|member| {
+                Some(numbers(member)).filter(|it| it.shared == place).map(|it| (member, it.sight))
+            });
+            let Some(groups) = groups_at(place) else {
+                member += run.count();
+                continue;
+            };
+            let known = (first..requests.len()).find(|&it| requests[it].groups() == groups);
+            if known.is_none() {
+                requests.push(Request::new(groups, among));
+            }
+            let request = known.unwrap_or(requests.len() - 1);
+            member += requests[request].add_each(run);
+        }
+    }
+
+    fn steer(&self, number: usize, packet: &Packet, requests: Range<usize>, output: &mut Output) {
+        let pass = &self.passes[number];
+        let mut lanes =
+            LaneRules::all(pass.by_profile[packet.boids[0].profile as usize], packet.boids.len());
+        if packet.block.only_profile.is_none() {
+            lanes.read_each(&pass.by_profile, packet.boids);
+        }
+        let mut rest = lanes.with_rule;
+        if rest == 0 {
+            return;
+        }
+        let column = output.results.next_column();
+        while let Some(first) = lanes_of(rest).next() {
+            let rule = pass.shared(lanes.places[first]).expect("the lane has a rule");
+            let together = if lanes.are_alike {
+                rest
+            } else {
+                let is_like = |&lane: &usize| {
+                    lanes.places[lane] == lanes.places[first]
+                        || pass.shared(lanes.places[lane]).is_some_and(|other| {
+                            other.is_like(rule.priority, rule.key, &rule.groups)
+                                && K::are_equal(&other.behavior, &rule.behavior)
+                        })
+                };
+                lanes_of(rest).filter(is_like).fold(0, |bits, lane| bits | 1 << lane)
+            };
+            rest &= !together;
+            let loan;
+            let states = match &self.states {
+                Some(states) if Self::HAS_STATE && rule.behavior.keeps_state() => {
+                    loan = states.lend(packet.world, packet.boids, together, rule.key);
+                    Some(&loan)
+                }
+                _ => None,
+            };
+            let call = Call {
+                behavior: &rule.behavior,
+                priority: rule.priority,
+                weights: &lanes.weights,
+                boids: Boids {
+                    states: packet.boids,
+                    lanes: together,
+                    settings: packet.settings,
+                    ranges: &lanes.ranges.0,
+                    context: &packet.snapshot.context,
+                    world: packet.world,
+                    stream: self.stream ^ u64::from(rule.key),
+                },
+                packet,
+                sensed: packet
+                    .request_of(first, requests.clone())
+                    .unwrap_or(self.first_ray_pass + number),
+                states,
+            };
+            output.pairs += self.kind.steer(&call, &mut output.lists, column) as u64;
         }
     }
 
     fn commit_states(&mut self, world: &mut World) {
-        let mut unstored = std::mem::take(&mut *lock(&self.unstored));
-        // Inserting moves entities between tables, in an order that a user's systems can see.
-        unstored.sort_unstable_by_key(|&(id, _, key, _)| (id, key));
-        for (_, entity, key, state) in unstored {
-            if let Ok(mut entity) = world.get_entity_mut(entity) {
-                entity.entry::<RuleState<B>>().or_default().get().stage(key, state);
-            }
+        if Self::HAS_STATE
+            && let Some(states) = &mut self.states
+        {
+            states.commit(world);
         }
-
-        if self.states.query(world).is_empty() {
-            return;
-        }
-        let threads = world.resource::<Snapshot>().context.threads.clone();
-        let columns = self.states.query_mut(world).contiguous_iter_inner().into_iter().flatten();
-        let tasks: Vec<_> = columns.flat_map(chunks).collect();
-        threads
-            .for_size(tasks.iter().map(|task| task.len()).sum())
-            .for_each(tasks.into_iter(), |states| states.iter_mut().for_each(RuleState::commit));
     }
 }
 
-impl<B: Behavior, K: BehaviorKind<Behavior = B>> BehaviorRunner<K> {
-    /// `PLAIN` promises that no state is kept and that no neighbor lies across a seam.
-    #[inline(always)]
-    fn steer_block<const PLAIN: bool>(
-        &self,
-        number: usize,
-        block: &Block,
-        request: usize,
-        output: &mut Output,
-    ) {
-        let pass = &self.passes[number];
-        let stored =
-            if !PLAIN && pass.keeps_state { self.find_states(pass, block) } else { [None; BLOCK] };
-        // The compiler can keep these copies in registers while results are being stored.
-        let (block, boids, answers) =
-            (*block, &block.snapshot.boids[..], block.search.answers(request));
-        let rays = if K::CASTS_RAYS {
-            let (task, slots) =
-                (block.number / BLOCKS_PER_TASK, block.snapshot.index.block(block.number));
-            block.world.resource::<RayBuffer>().of_block(task, &slots, self.first_ray_pass + number)
-        } else {
-            Default::default()
-        };
-        let (wraps, mut pairs) = (!PLAIN && block.search.wraps(), 0);
-        // Finalizing is a long chain of roots and divisions. In a loop of its own, several overlap.
-        let mut gathered: [Option<K::Gathered>; BLOCK] = [const { None }; BLOCK];
-        for (profile, members) in block.cohorts.iter() {
-            let Some(ResolvedRule { behavior, range, key, .. }) = &pass.rules_by_profile[profile]
-            else {
-                continue;
-            };
-            let (settings, range, stream) =
-                (block.snapshot.settings(profile), *range, self.stream ^ u64::from(*key));
-            let per_range_squared = 1.0 / (range * range);
-            for member in members {
-                let inputs = Inputs {
-                    block: &block,
-                    boids,
-                    answers,
-                    rays,
-                    member,
-                    wraps,
-                    per_range_squared,
-                };
-                let (sensed, neighbors) = self.kind.gather(
-                    behavior,
-                    &block.view(member, settings, range, stream),
-                    inputs,
-                );
-                gathered[member] = Some(sensed);
-                output.longest_lists[member] = output.longest_lists[member].max(neighbors as u32);
-                pairs += neighbors;
-            }
-        }
-        output.pairs += pairs as u64;
+/// The rules that the boids of a packet have in one pass.
+struct LaneRules {
+    weights: LaneArray,
+    ranges: LaneArray,
+    /// Where the rest of each lane's rule is.
+    places: [u32; MOST_LANES],
+    /// A bit for each lane that has a rule.
+    with_rule: u32,
+    /// Whether all of `places` are the same.
+    are_alike: bool,
+}
 
-        let column = output.results.next_column();
-        for (profile, members) in block.cohorts.iter() {
-            let Some(resolved) = &pass.rules_by_profile[profile] else { continue };
-            let ResolvedRule { ref behavior, weight, priority, range, key, .. } = *resolved;
-            let settings = block.snapshot.settings(profile);
-            let keeps_state = !PLAIN && behavior.keeps_state();
-            for member in members {
-                let Some(sensed) = gathered[member].take() else { continue };
-                let boid = block.view(member, settings, range, self.stream ^ u64::from(key));
-                let stored = stored[member].filter(|_| keeps_state);
-                let mut state =
-                    stored.and_then(|stored| stored.of_rule(key)).cloned().unwrap_or_default();
-                let result = K::decide(behavior, &boid, &mut state, sensed);
-                column.set(
-                    member,
-                    result.weighted(weight).with_priority(priority.unwrap_or(result.priority())),
-                );
-                match stored {
-                    Some(stored) => stored.stage(key, state),
-                    None if keeps_state => {
-                        lock(&self.unstored).push((boid.id(), boid.entity(), key, state))
-                    }
-                    None => {}
-                }
-            }
+impl LaneRules {
+    #[inline(always)]
+    fn all(numbers: RuleNumbers, count: usize) -> Self {
+        Self {
+            weights: LaneArray([numbers.weight; MOST_LANES]),
+            ranges: LaneArray([numbers.sight.range(); MOST_LANES]),
+            places: [numbers.shared; MOST_LANES],
+            with_rule: if numbers.shared == NO_RULE { 0 } else { (1 << count) - 1 },
+            are_alike: true,
         }
     }
 
-    /// The states are looked up ahead of the work, so that the cache misses overlap.
-    fn find_states<'w>(
-        &self,
-        pass: &Pass<B>,
-        block: &Block<'w>,
-    ) -> [Option<&'w RuleState<B>>; BLOCK] {
-        let mut states = [None; BLOCK];
-        let stored = self.states.query_manual(block.world);
-        for (state, boid) in states.iter_mut().zip(block.boids) {
-            if pass.rules_by_profile[boid.profile as usize].is_some() {
-                *state = stored.get_inner(boid.entity()).ok();
-            }
+    fn read_each(&mut self, by_profile: &[RuleNumbers], boids: &[BoidState]) {
+        self.with_rule = 0;
+        for (boid, lane) in boids.iter().zip(0..MOST_LANES) {
+            let numbers = by_profile[boid.profile as usize];
+            (self.weights.0[lane], self.ranges.0[lane]) = (numbers.weight, numbers.sight.range());
+            self.places[lane] = numbers.shared;
+            self.with_rule |= u32::from(numbers.shared != NO_RULE) << lane;
+            self.are_alike &= numbers.shared == self.places[0];
         }
-        states
     }
 }

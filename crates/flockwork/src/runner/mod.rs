@@ -1,28 +1,31 @@
-//! Runs behaviors over blocks of boids, whatever their types.
+//! Runs behaviors over packets of boids, whatever their types.
 //!
 //! A *pass* is one rule of one behavior. A boid can have several rules of a behavior, so the first
 //! pass is for the rule on the boid or its flock, and each later one for an attached rule.
 
 mod behavior;
-mod block;
 mod kinds;
+mod packet;
+mod pass;
 mod ray_buffer;
 mod resolve;
+mod states;
 
 use std::any::TypeId;
+use std::ops::Range;
 
 use bevy_ecs::prelude::*;
-use flockwork_spatial::Request;
 
 use self::behavior::BehaviorRunner;
-pub(crate) use self::block::{Block, Cohorts, Output};
-pub(crate) use self::kinds::{BehaviorKind, NeighborKind, RayKind, SimpleKind};
+pub(crate) use self::kinds::{BehaviorKind, NeighborKind, RayKind, SimpleKind, WideKind};
+pub(crate) use self::packet::{Block, Output, Packet, Requests};
 pub(crate) use self::ray_buffer::RayBatch;
 pub use self::ray_buffer::RayBuffer;
 use crate::snapshot::{BoidState, Snapshot};
 use crate::steering::rule::KnownBehaviors;
 
-/// One behavior's part in the tick. Calls are per block, with a monomorphized loop inside.
+/// One behavior's part in the tick. Each call serves a block or a packet, and the loop inside is
+/// compiled for that behavior.
 pub(crate) trait Runner: Send + Sync {
     fn name(&self) -> &'static str;
 
@@ -46,14 +49,18 @@ pub(crate) trait Runner: Send + Sync {
         batch: &mut RayBatch,
     );
 
-    /// Starts to fetch the rules of `boids` into the cache.
+    /// Starts to fetch the rules of `boids`, which lie scattered if those have profiles of their own.
     fn prefetch_rules(&self, pass: usize, boids: &[BoidState]);
 
-    /// Says which neighbors each cohort needs.
-    fn request_neighbors<'a>(&'a self, pass: usize, cohorts: &Cohorts, request: &mut Request<'a>);
+    /// Adds what the boids of `block` need to know about their neighbors.
+    fn request_neighbors<'a>(&'a self, pass: usize, block: &Block, requests: &mut Requests<'a>);
 
-    /// Adds a result for each boid that has a rule in this pass. `request` is the number of its request.
-    fn steer(&self, pass: usize, block: &Block, request: usize, output: &mut Output);
+    /// Takes note of where the boids' states are. Entities must stay as they are until steering ends.
+    fn find_states(&mut self, world: &World);
+
+    /// Adds a result for each boid that has a rule in this pass. `requests` are the numbers of those
+    /// that it added.
+    fn steer(&self, pass: usize, packet: &Packet, requests: Range<usize>, output: &mut Output);
 
     /// Makes this tick's states the current ones.
     fn commit_states(&mut self, world: &mut World);

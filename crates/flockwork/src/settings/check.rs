@@ -99,10 +99,7 @@ pub fn limit(key: &str, value: impl Into<Option<f32>>) -> Result<(), SettingErro
 #[inline]
 pub fn angle(key: &str, value: impl Into<Option<f32>>, most: f32) -> Result<(), SettingError> {
     match value.into() {
-        Some(value) if !(value > 0.0 && value <= most) => {
-            let what = format!("above 0 and at most {:.0} degrees", most.to_degrees());
-            Err(refuse(key, (value.to_degrees() * 1e3).round() / 1e3, &what))
-        }
+        Some(value) if !(value > 0.0 && value <= most) => Err(refuse_angle(key, value, most)),
         _ => Ok(()),
     }
 }
@@ -120,4 +117,10 @@ pub fn not_below(key: &str, value: f32, other: &str, least: f32) -> Result<(), S
         return Ok(());
     }
     Err(refuse(key, value, &format!("at least `{other}`, which is {least:?}")))
+}
+
+#[cold]
+fn refuse_angle(key: &str, value: f32, most: f32) -> SettingError {
+    let what = format!("above 0 and at most {:.0} degrees", most.to_degrees());
+    refuse(key, (value.to_degrees() * 1e3).round() / 1e3, &what)
 }

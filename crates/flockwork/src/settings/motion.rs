@@ -58,7 +58,7 @@ impl Motion {
         with_banking => banking: f32,
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn validate(&self) -> Result<(), SettingError> {
         check::not_negative("cruise_speed", self.cruise_speed)?;
         check::not_negative("min_speed", self.min_speed)?;

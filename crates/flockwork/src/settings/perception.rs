@@ -52,23 +52,27 @@ impl Perception {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn validate(&self) -> Result<(), SettingError> {
         check::positive("range", self.range)?;
-        self.validate_derived()
+        Self::validate_view(Some(self.fov), self.nearest)
     }
 
     /// A behavior's own range is some multiple of a valid setting, so it may lie outside the limits
     /// on settings.
-    #[inline]
-    pub(crate) fn validate_derived(&self) -> Result<(), SettingError> {
-        if !(self.range * self.range).is_normal() || self.range < 0.0 {
-            check::positive("range", self.range)?;
+    #[inline(always)]
+    pub(crate) fn validate_derived(
+        range: f32,
+        fov: f32,
+        nearest: Option<u32>,
+    ) -> Result<(), SettingError> {
+        if !(range > 0.0 && (f32::MIN_POSITIVE..f32::INFINITY).contains(&(range * range))) {
+            check::positive("range", range)?;
         }
-        Self::validate_view(Some(self.fov), self.nearest)
+        Self::validate_view(Some(fov), nearest)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn validate_view(
         fov: Option<f32>,
         nearest: Option<u32>,

@@ -21,6 +21,16 @@ pub struct BoidSettings {
     pub(crate) speed_limit: SpeedLimit,
 }
 
+/// `1 - e^-x`. Every boid with settings of its own needs it on every tick, nearly always of a small `x`.
+#[inline]
+fn share_closed(x: f32) -> f32 {
+    const TERMS: [f32; 8] = [40_320.0, -5040.0, 720.0, -120.0, 24.0, -6.0, 2.0, -1.0];
+    if x > 0.5 {
+        return -libm::expm1f(-x);
+    }
+    -TERMS.iter().fold(0.0, |sum, factorial| (sum + factorial.recip()) * x)
+}
+
 macro_rules! getters {
     ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {$(
         $(#[$doc])*
@@ -36,7 +46,7 @@ impl BoidSettings {
     ///
     /// # Errors
     /// Names the first setting that is out of range or contradicts another.
-    #[inline]
+    #[inline(always)]
     #[doc(hidden)]
     pub fn new(
         perception: &Perception,
@@ -73,7 +83,7 @@ impl BoidSettings {
             max_turn_rate: motion.max_turn_rate,
             response_time,
             banking: motion.banking,
-            response: if response_time > 0.0 { -libm::expm1f(-dt / response_time) } else { 1.0 },
+            response: if response_time > 0.0 { share_closed(dt / response_time) } else { 1.0 },
             speed_limit: motion.speed_limit,
         })
     }
@@ -115,5 +125,16 @@ impl BoidSettings {
         response_time: f32,
         /// See [`Motion::banking`].
         banking: f32,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_series_agrees_with_the_standard_library() {
+        for x in (1..2000).map(|step| 1.01_f32.powi(step - 1800)) {
+            let expected = -(-f64::from(x)).exp_m1();
+            assert!((f64::from(super::share_closed(x)) / expected - 1.0).abs() < 2e-7, "{x}");
+        }
     }
 }

@@ -1,4 +1,4 @@
-use flockwork_spatial::Period;
+use flockwork_spatial::{Lanes, Level, Period, WideBool, WideVec3};
 use glam::{BVec3A, Vec3, Vec3A};
 
 use crate::{Bounds, Clock, Simd, Space, Threads, WorldSettings};
@@ -17,6 +17,8 @@ pub(crate) struct TickContext {
     pub dt: f32,
     pub threads: Threads,
     pub simd: Simd,
+    /// The instructions that `simd` comes to on this processor.
+    pub level: Level,
 }
 
 impl TickContext {
@@ -30,13 +32,37 @@ impl TickContext {
             Vec3A::select(axes, max.into(), Vec3A::INFINITY),
         );
         let (period, threads) = (Period::new(bounds.period(space)), settings.threads.clone());
-        Self { space, axes, bounds, inside, period, seed, clock, dt, threads, simd }
+        Self {
+            space,
+            axes,
+            bounds,
+            inside,
+            period,
+            seed,
+            clock,
+            dt,
+            threads,
+            simd,
+            level: simd.level(),
+        }
     }
 
     /// A quick test that spares most boids the handling of bounds.
     #[inline(always)]
     pub fn surely_contains(&self, position: Vec3A) -> bool {
         (position.cmpge(self.inside.0) & position.cmplt(self.inside.1)).all()
+    }
+
+    /// The lanes whose positions are finite and inside the bounds, off their edges.
+    #[inline(always)]
+    pub fn encloses<L: Lanes>(&self, WideVec3 { x, y, z }: WideVec3<L>) -> WideBool<L> {
+        let (min, max) = self.inside;
+        x.cmpgt(min.x)
+            & y.cmpgt(min.y)
+            & z.cmpgt(min.z)
+            & x.cmplt(max.x)
+            & y.cmplt(max.y)
+            & z.cmplt(max.z)
     }
 
     /// The shortest offset between two points, as [`Bounds::offset`] gives it.

@@ -1,7 +1,13 @@
-use glam::{Vec3, Vec3A};
+use glam::{BVec3A, Vec3, Vec3A};
 
 use super::TickContext;
 use crate::{BoidId, Heading, Position, Random, Velocity};
+
+/// Below this, the square of a speed is finite too.
+pub(super) const FASTEST: f32 = 1e19;
+
+/// How far the squared length of a heading may be from 1.
+pub(super) const UNIT_TOLERANCE: f32 = 1e-5;
 
 /// A boid's state of motion, apart from the ECS.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,19 +52,30 @@ impl Kinematics {
         id: &BoidId,
         context: &TickContext,
     ) -> Option<Self> {
-        let flat = |vector: Vec3| Vec3A::select(context.axes, vector.into(), Vec3A::ZERO);
-        let (position, velocity, mut heading) =
-            (flat(position.0), flat(velocity.0), flat(heading.0));
-        // Below this, the square of a speed is finite too.
-        const FASTEST: Vec3A = Vec3A::splat(1e19);
-        if !(position.abs().cmplt(Vec3A::INFINITY) & velocity.abs().cmplt(FASTEST)).all() {
+        let Self { position, velocity, mut heading } =
+            Self::read_plain(position, velocity, heading, context.axes);
+        if !(position.abs().cmplt(Vec3A::INFINITY) & velocity.abs().cmplt(Vec3A::splat(FASTEST)))
+            .all()
+        {
             return None;
         }
-        let is_unit = (heading.length_squared() - 1.0).abs() < 1e-5;
+        let is_unit = (heading.length_squared() - 1.0).abs() < UNIT_TOLERANCE;
         if !is_unit {
             heading = repair_heading(heading, velocity, *id, context)?;
         }
         Some(Self { position: context.wrap(position), velocity, heading })
+    }
+
+    /// The same as [`read`](Self::read), for components that are known to be plain.
+    #[inline(always)]
+    pub(crate) fn read_plain(
+        position: Position,
+        velocity: Velocity,
+        heading: Heading,
+        axes: BVec3A,
+    ) -> Self {
+        let flat = |vector: Vec3| Vec3A::select(axes, vector.into(), Vec3A::ZERO);
+        Self { position: flat(position.0), velocity: flat(velocity.0), heading: flat(heading.0) }
     }
 }
 

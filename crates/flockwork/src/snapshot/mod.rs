@@ -1,7 +1,9 @@
 //! The packed data of one tick, which the stages hand to each other.
 
+mod components;
 mod context;
 mod kinematics;
+mod lanes;
 mod outcomes;
 mod profile;
 mod row;
@@ -12,35 +14,37 @@ use std::sync::OnceLock;
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use flockwork_spatial::Index;
+use flockwork_spatial::{Groups, Index};
 use glam::Vec3;
 
+pub(crate) use self::components::{StateColumns, WideComponents, flatten, load_column};
 pub(crate) use self::context::TickContext;
 pub use self::kinematics::Kinematics;
+pub(crate) use self::lanes::{LaneSettings, LaneVectors, lanes_of};
 pub(crate) use self::outcomes::Outcomes;
-pub(crate) use self::profile::Profile;
+pub(crate) use self::profile::{Essentials, Profile};
 pub use self::row::BoidState;
 pub use self::whole_world::WholeWorld;
+use crate::tasks::block_tasks;
 use crate::{BoidId, BoidSettings};
-
-/// The number of blocks that a thread takes at a time.
-pub(crate) const BLOCKS_PER_TASK: usize = 16;
 
 #[derive(Resource, Default)]
 pub(crate) struct Snapshot {
     pub context: TickContext,
-    /// The boids in the order of the ECS tables, with gaps for those that are skipped.
-    pub rows: Vec<BoidState>,
     /// There is one profile for the boids without a flock and one per flock. If any boid is
     /// unsteered, a copy of each of those without rules follows. Last comes one per boid with
     /// settings or rules of its own.
     pub profiles: Vec<Profile>,
+    /// The number of profiles before those of single boids.
+    pub shared_profiles: usize,
+    /// The few numbers of each profile that are read out of order.
+    pub essentials: Vec<Essentials>,
+    /// Whether any profile has a blend other than the default.
+    pub any_own_blend: bool,
     /// The place of each flock among the profiles, which is also its group in the index.
     pub groups: EntityHashMap<u32>,
-    /// The totals over these boids that size the cells of the index.
-    pub totals: WholeWorld,
     pub index: Index,
-    /// The boids by slot: in the order of the index.
+    /// The boids by slot. Between the stages Gather and Index, they are only grouped by region.
     pub boids: Vec<BoidState>,
     /// The desired velocities. They are all that passes from the blend to the motion, so a
     /// constraint on velocities goes between the two by changing what is stored here.
@@ -52,18 +56,20 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     /// The blocks of each task.
     pub fn block_tasks(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
-        let count = self.index.block_count();
-        (0..count)
-            .step_by(BLOCKS_PER_TASK)
-            .map(move |first| first..count.min(first + BLOCKS_PER_TASK))
+        block_tasks(&self.index)
+    }
+
+    /// The groups of those `flocks` that exist.
+    pub fn groups_of(&self, flocks: &[Entity]) -> Groups {
+        flocks.iter().filter_map(|flock| self.groups.get(flock).copied()).collect()
     }
 
     pub fn first_boid_of(&self, flock: Entity) -> Option<Entity> {
         let group = *self.groups.get(&flock)? as usize;
         let firsts = self.first_boids.get_or_init(|| {
             let mut firsts = vec![None; self.groups.len() + 1];
-            for boid in self.rows.iter().filter(|boid| boid.position().is_finite()) {
-                let first = &mut firsts[self.profiles[boid.profile as usize].group as usize];
+            for boid in &self.boids {
+                let first = &mut firsts[self.essentials[boid.profile as usize].group as usize];
                 *first =
                     Some(first.map_or((boid.id(), boid.entity()), |first: (BoidId, Entity)| {
                         first.min((boid.id(), boid.entity()))

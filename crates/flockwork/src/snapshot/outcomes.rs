@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use bevy_ecs::entity::Entity;
+use flockwork_spatial::prefetch;
 use glam::Vec3;
 
 /// A vector and a number for each boid, such as its desired velocity and profile, by entity index.
@@ -44,6 +45,12 @@ impl Outcomes {
     #[inline(always)]
     fn stamp(&self, entity: Entity) -> u64 {
         u64::from(entity.generation().to_bits()) << 32 | u64::from(self.round)
+    }
+
+    /// Starts to fetch the entry of `entity`, which will soon be set.
+    #[inline(always)]
+    pub fn prefetch(&self, entity: Entity) {
+        prefetch(&self.entries, entity.index_u32() as usize);
     }
 
     #[inline(always)]

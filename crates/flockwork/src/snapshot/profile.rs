@@ -20,7 +20,28 @@ pub(crate) struct Profile {
     pub ruled_boid: Option<Entity>,
 }
 
+/// What the stages that go by slot need from a profile. Boids with profiles of their own lie
+/// scattered among the slots, so these are kept apart, four to a cache line.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Essentials {
+    pub group: u32,
+    /// The perception range, or 0 if the profile is invalid.
+    pub range: f32,
+    pub radius: f32,
+    pub cruise_speed: f32,
+}
+
 impl Profile {
+    #[inline]
+    pub fn essentials(&self) -> Essentials {
+        Essentials {
+            group: self.group,
+            range: if self.is_valid { self.settings.perception().range } else { 0.0 },
+            radius: self.settings.radius(),
+            cruise_speed: self.settings.cruise_speed(),
+        }
+    }
+
     pub fn invalid() -> Self {
         let settings = BoidSettings::new(
             &Perception::DEFAULT,

@@ -20,7 +20,7 @@ pub struct BoidState {
 const _: () = assert!(size_of::<BoidState>() == 64);
 
 impl BoidState {
-    /// A boid that the index leaves out.
+    /// A boid that is not part of the tick.
     pub(crate) const ABSENT: Self = Self {
         position_and_radius: Vec4::NAN,
         heading_and_speed: Vec4::ZERO,

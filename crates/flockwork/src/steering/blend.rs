@@ -1,13 +1,12 @@
-use std::borrow::Borrow;
-use std::hint::select_unpredictable;
-
 use bevy_ecs::prelude::*;
+use flockwork_spatial::{Lanes, OneLane, WideFloat, WideVec3};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Column, Vectors};
+use super::columns::ABSENT;
+use super::wide_result::WideResult;
 use super::{BoidView, VelocityResult};
-use crate::math::{Turn, at_least, at_most};
+use crate::math::{Turn, at_most};
 use crate::snapshot::Profile;
 use crate::{BoidSettings, SettingError, Space, check};
 
@@ -96,121 +95,65 @@ impl Blend {
     /// between them. The speed is the sum of share times speed, plus L times the cruise speed.
     #[inline]
     pub fn by_priority(results: &[VelocityResult], heading: Vec3, settings: &BoidSettings) -> Vec3 {
-        let columns = results.iter().map(|&result| {
-            let mut column = Column::<1>::EMPTY;
-            column.set(0, result);
-            column
-        });
-        let mut headings = Vectors::ZERO;
-        headings.set(0, heading);
-        by_priority(columns, &headings, &[settings.cruise_speed()], settings.space()).get(0)
+        let (heading, cruise_speed) = (heading.into(), settings.cruise_speed().into());
+        let load = |&result: &VelocityResult| WideResult::<OneLane>::splat(result);
+        by_priority(results, load, heading, cruise_speed, settings.space()).lane(0)
     }
 }
 
-/// [`Blend::by_priority`] for `N` boids. Each loop over them is free of branches, so that it
-/// compiles to vector instructions.
+/// [`Blend::by_priority`] for the boid in each lane. `load` puts one of the `results` into lanes.
 #[inline(always)]
-pub(crate) fn by_priority<const N: usize>(
-    columns: impl Iterator<Item = impl Borrow<Column<N>>> + Clone,
-    headings: &Vectors<N>,
-    cruise_speeds: &[f32; N],
+pub(crate) fn by_priority<L: Lanes, R>(
+    results: &[R],
+    load: impl Fn(&R) -> WideResult<L>,
+    heading: WideVec3<L>,
+    cruise_speed: WideFloat<L>,
     space: Space,
-) -> Vectors<N> {
-    let mut granted =
-        Sums::<N> { direction_desires: [1.0; N], speed_desires: [1.0; N], ..Sums::ZERO };
-    let mut level = highest_below(columns.clone(), i32::MAX);
-    while level != Column::<N>::ABSENT {
-        let mut asked = Sums::ZERO;
-        for column in columns.clone() {
-            asked.add(column.borrow(), level);
+) -> WideVec3<L> {
+    let (zero, absent) = (WideFloat::zero(), WideFloat::splat(ABSENT));
+    let (mut direction, mut speed) = (WideVec3::zero(), zero);
+    let (mut direction_budget, mut speed_budget) = (1.0.into(), 1.0.into());
+    let mut level = absent;
+    for result in results {
+        level = load(result).priority.max(level);
+    }
+    // Each lane goes down through its own priorities. One that has run out asks for nothing.
+    while level.cmpgt(absent).any() {
+        let (mut directions, mut direction_desires) = (WideVec3::zero(), zero);
+        let (mut speeds, mut speed_desires, mut next_level) = (zero, zero, absent);
+        for result in results {
+            let result = load(result);
+            let counts = result.priority.cmpeq(level) & level.cmpgt(absent);
+            let desire = counts.select(result.direction_desire, zero);
+            directions += result.direction * desire;
+            direction_desires += desire;
+            let desire = counts.select(result.speed_desire, zero);
+            speeds += result.speed * desire;
+            speed_desires += desire;
+            next_level =
+                result.priority.cmplt(level).select(result.priority, absent).max(next_level);
         }
-        granted.grant(&asked);
-        level = highest_below(columns.clone(), level);
+        direction += directions * draw(&mut direction_budget, direction_desires);
+        speed += speeds * draw(&mut speed_budget, speed_desires);
+        level = next_level;
     }
 
     // Below this, what remains of wishes that cancel is rounding error, not a direction.
     const NOISE: f32 = 1e-6;
-    let (in_space, up) = (space.flatten(Vec3::ONE), space.up());
-    let mut desired = Vectors::ZERO;
-    for (boid, cruise_speed) in cruise_speeds.iter().enumerate() {
-        let (direction, left) =
-            (granted.directions.get(boid) * in_space, granted.direction_desires[boid]);
-        let pull = direction.length();
-        let turn = Turn::around(headings.get(boid), direction, up);
-        let share = select_unpredictable(
-            pull > NOISE * (1.0 - left),
-            pull / at_least(pull + left, NOISE),
-            0.0,
-        );
-        let speed = granted.speeds[boid] + granted.speed_desires[boid] * cruise_speed;
-        desired.set(boid, turn.by(turn.angle() * share) * speed);
-    }
-    desired
-}
-
-#[inline(always)]
-fn highest_below<const N: usize>(
-    columns: impl Iterator<Item = impl Borrow<Column<N>>>,
-    level: i32,
-) -> i32 {
-    let mut highest = [Column::<N>::ABSENT; N];
-    for column in columns {
-        for (highest, &priority) in highest.iter_mut().zip(&column.borrow().priorities) {
-            *highest = select_unpredictable(priority < level, priority, *highest).max(*highest);
-        }
-    }
-    highest.into_iter().fold(Column::<N>::ABSENT, i32::max)
-}
-
-/// Directions and speeds, each times its desire. For what has been granted, the desires hold the
-/// budget that is left.
-struct Sums<const N: usize> {
-    directions: Vectors<N>,
-    direction_desires: [f32; N],
-    speeds: [f32; N],
-    speed_desires: [f32; N],
-}
-
-impl<const N: usize> Sums<N> {
-    const ZERO: Self = Self {
-        directions: Vectors::ZERO,
-        direction_desires: [0.0; N],
-        speeds: [0.0; N],
-        speed_desires: [0.0; N],
-    };
-
-    #[inline(always)]
-    fn add(&mut self, column: &Column<N>, level: i32) {
-        for boid in 0..N {
-            let counts = column.priorities[boid] == level;
-            let desire = select_unpredictable(counts, column.direction_desires[boid], 0.0);
-            self.directions
-                .set(boid, self.directions.get(boid) + column.directions.get(boid) * desire);
-            self.direction_desires[boid] += desire;
-            let desire = select_unpredictable(counts, column.speed_desires[boid], 0.0);
-            self.speeds[boid] += column.speeds[boid] * desire;
-            self.speed_desires[boid] += desire;
-        }
-    }
-
-    #[inline(always)]
-    fn grant(&mut self, asked: &Self) {
-        for boid in 0..N {
-            let share = draw(&mut self.direction_desires[boid], asked.direction_desires[boid]);
-            self.directions
-                .set(boid, self.directions.get(boid) + asked.directions.get(boid) * share);
-            self.speeds[boid] +=
-                asked.speeds[boid] * draw(&mut self.speed_desires[boid], asked.speed_desires[boid]);
-        }
-    }
+    let (WideVec3 { x, y, z }, in_space) = (direction, space.flatten(Vec3::ONE));
+    let direction = WideVec3::new(x * in_space.x, y * in_space.y, z * in_space.z);
+    let (pull, turn) = (direction.length(), Turn::new(heading, direction, space));
+    let share = pull / (pull + direction_budget).max(NOISE);
+    let share = pull.cmpgt(NOISE * (1.0 - direction_budget)).select(share, zero);
+    turn.by(turn.angle() * share) * (speed + speed_budget * cruise_speed)
 }
 
 /// Draws `desire` from `budget`, and returns the part of it that could be met.
 #[inline(always)]
-pub(crate) fn draw(budget: &mut f32, desire: f32) -> f32 {
-    let granted = at_most(desire, *budget);
+pub(crate) fn draw<L: Lanes>(budget: &mut WideFloat<L>, desire: WideFloat<L>) -> WideFloat<L> {
+    let granted = desire.min(*budget);
     *budget -= granted;
-    granted / at_least(desire, f32::MIN_POSITIVE)
+    granted / desire.max(f32::MIN_POSITIVE)
 }
 
 fn weighted(results: &[VelocityResult], drive: f32, settings: &BoidSettings) -> Vec3 {

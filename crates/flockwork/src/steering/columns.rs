@@ -1,74 +1,78 @@
-//! The results of a block, laid out so that the blend can work on many boids at once.
+//! The results of a packet, as they wait in memory for the blend.
 
-use flockwork_spatial::BLOCK;
-use glam::Vec3;
+use flockwork_spatial::{LaneArray, Lanes, MOST_LANES, WideBool, WideFloat};
 
 use super::VelocityResult;
+use super::wide_result::WideResult;
+use crate::snapshot::LaneVectors;
 
-/// One vector for each of `N` boids.
-#[derive(Clone, Copy)]
-pub(crate) struct Vectors<const N: usize>([[f32; N]; 3]);
-
-impl<const N: usize> Vectors<N> {
-    pub const ZERO: Self = Self([[0.0; N]; 3]);
-
-    #[inline(always)]
-    pub fn get(&self, boid: usize) -> Vec3 {
-        Vec3::new(self.0[0][boid], self.0[1][boid], self.0[2][boid])
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, boid: usize, vector: Vec3) {
-        (self.0[0][boid], self.0[1][boid], self.0[2][boid]) = vector.into();
-    }
+/// One rule's result for each lane.
+#[derive(Clone, Default)]
+pub(crate) struct Column {
+    directions: LaneVectors,
+    direction_desires: LaneArray,
+    speeds: LaneArray,
+    speed_desires: LaneArray,
+    /// It is [`ABSENT`] for a boid without the rule, whose other values are left over.
+    priorities: LaneArray,
 }
 
-/// One rule's result for each of `N` boids.
-#[derive(Clone)]
-pub(crate) struct Column<const N: usize> {
-    pub directions: Vectors<N>,
-    pub direction_desires: [f32; N],
-    pub speeds: [f32; N],
-    pub speed_desires: [f32; N],
-    /// [`ABSENT`](Self::ABSENT) for a boid without the rule, whose other values are left over.
-    pub priorities: [i32; N],
-}
+/// The priority of no result.
+pub(super) const ABSENT: f32 = -1.0;
 
-impl<const N: usize> Column<N> {
-    pub const ABSENT: i32 = -1;
-    pub const EMPTY: Self = Self {
-        directions: Vectors::ZERO,
-        direction_desires: [0.0; N],
-        speeds: [0.0; N],
-        speed_desires: [0.0; N],
-        priorities: [Self::ABSENT; N],
-    };
-
+impl Column {
     #[inline(always)]
-    pub fn set(&mut self, boid: usize, result: VelocityResult) {
-        self.directions.set(boid, result.direction);
-        self.direction_desires[boid] = result.direction_desire;
-        self.speeds[boid] = result.speed;
-        self.speed_desires[boid] = result.speed_desire;
-        self.priorities[boid] = result.priority.into();
+    pub fn set(&mut self, lane: usize, result: VelocityResult) {
+        self.directions.set(lane, result.direction);
+        self.direction_desires.0[lane] = result.direction_desire;
+        self.speeds.0[lane] = result.speed;
+        self.speed_desires.0[lane] = result.speed_desire;
+        self.priorities.0[lane] = result.priority.into();
     }
 
     #[inline]
-    pub fn get(&self, boid: usize) -> Option<VelocityResult> {
-        Some(VelocityResult {
-            direction: self.directions.get(boid),
-            direction_desire: self.direction_desires[boid],
-            speed: self.speeds[boid],
-            speed_desire: self.speed_desires[boid],
-            priority: self.priorities[boid].try_into().ok()?,
+    pub fn get(&self, lane: usize) -> Option<VelocityResult> {
+        (self.priorities.0[lane] != ABSENT).then(|| VelocityResult {
+            direction: self.directions.get(lane),
+            direction_desire: self.direction_desires.0[lane],
+            speed: self.speeds.0[lane],
+            speed_desire: self.speed_desires.0[lane],
+            priority: self.priorities.0[lane] as u8,
         })
+    }
+
+    #[inline(always)]
+    pub fn load<L: Lanes>(&self) -> WideResult<L> {
+        WideResult {
+            direction: self.directions.load(),
+            direction_desire: WideFloat::load(&self.direction_desires.0),
+            speed: WideFloat::load(&self.speeds.0),
+            speed_desire: WideFloat::load(&self.speed_desires.0),
+            priority: WideFloat::load(&self.priorities.0),
+        }
+    }
+
+    /// Overwrites the results in `lanes`.
+    #[inline(always)]
+    pub fn store<L: Lanes>(&mut self, lanes: WideBool<L>, result: WideResult<L>) {
+        let absent = WideFloat::splat(ABSENT);
+        // Masked stores are slow on some processors, and most columns are stored to only once.
+        let result = match WideFloat::load(&self.priorities.0).cmpgt(absent).any() {
+            true => lanes.select(result, self.load()),
+            false => WideResult { priority: lanes.select(result.priority, absent), ..result },
+        };
+        self.directions.store(result.direction);
+        result.direction_desire.store(&mut self.direction_desires.0);
+        result.speed.store(&mut self.speeds.0);
+        result.speed_desire.store(&mut self.speed_desires.0);
+        result.priority.store(&mut self.priorities.0);
     }
 }
 
-/// A column for each rule that any boid of the block has.
+/// A column for each pass in which any boid of the packet has a rule.
 #[derive(Default)]
 pub(crate) struct Results {
-    columns: Vec<Column<BLOCK>>,
+    columns: Vec<Column>,
     used: usize,
 }
 
@@ -77,19 +81,19 @@ impl Results {
         self.used = 0;
     }
 
-    #[inline(always)]
-    pub fn next_column(&mut self) -> &mut Column<BLOCK> {
+    #[inline]
+    pub fn next_column(&mut self) -> &mut Column {
         if self.columns.len() == self.used {
-            self.columns.push(Column::EMPTY);
+            self.columns.push(Column::default());
         }
         let column = &mut self.columns[self.used];
-        column.priorities = Column::EMPTY.priorities;
+        column.priorities.0 = [ABSENT; MOST_LANES];
         self.used += 1;
         column
     }
 
     #[inline(always)]
-    pub fn columns(&self) -> &[Column<BLOCK>] {
+    pub fn columns(&self) -> &[Column] {
         &self.columns[..self.used]
     }
 }

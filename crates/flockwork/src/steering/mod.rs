@@ -3,7 +3,8 @@
 //!
 //! A behavior is a type that holds its own settings. It implements [`Behavior`] and one of
 //! [`NeighborBehavior`], [`RayBehavior`] and [`SimpleBehavior`], and is registered through
-//! [`AddBehavior`](crate::AddBehavior).
+//! [`AddBehavior`](crate::AddBehavior). For more speed, a neighbor behavior can be written on the
+//! trait in [`wide`](crate::wide) instead.
 //!
 //! ```
 //! use flockwork::steering::*;
@@ -49,6 +50,7 @@ mod result;
 pub(crate) mod rule;
 pub(crate) mod state;
 mod view;
+pub(crate) mod wide_result;
 
 use bevy_ecs::prelude::*;
 use serde::Serialize;

@@ -2,7 +2,7 @@ use glam::{Vec3, Vec3A};
 
 use super::{BoidState, BoidView, NeighborData};
 use crate::math::TINY;
-use crate::snapshot::{Profile, TickContext};
+use crate::snapshot::{Essentials, LaneVectors, TickContext, lanes_of};
 use crate::{BoidId, Random};
 
 /// A boid and one of its neighbors. What a behavior does not ask for is never computed.
@@ -10,7 +10,7 @@ pub struct Pair<'a, O: NeighborData = ()> {
     pub(crate) boid: &'a BoidView<'a>,
     pub(crate) neighbor: &'a BoidState,
     pub(crate) other: &'a O::Value,
-    pub(crate) profiles: &'a [Profile],
+    pub(crate) profiles: &'a [Essentials],
     pub(crate) offset: Vec3,
     pub(crate) distance_squared: f32,
     pub(crate) per_range_squared: f32,
@@ -86,4 +86,19 @@ pub(crate) fn direction_apart(from: BoidId, to: BoidId, context: &TickContext) -
     let key = [context.seed, from.min(to).0, from.max(to).0];
     let direction = Random::keyed(key).direction(context.space);
     if from < to { direction } else { -direction }
+}
+
+/// [`direction_apart`] from the boids in `lanes`, whose ids `from` gives.
+#[cold]
+pub(crate) fn directions_apart(
+    lanes: u32,
+    from: &dyn Fn(usize) -> BoidId,
+    to: BoidId,
+    context: &TickContext,
+) -> LaneVectors {
+    let mut directions = LaneVectors::default();
+    for lane in lanes_of(lanes) {
+        directions.set(lane, direction_apart(from(lane), to, context));
+    }
+    directions
 }

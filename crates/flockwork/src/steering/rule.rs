@@ -70,12 +70,33 @@ impl<B: Behavior> Rule<B> {
         self.prepared(world, boid).map(drop)
     }
 
+    /// Who counts as a neighbor under this rule, for a boid in `world` with these settings. `query`
+    /// is the behavior's method of that name.
+    ///
+    /// # Errors
+    /// As for [`validate`](Self::validate).
+    #[doc(hidden)]
+    pub fn perception(
+        &self,
+        world: &World,
+        boid: &BoidSettings,
+        query: fn(&B, &BoidSettings) -> Perception,
+    ) -> Result<Perception, SettingError> {
+        Ok(self.narrow(query(&self.prepared(world, boid)?, boid)))
+    }
+
+    /// Checks the settings that every rule has, whatever its behavior.
+    #[inline(always)]
+    pub(crate) fn validate_own(&self) -> Result<(), SettingError> {
+        check::not_negative("weight", self.weight)?;
+        check::positive("range", self.range)?;
+        Perception::validate_view(self.fov, self.nearest)
+    }
+
     /// The behavior, ready for one tick.
     #[inline(always)]
     pub(crate) fn prepared(&self, world: &World, boid: &BoidSettings) -> Result<B, SettingError> {
-        check::not_negative("weight", self.weight)?;
-        check::positive("range", self.range)?;
-        Perception::validate_view(self.fov, self.nearest)?;
+        self.validate_own()?;
         let mut behavior = self.behavior.clone();
         behavior.prepare(world);
         behavior.validate(boid)?;
@@ -83,8 +104,7 @@ impl<B: Behavior> Rule<B> {
     }
 
     /// `perception` with this rule's own values in place.
-    #[inline]
-    pub(crate) fn narrow(&self, mut perception: Perception) -> Perception {
+    fn narrow(&self, mut perception: Perception) -> Perception {
         perception.range = self.range.unwrap_or(perception.range);
         perception.fov = self.fov.unwrap_or(perception.fov);
         perception.nearest = self.nearest.or(perception.nearest);
@@ -94,19 +114,6 @@ impl<B: Behavior> Rule<B> {
 }
 
 impl<B: NeighborBehavior> Rule<B> {
-    /// Who counts as a neighbor under this rule, for a boid in `world` with these settings.
-    ///
-    /// # Errors
-    /// As for [`validate`](Self::validate).
-    #[doc(hidden)]
-    pub fn perception(
-        &self,
-        world: &World,
-        boid: &BoidSettings,
-    ) -> Result<Perception, SettingError> {
-        Ok(self.narrow(self.prepared(world, boid)?.query(boid)))
-    }
-
     setters! {
         with_range => range: Some(f32),
         with_fov => fov: Some(f32),

@@ -118,6 +118,24 @@ pub struct Sighting {
     pub radius: f32,
 }
 
+impl Target {
+    /// How `boid` sees it, if its influence reaches that far. `radius` serves if it has none.
+    #[inline(always)]
+    fn sighted_by(&self, boid: &BoidView, radius: f32) -> Option<Sighting> {
+        let found = self.located.unwrap_or_else(|| self.find(boid.world()))?;
+        let (offset, radius) = (boid.offset_to(found.position), self.radius.unwrap_or(radius));
+        let distance = offset.length();
+        (distance <= radius && found.entity != Some(boid.entity())).then(|| Sighting {
+            offset,
+            distance,
+            velocity: boid.space().flatten(found.velocity),
+            heading: boid.space().flatten(found.heading).normalize_or(Vec3::X),
+            strength: self.strength,
+            radius,
+        })
+    }
+}
+
 /// A behavior's targets. It converts from a `Vec3`, an `Entity`, a [`Target`] or an array of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
@@ -159,27 +177,21 @@ impl Targets {
         boid: &'a BoidView,
         radius: f32,
     ) -> impl Iterator<Item = Sighting> + 'a {
-        self.0.iter().filter_map(move |target| {
-            let found = target.located.unwrap_or_else(|| target.find(boid.world()))?;
-            let (offset, radius) =
-                (boid.offset_to(found.position), target.radius.unwrap_or(radius));
-            let distance = offset.length();
-            (distance <= radius && found.entity != Some(boid.entity())).then(|| Sighting {
-                offset,
-                distance,
-                velocity: boid.space().flatten(found.velocity),
-                heading: boid.space().flatten(found.heading).normalize_or(Vec3::X),
-                strength: target.strength,
-                radius,
-            })
-        })
+        self.0.iter().filter_map(move |target| target.sighted_by(boid, radius))
     }
 
     /// The nearest target in reach, and of several the first.
-    #[inline]
+    #[inline(always)]
     pub fn nearest(&self, boid: &BoidView) -> Option<Sighting> {
-        self.in_reach(boid, f32::INFINITY)
-            .reduce(|best, next| if next.distance < best.distance { next } else { best })
+        let mut nearest: Option<Sighting> = None;
+        for target in &self.0 {
+            if let Some(next) = target.sighted_by(boid, f32::INFINITY)
+                && nearest.is_none_or(|best| next.distance < best.distance)
+            {
+                nearest = Some(next);
+            }
+        }
+        nearest
     }
 }
 

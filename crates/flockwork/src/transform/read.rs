@@ -11,6 +11,7 @@ use super::facing::Corrections;
 use super::parents::{Parents, WithParents};
 use super::{Driven, Facing, LastSync, Leading};
 use crate::pose::Placement;
+use crate::rotation::compose;
 use crate::tasks::{CHUNK, chunks};
 use crate::{Boid, Heading, InFlock, Orientation, Position, Velocity, WorldSettings};
 
@@ -46,12 +47,13 @@ pub(crate) fn sync_newcomers(
         }
         if let Some((mut heading, velocity)) = motion
             && (heading.0, velocity.0) == (Vec3::ZERO, Vec3::ZERO)
-            && let rotation = parent.pose().rotation * transform.rotation
+            && let rotation = compose(parent.pose().rotation, transform.rotation)
             && rotation != Quat::IDENTITY
             && let Some(correction) = corrections.of(facing.copied(), flock.copied())
         {
-            heading.0 =
-                space.flatten(rotation * correction.conjugate() * Vec3::NEG_Z).normalize_or_zero();
+            heading.0 = space
+                .flatten(compose(rotation, correction.conjugate()) * Vec3::NEG_Z)
+                .normalize_or_zero();
         }
         let last = LastSync {
             translation: transform.translation,
@@ -175,7 +177,7 @@ pub(crate) fn place_obstacles(
     for (transform, parent, mut placement) in &mut queries.p1() {
         let pose = *parents.of(parent).pose();
         placement.set_if_neq(Placement {
-            rotation: pose.rotation * transform.rotation,
+            rotation: compose(pose.rotation, transform.rotation),
             scale: pose.scale * transform.scale,
         });
     }

@@ -127,7 +127,7 @@ pub(crate) fn write_transforms<F: ArchetypeFilter + 'static>(
     let parents = &*parents;
     settings.threads.for_size(count).for_each(tasks.into_iter(), |rows| {
         let corrections = Corrections::new(&facings, settings.space);
-        settings.simd.run(
+        settings.simd.level().run(
             #[inline(always)]
             || match (rows.children, (settings.space, &snapshot.context)) {
                 (None, world) => rows.write(behind, world, |_| Parent(None), corrections),
@@ -192,6 +192,7 @@ impl Rows<'_> {
 
 /// [`Quat::lerp`], without a root or a division for the small turns that nearly all are.
 #[inline(always)]
+#[expect(clippy::disallowed_methods, reason = "only the picture depends on it")]
 fn between(from: Quat, to: Quat, share: f32) -> Quat {
     match 1.0 - from.dot(to) {
         gap @ ..0.004 => Quat::from_vec4(

@@ -40,7 +40,7 @@ fn worlds() -> impl Iterator<Item = WorldSettings> {
 }
 
 #[test]
-fn the_hash_is_the_same_on_1_2_and_8_threads_with_simd_on_and_off() {
+fn the_hash_is_the_same_on_1_2_and_8_threads_and_at_every_simd_level() {
     for settings in worlds() {
         let hash = |threads, simd| {
             hash_after(
@@ -49,9 +49,8 @@ fn the_hash_is_the_same_on_1_2_and_8_threads_with_simd_on_and_off() {
             )
         };
         let expected = hash(1, Simd::Detect);
-        for (threads, simd) in
-            [(2, Simd::Detect), (8, Simd::Detect), (1, Simd::Portable), (8, Simd::Portable)]
-        {
+        let levels = Simd::available().zip([8, 1, 2, 2]).map(|(simd, threads)| (threads, simd));
+        for (threads, simd) in levels.chain([(8, Simd::Detect)]) {
             assert_eq!(hash(threads, simd), expected, "{threads} threads, {simd:?}, {settings:?}");
         }
     }

@@ -18,3 +18,4 @@ mod steering;
 mod support;
 #[cfg(feature = "obstacles")]
 mod walls;
+mod wide;

@@ -33,6 +33,27 @@ fn an_overlap_is_shared_by_size_and_spares_bodies_that_are_not_solid() {
 }
 
 #[test]
+fn bodies_of_very_different_sizes_all_find_each_other() {
+    let mut sky = Sky::with(WorldSettings::default().with_space(Space::Xy));
+    let flock = sky.flock(resting(0.5));
+    let mut bodies: Vec<(Entity, f32)> =
+        sky.scatter(flock, 0..1500, 60.0).into_iter().map(|boid| (boid, 0.5)).collect();
+    for (radius, x) in [(25.0, -20.0), (6.0, 9.0), (1.5, 15.0), (0.05, -20.0)] {
+        bodies.push((
+            sky.spawn((Boid, resting(radius), Position(Vec3::new(x, radius / 9.0, 0.0)))).id(),
+            radius,
+        ));
+    }
+    sky.run(200);
+    for (number, &(a, radius)) in bodies.iter().enumerate() {
+        for &(b, other) in &bodies[..number] {
+            let overlap = radius + other - sky.position(a).distance(sky.position(b));
+            assert!(overlap < 0.05 * radius.min(other), "{overlap} between {radius} and {other}");
+        }
+    }
+}
+
+#[test]
 fn bodies_touch_across_a_seam() {
     let mut sky = Sky::with(wrapped(100.0));
     let flock = sky.flock(resting(0.5));

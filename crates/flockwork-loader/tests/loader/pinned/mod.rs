@@ -1,46 +1,11 @@
 //! The bits of a few small scenarios change only on purpose.
 
-use std::sync::Arc;
+mod scenarios;
 
-use bevy_app::App;
-use bevy_ecs::prelude::*;
-use flockwork::{Fault, FlockworkPlugin, Simd, WorldSettings};
-use flockwork_loader::{Behaviors, MemoryFiles, Scenario};
+use flockwork::Simd;
+use flockwork_loader::Behaviors;
 
-const SCENARIOS: [(&str, &str); 3] = [
-    ("sky", include_str!("sky.toml")),
-    ("torus", include_str!("torus.toml")),
-    ("yard", include_str!("yard.toml")),
-];
-
-fn final_hash(text: &str, settings: &[String], simd: Simd) -> u64 {
-    let files = MemoryFiles::default()
-        .with_file("it.toml", text)
-        .with_file("gem.obj", include_str!("gem.obj"));
-    let mut scenario = Scenario::read("it.toml", Arc::new(files)).unwrap();
-    settings.iter().for_each(|setting| scenario.set(setting).unwrap());
-    let mut app = App::new();
-    let plugin = FlockworkPlugin::new(WorldSettings::default().with_simd(simd));
-    let world = app.add_plugins(plugin).world_mut();
-    let mut loaded = scenario.set_up(world, &Behaviors::default()).unwrap();
-    for _ in 0..loaded.planned_ticks() {
-        loaded.play_events(world).unwrap();
-        flockwork::step(world, loaded.dt());
-    }
-    assert!(world.resource::<Messages<Fault>>().is_empty());
-    flockwork::state_hash(world)
-}
-
-fn listing(simd: Simd) -> String {
-    let mut lines = String::new();
-    for (name, text) in SCENARIOS {
-        for index in ["kd-tree", "grid"] {
-            let hash = final_hash(text, &[format!("world.index={index}")], simd);
-            lines += &format!("{name} {index} {hash:016x}\n");
-        }
-    }
-    lines
-}
+use self::scenarios::{HASHES, SCENARIOS, final_hash, listing};
 
 #[test]
 fn the_state_hashes_are_the_pinned_ones() {
@@ -48,8 +13,8 @@ fn the_state_hashes_are_the_pinned_ones() {
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/loader/pinned/hashes.txt");
         return std::fs::write(path, listing(Simd::Detect)).unwrap();
     }
-    let pinned = include_str!("hashes.txt").replace('\r', "");
-    for simd in [Simd::Detect, Simd::Portable] {
+    let pinned = HASHES.replace('\r', "");
+    for simd in Simd::available() {
         let found = listing(simd);
         assert!(
             found == pinned,

@@ -1,4 +1,4 @@
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
 use crate::Bounds;
 use crate::snapshot::{Kinematics, TickContext};
@@ -21,8 +21,10 @@ fn bounce(state: Kinematics, min: Vec3A, max: Vec3A, context: &TickContext) -> K
     let along = (state.position - min).rem_euclid(2.0 * size);
     let mirrored = along.cmpgt(size) & outside;
     let folded = min + Vec3A::select(mirrored, 2.0 * size - along, along);
+    // The `min` and `max` of `Vec3A` give zeros of different signs on different processors.
+    let folded = Vec3::from(folded).max(min.into()).min(max.into());
     Kinematics {
-        position: Vec3A::select(outside, folded.max(min).min(max), state.position),
+        position: Vec3A::select(outside, folded.into(), state.position),
         velocity: Vec3A::select(mirrored, -state.velocity, state.velocity),
         heading: Vec3A::select(mirrored, -state.heading, state.heading),
     }

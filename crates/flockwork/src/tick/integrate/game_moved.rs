@@ -15,9 +15,8 @@ type GameMovedData<'a> = (
 pub(super) type GameMoved<'w, 's> =
     Query<'w, 's, GameMovedData<'static>, (With<Boid>, Or<(With<Unsteered>, With<SteerOnly>)>)>;
 
-/// Writes the desired velocity and the heading of each boid, and returns the bodies of the solid ones.
-pub(super) fn write_desires(boids: &mut GameMoved, snapshot: &Snapshot) -> Vec<Ball> {
-    let mut bodies = Vec::new();
+/// Writes the desired velocity and the heading of each boid, and adds the solid ones to `bodies`.
+pub(super) fn write_desires(boids: &mut GameMoved, snapshot: &Snapshot, bodies: &mut Vec<Ball>) {
     for (
         (entity, id, position, velocity),
         (mut heading, mut desired),
@@ -37,9 +36,8 @@ pub(super) fn write_desires(boids: &mut GameMoved, snapshot: &Snapshot) -> Vec<B
                 id: *id,
                 position,
                 radius,
-                is_fixed: true,
+                owner: None,
             }));
         }
     }
-    bodies
 }

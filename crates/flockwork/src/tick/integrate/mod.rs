@@ -1,5 +1,6 @@
 //! Takes each boid from its desired velocity to its new place.
 
+mod batch;
 mod bounds;
 mod contacts;
 mod game_moved;
@@ -11,14 +12,16 @@ use std::sync::Mutex;
 
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
-use glam::Vec3A;
+use flockwork_spatial::MOST_LANES;
+use glam::{Vec3, Vec3A};
 
-use self::contacts::Contacts;
+use self::batch::{BATCH, Move, Moves};
+use self::contacts::{Contacts, Owner};
 use self::game_moved::{GameMoved, write_desires};
 use self::solids::Solid;
 use self::walls::{MoveStart, Walls};
 use crate::snapshot::{Kinematics, Snapshot, TickContext};
-use crate::tasks::{CHUNK, chunks, lock};
+use crate::tasks::{CHUNK, Marks, chunks, lock};
 use crate::{
     Boid, BoidId, DesiredVelocity, Heading, Orientation, Position, Stage, SteerOnly, Stunned,
     TickStats, Unsteered, Velocity,
@@ -48,15 +51,15 @@ pub(crate) fn integrate(
     mut contacts: Local<Contacts>,
 ) {
     let start = Instant::now();
-    let mut tasks = Vec::new();
+    let (mut tasks, mut marks) = (Vec::new(), Marks::default());
     for (entities, ids, (positions, velocities, headings, desires), stuns) in
         boids.contiguous_iter_mut().into_iter().flatten()
     {
         let mut stuns = stuns.map(|stuns| stuns.chunks(CHUNK));
         let who = entities.chunks(CHUNK).zip(ids.chunks(CHUNK));
         let columns = who
-            .zip(chunks(positions).zip(chunks(velocities)))
-            .zip(chunks(headings).zip(chunks(desires)));
+            .zip(marks.chunks(positions).zip(marks.chunks(velocities)))
+            .zip(marks.chunks(headings).zip(marks.chunks(desires)));
         tasks.extend(columns.map(
             |(((entities, ids), (positions, velocities)), (headings, desires))| Rows {
                 entities,
@@ -70,16 +73,21 @@ pub(crate) fn integrate(
         ));
     }
     let context = &snapshot.context;
-    let solids = Mutex::new(Vec::new());
-    context.threads.for_size(snapshot.boids.len()).for_each(tasks.into_iter(), |rows| {
-        let mut unfinished = context.simd.run(
-            #[inline(always)]
-            || advance(rows, &snapshot, &walls),
-        );
-        lock(&solids).append(&mut unfinished);
+    marks.apply(&context.threads);
+    let mut solids: Vec<Vec<Solid>> = tasks.iter().map(|_| Vec::new()).collect();
+    contacts.balls.clear();
+    let balls = Mutex::new(&mut contacts.balls);
+    let tasks = tasks.into_iter().zip(&mut solids).enumerate();
+    context.threads.for_size(snapshot.boids.len()).for_each(tasks, |(task, (rows, solids))| {
+        advance(rows, &snapshot, &walls, solids);
+        if !solids.is_empty() {
+            let owner = |row: usize| Owner { task: task as u32, row: row as u16 };
+            lock(&balls)
+                .extend(solids.iter().enumerate().map(|(row, solid)| solid.ball(owner(row))));
+        }
     });
-    let fixed = write_desires(&mut game_moved, &snapshot);
-    solids::finish(&mut lock(&solids), fixed, &mut contacts, &walls, context);
+    write_desires(&mut game_moved, &snapshot, &mut contacts.balls);
+    solids::finish(&mut solids, &mut contacts, &walls, context);
     stats.durations[Stage::Integrate as usize] = start.elapsed();
 }
 
@@ -94,41 +102,84 @@ impl Components<'_> {
     }
 }
 
-/// Moves the boids, and returns the solid ones, whose move is not final yet.
-#[inline(always)]
-fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls) -> Vec<Solid<'a>> {
-    let (context, mut solids) = (&snapshot.context, Vec::new());
-    let mut collider = walls.collider(context);
-    let states = rows.positions.iter_mut().zip(rows.velocities).zip(rows.headings);
-    let wishes = rows.entities.iter().zip(rows.ids).zip(rows.desires);
-    for (row, (((position, velocity), heading), ((&entity, id), desired))) in
-        states.zip(wishes).enumerate()
+/// Moves the boids, and adds the solid ones, whose move is not final yet, to `solids`.
+fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls, solids: &mut Vec<Solid<'a>>) {
+    let context = &snapshot.context;
+    let (mut moves, mut collider) = (Moves::NONE, walls.collider(context));
+    let mut settings = [snapshot.settings(0); BATCH + MOST_LANES];
+    let is_open = rows.stuns.is_none() && !collider.has_obstacles();
+
+    let states = rows.positions.chunks_mut(BATCH).zip(rows.velocities.chunks_mut(BATCH));
+    let wishes = rows.headings.chunks_mut(BATCH).zip(rows.desires.chunks_mut(BATCH));
+    for (((positions, velocities), (headings, desires)), first) in
+        states.zip(wishes).zip((0..).step_by(BATCH))
     {
-        if let Some((wish, settings)) = snapshot.steered(entity)
-            && let Some(start) = Kinematics::read(*position, *velocity, *heading, id, context)
+        let (entities, ids) = (&rows.entities[first..], &rows.ids[first..]);
+        let (mut steered, mut solid) = (0_u64, 0_u64);
+        for (((&entity, desired), settings), row) in
+            entities.iter().zip(&mut *desires).zip(&mut settings).zip(0..)
         {
-            let moved;
-            (desired.0, moved) = match rows.stuns {
-                None => (wish, start.advance(wish, settings)),
-                Some(stuns) => (glam::Vec3::ZERO, start.slide(stuns[row].drag, context.dt)),
-            };
-            let mut components = Components(position, velocity, heading);
-            let from = MoveStart { entity, start: start.position(), radius: settings.radius() };
-            if settings.is_solid() {
-                solids.push(Solid {
-                    id: *id,
-                    from,
-                    heading: start.heading,
-                    moved,
-                    settings,
-                    components,
-                });
-            } else {
-                components.write(collider.limit_move(from, moved), context);
+            if let Some(outcome) = snapshot.steered(entity) {
+                (desired.0, *settings) = outcome;
+                steered |= 1 << row;
+                solid |= u64::from(settings.is_solid()) << row;
+            }
+        }
+        let are_alike = settings[..desires.len()]
+            .iter()
+            .fold(true, |all, &it| all & std::ptr::eq(it, settings[0]));
+        let state = (&*positions, &*velocities, &*headings);
+        context.level.dispatch(Move {
+            state,
+            desires,
+            settings: &settings,
+            are_alike,
+            context,
+            moves: &mut moves,
+        });
+
+        let finished = if is_open { steered & !solid & moves.plain & moves.inside } else { 0 };
+        for (((position, velocity), heading), row) in
+            positions.iter_mut().zip(velocities).zip(headings).zip(0..BATCH)
+        {
+            if finished >> row & 1 != 0 {
+                (position.0, velocity.0, heading.0) = moves.get(row);
+            } else if steered >> row & 1 != 0
+                && let Some(start) =
+                    Kinematics::read(*position, *velocity, *heading, &ids[row], context)
+            {
+                let settings = settings[row];
+                let moved = match rows.stuns {
+                    Some(stuns) => {
+                        desires[row].0 = Vec3::ZERO;
+                        start.slide(stuns[first + row].drag, context.dt)
+                    }
+                    None if moves.plain >> row & 1 != 0 => moves.kinematics(row, context.space),
+                    None => start.advance(desires[row].0, settings),
+                };
+                let mut components = Components(position, velocity, heading);
+                let from = MoveStart {
+                    entity: entities[row],
+                    start: start.position(),
+                    radius: settings.radius(),
+                };
+                if settings.is_solid() {
+                    if solids.is_empty() {
+                        solids.reserve_exact(rows.entities.len() - first - row);
+                    }
+                    solids.push(Solid::new(
+                        (ids[row], from, start.heading),
+                        moved,
+                        settings,
+                        components,
+                        &mut collider,
+                    ));
+                } else {
+                    components.write(collider.limit_move(from, moved), context);
+                }
             }
         }
     }
-    solids
 }
 
 pub(crate) fn orient(
@@ -146,7 +197,7 @@ pub(crate) fn orient(
     }
     let threads = snapshot.context.threads.for_size(snapshot.boids.len());
     threads.for_each(tasks.into_iter(), |((entities, (headings, velocities)), orientations)| {
-        snapshot.context.simd.run(
+        snapshot.context.level.run(
             #[inline(always)]
             || {
                 let TickContext { space, dt, .. } = snapshot.context;

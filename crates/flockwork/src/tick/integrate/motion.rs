@@ -2,45 +2,91 @@
 
 use std::f32::consts::PI;
 
+use flockwork_spatial::{Lanes, OneLane, WideFloat, WideVec3};
 use glam::{Vec3, Vec3A};
 
-use crate::math::{TINY, Turn, at_least, at_most};
-use crate::snapshot::Kinematics;
+use crate::math::{TINY, Turn};
+use crate::snapshot::{Kinematics, LaneSettings};
 use crate::{BoidSettings, SpeedLimit};
 
+#[derive(Clone, Copy)]
+pub(super) struct Course<L: Lanes> {
+    pub velocity: WideVec3<L>,
+    pub heading: WideVec3<L>,
+}
+
+impl<L: Lanes> Course<L> {
+    /// The motion model. The velocity approaches the `desired` one with the response time, within
+    /// the limits on acceleration, turn rate and speed.
+    #[inline(always)]
+    pub fn pursue(self, desired: WideVec3<L>, settings: LaneSettings) -> Self {
+        let (dt, space) = (settings.of(0).dt(), settings.of(0).space());
+        let (response, min_speed) =
+            (settings.load(|it| it.response), settings.load(BoidSettings::min_speed));
+        let desired = self.attainable(desired, min_speed, settings);
+        let is_braking = desired.is_zero();
+        let change = (desired - self.velocity) * response;
+        let allowed =
+            (settings.load(BoidSettings::max_acceleration) * dt / change.length()).min(1.0);
+        let velocity = self.velocity + change * allowed;
+
+        let speed = velocity.length();
+        let mut direction = speed.cmpgt(TINY).select(velocity / speed, self.heading);
+        let most_turn = settings.load(BoidSettings::max_turn_rate) * dt;
+        if most_turn.cmplt(PI).any() {
+            // The limit is on the course, not the heading, so that a push from outside is not undone.
+            let turn = Turn::new(self.velocity.normalize_or(self.heading), direction, space);
+            let is_too_sharp = most_turn.cmplt(PI) & turn.angle().cmpgt(most_turn);
+            direction = is_too_sharp.select(turn.by(most_turn).normalize(), direction);
+        }
+        let in_band = speed.clamp(min_speed, settings.load(BoidSettings::max_speed));
+        let is_soft = settings.load(|it| f32::from(it.speed_limit == SpeedLimit::Soft)).cmpgt(0.0);
+        let speed = is_soft.select(speed + (in_band - speed) * response, in_band);
+        // Braking only ever nears zero, through numbers so small that processors slow down on them.
+        let has_stopped =
+            is_braking & speed.cmplt(1e-6 * settings.load(BoidSettings::typical_speed));
+        Self {
+            velocity: direction * has_stopped.select(min_speed, speed),
+            heading: is_braking.select(self.heading, direction),
+        }
+    }
+
+    /// A boid with a minimum speed cannot reverse by braking, so it aims a right angle away at
+    /// most. One that responds at once needs no such help.
+    #[inline(always)]
+    fn attainable(
+        self,
+        desired: WideVec3<L>,
+        min_speed: WideFloat<L>,
+        settings: LaneSettings,
+    ) -> WideVec3<L> {
+        let cannot_stop = min_speed.cmpgt(0.0);
+        if !cannot_stop.any() {
+            return desired;
+        }
+        let mut direction = desired.normalize_or(self.heading);
+        let lags = |it: &BoidSettings| it.response != 1.0 || it.max_acceleration() != f32::INFINITY;
+        let must_curve =
+            settings.load(|it| lags(it).into()).cmpgt(0.0) & direction.dot(self.heading).cmplt(0.0);
+        if must_curve.any() {
+            let turn = Turn::new(self.heading, direction, settings.of(0).space());
+            direction = must_curve.select(turn.by((PI / 2.0).into()), direction);
+        }
+        cannot_stop.select(direction * desired.length().max(min_speed), desired)
+    }
+}
+
 impl Kinematics {
-    /// The motion model: where one tick of pursuing the `desired` velocity leads, in open space.
-    ///
-    /// The velocity approaches the desired one with the response time, within the limits on
-    /// acceleration, turn rate and speed. Then the position moves by the new velocity.
+    /// Where one tick of pursuing the `desired` velocity leads, in open space.
     #[inline(always)]
     #[must_use]
     pub fn advance(self, desired: Vec3, settings: &BoidSettings) -> Self {
-        let dt = settings.dt();
-        let desired = self.attainable(desired.into(), settings);
-        let is_braking = desired == Vec3A::ZERO;
-        let change = (desired - self.velocity) * settings.response;
-        let allowed = at_most(settings.max_acceleration() * dt / change.length(), 1.0);
-        let velocity = self.velocity + change * allowed;
-
-        let mut speed = velocity.length();
-        let mut direction = if speed > TINY { velocity / speed } else { self.heading };
-        let most_turn = settings.max_turn_rate() * dt;
-        if most_turn < PI {
-            direction = self.turned_toward(direction, most_turn, settings);
-        }
-        let in_band = at_most(at_least(speed, settings.min_speed()), settings.max_speed());
-        speed = match settings.speed_limit {
-            SpeedLimit::Hard => in_band,
-            SpeedLimit::Soft => speed + (in_band - speed) * settings.response,
-        };
-        // Braking only ever nears zero, through numbers so small that processors slow down on them.
-        if is_braking && speed < 1e-6 * settings.typical_speed() {
-            speed = settings.min_speed();
-        }
-        let velocity = direction * speed;
-        let heading = if is_braking { self.heading } else { direction };
-        Self { position: self.position + velocity * dt, velocity, heading }
+        let course =
+            Course::<OneLane> { velocity: self.velocity().into(), heading: self.heading().into() };
+        let course = course.pursue(desired.into(), LaneSettings::Same(settings));
+        let (velocity, heading) =
+            (Vec3A::from(course.velocity.lane(0)), course.heading.lane(0).into());
+        Self { position: self.position + velocity * settings.dt(), velocity, heading }
     }
 
     /// Where one tick leads a boid that does nothing but lose speed to `drag`.
@@ -49,33 +95,6 @@ impl Kinematics {
         let velocity = self.velocity * libm::expf(-drag.max(0.0) * dt);
         let velocity = if velocity.length() > TINY { velocity } else { Vec3A::ZERO };
         Self { position: self.position + velocity * dt, velocity, ..self }
-    }
-
-    /// A boid with a minimum speed cannot reverse by braking, so it aims a right angle away at
-    /// most. One that responds at once needs no such help.
-    #[inline(always)]
-    fn attainable(&self, desired: Vec3A, settings: &BoidSettings) -> Vec3A {
-        if settings.min_speed() == 0.0 {
-            return desired;
-        }
-        let speed = at_least(desired.length(), settings.min_speed());
-        let direction = desired.normalize_or(self.heading);
-        let at_once = settings.response == 1.0 && settings.max_acceleration() == f32::INFINITY;
-        if at_once || direction.dot(self.heading) >= 0.0 {
-            return direction * speed;
-        }
-        Vec3A::from(Turn::new(self.heading(), direction.into(), settings.space()).by(PI / 2.0))
-            * speed
-    }
-
-    /// The limit is on the course, not the heading, so that a push from outside is not undone.
-    fn turned_toward(self, direction: Vec3A, most: f32, settings: &BoidSettings) -> Vec3A {
-        let turn = Turn::new(
-            self.velocity.normalize_or(self.heading).into(),
-            direction.into(),
-            settings.space(),
-        );
-        if turn.angle() > most { turn.by(most).normalize().into() } else { direction }
     }
 }
 

@@ -1,83 +1,84 @@
 //! Finishes the move of solid boids.
 
+use flockwork_spatial::OneLane;
 use glam::{Vec3, Vec3A};
 
 use super::Components;
-use super::contacts::{Ball, Contacts};
+use super::contacts::{Ball, Contacts, Owner};
 use super::walls::{MoveStart, WallCollider, Walls};
 use crate::math::Turn;
 use crate::snapshot::{Kinematics, TickContext};
-use crate::tasks::CHUNK;
 use crate::{BoidId, BoidSettings, Bounds};
 
 /// A solid boid before and after its own move, which other bodies have yet to correct.
 pub(super) struct Solid<'a> {
-    pub id: BoidId,
-    pub from: MoveStart,
-    pub heading: Vec3A,
-    pub moved: Kinematics,
-    pub settings: &'a BoidSettings,
-    pub components: Components<'a>,
+    id: BoidId,
+    from: MoveStart,
+    heading: Vec3A,
+    /// In a wrapped world, its position lies inside the bounds.
+    moved: Kinematics,
+    /// Where the other bodies have pushed it to from there, which may be across the seam.
+    pushed: Vec3,
+    settings: &'a BoidSettings,
+    components: Components<'a>,
 }
 
-/// `fixed` are the bodies that push and are not pushed.
+/// Parts the bodies among `contacts`, and writes the components of the `solids` of each task.
 pub(super) fn finish(
-    solids: &mut [Solid],
-    fixed: Vec<Ball>,
+    solids: &mut [Vec<Solid>],
     contacts: &mut Contacts,
     walls: &Walls,
     context: &TickContext,
 ) {
-    if solids.is_empty() {
+    if solids.iter().all(Vec::is_empty) {
         return;
     }
-    let ball = |solid: &Solid| Ball {
-        id: solid.id,
-        position: Vec3::ZERO,
-        radius: solid.from.radius,
-        is_fixed: false,
-    };
-    let mut balls: Vec<Ball> = solids.iter().map(ball).chain(fixed).collect();
-    context.threads.for_each(
-        solids.chunks_mut(CHUNK).zip(balls.chunks_mut(CHUNK)),
-        |(solids, balls)| {
-            let mut collider = walls.collider(context);
-            for (solid, ball) in solids.iter_mut().zip(balls) {
-                collider.eject(&mut solid.from, &mut solid.moved);
-                let allowed = collider.limit_move(solid.from, solid.moved);
-                solid.moved = Kinematics {
-                    position: solid.unwrapped(allowed.position(), context).into(),
-                    ..allowed
-                };
-                ball.position = solid.moved.position();
-            }
-        },
-    );
-
     // Every position is swept from where the boid started, so no push can take it through a wall.
     let all = &*solids;
-    contacts.resolve(&mut balls, context, || {
+    contacts.resolve(context, || {
         let mut collider = walls.collider(context);
-        move |number, position| all[number].within_walls(position, &mut collider, context)
+        let has_walls = collider.has_obstacles() || matches!(context.bounds, Bounds::Bounce { .. });
+        has_walls.then_some(move |Owner { task, row }, position| {
+            all[task as usize][usize::from(row)].within_walls(position, &mut collider, context)
+        })
     });
-    context.threads.for_each(
-        solids.chunks_mut(CHUNK).zip(balls.chunks(CHUNK)),
-        |(solids, balls)| {
-            for (solid, ball) in solids.iter_mut().zip(balls) {
-                let state = solid.ending_at(ball.position.into());
-                solid
-                    .components
-                    .write(Kinematics { position: context.wrap(state.position), ..state }, context);
-            }
-        },
-    );
+    for (Owner { task, row }, position) in contacts.pushed() {
+        solids[task as usize][usize::from(row)].pushed = position;
+    }
+    context.threads.for_size(contacts.balls.len()).for_each(solids.iter_mut(), |solids| {
+        for solid in solids {
+            let state = solid.ending_at(solid.pushed.into());
+            solid
+                .components
+                .write(Kinematics { position: context.wrap(state.position), ..state }, context);
+        }
+    });
 }
 
-impl Solid<'_> {
-    /// The image of `position` that is nearest to the boid's start.
-    fn unwrapped(&self, position: Vec3, context: &TickContext) -> Vec3 {
-        let direct = position - self.from.start;
-        position + (context.period.shortest(direct) - direct)
+impl<'a> Solid<'a> {
+    /// A boid that tries to go from `start` to `wanted`, and gets as far as the walls let it.
+    #[inline(always)]
+    pub fn new(
+        (id, mut from, heading): (BoidId, MoveStart, Vec3A),
+        mut wanted: Kinematics,
+        settings: &'a BoidSettings,
+        components: Components<'a>,
+        collider: &mut WallCollider,
+    ) -> Self {
+        if collider.has_obstacles() {
+            collider.eject(&mut from, &mut wanted);
+        }
+        let moved = collider.limit_move(from, wanted);
+        Self { id, from, heading, moved, pushed: moved.position(), settings, components }
+    }
+
+    pub fn ball(&self, owner: Owner) -> Ball {
+        Ball {
+            id: self.id,
+            position: self.moved.position(),
+            radius: self.from.radius,
+            owner: Some(owner),
+        }
     }
 
     fn within_walls(
@@ -90,10 +91,13 @@ impl Solid<'_> {
         if let Bounds::Bounce { min, max } = context.bounds {
             position = Vec3::select(context.space.axes(), position.max(min).min(max), position);
         }
-        self.unwrapped(
-            collider
-                .limit_move(self.from, Kinematics { position: position.into(), ..self.moved })
-                .position(),
+        let wanted = Kinematics {
+            position: nearest_image(position, self.from.start, context).into(),
+            ..self.moved
+        };
+        nearest_image(
+            collider.limit_move(self.from, wanted).position(),
+            self.moved.position(),
             context,
         )
     }
@@ -116,15 +120,25 @@ impl Solid<'_> {
     }
 }
 
+/// The image of `position` in a wrapped world that is nearest to `near`.
+fn nearest_image(position: Vec3, near: Vec3, context: &TickContext) -> Vec3 {
+    let direct = position - near;
+    position + (context.period.shortest(direct) - direct)
+}
+
 /// A body turns only as it gets somewhere: one radian per radius that it moves, and freely from a
 /// third of its typical speed. Otherwise every nudge in a crowd would spin it.
 fn limit_turn(before: Vec3A, after: Vec3A, speed: f32, settings: &BoidSettings) -> Vec3A {
-    let turn = Turn::new(before.into(), after.into(), settings.space());
+    if before == after || 3.0 * speed >= settings.typical_speed() {
+        return after;
+    }
+    let turn =
+        Turn::<OneLane>::new(Vec3::from(before).into(), Vec3::from(after).into(), settings.space());
     let most = speed * settings.dt() / settings.radius();
-    if turn.angle() <= most || 3.0 * speed >= settings.typical_speed() {
+    if turn.angle().lane(0) <= most {
         after
     } else if most > 0.0 {
-        turn.by(most).normalize().into()
+        turn.by(most.into()).normalize().lane(0).into()
     } else {
         before
     }

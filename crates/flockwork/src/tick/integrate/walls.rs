@@ -46,6 +46,13 @@ pub(super) struct MoveStart {
 }
 
 impl WallCollider<'_> {
+    pub fn has_obstacles(&self) -> bool {
+        #[cfg(feature = "obstacles")]
+        return self.level.is_some();
+        #[cfg(not(feature = "obstacles"))]
+        false
+    }
+
     /// If the move starts inside a solid, this moves its start out, and shifts `wanted` as much.
     #[cfg_attr(
         not(feature = "obstacles"),

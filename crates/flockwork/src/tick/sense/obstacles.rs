@@ -25,7 +25,7 @@ pub(super) fn answer_rays(casts: &mut [RayCast], geometry: &Geometry, context: &
                 .for_each(|hit| cast.report(hit));
         }
     } else if !geometry.is_far_from(min.into(), max.into()) {
-        context.simd.run(
+        context.level.run(
             #[inline(always)]
             || geometry.cast_all(casts, min, max),
         );
@@ -96,7 +96,7 @@ pub(crate) fn find_clearances(
                     continue;
                 }
                 geometry.find_solid_boxes(min, max, nearby);
-                snapshot.context.simd.run(
+                snapshot.context.level.run(
                     #[inline(always)]
                     || {
                         for boid in boids {

@@ -53,13 +53,15 @@ fn steer_all(
         if !runner.casts_rays() {
             runner.resolve_rules(world, snapshot, 0);
         }
+        runner.find_states(world);
         let runner = &**runner;
         passes.extend((0..runner.pass_count()).map(|pass| (runner, pass)));
     }
 
     let tasks = snapshot.block_tasks();
     let total = Mutex::new(Work::default());
-    snapshot.context.threads.for_size(snapshot.boids.len()).for_each_with(
+    // Steering takes several times as long per boid as any other stage.
+    snapshot.context.threads.for_size(3 * snapshot.boids.len()).for_each_with(
         scratch,
         tasks,
         |worker, blocks| {

@@ -1,13 +1,13 @@
 //! What each rule asked of a chosen boid.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use bevy_ecs::prelude::*;
-use flockwork_spatial::Request;
+use flockwork_spatial::{OneLane, WideFloat};
 
-use crate::runner::Block;
+use crate::runner::{Output, Packet};
 use crate::snapshot::Snapshot;
-use crate::steering::columns::Results;
 use crate::steering::{VelocityResult, blend};
 use crate::tasks::lock;
 
@@ -69,34 +69,38 @@ impl ReadoutLog {
         self.0.is_empty()
     }
 
-    /// Notes the last column of `results`, which is that of the request with this `number`.
+    /// Notes the last column of results, which is that of the pass that made these `requests`.
     #[cold]
     pub(super) fn note(
         &self,
         behavior: &'static str,
-        block: &Block,
-        (number, request): (usize, &Request),
-        results: &Results,
+        packet: &Packet,
+        requests: Range<usize>,
+        output: &mut Output,
     ) {
-        let slots = block.snapshot.index.block(block.number);
-        let log = self.0[self.0.partition_point(|entry| entry.0 < slots.start)..].iter();
-        for (slot, notes) in log.take_while(|entry| entry.0 < slots.end) {
-            let member = slot - slots.start;
-            let Some(result) = results.columns().last().and_then(|column| column.get(member))
+        let first_slot = packet.snapshot.index.block(packet.block.number).start + packet.first;
+        let log = self.0[self.0.partition_point(|entry| entry.0 < first_slot)..].iter();
+        for (slot, notes) in log.take_while(|entry| entry.0 < first_slot + packet.boids.len()) {
+            let lane = slot - first_slot;
+            let Some(result) = output.results.columns().last().and_then(|column| column.get(lane))
             else {
                 continue;
             };
-            let cohort = block.cohorts.iter().position(|(_, members)| members.contains(member));
-            let query = cohort.and_then(|cohort| request.queries[cohort]);
-            let neighbors =
-                block.search.answers(number).of(member).iter().filter(|_| query.is_some());
+            let (mut range, mut neighbors) = (None, Vec::new());
+            if let Some(request) = packet.request_of(lane, requests.clone()) {
+                let (lists, pairs) = output.lists.of(packet, request);
+                let slots = lists.of(lane, pairs).iter();
+                neighbors.extend(slots.map(|(slot, _)| packet.snapshot.boids[slot].entity()));
+                range = Some(packet.requests[request].sight(packet.first + lane).range());
+            }
+            let (direction_share, speed_share) = (result.direction_desire(), result.speed_desire());
             lock(notes).push(Contribution {
-                direction_share: result.direction_desire(),
-                speed_share: result.speed_desire(),
-                range: query.map(|query| query.range()),
-                neighbors: neighbors.map(|(slot, _)| block.snapshot.boids[slot].entity()).collect(),
                 behavior,
                 result,
+                direction_share,
+                speed_share,
+                range,
+                neighbors,
             });
         }
     }
@@ -122,9 +126,10 @@ fn share_out(notes: &mut [Contribution], desire: fn(&mut Contribution) -> &mut f
     let mut notes: Vec<(u8, &mut f32)> =
         notes.iter_mut().map(|note| (note.result.priority(), desire(note))).collect();
     notes.sort_by_key(|&(priority, _)| std::cmp::Reverse(priority));
-    let mut budget = 1.0;
+    let mut budget = WideFloat::<OneLane>::splat(1.0);
     for level in notes.chunk_by_mut(|a, b| a.0 == b.0) {
-        let share = blend::draw(&mut budget, level.iter().map(|note| *note.1).sum());
+        let desire: f32 = level.iter().map(|note| *note.1).sum();
+        let share = blend::draw(&mut budget, desire.into()).lane(0);
         level.iter_mut().for_each(|note| *note.1 *= share);
     }
 }

@@ -1,25 +1,27 @@
-//! Steering one block of boids.
+//! Steering one block of boids, a packet at a time.
 
 use std::ops::Range;
 
 use bevy_ecs::prelude::*;
-use flockwork_spatial::{BLOCK, BlockSearch, Request, prefetch};
-use smallvec::SmallVec;
+use flockwork_spatial::{
+    BlockSearch, Kernel, Lanes, MOST_LANES, Rows, WideFloat, WideVec3, prefetch,
+};
 
 use super::readout::ReadoutLog;
-use crate::runner::{Block, Cohorts, Output, Runner};
-use crate::snapshot::{BoidState, Snapshot};
+use crate::runner::{Block, Output, Packet, Requests, Runner};
+use crate::snapshot::{LaneSettings, LaneVectors, Snapshot};
 use crate::stats::Work;
-use crate::steering::VelocityResult;
 use crate::steering::blend::{self, Blend};
-use crate::steering::columns::{Results, Vectors};
+use crate::steering::columns::{Column, Results};
+use crate::steering::{BoidView, VelocityResult};
 
 /// The memory that one thread steers with.
 #[derive(Default)]
 pub(crate) struct Worker {
-    cohorts: Cohorts,
     search: BlockSearch,
     output: Output,
+    /// The numbers of the requests that each pass has made for the block.
+    requests_of: Vec<Range<usize>>,
     row: Vec<VelocityResult>,
 }
 
@@ -33,98 +35,126 @@ impl Worker {
         log: &ReadoutLog,
         blocks: Range<usize>,
     ) -> Work {
-        let Self { cohorts, search, output, row } = self;
-        let mut work = Work::default();
-        let mut requests: SmallVec<[Request; 16]> =
-            smallvec::smallvec![Request::NONE; passes.len()];
+        let Self { search, output, requests_of, row } = self;
+        let (index, level) = (&snapshot.index, snapshot.context.level);
+        let (mut work, mut requests) = (Work::default(), Requests::new());
+        search.prefetch(Rows::of(&snapshot.boids));
+        let are_scattered = snapshot.profiles.len() > 2000;
         for number in blocks {
-            let boids = &snapshot.boids[snapshot.index.block(number)];
-            snapshot.context.simd.run(
-                #[inline(always)]
-                || cohorts.sort(boids),
-            );
-            // Where boids have profiles of their own, those lie scattered in memory.
-            if cohorts.profiles.len() > BLOCK / 4 && number + 1 < snapshot.index.block_count() {
-                let next = &snapshot.boids[snapshot.index.block(number + 1)];
-                next.iter().for_each(|boid| prefetch(&snapshot.profiles, boid.profile as usize));
-                passes.iter().for_each(|&(runner, pass)| runner.prefetch_rules(pass, next));
+            let block = Block::new(snapshot, number);
+            let mut next_block = snapshot.boids[index.block(number).end..].chunks(level.lanes());
+            requests.clear();
+            requests_of.clear();
+            for &(runner, pass) in passes {
+                let first = requests.len();
+                runner.request_neighbors(pass, &block, &mut requests);
+                requests_of.push(first..requests.len());
             }
-            for (&(runner, pass), request) in passes.iter().zip(&mut requests) {
-                runner.request_neighbors(pass, cohorts, request);
-            }
-            search.run(
-                &snapshot.index,
-                number,
-                &cohorts.members,
-                &requests,
-                &snapshot.boids,
-                BoidState::heading,
-            );
+            search.begin(index, number, &requests);
 
-            let block = Block { world, snapshot, number, boids, cohorts, search };
-            output.results.clear();
-            (output.longest_lists, output.pairs) = ([0; BLOCK], 0);
-            for (request, &(runner, pass)) in passes.iter().enumerate() {
-                let columns = output.results.columns().len();
-                runner.steer(pass, &block, request, output);
-                if !log.is_empty() && output.results.columns().len() > columns {
-                    log.note(runner.name(), &block, (request, &requests[request]), &output.results);
+            for (boids, first) in
+                block.boids.chunks(level.lanes()).zip((0..).step_by(level.lanes()))
+            {
+                boids.iter().for_each(|boid| snapshot.outcomes.prefetch(boid.entity()));
+                if are_scattered && let Some(later) = next_block.next() {
+                    later
+                        .iter()
+                        .for_each(|boid| prefetch(&snapshot.essentials, boid.profile as usize));
+                    passes.iter().for_each(|&(runner, pass)| runner.prefetch_rules(pass, later));
                 }
-            }
-
-            snapshot.context.simd.run(
-                #[inline(always)]
-                || {
-                    let desired = blend_all(&block, &output.results, row);
-                    for (boid, member) in boids.iter().zip(0..BLOCK) {
-                        snapshot.outcomes.set(boid.entity(), desired.get(member), boid.profile);
+                search
+                    .search_packet(index, &requests, first, &|slot| snapshot.boids[slot].heading());
+                let each: [_; MOST_LANES];
+                let settings = match block.only_profile {
+                    Some(profile) => LaneSettings::Same(snapshot.settings(profile)),
+                    None => {
+                        let profile = |lane: usize| boids.get(lane).unwrap_or(&boids[0]).profile;
+                        each =
+                            std::array::from_fn(|lane| snapshot.settings(profile(lane) as usize));
+                        LaneSettings::Each(&each)
                     }
-                },
-            );
-            work.add(Work {
-                longest_lists: output.longest_lists.iter().copied().map(u64::from).sum(),
-                candidates: search.candidates_tested(),
-                pairs: output.pairs,
-            });
+                };
+                let packet = Packet {
+                    world,
+                    snapshot,
+                    block,
+                    first,
+                    boids,
+                    settings,
+                    requests: &requests,
+                    search,
+                };
+
+                output.clear();
+                for (&(runner, pass), requests) in passes.iter().zip(&*requests_of) {
+                    let columns = output.results.columns().len();
+                    runner.steer(pass, &packet, requests.clone(), output);
+                    if !log.is_empty() && output.results.columns().len() > columns {
+                        log.note(runner.name(), &packet, requests.clone(), output);
+                    }
+                }
+
+                let mut desired = LaneVectors::default();
+                level.dispatch(PriorityBlend(&packet, &output.results, &mut desired));
+                if snapshot.any_own_blend {
+                    blend_singly(&packet, &output.results, row, &mut desired);
+                }
+                for (boid, lane) in boids.iter().zip(0..MOST_LANES) {
+                    snapshot.outcomes.set(boid.entity(), desired.get(lane), boid.profile);
+                }
+                work.longest_lists += u64::from(search.most_neighbors().iter().sum::<u32>());
+            }
+            work.candidates += search.candidates_tested();
         }
+        work.pairs = std::mem::take(&mut output.pairs);
         work
     }
 }
 
-/// The desired velocity of each boid of the block.
-#[inline(always)]
-fn blend_all(block: &Block, results: &Results, row: &mut Vec<VelocityResult>) -> Vectors<BLOCK> {
-    let snapshot = block.snapshot;
-    let (mut headings, mut cruise_speeds) = (Vectors::ZERO, [0.0; BLOCK]);
-    for (profile, members) in block.cohorts.iter() {
-        let cruise_speed = snapshot.settings(profile).cruise_speed();
-        for member in members {
-            headings.set(member, block.boids[member].heading());
-            cruise_speeds[member] = cruise_speed;
-        }
-    }
-    let mut desired = blend::by_priority(
-        results.columns().iter(),
-        &headings,
-        &cruise_speeds,
-        snapshot.context.space,
-    );
+/// Stores the default blend of the results, for every lane.
+struct PriorityBlend<'a>(&'a Packet<'a>, &'a Results, &'a mut LaneVectors);
 
-    for (profile, members) in block.cohorts.iter() {
-        if let Some(blend) = Blend::of(&snapshot.profiles[profile], block.world) {
-            let settings = snapshot.settings(profile);
-            for member in members {
-                row.clear();
-                row.extend(results.columns().iter().filter_map(|column| column.get(member)));
-                desired.set(
-                    member,
-                    blend.combine(
-                        &block.view(member, settings, settings.perception().range, 0),
-                        row,
-                    ),
-                );
-            }
+impl Kernel for PriorityBlend<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self(&Packet { snapshot, block, boids, .. }, results, desired) = self;
+        let boid = |lane: usize| boids.get(lane).unwrap_or(&boids[0]);
+        let cruise_speed = |profile: usize| snapshot.essentials[profile].cruise_speed;
+        let cruise_speeds = match block.only_profile {
+            Some(profile) => cruise_speed(profile).into(),
+            None => WideFloat::<L>::from_fn(|lane| cruise_speed(boid(lane).profile as usize)),
+        };
+        let (headings, space) =
+            (WideVec3::from_fn(|lane| boid(lane).heading()), snapshot.context.space);
+        desired.store(blend::by_priority(
+            results.columns(),
+            #[inline(always)]
+            |column: &Column| column.load(),
+            headings,
+            cruise_speeds,
+            space,
+        ));
+    }
+}
+
+/// Replaces the `desired` velocities of the boids that have another blend than the default.
+fn blend_singly(
+    packet: &Packet,
+    results: &Results,
+    row: &mut Vec<VelocityResult>,
+    desired: &mut LaneVectors,
+) {
+    let &Packet { world, snapshot: Snapshot { profiles, context, .. }, .. } = packet;
+    for (lane, state) in packet.boids.iter().enumerate() {
+        let profile = &profiles[state.profile as usize];
+        if let Some(blend) = Blend::of(profile, world) {
+            let (settings, range) = (&profile.settings, profile.settings.perception().range);
+            row.clear();
+            row.extend(results.columns().iter().filter_map(|column| column.get(lane)));
+            let boid = BoidView { state, settings, context, world, range, stream: 0 };
+            desired.set(lane, blend.combine(&boid, row));
         }
     }
-    desired
 }

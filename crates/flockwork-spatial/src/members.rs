@@ -1,11 +1,12 @@
-use crate::BLOCK;
+/// The most points in one block.
+pub const BLOCK: usize = 64;
 
 /// A set of a block's members, each numbered by its slot's distance from the block's first.
 /// Iterating gives the numbers in rising order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Members(u32);
+pub struct Members(u64);
 
-const _: () = assert!(BLOCK == u32::BITS as usize);
+const _: () = assert!(BLOCK <= u64::BITS as usize);
 
 impl Members {
     /// No one.
@@ -14,29 +15,19 @@ impl Members {
     /// The whole of a block of `count` points.
     #[inline(always)]
     pub fn all(count: usize) -> Self {
-        Self(((1_u64 << count.min(BLOCK)) - 1) as u32)
+        Self(!u64::MAX.unbounded_shl(count.min(BLOCK) as u32))
     }
 
-    /// Those for whom `keep` holds. It is asked about every number below [`BLOCK`], so that the
-    /// compiler can ask about several at once.
+    /// Those of the set whose `bits` are set.
     #[inline(always)]
-    #[must_use]
-    pub fn such_that(self, keep: impl Fn(usize) -> bool) -> Self {
-        Self(self.0 & (0..BLOCK).fold(0, |bits, member| bits | u32::from(keep(member)) << member))
+    pub(crate) fn among(self, bits: u64) -> Self {
+        Self(self.0 & bits)
     }
 
-    /// Those who are not among `others`.
+    /// Whether all of `others` are in the set.
     #[inline(always)]
-    #[must_use]
-    pub fn without(self, others: Self) -> Self {
-        Self(self.0 & !others.0)
-    }
-
-    /// Those who are in either set.
-    #[inline(always)]
-    #[must_use]
-    pub fn with(self, others: Self) -> Self {
-        Self(self.0 | others.0)
+    pub fn includes(self, others: Self) -> bool {
+        others.0 & !self.0 == 0
     }
 
     /// Whether `member` is in the set.
@@ -51,14 +42,16 @@ impl Members {
         self.0 == 0
     }
 
+    /// Adds `member`.
     #[inline(always)]
-    pub(super) fn insert(&mut self, member: usize) {
+    pub fn insert(&mut self, member: usize) {
         self.0 |= 1 << member;
     }
 
+    /// A bit for each of the `lanes` members from `first` on, which is set if it is in the set.
     #[inline(always)]
-    pub(super) fn remove(&mut self, member: usize) {
-        self.0 &= !(1 << member);
+    pub fn lanes(self, first: usize, lanes: usize) -> u32 {
+        (self.0 >> first) as u32 & ((1 << lanes) - 1)
     }
 }
 

@@ -1,0 +1,87 @@
+//! What differs between the kinds of behavior.
+
+mod neighbor;
+mod others;
+mod ray;
+mod simple;
+mod wide;
+
+use bevy_ecs::prelude::*;
+use flockwork_spatial::{LaneArray, Subset};
+
+pub(crate) use self::neighbor::NeighborKind;
+pub(crate) use self::ray::RayKind;
+pub(crate) use self::simple::SimpleKind;
+pub(crate) use self::wide::WideKind;
+use super::packet::{Packet, SortedPairs};
+use super::states::Loan;
+use crate::snapshot::Snapshot;
+use crate::steering::columns::Column;
+use crate::steering::{Behavior, BoidView, Rays, VelocityResult};
+use crate::wide::Boids;
+use crate::{BoidSettings, Perception};
+
+pub(crate) trait BehaviorKind: Default + Send + Sync + 'static {
+    type Behavior: Behavior;
+    const CASTS_RAYS: bool = false;
+    const NEEDS_NEIGHBORS: bool = false;
+
+    fn cast(_: &Self::Behavior, _: &BoidView, _: &mut Rays) {}
+
+    /// The behavior's default neighbors, if it needs any.
+    fn query(_: &Self::Behavior, _: &BoidSettings) -> Option<Perception> {
+        None
+    }
+
+    /// Whether boids with either behavior are known to be steered alike.
+    fn are_equal(_: &Self::Behavior, _: &Self::Behavior) -> bool {
+        false
+    }
+
+    /// Reads what the behavior needs from the world, once per tick in which it is used.
+    fn prepare(&mut self, _: &World, _: &Snapshot) {}
+
+    /// Which boids can be neighbors, unless all can.
+    fn among(&self) -> Option<&Subset> {
+        None
+    }
+
+    /// Fills in the lanes of `column` that `call` is for. Returns the number of pairs that it ran.
+    fn steer(
+        &self,
+        call: &Call<Self::Behavior>,
+        lists: &mut SortedPairs,
+        column: &mut Column,
+    ) -> usize;
+}
+
+/// One rule, and the boids of a packet that it is run for.
+pub(crate) struct Call<'a, B: Behavior> {
+    pub behavior: &'a B,
+    pub priority: Option<u8>,
+    pub weights: &'a LaneArray,
+    pub boids: Boids<'a>,
+    pub packet: &'a Packet<'a>,
+    /// The number of the request for neighbors, or of the pass among those that cast rays.
+    pub sensed: usize,
+    /// The states, if the behavior keeps any.
+    pub states: Option<&'a Loan<'a, B>>,
+}
+
+impl<B: Behavior> Call<'_, B> {
+    /// Stores what `decide` wishes for one boid, and the state that it leaves.
+    #[inline(always)]
+    fn decide(
+        &self,
+        lane: usize,
+        column: &mut Column,
+        decide: impl FnOnce(&BoidView, &mut B::State) -> VelocityResult,
+    ) {
+        let mut state = self.states.map(|states| states.get(lane)).unwrap_or_default();
+        let result = decide(&self.boids.view(lane), &mut state).weighted(self.weights.0[lane]);
+        column.set(lane, result.with_priority(self.priority.unwrap_or(result.priority())));
+        if let Some(states) = self.states {
+            states.put(lane, state);
+        }
+    }
+}

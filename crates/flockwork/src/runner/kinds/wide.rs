@@ -1,0 +1,133 @@
+use bevy_ecs::prelude::*;
+use flockwork_spatial::{Kernel, Lanes, MOST_LANES, Pairs, Subset, WideBool, WideFloat};
+
+use super::others::Others;
+use super::{BehaviorKind, Call};
+use crate::runner::packet::SortedPairs;
+use crate::snapshot::{Snapshot, lanes_of};
+use crate::steering::columns::Column;
+use crate::wide::{WideBehavior, WidePair, WideView};
+use crate::{BoidSettings, Perception};
+
+/// Runs a [`WideBehavior`], with one boid in each lane.
+pub(crate) struct WideKind<B: WideBehavior>(Others<B::Other>);
+
+impl<B: WideBehavior> Default for WideKind<B> {
+    fn default() -> Self {
+        Self(Others::default())
+    }
+}
+
+impl<B: WideBehavior> BehaviorKind for WideKind<B> {
+    type Behavior = B;
+    const NEEDS_NEIGHBORS: bool = true;
+
+    #[inline]
+    fn query(behavior: &B, settings: &BoidSettings) -> Option<Perception> {
+        Some(behavior.query(settings))
+    }
+
+    #[inline]
+    fn are_equal(one: &B, other: &B) -> bool {
+        one == other
+    }
+
+    fn prepare(&mut self, world: &World, snapshot: &Snapshot) {
+        self.0.read(world, snapshot);
+    }
+
+    fn among(&self) -> Option<&Subset> {
+        self.0.present.as_ref()
+    }
+
+    #[inline]
+    fn steer(&self, call: &Call<B>, _: &mut SortedPairs, column: &mut Column) -> usize {
+        let (pairs, lanes) = (call.packet.search.pairs(call.sensed), lanes_of(call.boids.lanes));
+        let mut states: [B::State; MOST_LANES] = Default::default();
+        if let Some(stored) = call.states {
+            lanes.clone().for_each(|lane| states[lane] = stored.get(lane));
+        }
+        let kernel = Steer { call, others: &self.0, pairs, states: &mut states, column };
+        call.boids.context.level.dispatch(kernel);
+        if let Some(stored) = call.states {
+            lanes.for_each(|lane| stored.put(lane, std::mem::take(&mut states[lane])));
+        }
+        pairs.count() * call.boids.lanes.count_ones() as usize
+    }
+}
+
+struct Steer<'a, B: WideBehavior> {
+    call: &'a Call<'a, B>,
+    others: &'a Others<B::Other>,
+    pairs: Pairs<'a>,
+    states: &'a mut [B::State; MOST_LANES],
+    column: &'a mut Column,
+}
+
+impl<B: WideBehavior> Kernel for Steer<'_, B> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { call, others, pairs, states, column } = self;
+        // A copy is known not to change, so the compiler can take its branches out of the loop.
+        let copy =
+            (size_of::<B>() <= 64 && !std::mem::needs_drop::<B>()).then(|| call.behavior.clone());
+        steer::<L, B>(
+            copy.as_ref().unwrap_or(call.behavior),
+            call,
+            others,
+            pairs,
+            &mut states[..L::COUNT],
+            column,
+        );
+    }
+}
+
+#[inline(always)]
+fn steer<L: Lanes, B: WideBehavior>(
+    behavior: &B,
+    call: &Call<B>,
+    others: &Others<B::Other>,
+    pairs: Pairs,
+    states: &mut [B::State],
+    column: &mut Column,
+) {
+    let (snapshot, boids) = (call.packet.snapshot, &WideView::<L>::new(call.boids));
+    let start = behavior.init(boids);
+    let accumulator = match pairs.wraps() {
+        true => accumulate::<L, B, true>(behavior, boids, (snapshot, others), pairs, start),
+        false => accumulate::<L, B, false>(behavior, boids, (snapshot, others), pairs, start),
+    };
+    let mut result = behavior.finalize(boids, states, accumulator);
+    if let Some(priority) = call.priority {
+        result = result.with_priority(priority);
+    }
+    column.store(
+        WideBool::from_bits(call.boids.lanes),
+        result.weighted(WideFloat::load(&call.weights.0)),
+    );
+}
+
+#[inline(always)]
+fn accumulate<L: Lanes, B: WideBehavior, const WRAPS: bool>(
+    behavior: &B,
+    boids: &WideView<L>,
+    (snapshot, others): (&Snapshot, &Others<B::Other>),
+    pairs: Pairs,
+    mut accumulator: B::Accumulator<L>,
+) -> B::Accumulator<L> {
+    let (all, profiles) = (&snapshot.boids[..], &snapshot.essentials[..]);
+    for found in pairs.iter::<L>() {
+        let (neighbor, Some(other)) = (&all[found.slot()], others.get(found.slot())) else {
+            continue;
+        };
+        let (distance_squared, mut changed) = (found.distance_squared(), accumulator);
+        behavior.execute(
+            &WidePair { boids, neighbor, other, profiles, wraps: WRAPS, distance_squared },
+            &mut changed,
+        );
+        accumulator = found.seen().select(changed, accumulator);
+    }
+    accumulator
+}

@@ -1,0 +1,54 @@
+use std::ops::Range;
+
+use flockwork_spatial::Source;
+use glam::Vec3;
+
+use crate::BoidId;
+
+/// A solid body, after its own move.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ball {
+    pub id: BoidId,
+    /// In a wrapped world, it lies inside the bounds.
+    pub position: Vec3,
+    pub radius: f32,
+    /// A body without an owner is fixed: it pushes, and is not pushed.
+    pub owner: Option<Owner>,
+}
+
+/// Where the rest of a solid boid is kept.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Owner {
+    pub task: u32,
+    pub row: u16,
+}
+
+/// Bodies that are to be indexed.
+pub(super) struct Balls<'a>(pub &'a [Ball]);
+
+impl Source for Balls<'_> {
+    type Item = Ball;
+    const FILLER: Ball = Ball { id: BoidId(0), position: Vec3::ZERO, radius: 0.0, owner: None };
+
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn locate(
+        &self,
+        range: Range<usize>,
+        [xs, ys, zs]: [&mut [f32]; 3],
+        mut note: impl FnMut(usize, u64),
+    ) {
+        for ((((ball, number), x), y), z) in
+            self.0[range.clone()].iter().zip(range).zip(xs).zip(ys).zip(zs)
+        {
+            (*x, *y, *z) = ball.position.into();
+            note(number, ball.id.0);
+        }
+    }
+
+    fn read(&self, range: Range<usize>, take: impl FnMut(Ball)) {
+        self.0[range].iter().copied().for_each(take);
+    }
+}

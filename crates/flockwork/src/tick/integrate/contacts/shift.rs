@@ -1,0 +1,94 @@
+//! How far its contacts push each body in one pass.
+
+use flockwork_spatial::{Kernel, Lanes, Period, WideBool, WideFloat, WideVec3};
+use glam::Vec3;
+
+use super::ball::Ball;
+use super::pairs::Task;
+use crate::math::TINY;
+use crate::snapshot::{LaneVectors, TickContext, load_column};
+use crate::steering::pair::directions_apart;
+
+/// All that a pass reads from another body.
+#[derive(Clone, Copy)]
+pub(super) struct Sphere {
+    pub center: Vec3,
+    radius: f32,
+    /// The square of the radius, or for a fixed body a mass that no other can match.
+    mass: f32,
+}
+
+impl Sphere {
+    pub fn of(ball: &Ball) -> Self {
+        let mass = if ball.owner.is_some() { ball.radius * ball.radius } else { f32::MAX / 2.0 };
+        Self { center: ball.position, radius: ball.radius, mass }
+    }
+}
+
+/// Fills in where the bodies of a task are `next`.
+pub(super) struct Shift<'a> {
+    pub spheres: &'a [Sphere],
+    pub balls: &'a [Ball],
+    pub task: &'a Task,
+    pub context: &'a TickContext,
+    pub next: &'a mut [Sphere],
+}
+
+impl Kernel for Shift<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        if self.context.period == Period::NONE {
+            self.shift::<L, false>()
+        } else {
+            self.shift::<L, true>()
+        }
+    }
+}
+
+impl Shift<'_> {
+    /// Of each overlap, the smaller body takes the larger share.
+    #[inline(always)]
+    fn shift<L: Lanes, const WRAPS: bool>(self) {
+        let Self { spheres, balls, task, context, next } = self;
+        let mut moved = LaneVectors::default();
+        for (slots, contacts) in task.packets() {
+            let centers = load_column::<L, _>(&spheres[slots.start..], |it| it.center);
+            let radii = load_column::<L, _>(&spheres[slots.start..], |it| Vec3::splat(it.radius)).x;
+            let (masses, mut shift, mut shares) =
+                (radii * radii, WideVec3::zero(), WideFloat::zero());
+            for contact in contacts {
+                let other = spheres[contact.slot as usize];
+                let mut offset = WideVec3::splat(other.center) - centers;
+                if WRAPS {
+                    offset = context.period.shortest_wide(offset);
+                }
+                let distance = offset.length();
+                let overlap = radii + other.radius - distance;
+                let touches = WideBool::from_bits(contact.lanes) & overlap.cmpgt(0.0);
+                let share = touches.select(other.mass / (masses + other.mass), WideFloat::zero());
+
+                let mut toward = offset * distance.max(TINY).recip();
+                let coincide = distance.cmple(TINY).to_bits() & contact.lanes;
+                if coincide != 0 {
+                    let (id, other) = (
+                        |lane: usize| balls[slots.start + lane].id,
+                        balls[contact.slot as usize].id,
+                    );
+                    toward = WideBool::from_bits(coincide)
+                        .select(directions_apart(coincide, &id, other, context).load(), toward);
+                }
+                shift -= toward * (overlap.max(0.0) * share);
+                shares += share;
+            }
+            // Many contacts that all act at once would overshoot, and the crowd would shiver.
+            moved.store(centers + shift * (1.5 / shares).min(1.0));
+            for (next, lane) in
+                next[slots.start - task.slots.start..][..slots.len()].iter_mut().zip(0..L::COUNT)
+            {
+                next.center = moved.get(lane);
+            }
+        }
+    }
+}
