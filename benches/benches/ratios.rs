@@ -5,14 +5,20 @@
 
 #[path = "../../crates/flockwork/examples/own_cohesion/behavior.rs"]
 mod own_cohesion;
+#[path = "../../crates/flockwork/examples/wide_cohesion/behavior.rs"]
+mod wide_cohesion;
 
+use bevy_ecs::bundle::Bundle;
 use flockwork::prelude::*;
-use flockwork::{Stage, TickStats};
+use flockwork::{Simd, Stage, TickStats};
 use flockwork_benches::terrain::{PlainCasts, over_terrain, share_of_hits};
 use flockwork_benches::{
-    Baseline, CLIFFS, Case, Contender, Game, WORKLOADS, on_threads, race, workload,
+    Baseline, CLIFFS, Case, Contender, Game, Timing, WORKLOADS, on_threads, race, workload,
 };
 use flockwork_scenario::{Scenario, Simulation};
+
+use self::own_cohesion::OwnCohesion;
+use self::wide_cohesion::WideCohesion;
 
 const TICKS: usize = 20;
 const BOIDS: usize = 100_000;
@@ -20,9 +26,11 @@ const TREE: &str = "world.index=kd-tree";
 const GRID: &str = "world.index=grid";
 
 fn main() {
-    let sections: [(&str, fn()); 10] = [
+    let sections: [(&str, fn()); 12] = [
         ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
         ("million", || against_baseline("classic", 1_000_000)),
+        ("workloads", workloads),
+        ("levels", levels),
         ("scaling", scaling),
         ("small", small),
         ("cliffs", || CLIFFS.into_iter().for_each(cliff)),
@@ -49,24 +57,60 @@ fn main() {
     }
 }
 
-/// The grid's world is a copy of the tree's, so that all three start from one state.
+/// The grid's world is a copy of the tree's, so that all start from one state.
 fn against_baseline(name: &str, count: usize) {
     let mut tree = workload(name, count, &[TREE]);
     let mut grid = workload(name, count, &[GRID, "world.settle={ ticks = 0 }"]);
     flockwork_benches::restore(&mut grid, &tree.sample());
-    let mut baseline = Baseline::from_workload(&tree);
-    let [baseline, tree, grid] = race([&mut baseline, &mut tree, &mut grid], TICKS);
+    let (mut kiddo, plain) = (Baseline::kiddo_loop(&tree), Baseline::plain_grid(&tree));
+    let ticks = TICKS * (BOIDS / count).clamp(1, 10);
+    let (plain, [kiddo, tree, grid]) = match plain {
+        Some(mut plain) => {
+            let [plain, others @ ..] = race([&mut plain, &mut kiddo, &mut tree, &mut grid], ticks);
+            (Some(plain), others)
+        }
+        None => (None, race([&mut kiddo, &mut tree, &mut grid], ticks)),
+    };
     println!(
-        "{name:11} {count:7}  baseline {:8.2} ms   k-d tree {:7.2} ms {:4.1}x   grid {:7.2} ms {:4.1}x   neighbors {:.1} {:.1} {:.1}",
-        baseline.median,
-        tree.median,
-        baseline.median / tree.median,
-        grid.median,
-        baseline.median / grid.median,
-        baseline.mean_neighbors,
-        tree.mean_neighbors,
-        grid.mean_neighbors,
+        "{name} {count}: k-d tree {:.2} ms, grid {:.2} ms, {:.1} neighbors",
+        tree.median, grid.median, grid.mean_neighbors
     );
+    for (baseline, timing) in [("plain grid", plain), ("kiddo loop", Some(kiddo))] {
+        let Some(Timing { median, mean_neighbors, .. }) = timing else { continue };
+        let (tree, grid) = (median / tree.median, median / grid.median);
+        println!(
+            "    {baseline} {median:8.2} ms, {mean_neighbors:.1} neighbors: k-d tree {tree:4.1}x, grid {grid:4.1}x"
+        );
+    }
+}
+
+/// The other workloads against `classic` on the same index.
+fn workloads() {
+    for index in [TREE, GRID] {
+        let [mut a, mut b, mut c, mut d, mut e] =
+            WORKLOADS.map(|name| workload(name, BOIDS, &[index]));
+        let timings = race([&mut a, &mut b, &mut c, &mut d, &mut e], TICKS);
+        print!("{index:19}");
+        WORKLOADS.iter().zip(timings).for_each(|(name, it)| print!("  {name} {:.2}", it.relative));
+        println!();
+    }
+}
+
+fn levels() {
+    for simd in Simd::available() {
+        let [mut best, mut this] = [Simd::Detect, simd].map(|simd| {
+            let mut simulation = workload("classic", BOIDS, &[GRID]);
+            simulation.app_mut().world_mut().resource_mut::<WorldSettings>().simd = simd;
+            simulation
+        });
+        let [_, this] = race([&mut best, &mut this], TICKS);
+        println!(
+            "{:8} {:.2} ms, {:.2} of the time with the best",
+            simd.name(),
+            this.median,
+            this.relative
+        );
+    }
 }
 
 fn scaling() {
@@ -88,7 +132,7 @@ fn scaling() {
 }
 
 fn small() {
-    against_baseline("classic", 400);
+    [400, 1000, 10_000].into_iter().for_each(|count| against_baseline("classic", count));
     for count in [400, 1100, 3000] {
         let [mut one, mut two] =
             [1, 2].map(|threads| on_threads(workload("classic", count, &[]), threads));
@@ -107,11 +151,7 @@ fn cliff((name, case): (&str, Case)) {
     for index in [TREE, GRID] {
         let [plain, case] =
             race([&mut workload("classic", BOIDS, &[index]), &mut *case(BOIDS, index)], TICKS);
-        print!(
-            "  {index} {:5.2} of plain, {:4.1} neighbors",
-            case.median / plain.median,
-            case.mean_neighbors
-        );
+        print!("  {index} {:5.2} of plain, {:4.1} neighbors", case.relative, case.mean_neighbors);
     }
     println!();
 }
@@ -139,26 +179,24 @@ fn stages() {
     }
 }
 
-/// The example's cohesion against the built-in one, alone and beside the other two rules.
+/// The examples' cohesions against the built-in one, alone and beside the other two rules.
 fn own_rule() {
-    let with_own = |mut simulation: Simulation| {
+    fn with_own(mut simulation: Simulation, rule: impl Bundle) -> Simulation {
         let flock = simulation.flock("boids").expect("a workload has this flock");
-        let app = simulation.app_mut().add_neighbor_behavior::<own_cohesion::OwnCohesion>();
-        app.world_mut()
-            .entity_mut(flock)
-            .remove::<Rule<Cohesion>>()
-            .insert(Rule::new(own_cohesion::OwnCohesion));
+        let app = simulation.app_mut();
+        app.add_neighbor_behavior::<OwnCohesion>().add_wide_behavior::<WideCohesion>();
+        app.world_mut().entity_mut(flock).remove::<Rule<Cohesion>>().insert(rule);
         simulation
-    };
+    }
     let alone = ["flocks.boids.alignment=[]", "flocks.boids.separation=[]"];
     for (name, settings) in [("cohesion alone", &alone[..]), ("all three rules", &[])] {
         let start = || workload("classic", BOIDS, settings);
-        let [built_in, own] = race([&mut start(), &mut with_own(start())], 5 * TICKS);
+        let mut own = with_own(start(), Rule::new(OwnCohesion));
+        let mut wide = with_own(start(), Rule::new(WideCohesion));
+        let [built_in, own, wide] = race([&mut start(), &mut own, &mut wide], 5 * TICKS);
         println!(
-            "{name:15}  built in {:.2} ms, own {:.2} ms, {:.2} of the time",
-            built_in.median,
-            own.median,
-            own.median / built_in.median
+            "{name:15}  built in {:.2} ms; own {:.2} ms, {:.2} of the time; wide {:.2} ms, {:.2}",
+            built_in.median, own.median, own.relative, wide.median, wide.relative,
         );
     }
 }
@@ -173,8 +211,13 @@ fn horde() {
     ] {
         scenario.set(setting).expect("the setting is well formed");
     }
-    let mut horde = Simulation::new(&scenario).expect("the scenario is valid");
-    let [classic, horde] = race([&mut workload("classic", BOIDS, &[]), &mut horde], TICKS);
+    let start = || Simulation::new(&scenario).expect("the scenario is valid");
+    let mut with_giant = start();
+    let giant = (Unsteered, Body::new(30.0).with_solid(true), Position(glam::Vec3::X * 100.0));
+    with_giant.app_mut().world_mut().spawn(giant);
+    let [horde, classic, giant] =
+        race([&mut start(), &mut workload("classic", BOIDS, &[]), &mut with_giant], 3 * TICKS);
+    println!("beside a body 60 times as wide, {:.2} of the time", giant.relative);
     println!(
         "horde {:.2} ms, {:.2} of `classic`, {:.1} neighbors",
         horde.median,

@@ -34,7 +34,7 @@ fn main() {
         let mut start = None;
         group.bench_function("baseline/tick", |bencher| {
             let mut baseline =
-                Baseline::from_workload(start.get_or_insert_with(|| workload(name, BOIDS, &[])));
+                Baseline::kiddo_loop(start.get_or_insert_with(|| workload(name, BOIDS, &[])));
             bencher.iter(|| baseline.run_tick());
         });
         group.finish();

@@ -1,4 +1,4 @@
-//! The engine and the baseline do the same work.
+//! The engine and the baselines do the same work.
 
 use flockwork_benches::{Baseline, Contender, WORKLOADS, workload};
 
@@ -7,22 +7,27 @@ fn one_tick_of_each_agrees_on_every_workload_and_index() {
     for name in WORKLOADS {
         for index in ["world.index=kd-tree", "world.index=grid"] {
             let mut engine = workload(name, 2000, &[index]);
-            let mut baseline = Baseline::from_workload(&engine);
+            let baselines = [Some(Baseline::kiddo_loop(&engine)), Baseline::plain_grid(&engine)];
+            assert_eq!(baselines[1].is_none(), ["topological", "clumped"].contains(&name));
             let before = engine.sample();
             engine.run_tick();
-            baseline.run_tick();
-
-            assert!((engine.mean_neighbors() - baseline.mean_neighbors()).abs() < 2e-3, "{name}");
             let after = engine.sample();
-            for (boid, (position, velocity)) in after.boids().iter().zip(baseline.states()) {
+            for mut baseline in baselines.into_iter().flatten() {
+                baseline.run_tick();
                 assert!(
-                    boid.position.distance(position) < 1e-4,
-                    "{name}: {boid:?} against {position}"
+                    (engine.mean_neighbors() - baseline.mean_neighbors()).abs() < 2e-3,
+                    "{name}"
                 );
-                assert!(
-                    boid.velocity.distance(velocity) < 1e-4,
-                    "{name}: {boid:?} against {velocity}"
-                );
+                for (boid, (position, velocity)) in after.boids().iter().zip(baseline.states()) {
+                    assert!(
+                        boid.position.distance(position) < 1e-4,
+                        "{name}: {boid:?} against {position}"
+                    );
+                    assert!(
+                        boid.velocity.distance(velocity) < 1e-4,
+                        "{name}: {boid:?} against {velocity}"
+                    );
+                }
             }
             let steered = before
                 .boids()

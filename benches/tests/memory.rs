@@ -24,7 +24,7 @@ fn memory_is_bounded_and_a_steady_tick_does_not_allocate_per_boid() {
         let allocations = allocations_per_tick(&mut engine);
         let held = region.change().bytes_allocated - region.change().bytes_deallocated;
         assert!(allocations < most, "{index}: {allocations} allocations");
-        assert!(held / 500_000 < 500, "{index}: {} bytes a boid", held / 500_000);
+        assert!(held / 500_000 < 330, "{index}: {} bytes a boid", held / 500_000);
     }
     for (name, case) in CLIFFS {
         let allocations = allocations_per_tick(&mut *case(20_000, "world.index=grid"));
