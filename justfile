@@ -14,6 +14,10 @@ ci:
 accept-bits:
     FLOCKWORK_ACCEPT_BITS=1 cargo test --test loader pinned::the_state_hashes
 
+# Check the pinned hashes on other processors. portable/run says what each needs.
+portable *processors="avx512 wasm wasm-simd aarch64":
+    bash portable/run {{processors}}
+
 # Print the speed ratios. Name sections to run only those: `just ratios baseline cliffs`.
 ratios *sections:
     cargo bench --bench ratios -- {{sections}}
