@@ -8,6 +8,7 @@ use kiddo::{Eytzinger, FlatVec, KdTree};
 use super::IndexKind;
 use super::sort::Entry;
 use crate::aabb::Aabb;
+use crate::buffer::grow;
 use crate::{BLOCK, Threads};
 
 /// A stretch of points that belong together.
@@ -24,8 +25,11 @@ pub(super) const LOWEST_CELL_SPLIT: u8 = 64;
 /// lanes of a vector.
 const LEAF: usize = 8;
 
-/// The most points in one k-d tree, unless they share a cell.
-const TREE: usize = 512;
+/// The k-d tree stops splitting at cell boundaries at this many points, and hands them to kiddo.
+const TREES: usize = 8192;
+
+/// Fewer points than this make one tree, although its leaves then do not line up with the lanes.
+const SMALL_TREE: usize = 256;
 
 /// The grid stops splitting at cell boundaries at this many points, and cuts them into full blocks.
 /// A block then wastes few lanes, and its box still cannot take in much that lies between its points.
@@ -50,6 +54,7 @@ pub(super) struct Splitter {
     parts: Vec<Part>,
     blocks: Vec<Part>,
     positions: Vec<Vec3>,
+    coordinates: Vec<u32>,
     unsorted: Vec<Entry>,
 }
 
@@ -66,7 +71,7 @@ impl Splitter {
         threads: &Threads,
     ) -> &[Part] {
         let most = match kind {
-            IndexKind::KdTree => 4 * TREE,
+            IndexKind::KdTree => TREES,
             IndexKind::Grid => STRETCH,
         };
         let mut parts = std::mem::take(&mut self.parts);
@@ -77,8 +82,8 @@ impl Splitter {
             while rest.len() > LEAF && (is_one_cell || kind == IndexKind::KdTree) {
                 // Medians halve a power of two into full leaves.
                 let count = match rest.len() {
-                    count if is_one_cell || count < BLOCK => count,
-                    count => TREE.min(1 << count.ilog2()),
+                    count if is_one_cell || count < SMALL_TREE => count,
+                    count => 1 << count.ilog2(),
                 };
                 let entries = rest.split_off_mut(..count).expect("there are that many");
                 self.positions.clear();
@@ -119,15 +124,11 @@ impl Splitter {
         axes: [usize; K],
         threads: &Threads,
     ) {
-        let points: Vec<[u32; K]> = self
-            .positions
-            .iter()
-            .map(|position| {
-                let position = position.to_array();
-                axes.map(|axis| ordered_bits(position[axis % 3]))
-            })
-            .collect();
-        let tree = build(&points, threads);
+        let points = grow(&mut self.coordinates, K * entries.len()).as_chunks_mut::<K>().0;
+        for (point, position) in points.iter_mut().zip(&self.positions) {
+            *point = axes.map(|axis| ordered_bits(position.to_array()[axis % 3]));
+        }
+        let tree = build(points, threads);
         self.unsorted.clear();
         self.unsorted.extend_from_slice(entries);
         for (entry, (place, _)) in entries.iter_mut().zip(tree.iter()) {
