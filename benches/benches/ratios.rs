@@ -63,13 +63,12 @@ fn against_baseline(name: &str, count: usize) {
     let mut grid = workload(name, count, &[GRID, "world.settle={ ticks = 0 }"]);
     flockwork_benches::restore(&mut grid, &tree.sample());
     let (mut kiddo, plain) = (Baseline::kiddo_loop(&tree), Baseline::plain_grid(&tree));
-    let ticks = TICKS * (BOIDS / count).clamp(1, 10);
     let (plain, [kiddo, tree, grid]) = match plain {
         Some(mut plain) => {
-            let [plain, others @ ..] = race([&mut plain, &mut kiddo, &mut tree, &mut grid], ticks);
+            let [plain, others @ ..] = race([&mut plain, &mut kiddo, &mut tree, &mut grid], TICKS);
             (Some(plain), others)
         }
-        None => (None, race([&mut kiddo, &mut tree, &mut grid], ticks)),
+        None => (None, race([&mut kiddo, &mut tree, &mut grid], TICKS)),
     };
     println!(
         "{name} {count}: k-d tree {:.2} ms, grid {:.2} ms, {:.1} neighbors",
