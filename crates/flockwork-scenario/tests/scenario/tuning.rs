@@ -69,3 +69,27 @@ fn every_built_in_scenario_saves_as_what_it_has_become() {
         }
     }
 }
+
+#[test]
+fn saving_keeps_integers_of_any_size_and_the_text_around_them() {
+    for large in [
+        "9223372036854775808",
+        "18_446_744_073_709_551_615",
+        "0xffffffffffffffff",
+        "-9223372036854775809",
+    ] {
+        let text = format!(
+            "# Mine: \"<integer>\" \"\u{f8ff}\"\n[world]\nseed = {large} # lucky\nticks = 5\n\n\
+             [[events]]\nset = {{ b = [1, {large}], a = {large} }}\n"
+        );
+        let mut scenario = Scenario::parse("a.toml", &text).unwrap();
+        assert_eq!(scenario.to_toml(), text);
+        scenario.set("world.ticks=7").unwrap();
+        scenario.set("world.seed=9223372036854775809").unwrap();
+        let expected =
+            text.replace("ticks = 5", "ticks = 7").replacen(large, "9223372036854775809", 1);
+        assert_eq!(scenario.to_toml(), expected);
+        scenario.set("name='<integer>'").unwrap();
+        assert_eq!(scenario.get("name").unwrap(), "\"<integer>\"");
+    }
+}
