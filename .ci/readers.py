@@ -4,6 +4,7 @@ Usage: readers.py PATH_TO_FLOCKWORK. Needs the packages in requirements.txt.
 """
 
 import csv
+import itertools
 import json
 import math
 import struct
@@ -56,6 +57,17 @@ def angle(cosine: float) -> float:
     return math.acos(max(-1, min(1, cosine)))
 
 
+def turn_between(one: Gf.Quatd, other: Gf.Quatd) -> float:
+    return 2 * angle(abs(Gf.Dot(one, other)))
+
+
+def rotations_at(instancer: UsdGeom.PointInstancer, time: float) -> dict[int, Gf.Quatd]:
+    """How a renderer would turn each boid, by its id."""
+    transforms = instancer.ComputeInstanceTransformsAtTime(time, time)
+    rotations = [transform.ExtractRotationQuat().GetNormalized() for transform in transforms]
+    return dict(zip(instancer.GetIdsAttr().Get(time), rotations, strict=True))
+
+
 class Exports(unittest.TestCase):
     def setUp(self) -> None:
         self.directory: Path = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -91,6 +103,30 @@ class Exports(unittest.TestCase):
         for form, kinds in [("points", {"Points"}), ("instancer", {"PointInstancer", "Scope", "Mesh"})]:
             stage = Usd.Stage.Open(str(self.record(f"{form}.usda", "--usd-as", form)))
             self.assertEqual({prim.GetTypeName() for prim in stage.Traverse()}, kinds | {"Xform"})
+
+    def test_usd_shows_each_boid_once(self) -> None:
+        for form, shown in [("both", "Instancer"), ("instancer", "Instancer"), ("points", "Points")]:
+            stage = Usd.Stage.Open(str(self.record(f"{form}.usda", "--usd-as", form)))
+            prims = stage.GetDefaultPrim().GetChildren()
+            visible = [p for p in prims if UsdGeom.Imageable(p).ComputeVisibility() != "invisible"]
+            self.assertEqual([prim.GetName() for prim in visible], [shown])
+
+    def test_usd_turns_each_boid_evenly_between_samples(self) -> None:
+        for axis in "yz":
+            path = self.record("t.usda", "--every", "10", "--fps", "30", "--up-axis", axis)
+            stage = Usd.Stage.Open(str(path.rename(path.with_stem(axis))))
+            instancer = UsdGeom.PointInstancer.Get(stage, "/Flockwork/Instancer")
+            times = instancer.GetOrientationsAttr().GetTimeSamples()
+            widest = 0.0
+            for start, end in itertools.pairwise(times):
+                first, last = rotations_at(instancer, start), rotations_at(instancer, end)
+                for share in [0.5, 0.999]:
+                    between = rotations_at(instancer, start + share * (end - start))
+                    for boid in first.keys() & last.keys():
+                        expected = Gf.Slerp(share, first[boid], last[boid])
+                        self.assertLess(turn_between(between[boid], expected), 0.01)
+                        widest = max(widest, turn_between(first[boid], last[boid]))
+            self.assertGreater(widest, 0.2)
 
     def check_stage(
         self, stage: Usd.Stage, up: str, rate: int, frames: range, ticks_per_frame: int

@@ -123,3 +123,28 @@ fn a_tick_that_does_not_fit_the_frames_gets_a_note_with_one_that_does() {
     assert!(note.contains("world.dt=0.020833333`"), "{note}");
     desk.stdout(&format!("{words} --set world.dt=0.020833333"));
 }
+
+#[test]
+fn usd_shows_each_boid_once_and_turns_it_between_samples() {
+    let desk = Desk::new();
+    // In half a second, the boid turns from +X to -Z: a quarter turn about +Y.
+    desk.write(
+        "turn.toml",
+        "world = { dt = 0.01, ticks = 50, space = 'xz' }
+         [flocks.a]
+         spawn = { count = 1, radius = 0, velocity = [5, 0, 0] }
+         seek.target = [0, 0, -1e6]
+         motion = { max_acceleration = 1000, response_time = 0.02 }",
+    );
+    desk.stdout("run turn.toml --every 50 --record both.usda");
+    desk.stdout("run turn.toml --every 50 --record points.usda --usd-as points");
+    let text = desk.text("both.usda");
+    let (instancer, points) = text.split_once("def Points").unwrap();
+    assert!(points.contains("visibility = \"invisible\""));
+    assert!(!instancer.contains("visibility") && !desk.text("points.usda").contains("visibility"));
+
+    let samples = instancer.split_once("angularVelocities").unwrap().1.split("[(").skip(1);
+    let about_y =
+        samples.map(|sample| sample.split(", ").nth(1).unwrap().parse::<f32>().unwrap().round());
+    assert_eq!(Vec::from_iter(about_y.take(2)), [180.0, 0.0]);
+}

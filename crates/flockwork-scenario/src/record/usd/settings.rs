@@ -60,7 +60,7 @@ pub enum UsdPrims {
     Instancer,
     /// `Points`, with orientations as a primvar.
     Points,
-    /// Both a `PointInstancer` and `Points`.
+    /// Both a `PointInstancer` and `Points`. The points are invisible, so that each boid shows once.
     Both,
 }
 

@@ -61,6 +61,8 @@ def Xform "Flockwork"
         tracks.positions.copy_to(out, "point3f[] positions")?;
         tracks.velocities.copy_to(out, "vector3f[] velocities")?;
         tracks.rotations.copy_to(out, "quath[] orientations")?;
+        self.rotations.end_spins()?;
+        self.rotations.spins.copy_to(out, "vector3f[] angularVelocities")?;
 
         let names = identifiers(&self.flocks);
         let paths = names.iter().map(|name| format!("</Flockwork/Instancer/Prototypes/{name}>"));
@@ -75,6 +77,10 @@ def Xform "Flockwork"
     fn write_points(&mut self) -> io::Result<()> {
         let (out, tracks) = (&mut self.file, &mut self.tracks);
         writeln!(out, "\n    def Points \"Points\"\n    {{")?;
+        // Beside the instancer, the points would show every boid a second time.
+        if self.settings.prims == UsdPrims::Both {
+            writeln!(out, "        token visibility = \"invisible\"")?;
+        }
         tracks.extents.copy_to(out, "float3[] extent")?;
         tracks.ids.copy_to(out, "int64[] ids")?;
         tracks.positions.copy_to(out, "point3f[] points")?;

@@ -21,7 +21,7 @@ pub(crate) struct Usd {
     pub(super) span: Option<(f64, f64)>,
     pub(super) flocks: Arc<[FlockInfo]>,
     pub(super) tracks: Tracks,
-    rotations: Rotations,
+    pub(super) rotations: Rotations,
 }
 
 pub(super) struct Tracks {
@@ -88,6 +88,7 @@ impl Usd {
         let (up, tracks) = (self.settings.up_axis, &mut self.tracks);
         let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
         tracks.all().into_iter().try_for_each(|track| track.begin(code))?;
+        self.rotations.begin_sample(code, self.frames_per_second);
         for boid in sample.in_order() {
             let (position, width) = (up.place(boid.position), 2.0 * sample.radius(&boid));
             (low, high) = (low.min(position - width), high.max(position + width));
@@ -97,13 +98,13 @@ impl Usd {
             tracks.velocities.push(up.place(boid.velocity))?;
             tracks
                 .rotations
-                .push(up.turn(self.rotations.follow(boid.id, sample.rotation(&boid))?))?;
+                .push(self.rotations.follow(boid.id, up.turn(sample.rotation(&boid)))?)?;
             tracks.widths.push(width)?;
         }
         let corners = if low.x <= high.x { [low, high] } else { [Vec3::ZERO; 2] };
         corners.into_iter().try_for_each(|corner| tracks.extents.push(corner))?;
         tracks.all().into_iter().try_for_each(Track::end)?;
-        self.rotations.end_sample()
+        self.rotations.end_sample(code)
     }
 }
 
