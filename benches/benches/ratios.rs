@@ -1,6 +1,6 @@
 //! Prints the speed of whole ticks as ratios, each taken side by side in this one run.
 //!
-//! Arguments pick sections, workloads, or cliffs by the start of their name:
+//! Arguments pick sections, workloads, or cliffs and growth cases by the start of their name:
 //! `cargo bench --bench ratios -- baseline cliffs`.
 
 #[path = "../../crates/flockwork/examples/own_cohesion/behavior.rs"]
@@ -11,6 +11,7 @@ mod wide_cohesion;
 use bevy_ecs::bundle::Bundle;
 use flockwork::prelude::*;
 use flockwork::{Simd, Stage, TickStats};
+use flockwork_benches::growth::{self, Growth};
 use flockwork_benches::terrain::{PlainCasts, over_terrain, share_of_hits};
 use flockwork_benches::{
     Baseline, CLIFFS, Case, Contender, Game, Timing, WORKLOADS, on_threads, race, workload,
@@ -26,7 +27,7 @@ const TREE: &str = "world.index=kd-tree";
 const GRID: &str = "world.index=grid";
 
 fn main() {
-    let sections: [(&str, fn()); 12] = [
+    let sections: [(&str, fn()); 13] = [
         ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
         ("million", || against_baseline("classic", 1_000_000)),
         ("workloads", workloads),
@@ -34,6 +35,7 @@ fn main() {
         ("scaling", scaling),
         ("small", small),
         ("cliffs", || CLIFFS.into_iter().for_each(cliff)),
+        ("growth", || growth::CASES.into_iter().for_each(tenfold)),
         ("stages", stages),
         ("own-rule", own_rule),
         ("horde", horde),
@@ -48,6 +50,10 @@ fn main() {
             .filter(|name| *name == word)
             .for_each(|name| against_baseline(name, BOIDS));
         CLIFFS.into_iter().filter(|(name, _)| name.starts_with(word.as_str())).for_each(cliff);
+        growth::CASES
+            .into_iter()
+            .filter(|case| case.name.starts_with(word.as_str()))
+            .for_each(tenfold);
     }
     for (name, section) in sections {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
@@ -154,6 +160,16 @@ fn cliff((name, case): (&str, Case)) {
         print!("  {index} {:5.2} of plain, {:4.1} neighbors", case.relative, case.mean_neighbors);
     }
     println!();
+}
+
+fn tenfold(case: Growth) {
+    let (Growth { name, size, .. }, [small, large]) = (case, case.measure());
+    let ratio = large / small;
+    let verdict = if ratio > growth::TARGET { ", above the target" } else { "" };
+    println!(
+        "{name:38} {size:5}: {small:7.2} ms, {:6}: {large:8.2} ms, {ratio:4.1}x{verdict}",
+        10 * size
+    );
 }
 
 fn stages() {

@@ -3,6 +3,7 @@
 mod baseline;
 mod cliffs;
 mod game;
+pub mod growth;
 mod race;
 mod rules;
 pub mod terrain;

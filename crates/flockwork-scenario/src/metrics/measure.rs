@@ -6,8 +6,8 @@ use flockwork::Bounds;
 use glam::{DVec3, Vec3};
 
 use super::metric::Metric;
-use super::neighbors::{self, nearest};
-use super::{clusters, scenery};
+use super::neighbors::nearest;
+use super::{clusters, overlap, scenery};
 use crate::sample::{BoidRecord, Sample};
 
 impl Sample {
@@ -34,7 +34,7 @@ impl Sample {
                 .map(unit_length)
             }
             Metric::NearestNeighborDistance => {
-                self.mean_of(nearest(self, &self.boids, |_, _, distance| distance))
+                self.mean_of(nearest(self, |_, _, distance| distance).into_iter().flatten())
             }
             Metric::Clusters => self.is_whole().then(|| clusters::count(self) as f64),
             Metric::MeanNeighbors => self.mean_neighbors,
@@ -44,14 +44,16 @@ impl Sample {
                     .map(f64::sqrt)
             }
             Metric::NeighborAlignment => {
-                self.mean_of(nearest(self, &self.boids, |boid, other, _| {
-                    boid.heading.dot(other.heading).into()
-                }))
+                let cosines =
+                    nearest(self, |boid, other, _| boid.heading.dot(other.heading).into());
+                self.mean_of(cosines.into_iter().flatten())
             }
-            Metric::Segregation => self.mean_of(nearest(self, &self.everyone, |boid, other, _| {
-                (boid.flock == other.flock).into()
+            Metric::Segregation => self.mean_of(self.own_values(&self.shared.segregation, |all| {
+                nearest(all, |boid, other, _| (boid.flock == other.flock).into())
             })),
-            Metric::Overlap => self.mean_of(neighbors::deepest_overlaps(self)),
+            Metric::Overlap => {
+                self.mean_of(self.own_values(&self.shared.overlap, overlap::deepest))
+            }
             Metric::Touching => scenery::touching(self),
             Metric::TargetDistance(target) => self.mean_of(scenery::target_distances(self, target)),
             Metric::NearestToTarget(target) => {

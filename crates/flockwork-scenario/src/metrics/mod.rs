@@ -5,6 +5,7 @@ mod clusters;
 mod measure;
 mod metric;
 mod neighbors;
+mod overlap;
 mod remote;
 mod scenery;
 mod search;

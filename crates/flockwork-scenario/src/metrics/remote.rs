@@ -6,29 +6,23 @@ use std::collections::BTreeSet;
 use flockwork_spatial::{Found, Query};
 use glam::Vec3;
 
-use super::search::{index, map_neighborhoods, points};
+use super::search::{index, points};
 use crate::sample::{BoidRecord, Sample, SerializedBoid};
 
-/// Returns `among`, together with the boids of other processes that could be among the `count`
-/// nearest within `range` of one of the sample's boids. Every process must call it.
-pub(super) fn with_remote_neighbors<'a>(
+/// Returns the sample's boids, followed by the boids of other processes that could be among the
+/// `count` nearest of one of them. `reaches` gives the distance beyond which none matters to each of
+/// the sample's boids, and is not called in a single process. Every process must call this.
+pub(super) fn with_remote_neighbors(
     sample: &Sample,
-    among: &'a [BoidRecord],
-    range: f32,
+    reaches: impl FnOnce() -> Vec<f32>,
     count: usize,
-) -> Cow<'a, [BoidRecord]> {
-    let team = &sample.team;
+) -> Cow<'_, [BoidRecord]> {
+    let (team, among) = (&sample.team, &sample.boids[..]);
     if !team.is_split() {
         return among.into();
     }
-    // Another process matters to a boid only if the box around its boids is nearer than the
-    // farthest neighbor found here.
-    let query = Query::new(range).with_nearest(count);
-    let reaches = map_neighborhoods(sample, among, &query, |_, near| {
-        let (found, farthest) =
-            near.fold((0, 0.0), |(found, most), (_, far)| (found + 1, far.max(most)));
-        (found == count).then_some(farthest as f32)
-    });
+    // Another process matters to a boid only if the box around its boids is within reach.
+    let reaches = reaches();
     let places = among.iter().map(|boid| sample.place(boid.position));
     let boxes = team.gather(places.clone().reduce(Vec3::min).zip(places.reduce(Vec3::max)));
     let questions = boxes.into_iter().enumerate().map(|(rank, corners)| {
@@ -37,15 +31,16 @@ pub(super) fn with_remote_neighbors<'a>(
         let asking = sample.boids.iter().zip(&reaches).filter(|(boid, reach)| {
             let gap = (sample.offset(min.midpoint(max), boid.position).abs() - (max - min) / 2.0)
                 .max(Vec3::ZERO);
-            gap.length() <= 1.001 * reach.unwrap_or(range) + slack
+            gap.length() <= 1.001 * **reach + slack
         });
-        asking.map(|(boid, _)| sample.place(boid.position)).collect()
+        asking.map(|(boid, reach)| (sample.place(boid.position), 1.001 * reach)).collect()
     });
 
-    let ((index, _), mut found) = (index(sample, points(among)), Found::default());
-    let answers = team.exchange(questions.collect()).into_iter().map(|places: Vec<Vec3>| {
+    let (index, mut found) = (index(sample, points(among), sample.range()), Found::default());
+    let answers = team.exchange(questions.collect()).into_iter().map(|places: Vec<(Vec3, f32)>| {
         let mut numbers = BTreeSet::new();
-        for place in places {
+        for (place, reach) in places {
+            let query = Query::new(reach).with_nearest(count);
             index.find(place, Vec3::X, &query, |_| true, &mut found);
             numbers.extend(found.iter().map(|(slot, _)| index.source(slot)));
         }

@@ -2,7 +2,6 @@
 
 use std::f64::consts::TAU;
 
-use flockwork::Geometry;
 use glam::Vec3;
 
 use crate::sample::{BoidRecord, Sample};
@@ -37,22 +36,13 @@ pub(super) fn enclosure(sample: &Sample, target: &str) -> Option<f64> {
 }
 
 pub(super) fn path_distance(sample: &Sample, path: &str) -> Option<f64> {
-    let (_, path) = sample.scenery.paths.iter().find(|(name, _)| name == path)?;
-    let points: Vec<Vec3> = path.points().collect();
-    sample.mean_of(sample.boids.iter().filter_map(|boid| {
-        let distances = points.array_windows().map(|&[start, end]| {
-            let offset = sample.offset(start.midpoint(end), boid.position).as_dvec3();
-            let half = (end - start).as_dvec3() / 2.0;
-            offset.distance(half * (offset.dot(half) / half.length_squared()).clamp(-1.0, 1.0))
-        });
-        distances.reduce(f64::min)
-    }))
+    let path = sample.scenery.path_index(path, sample.settings.space)?;
+    sample.mean_of(sample.boids.iter().map(|boid| path.distance(boid.position, &sample.settings)))
 }
 
 pub(super) fn touching(sample: &Sample) -> Option<f64> {
     let space = sample.settings.space;
-    let obstacles = sample.scenery.obstacles.iter().map(|(obstacle, at)| (obstacle, *at));
-    let geometry = Geometry::of(obstacles, space);
+    let geometry = sample.scenery.geometry(space);
     sample.mean_of(sample.boids.iter().map(|boid| {
         let reach = sample.radius(boid) * (1.0 + CONTACT);
         f64::from(geometry.distance(space.flatten(boid.position), reach).is_some())

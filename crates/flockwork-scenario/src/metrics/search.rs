@@ -5,21 +5,21 @@ use glam::Vec3;
 
 use crate::sample::{BoidRecord, Sample};
 
-/// Builds an index of `points`, whose ids break ties. Also returns the points in the order of their
-/// slots in the index.
+/// Builds an index of `points`, whose ids break ties, for searches that reach about `range`.
 pub(super) fn index(
     sample: &Sample,
     points: impl Iterator<Item = (Vec3, u64)>,
-) -> (Index, Vec<Point>) {
+    range: f32,
+) -> Index {
     let world = &sample.settings;
-    let mut settings = IndexSettings::new(sample.range());
+    let mut settings = IndexSettings::new(range);
     settings.kind = IndexKind::Grid;
     settings.period = Period::new(world.bounds.period(world.space));
     let points: Vec<Point> =
         points.map(|(position, id)| Point::new(sample.place(position), id)).collect();
     let (mut index, mut by_slot) = (Index::default(), Vec::new());
     index.rebuild(&points, |point| *point, &mut by_slot, &settings, &world.threads);
-    (index, by_slot)
+    index
 }
 
 /// Calls `visit` with the number of each of `points`, its neighbors, and the index, which turns the
@@ -30,7 +30,7 @@ pub(super) fn for_each(
     query: &Query,
     mut visit: impl FnMut(usize, Neighbors, &Index),
 ) {
-    let (index, _) = index(sample, points);
+    let index = index(sample, points, sample.range());
     index.for_each_neighborhood(query, |slot, near| visit(index.source(slot), near, &index));
 }
 
@@ -38,29 +38,22 @@ pub(super) fn points(boids: &[BoidRecord]) -> impl Iterator<Item = (Vec3, u64)> 
     boids.iter().map(|boid| (boid.position, boid.id))
 }
 
-/// A boid's neighbors, with their distances.
-type Near<'a, 'b> = &'b mut dyn Iterator<Item = (&'a BoidRecord, f64)>;
-
-/// Calls `map` with each of the sample's boids and its neighbors in `among`, and returns the
-/// results in the sample's order. `among` must include all the sample's boids.
-pub(super) fn map_neighborhoods<'a, T>(
+/// Calls `map` with each of the sample's boids, its nearest neighbor in `among` and their distance,
+/// and returns the results in the sample's order. `among` must start with the sample's boids.
+pub(super) fn map_nearest<T: Clone>(
     sample: &Sample,
-    among: &'a [BoidRecord],
-    query: &Query,
-    map: impl Fn(&BoidRecord, Near<'a, '_>) -> Option<T>,
+    among: &[BoidRecord],
+    map: impl Fn(&BoidRecord, &BoidRecord, f64) -> T,
 ) -> Vec<Option<T>> {
-    let mut results: Vec<Option<T>> = sample.boids.iter().map(|_| None).collect();
+    let mut results = vec![None; sample.boids.len()];
     if !results.is_empty() {
-        for_each(sample, points(among), query, |number, near, index| {
-            let boid = &among[number];
-            let place = match among.len() == results.len() {
-                true => Ok(number),
-                false => sample.boids.binary_search_by_key(&boid.id, |own| own.id),
-            };
-            let mut near = near
-                .iter()
-                .map(|(slot, squared)| (&among[index.source(slot)], f64::from(squared).sqrt()));
-            place.into_iter().for_each(|place| results[place] = map(boid, &mut near));
+        let query = Query::new(f32::INFINITY).with_nearest(1);
+        for_each(sample, points(among), &query, |number, near, index| {
+            if let Some((result, (slot, squared))) = results.get_mut(number).zip(near.iter().next())
+            {
+                let other = &among[index.source(slot)];
+                *result = Some(map(&among[number], other, f64::from(squared).sqrt()));
+            }
         });
     }
     results

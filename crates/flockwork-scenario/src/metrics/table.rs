@@ -31,10 +31,10 @@ impl MetricsWriter {
     /// If the file cannot be written, or a metric has no value for a single flock.
     pub fn record(&mut self, sample: &Sample) -> Result<(), Error> {
         self.metrics.iter().try_for_each(|metric| metric.check_per_flock(sample.flocks.len()))?;
-        for name in sample.flock_names() {
+        for (number, name) in sample.flock_names().enumerate() {
             self.file.tick_and_time(sample.tick(), sample.time())?;
             self.file.cell(name_cell(name))?;
-            let flock = sample.of_flock(name);
+            let flock = sample.narrowed_to(Some(number));
             self.metrics.iter().try_for_each(|metric| self.file.value(flock.measure(metric)))?;
             self.file.end_row()?;
         }

@@ -96,6 +96,13 @@ impl Sample {
             .filter(|boid| Random::keyed([boid.id]).bits().is_multiple_of(one_in[boid.flock]));
         let thinned = Self { boids: Arc::new(chosen.copied().collect()), ..self.clone() };
         let boids = Arc::new(thinned.in_order().collect::<Vec<_>>());
-        Self { everyone: boids.clone(), boids, team: Team::default(), ..self.clone() }
+        Self {
+            everyone: boids.clone(),
+            boids,
+            team: Team::default(),
+            shared: Arc::default(),
+            flock: None,
+            ..self.clone()
+        }
     }
 }

@@ -1,16 +1,24 @@
 //! The targets, paths and obstacles in a sample.
 
+use std::fmt;
+use std::sync::OnceLock;
+
 use bevy_ecs::world::World;
-use flockwork::{Obstacle, Path, Position, Space};
+use flockwork::{Geometry, Obstacle, Path, Position, Space};
 use flockwork_loader::internal::Names;
 use glam::Vec3;
 
+use super::path_index::PathIndex;
+
 /// Everything in a sample besides the boids. Each list is in name order.
-#[derive(Debug)]
 pub(crate) struct Scenery {
     pub targets: Vec<(String, Vec3)>,
     pub paths: Vec<(String, Path)>,
     pub obstacles: Vec<(Obstacle, Vec3)>,
+    /// The index of each path, once a metric has needed it.
+    path_indexes: Vec<OnceLock<PathIndex>>,
+    /// The obstacles in a form that can be searched, once a metric has needed that.
+    geometry: OnceLock<Geometry>,
 }
 
 impl Scenery {
@@ -22,7 +30,30 @@ impl Scenery {
         let obstacles = names.obstacles.values().filter_map(|&entity| {
             Some((world.get::<Obstacle>(entity)?.clone(), world.get::<Position>(entity)?.0))
         });
-        Self { targets: targets.collect(), paths: paths.collect(), obstacles: obstacles.collect() }
+        let paths: Vec<_> = paths.collect();
+        Self {
+            targets: targets.collect(),
+            path_indexes: paths.iter().map(|_| OnceLock::new()).collect(),
+            paths,
+            obstacles: obstacles.collect(),
+            geometry: OnceLock::new(),
+        }
+    }
+
+    pub fn target(&self, name: &str) -> Option<Vec3> {
+        let number = self.targets.binary_search_by(|target| target.0.as_str().cmp(name)).ok()?;
+        Some(self.targets[number].1)
+    }
+
+    pub fn path_index(&self, name: &str, space: Space) -> Option<&PathIndex> {
+        let number = self.paths.binary_search_by(|path| path.0.as_str().cmp(name)).ok()?;
+        let points = self.paths[number].1.points().map(|point| space.flatten(point));
+        Some(self.path_indexes[number].get_or_init(|| PathIndex::new(&Vec::from_iter(points))))
+    }
+
+    pub fn geometry(&self, space: Space) -> &Geometry {
+        let obstacles = self.obstacles.iter().map(|(obstacle, at)| (obstacle, *at));
+        self.geometry.get_or_init(|| Geometry::of(obstacles, space))
     }
 
     /// Returns the points that a picture should include.
@@ -37,5 +68,16 @@ impl Scenery {
         (self.targets.iter().map(|target| target.1))
             .chain(self.paths.iter().flat_map(|(_, path)| path.points()))
             .chain(corners)
+    }
+}
+
+impl fmt::Debug for Scenery {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("Scenery")
+            .field("targets", &self.targets)
+            .field("paths", &self.paths)
+            .field("obstacles", &self.obstacles)
+            .finish_non_exhaustive()
     }
 }

@@ -1,6 +1,6 @@
 //! The boids of one tick, copied out of the world.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
 use flockwork::{
@@ -37,13 +37,31 @@ pub struct Sample {
     pub(crate) boids: Arc<Vec<BoidRecord>>,
     /// The boids of all flocks, even if this is the sample of one flock.
     pub(crate) everyone: Arc<Vec<BoidRecord>>,
+    /// The flock that the sample was narrowed to, if it has the boids of one among several.
+    pub(super) flock: Option<usize>,
     pub(crate) flocks: Arc<[FlockInfo]>,
     pub(crate) settings: WorldSettings,
     pub(crate) scenery: Arc<Scenery>,
     pub(crate) mean_neighbors: Option<f64>,
     pub(crate) team: Team,
     pub(super) clock: Clock,
+    pub(crate) shared: Arc<Shared>,
 }
+
+/// What is worked out once for the boids of all flocks, when the sample of any flock first needs
+/// it. Otherwise measuring each of many flocks would take quadratic time.
+#[derive(Debug, Default)]
+pub(crate) struct Shared {
+    /// For each flock, the indices of its boids among everyone.
+    members: OnceLock<Vec<Vec<usize>>>,
+    /// For each boid, 1 if its nearest neighbor is in its own flock, and otherwise 0.
+    pub segregation: BoidValues,
+    /// For each boid, its deepest overlap.
+    pub overlap: BoidValues,
+}
+
+/// A value for each of the boids of all flocks, in id order.
+pub(crate) type BoidValues = OnceLock<Vec<Option<f64>>>;
 
 impl Sample {
     pub(crate) fn of(
@@ -74,11 +92,13 @@ impl Sample {
         let boids = Arc::new(boids);
         Self {
             everyone: boids.clone(),
+            flock: None,
             flocks: setup.flocks[..].into(),
             settings: world.resource::<WorldSettings>().clone(),
             scenery: Scenery::of(world, &setup.names).into(),
             team: team.clone(),
             clock: *world.resource(),
+            shared: Arc::default(),
             boids,
             mean_neighbors,
         }
@@ -116,24 +136,60 @@ impl Sample {
 
     /// Where the target called `name` is. A flock stands for its boid with the lowest id.
     pub fn target(&self, name: &str) -> Option<Vec3> {
-        let placed = self.scenery.targets.iter().find(|target| target.0 == name);
-        placed.map(|target| target.1).or_else(|| Some(self.first_of(name)?.position))
+        let placed = self.scenery.target(name);
+        placed.or_else(|| Some(self.first_of(name)?.position))
     }
 
     pub(crate) fn first_of(&self, flock: &str) -> Option<&BoidRecord> {
-        let flock = self.flock_names().position(|other| other == flock)?;
-        self.everyone.iter().find(|boid| boid.flock == flock)
+        self.members(self.flock_number(flock)?).first().map(|&index| &self.everyone[index])
+    }
+
+    fn flock_number(&self, name: &str) -> Option<usize> {
+        self.flocks.binary_search_by(|flock| flock.name.as_str().cmp(name)).ok()
+    }
+
+    /// Returns the indices of a flock's boids among everyone, in id order.
+    fn members(&self, flock: usize) -> &[usize] {
+        let members = self.shared.members.get_or_init(|| {
+            let mut members = vec![Vec::new(); self.flocks.len()];
+            for (index, boid) in self.everyone.iter().enumerate() {
+                members[boid.flock].push(index);
+            }
+            members
+        });
+        &members[flock]
     }
 
     /// The part of the sample that belongs to the flock called `name`.
     #[must_use]
     pub fn of_flock(&self, name: &str) -> Self {
-        let flock = self.flock_names().position(|other| other == name);
+        self.narrowed_to(self.flock_number(name))
+    }
+
+    /// Returns the part that belongs to the flock with this number, which is empty for `None`.
+    pub(crate) fn narrowed_to(&self, flock: Option<usize>) -> Self {
         if flock.is_some() && self.flocks.len() == 1 {
             return self.clone();
         }
-        let boids = self.boids.iter().filter(|boid| Some(boid.flock) == flock).copied().collect();
-        Self { boids: Arc::new(boids), mean_neighbors: None, ..self.clone() }
+        let flock = flock
+            .filter(|&flock| !self.boids.is_empty() && self.flock.is_none_or(|own| own == flock));
+        let members = flock.map_or(&[][..], |flock| self.members(flock));
+        let boids = members.iter().map(|&index| self.everyone[index]).collect();
+        Self { boids: Arc::new(boids), flock, mean_neighbors: None, ..self.clone() }
+    }
+
+    /// Returns the `values` that belong to this sample's boids. If they are not known yet,
+    /// `compute` works them out from the sample of all flocks.
+    pub(crate) fn own_values<'a>(
+        &'a self,
+        values: &'a BoidValues,
+        compute: fn(&Self) -> Vec<Option<f64>>,
+    ) -> impl Iterator<Item = f64> {
+        let everyone = || Self { boids: self.everyone.clone(), flock: None, ..self.clone() };
+        let values = values.get_or_init(|| compute(&everyone()));
+        let members = self.flock.map(|flock| self.members(flock));
+        (0..self.boids.len())
+            .filter_map(move |own| values[members.map_or(own, |members| members[own])])
     }
 
     /// Returns `position` as the tick sees it: flattened into the space, and wrapped into the

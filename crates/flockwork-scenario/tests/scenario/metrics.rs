@@ -138,3 +138,85 @@ fn a_distance_that_overflows_has_no_value() {
     assert_eq!(sample.measure(&Metric::NearestNeighborDistance), None);
     assert_eq!(sample.measure(&Metric::Clusters).map(|count| count >= 2.0), Some(true));
 }
+
+/// A wrapped world whose side is [`SIDE`].
+const WRAP: &str = "bounds = { kind = 'wrap', min = [-10, -10, -10], max = [10, 10, 10] }";
+const SIDE: f32 = 20.0;
+
+fn shortest(offset: Vec3, is_wrapped: bool) -> Vec3 {
+    if is_wrapped { offset - SIDE * (offset / SIDE).round() } else { offset }
+}
+
+#[track_caller]
+fn assert_mean(found: Option<f64>, values: impl Iterator<Item = f32>) {
+    let values: Vec<f64> = values.map(f64::from).collect();
+    let expected = values.iter().sum::<f64>() / values.len() as f64;
+    assert!((found.unwrap() - expected).abs() < 1e-5, "{found:?} is not {expected}");
+}
+
+#[test]
+fn overlap_and_segregation_of_each_flock_agree_with_brute_force() {
+    for (radii, extent, is_wrapped) in [
+        ([0.5; 5], 10, true),
+        ([0.1, 0.5, 0.6, 0.95, 3.0], 10, true),
+        ([0.1, 0.5, 0.6, 0.95, 3.0], 1, false),
+        ([0.51, 0.99, 0.6, 0.8, 0.7], 6, false),
+    ] {
+        let flocks = radii.iter().enumerate().map(|(number, radius)| {
+            format!("flocks.f{number} = {{ radius = {radius}, spawn = {{ count = 80, radius = {extent} }} }}\n")
+        });
+        let world = if is_wrapped { WRAP } else { "" };
+        let sample =
+            start(&format!("world = {{ {world} }}\n{}", String::from_iter(flocks))).sample();
+        let others = |boid: &BoidRecord| {
+            let (id, position) = (boid.id, boid.position);
+            let others = sample.boids().iter().filter(move |other| other.id != id);
+            others.map(move |other| {
+                (other.flock, shortest(other.position - position, is_wrapped).length())
+            })
+        };
+        for part in sample.flock_names().map(|name| sample.of_flock(name)).chain([sample.clone()]) {
+            let overlaps = part.boids().iter().map(|boid| {
+                let each = others(boid)
+                    .map(|(flock, distance)| 1.0 - distance / (radii[flock] + radii[boid.flock]));
+                each.fold(0.0, f32::max)
+            });
+            assert_mean(part.measure(&Metric::Overlap), overlaps);
+            let is_beside_its_own = part.boids().iter().map(|boid| {
+                f32::from(others(boid).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0 == boid.flock)
+            });
+            assert_mean(part.measure(&Metric::Segregation), is_beside_its_own);
+        }
+        assert_eq!(sample.of_flock("f1").of_flock("f1").boids().len(), 80);
+        assert!(sample.of_flock("f1").of_flock("f2").boids().is_empty());
+    }
+}
+
+#[test]
+fn the_distance_to_a_long_path_agrees_with_brute_force() {
+    let shapes: [fn(f32) -> Vec3; 3] = [
+        |t| Vec3::new(9.0 * (t / 50.0).cos(), 9.0 * (t / 50.0).sin(), 0.0),
+        |t| Vec3::new(t / 10.0 - 15.0, t / 13.0 - 9.0, t / 40.0),
+        |t| 9.0 * Vec3::new((t / 3.0).sin(), (t / 7.0).cos(), (t / 11.0).sin()),
+    ];
+    for (shape, is_wrapped) in shapes.into_iter().flat_map(|shape| [(shape, false), (shape, true)])
+    {
+        let points: Vec<Vec3> = (0..300).map(|number| shape(number as f32)).collect();
+        let sample = start(&format!(
+            "world = {{ {} }}\nflocks.a.spawn = {{ count = 200, radius = 12 }}\npaths.p.points = {:?}",
+            if is_wrapped { WRAP } else { "" },
+            Vec::from_iter(points.iter().map(Vec3::to_array)),
+        ))
+        .sample();
+        let distances = sample.boids().iter().map(|boid| {
+            let each = points.array_windows().map(|&[start, end]| {
+                let middle = start.midpoint(end);
+                let offset = middle + shortest(boid.position - middle, is_wrapped) - start;
+                let share = offset.dot(end - start) / start.distance_squared(end);
+                offset.distance((end - start) * share.clamp(0.0, 1.0))
+            });
+            each.fold(f32::INFINITY, f32::min)
+        });
+        assert_mean(sample.measure(&Metric::PathDistance("p".into())), distances);
+    }
+}
