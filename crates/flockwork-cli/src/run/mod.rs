@@ -79,14 +79,17 @@ impl Run {
         self.simulate(&mut simulation, &mut series, &mut picture, &stop)?;
         let seconds = started.elapsed().as_secs_f64();
 
-        self.save(&simulation)?;
+        // A checkpoint must never be ahead of the rows and frames, since a run that resumes it
+        // cannot make up for those. It can write every other output.
         if simulation.tick() < simulation.planned_ticks() {
-            return Err(self.interrupted(simulation.tick(), series)?);
+            return Err(self.interrupted(&simulation, series)?);
         }
         series.finish()?;
+        picture.take_if(|_| self.picture.animation().is_some()).map_or(Ok(()), Picture::finish)?;
+        self.save(&simulation)?;
+        final_state.map_or(Ok(()), |file| simulation.sample().write_state(file))?;
         picture.map_or(Ok(()), Picture::finish)?;
         manifest.map_or(Ok(()), |file| simulation.write_manifest(file))?;
-        final_state.map_or(Ok(()), |file| simulation.sample().write_state(file))?;
         self.report(simulation, &metrics, seconds)
     }
 
@@ -178,14 +181,15 @@ impl Run {
         simulation.save(outputs::open(path).map_err(Error::failure)?)
     }
 
-    /// Returns the error for an interrupted run. If there is a checkpoint to resume, the rows so
-    /// far are kept as the first part of the result.
-    fn interrupted(&self, tick: u64, series: Series) -> Result<Error, Error> {
-        let error = Error::failure(format_args!("interrupted at tick {tick}"));
+    /// Returns the error for an interrupted run. If a checkpoint is wanted, the rows so far are
+    /// kept as the first part of the result, and then it is written.
+    fn interrupted(&self, simulation: &Simulation, series: Series) -> Result<Error, Error> {
+        let error = Error::failure(format_args!("interrupted at tick {}", simulation.tick()));
         let Some(path) = &self.checkpoint else {
             return Ok(error.with_help("with `--checkpoint FILE`, an interrupted run can go on"));
         };
         series.finish()?;
+        self.save(simulation)?;
         Ok(error.with_help(format_args!("go on with `--resume {}`", path.display())))
     }
 

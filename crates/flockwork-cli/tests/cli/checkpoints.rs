@@ -60,7 +60,7 @@ fn a_kill_in_the_midst_of_a_write_leaves_the_last_checkpoint_usable() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_saves_and_the_two_parts_make_the_whole() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "USR1", "USR2"] {
         let desk = Desk::new();
         let words = "run vicsek --no-expect --ticks 1000000000 --checkpoint c --checkpoint-every 50 --metrics a.csv";
         let output = desk.interrupt(words, signal, || desk.has("c"));

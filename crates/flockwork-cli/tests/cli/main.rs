@@ -6,10 +6,14 @@ mod commands;
 mod limits;
 #[cfg(unix)]
 mod manual;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod own_binary;
 #[cfg(feature = "mpi")]
 mod ranks;
 mod recording;
 mod released;
+#[cfg(target_os = "linux")]
+mod signals;
 mod support;
 mod sweeps;

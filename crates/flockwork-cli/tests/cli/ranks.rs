@@ -245,6 +245,26 @@ fn a_killed_rank_ends_the_job_and_the_last_checkpoint_resumes() {
     assert_eq!(resumed["state_hash"], desk.json(&format!("{start} --ticks {end}"))["state_hash"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_warning_signal_to_the_launcher_saves_the_run() {
+    let desk = Desk::new();
+    let words =
+        "run mingle --ticks 1000000000 --checkpoint c --checkpoint-every 10 --metrics m.csv";
+    let mut job = desk.launch(2, words).spawn().unwrap();
+    while !desk.has("c") {
+        assert!(job.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    send("USR1", &job);
+    let output = job.wait_with_output().unwrap();
+    assert_failed(&output, 1, "--resume c");
+    let tick = tick_in(&String::from_utf8(output.stderr).unwrap());
+    desk.fails("run --resume c --ticks 0", 2, &format!("at tick {tick},"));
+    assert!(desk.text("m.csv").lines().last().unwrap().starts_with(&format!("{tick},")));
+    assert!(!desk.has_unfinished_file());
+}
+
 #[test]
 fn ranks_that_read_different_files_are_refused() {
     let desk = Desk::new();

@@ -1,6 +1,6 @@
 use std::ffi::OsStr;
 use std::fs;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -28,6 +28,11 @@ pub fn assert_failed(output: &Output, status: i32, part: &str) {
         "{}: {message}",
         output.status
     );
+}
+
+pub fn send(signal: &str, child: &Child) {
+    let line = format!("kill -s {signal} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
 }
 
 pub struct Desk(pub TempDir);
@@ -82,6 +87,16 @@ impl Desk {
         assert_failed(&self.run(words), status, part);
     }
 
+    /// Runs `words` after the shell command `mounts`, whose mounts no other process sees. Returns
+    /// `None` if this user may not mount anything.
+    #[cfg(target_os = "linux")]
+    pub fn run_with_mounts(&self, mounts: &str, words: &str) -> Option<Output> {
+        let shell =
+            |line: &str| self.command("unshare", "--mount sh -c").args([line, FLOCKWORK]).output();
+        shell(mounts).ok().filter(|trial| trial.status.success())?;
+        Some(shell(&format!("{mounts} && exec \"$0\" {words}")).unwrap())
+    }
+
     /// Starts a command, and sends it `signal` as soon as `is_ready`.
     pub fn interrupt(&self, words: &str, signal: &str, is_ready: impl Fn() -> bool) -> Output {
         let mut child = self.command(FLOCKWORK, words).spawn().unwrap();
@@ -92,8 +107,7 @@ impl Desk {
         if signal == "KILL" {
             child.kill().unwrap();
         } else {
-            let line = format!("kill -s {signal} {}", child.id());
-            assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
+            send(signal, &child);
         }
         child.wait_with_output().unwrap()
     }

@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use flockwork_loader::Error;
 use tempfile::TempPath;
 
+use super::replace::{check_replaceable, put_in_place, resolve};
+
 /// A file that appears whole or not at all.
 ///
 /// It is written under a temporary name and renamed by [`finish`](Self::finish), so a run that
@@ -25,7 +27,8 @@ impl OutputFile {
     /// Starts the file, which proves that it can be written.
     ///
     /// # Errors
-    /// If `path` is a directory, is read-only or lies in a directory that cannot be written.
+    /// If `path` is a directory, is read-only, cannot be replaced, or lies in a directory that
+    /// cannot be written.
     pub fn create(path: &Path) -> Result<Self, Error> {
         Self::open(path)
             .map_err(|error| Error::input(format_args!("cannot write {}: {error}", path.display())))
@@ -60,6 +63,7 @@ impl OutputFile {
             .make_in(real.parent().unwrap_or(&real), |name| File::create_new(name))?
             .into_parts();
         if let Some(existing) = existing {
+            check_replaceable(&real)?;
             file.set_permissions(existing.permissions())?;
         }
         Ok(Self {
@@ -89,9 +93,15 @@ impl OutputFile {
         self.rename.is_none()
     }
 
-    /// Makes the temporary file stay on the disk even if this file is never finished.
-    pub(crate) fn keep_if_unfinished(&self) {
+    /// Puts what has been flushed on the disk, and makes the temporary file stay there even if this
+    /// file is never finished.
+    pub(crate) fn keep_if_unfinished(&self) -> io::Result<()> {
+        if self.is_stream() {
+            return Ok(());
+        }
+        self.writer.get_ref().sync_data()?;
         self.is_kept.store(true, Ordering::Relaxed);
+        Ok(())
     }
 
     /// Creates a nameless scratch file on the same disk as this file, since the system's temporary
@@ -109,14 +119,17 @@ impl OutputFile {
     /// Flushes the file, and gives it its real name.
     ///
     /// # Errors
-    /// If the disk is full or the pipe is closed.
+    /// If the disk is full or the pipe is closed. If the file is whole and only cannot be given its
+    /// name, it stays under the temporary one, which the error tells.
     pub fn finish(mut self) -> Result<(), Error> {
         self.writer.flush().map_err(|error| self.failed(error))?;
-        if let Some((temporary, real)) = self.rename.take() {
+        if !self.is_stream() {
             self.writer.get_ref().sync_all().map_err(|error| self.failed(error))?;
-            temporary.persist(real).map_err(|error| self.failed(error.error))?;
         }
-        Ok(())
+        let Some((temporary, real)) = self.rename.take() else { return Ok(()) };
+        put_in_place(temporary, &real).map_err(|(error, kept)| {
+            self.failed(format_args!("{error}; its content is kept in {}", kept.display()))
+        })
     }
 }
 
@@ -130,19 +143,6 @@ fn is_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"]
         .iter()
         .any(|prefix| path.starts_with(prefix))
-}
-
-/// The absolute path of a file that need not exist yet.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    match path.canonicalize() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            let names_directory = path.to_string_lossy().ends_with(std::path::is_separator);
-            let name = path.file_name().filter(|_| !names_directory).ok_or(error)?;
-            let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty());
-            Ok(directory.unwrap_or(Path::new(".")).canonicalize()?.join(name))
-        }
-        resolved => resolved,
-    }
 }
 
 impl Drop for OutputFile {

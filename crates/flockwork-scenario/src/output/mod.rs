@@ -1,6 +1,7 @@
 //! The files that a run writes.
 
 mod file;
+mod replace;
 mod table;
 
 pub use self::file::OutputFile;

@@ -48,8 +48,8 @@ impl CsvFile {
 
     /// Makes the rows so far outlast a crash, under the temporary name.
     pub fn persist(&mut self) -> Result<(), Error> {
-        self.writer.get_ref().keep_if_unfinished();
-        self.writer.flush().map_err(|error| self.writer.get_ref().failed(error))
+        let outcome = self.writer.flush().and_then(|()| self.writer.get_ref().keep_if_unfinished());
+        outcome.map_err(|error| self.writer.get_ref().failed(error))
     }
 
     pub fn finish(self) -> Result<(), Error> {
