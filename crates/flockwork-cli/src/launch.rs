@@ -47,9 +47,19 @@ pub fn run(command: impl FnOnce() -> Result<(), Error>) -> u8 {
                 .map_err(|error| {
                     error.with_help(format_args!("for runs that are apart, set {ALONE}=1"))
                 })?;
+            flockwork_scenario::internal::share_memory_limit(ranks_on_this_machine().unwrap_or(1));
             command()
         };
         flockwork_mpi::run(joined, |error| _ = report(error))
             .map_or_else(|failure| status(failure.is_bad_input()), |()| 0)
     }
+}
+
+/// Returns how many ranks the launcher says are on this machine. Slurm lists them for all machines,
+/// as in `8(x3),7`, and then the least is taken.
+#[cfg(feature = "mpi")]
+fn ranks_on_this_machine() -> Option<u64> {
+    let names = ["OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_TASKS_PER_NODE"];
+    let counts = names.iter().find_map(|name| std::env::var(name).ok())?;
+    counts.split(',').filter_map(|count| count.split('(').next()?.parse().ok()).min()
 }

@@ -31,6 +31,7 @@
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
 mod behaviors;
+mod cgroup;
 mod document;
 mod error;
 mod files;
@@ -57,6 +58,7 @@ pub use tables::flock::FlockInfo;
 /// This module is for the other Flockwork crates alone. It may change in any version.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::cgroup::share_memory_limit;
     pub use crate::document::{Assignment, Cursor, Document, Key, Names};
     pub use crate::error::excerpt;
     pub use crate::files::{Files, extension};
@@ -66,7 +68,7 @@ pub mod internal {
     pub use crate::setup::{MemoryEstimate, Part, Setup};
     pub use crate::share::Share;
     pub use crate::state_file::{COLUMNS, name_cell};
-    pub use crate::tables::expect::{Keys as ExpectKeys, When};
+    pub use crate::tables::expect::{EndsWith, Keys as ExpectKeys, When};
     pub use crate::tables::flock::FlockNumbers;
     pub use crate::tables::world::Timing;
     pub use crate::timeline::{Peers, Timeline};

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use crate::cgroup;
 use crate::error::Error;
 
 /// The most boids in one world.
@@ -28,17 +29,20 @@ pub(crate) const NESTING: usize = 32;
 /// The most ticks before tick 0. Those ticks show no progress and cannot be saved.
 pub(crate) const SETTLE_TICKS: u64 = 1_000_000;
 
-/// Checks that the process can allocate the `bytes` that `what` needs, by reserving them without
-/// touching them. Running out of memory later would abort the process.
+/// Checks that the process can have the `bytes` that `what` needs: that they can be reserved, and
+/// that the limit of its container or job leaves room for them. Running out of memory later would
+/// end the process.
 pub fn check_memory(what: impl Display, bytes: u64) -> Result<(), Error> {
     let mut probe = Vec::<u8>::new();
     let fits = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
-    std::hint::black_box(&probe);
-    if fits {
-        return Ok(());
-    }
+    drop(std::hint::black_box(probe));
+    let reason = match cgroup::room_below(bytes) {
+        Some(room) => format!(": its container or job leaves it {} MB", room / 1_000_000),
+        None if fits => return Ok(()),
+        None => String::new(),
+    };
     let megabytes = bytes / 1_000_000;
     Err(Error::input(format_args!(
-        "{what} would need about {megabytes} MB, which this process cannot have"
+        "{what} would need about {megabytes} MB, which this process cannot have{reason}"
     )))
 }

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::{Cursor, Document, ExpectKeys, Setup, Timing, When};
+use flockwork_loader::internal::{Cursor, Document, EndsWith, ExpectKeys, Setup, Timing, When};
 use serde::{Deserialize, Serialize};
 
 use crate::metrics::Metric;
@@ -17,6 +17,8 @@ pub(crate) struct Expectation {
     metric: Metric,
     when: When,
     ticks: RangeInclusive<u64>,
+    /// The file's own last tick, if the expectation is judged there whatever the length of the run.
+    end: Option<u64>,
     stride: u64,
     tally: Tally,
 }
@@ -56,15 +58,13 @@ impl Expectation {
         let of_file = LazyCell::new(|| {
             Document::parse("", &setup.document.text).and_then(|file| Timing::of(&file)).ok()
         });
-        let is_reached_by_file =
-            |time: f64| of_file.is_some_and(|file| file.ticks_in(time) <= file.ticks);
-        tables.iter().map(|table| Self::read(table, setup, is_reached_by_file)).collect()
+        tables.iter().map(|table| Self::read(table, setup, || *of_file)).collect()
     }
 
     fn read(
         table: &Cursor,
         setup: &Setup,
-        is_reached_by_file: impl Fn(f64) -> bool,
+        of_file: impl Fn() -> Option<Timing>,
     ) -> Result<Self, Error> {
         let (keys, timing): (ExpectKeys, _) = (table.read()?, setup.timing);
         let metric = Metric::named(&keys.metric, setup)
@@ -79,6 +79,10 @@ impl Expectation {
         let when = keys.when.unwrap_or(if has_span { When::Mean } else { When::End });
         let first = timing.ticks_in(keys.after.unwrap_or(0.0));
         let ticks = first..=keys.before.map_or(u64::MAX, |before| timing.ticks_in(before));
+        let end =
+            (keys.ends_with == Some(EndsWith::File)).then(|| of_file().unwrap_or(timing).ticks);
+        let is_reached_by_file =
+            |time: f64| of_file().is_some_and(|file| file.ticks_in(time) <= file.ticks);
 
         let problem = if !keys.min.into_iter().chain(keys.max).any(f64::is_finite) {
             Some(("", "needs a finite `min` or `max`"))
@@ -88,7 +92,9 @@ impl Expectation {
             Some(("before", "must not come before `after`"))
         } else if when == When::End && keys.before.or(keys.every).is_some() {
             Some(("", "`before` and `every` need `when` to be \"mean\" or \"always\""))
-        } else if first > timing.ticks && !is_reached_by_file(keys.after.unwrap_or(0.0)) {
+        } else if first > end.unwrap_or(timing.ticks)
+            && !is_reached_by_file(keys.after.unwrap_or(0.0))
+        {
             Some(("after", "lies past the end of the run, so nothing would be checked"))
         } else {
             None
@@ -97,19 +103,20 @@ impl Expectation {
             return Err(table.refuse(key, problem));
         }
         let stride = timing.ticks_in(keys.every.unwrap_or(0.0)).max(1);
-        Ok(Self { keys, metric, when, ticks, stride, tally: Tally::default() })
+        Ok(Self { keys, metric, when, ticks, end, stride, tally: Tally::default() })
     }
 
     /// Returns a key made of everything that the expectation's tally depends on.
     fn signature(&self) -> String {
         let (flock, is_live) =
             (self.keys.flock.as_deref().unwrap_or_default(), self.when != When::End);
+        let last = self.end.filter(|_| !is_live).unwrap_or(*self.ticks.end());
         serde_json::json!([
             self.metric.to_string(),
             flock,
             is_live,
             self.ticks.start(),
-            self.ticks.end(),
+            last,
             self.stride
         ])
         .to_string()
@@ -140,7 +147,14 @@ impl Expectation {
     pub fn is_due(&self, tick: u64) -> bool {
         self.when != When::End
             && self.ticks.contains(&tick)
+            && self.end.is_none_or(|end| tick <= end)
             && (tick - self.ticks.start()).is_multiple_of(self.stride)
+    }
+
+    /// Whether the expectation is about the state at `tick` alone, and so has to measure it before
+    /// the run goes past it.
+    pub fn is_due_on_leaving(&self, tick: u64) -> bool {
+        self.when == When::End && self.end == Some(tick) && self.ticks.contains(&tick)
     }
 
     pub fn observe(&mut self, sample: &Sample) {
@@ -172,7 +186,9 @@ impl Expectation {
 
     /// Judges the expectation. `last` is the state in which the run ended.
     pub fn verdict(&self, last: &Sample) -> Verdict {
-        let is_last_due = self.when == When::End && self.ticks.contains(&last.tick());
+        let is_last_due = self.when == When::End
+            && self.ticks.contains(&last.tick())
+            && self.end.is_none_or(|end| end == last.tick());
         let tally = if is_last_due { self.tally_with(last) } else { self.tally };
         let value = match self.when {
             When::Mean => (tally.count > 0).then(|| tally.sum / tally.count as f64),
@@ -183,10 +199,13 @@ impl Expectation {
             }
         };
         let passed = value.is_some_and(|value| self.margin(value) >= 0.0);
-        Verdict { claim: self.claim(), value, passed: (tally.taken > 0).then_some(passed) }
+        // The rest of a run could still put a mean right, but not a value that was out of range.
+        let is_cut_short = self.end.is_some_and(|end| last.tick() < end);
+        let is_decided = tally.taken > 0 && (!is_cut_short || self.when == When::Always && !passed);
+        Verdict { claim: self.claim(last.tick()), value, passed: is_decided.then_some(passed) }
     }
 
-    fn claim(&self) -> String {
+    fn claim(&self, last_tick: u64) -> String {
         let ExpectKeys { flock, min, max, after, before, .. } = &self.keys;
         let of = flock.as_ref().map_or(String::new(), |flock| format!(" of {flock}"));
         let limits = match (min, max) {
@@ -203,7 +222,9 @@ impl Expectation {
             .map(|(word, time)| time.map_or(String::new(), |time| format!(", {word} {time} s")));
         let since =
             self.tally.since.map_or(String::new(), |tick| format!(", measured from tick {tick}"));
-        format!("{}{of} is {limits} {when}{}{since}", self.metric, span.concat())
+        let end = self.end.filter(|&end| end != last_tick);
+        let end = end.map_or(String::new(), |end| format!(", in a run of {end} ticks"));
+        format!("{}{of} is {limits} {when}{}{since}{end}", self.metric, span.concat())
     }
 }
 

@@ -141,3 +141,35 @@ fn files_that_outgrow_the_memory_are_refused() {
         refused_within(600, &desk, words, part);
     }
 }
+
+#[test]
+fn the_limit_of_a_container_or_a_job_counts() {
+    // The process is shown a control group without a limit, inside one of 200 MB that is full of
+    // cached files.
+    let desk = Desk::new();
+    fs::create_dir_all(desk.0.path().join("groups/job/task")).unwrap();
+    for (group, limit) in [("", "max"), ("job", "200000000"), ("job/task", "max")] {
+        desk.write(&format!("groups/{group}/memory.max"), limit);
+        desk.write(&format!("groups/{group}/memory.current"), "199000000");
+        desk.write(&format!("groups/{group}/memory.stat"), "anon 1000000\nfile 198000000\n");
+    }
+    desk.write("cgroup", "0::/job/task\n");
+    let groups = desk.0.path().join("groups");
+    desk.write("mountinfo", &format!("9 1 0:9 / {} rw - cgroup2 cgroup2 rw\n", groups.display()));
+    let mounts = "mount --bind cgroup /proc/$$/cgroup && mount --bind mountinfo /proc/$$/mountinfo";
+    let check = |count: u32| {
+        desk.run_with_mounts(mounts, &format!("check flock --set flocks.boids.spawn.count={count}"))
+    };
+    let Some(output) = check(500_000) else { return };
+    assert_failed(&output, 2, "container or job");
+    assert!(check(200_000).unwrap().status.success());
+}
+
+#[test]
+fn a_manifest_takes_little_memory_for_each_flock() {
+    let desk = Desk::new();
+    let flocks = (0..1000).map(|number| format!("flocks.f{number}.spawn.count = 1\n"));
+    desk.write("many.toml", &String::from_iter(flocks));
+    let output = run_within(600, &desk, "run many.toml --ticks 0 --manifest m.json");
+    assert!(output.status.success() && desk.has("m.json"), "{output:?}");
+}

@@ -51,7 +51,7 @@ impl Setup {
         let entries = settings(self, &Key::default()).into_iter();
         let settings = entries.filter(|entry| entry.key.0.len() > 1).map(|entry| {
             let forms = alternatives(&entry.schema);
-            let described = [&entry.schema].into_iter().chain(forms.iter().copied());
+            let described = [&*entry.schema].into_iter().chain(forms.iter().copied());
             Setting {
                 key: entry.key.to_string(),
                 description: described

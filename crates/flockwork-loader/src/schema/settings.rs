@@ -1,5 +1,6 @@
 //! The settings of a document, one by one, whether it gives them or leaves them at their defaults.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Bound::{Included, Unbounded};
 
@@ -11,9 +12,10 @@ use crate::schema_builder::number;
 use crate::setup::Setup;
 use crate::tables::flock;
 
-pub(crate) struct Entry {
+pub(crate) struct Entry<'a> {
     pub key: Key,
-    pub schema: Json,
+    /// The schema is borrowed, since that of a behavior is large and every flock has an entry for it.
+    pub schema: Cow<'a, Json>,
     /// The value is `None` if the setting is off, or has a default that only its behavior can work
     /// out.
     pub value: Option<Json>,
@@ -23,7 +25,7 @@ pub(crate) struct Entry {
 }
 
 /// Lists the settings at or below the key `wanted`, except those of events and expectations.
-pub(crate) fn settings(setup: &Setup, wanted: &Key) -> Vec<Entry> {
+pub(crate) fn settings<'a>(setup: &'a Setup, wanted: &Key) -> Vec<Entry<'a>> {
     let mut walk = Walk { wanted, found: Vec::new() };
     let schema = setup.schema.get_or_init(|| file::scenario(&setup.behaviors));
     visit(schema, Some(&setup.document.root), &Key::default(), &mut walk);
@@ -35,16 +37,16 @@ pub(crate) fn settings(setup: &Setup, wanted: &Key) -> Vec<Entry> {
     found
 }
 
-pub(crate) fn setting(setup: &Setup, key: &Key) -> Option<Entry> {
+pub(crate) fn setting<'a>(setup: &'a Setup, key: &Key) -> Option<Entry<'a>> {
     settings(setup, key).into_iter().find(|setting| setting.key == *key)
 }
 
-struct Walk<'a> {
-    wanted: &'a Key,
-    found: Vec<Entry>,
+struct Walk<'a, 'key> {
+    wanted: &'key Key,
+    found: Vec<Entry<'a>>,
 }
 
-fn visit(schema: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
+fn visit<'a>(schema: &'a Json, node: Option<&Node>, key: &Key, walk: &mut Walk<'a, '_>) {
     if matches!(key.parts()[..], ["events" | "expect"]) || !key.overlaps(walk.wanted) {
         return;
     }
@@ -68,7 +70,9 @@ fn visit(schema: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
             if let Some(kind) = walk.found[before..].iter_mut().find(|found| found.key == tag_key)
                 && kind.schema.get("const").is_some()
             {
-                kind.schema = json!({ "enum": tags.collect::<Vec<_>>(), "description": schema["description"] });
+                let tags: Vec<_> = tags.collect();
+                kind.schema =
+                    Cow::Owned(json!({ "enum": tags, "description": schema["description"] }));
             }
             if let Some(named) = form.get("additionalProperties").filter(|named| named.is_object())
             {
@@ -86,7 +90,7 @@ fn visit(schema: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
         None if schema["default"].is_object() => visit_keys(schema, None, key, walk),
         _ => walk.found.push(Entry {
             key: key.clone(),
-            schema: schema.clone(),
+            schema: Cow::Borrowed(schema),
             value: node.map(Node::to_json).or(schema.get("default").cloned()),
             is_given: node.is_some(),
             is_derived: false,
@@ -104,7 +108,7 @@ fn fits(table: &BTreeMap<String, Node>, form: &Json) -> bool {
         })
 }
 
-fn visit_keys(table: &Json, node: Option<&Node>, key: &Key, walk: &mut Walk) {
+fn visit_keys<'a>(table: &'a Json, node: Option<&Node>, key: &Key, walk: &mut Walk<'a, '_>) {
     for (name, schema) in table["properties"].as_object().into_iter().flatten() {
         visit(schema, node.and_then(|node| node.get(&[name])), &key.child(name), walk);
     }

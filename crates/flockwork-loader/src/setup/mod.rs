@@ -26,6 +26,7 @@ use crate::tables::world::{Timing, WorldSection};
 use crate::tables::{obstacle, scenery};
 
 /// The link between a document and the entities made from it.
+#[derive(Clone)]
 pub struct Setup {
     /// The document as it stands now, after any events.
     pub document: Document,

@@ -25,6 +25,18 @@ pub struct Keys {
     pub before: Option<f64>,
     /// How many seconds lie between measurements. One tick by default.
     pub every: Option<f64>,
+    /// What the expectation ends with: the "run" by default, or the "file".
+    pub ends_with: Option<EndsWith>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum EndsWith {
+    /// Wherever the run stops.
+    Run,
+    /// After the `ticks` that the file itself gives. A shorter run skips the expectation, and the
+    /// rest of a longer one does not count.
+    File,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]

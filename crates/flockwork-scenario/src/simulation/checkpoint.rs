@@ -12,6 +12,7 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use flockwork::{
     BoidId, Checkpoint, CheckpointError, Heading, Orientation, Patrol, Position, Velocity,
+    WorldSettings,
 };
 use flockwork_loader::internal::{Assignment, Files, MemoryEstimate, check_memory, excerpt};
 use flockwork_loader::{DiskFiles, Error};
@@ -207,8 +208,9 @@ impl Simulation {
         let mut scenario = Scenario(Scenario::parse(&saved.name, &saved.text)?.0.with_files(files));
         saved.assignments.iter().try_for_each(|assignment| scenario.set(assignment))?;
         let mut checked = Checked::read(&scenario.0, &options.behaviors, options.team.share())?;
+        let world_at_start = checked.app.world().resource::<WorldSettings>().clone();
         checked.plan.skip_to(tick, &saved.changes, checked.app.world_mut())?;
-        Ok(Self::from_checked(checked, scenario, options))
+        Ok(Self { world_at_start, ..Self::from_checked(checked, scenario, options) })
     }
 
     fn scenery(&self) -> impl Iterator<Item = (String, Entity)> {

@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::{Plan, headless_app};
 use serde_json::{Map, Value as Json, json};
 
 use super::Simulation;
@@ -16,12 +15,10 @@ impl Simulation {
     /// # Errors
     /// If the file cannot be written.
     pub fn write_manifest(&self, mut file: OutputFile) -> Result<(), Error> {
-        let scenario = self.scenario.0.clone().with_files(self.setup.files.clone());
-        let mut app = headless_app(&self.setup.behaviors);
-        let start =
-            Plan::read(&scenario, &self.setup.behaviors, self.setup.share, app.world_mut())?;
-        let world = app.world().resource::<flockwork::WorldSettings>();
-        let (settings, derived) = start.setup.resolved_settings(world)?;
+        // The scenario is not set up again, which would ask for the memory of its boids once more.
+        let (mut start, world) = (self.setup.clone(), &self.world_at_start);
+        start.document = self.scenario.0.document().clone();
+        let (settings, derived) = start.resolved_settings(world)?;
 
         let files = self.setup.files.checksums.iter();
         let files =

@@ -9,7 +9,7 @@ use std::time::Duration;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use flockwork::{Boid, BoidId, Clock, Fault, Heading, Orientation, TickStats, WorldSettings};
-use flockwork_loader::internal::{Assignment, Part, Plan, Setting, Setup, Timeline};
+use flockwork_loader::internal::{Assignment, Files, Part, Plan, Setting, Setup, Timeline};
 use flockwork_loader::{Error, FlockInfo};
 
 pub use self::options::Options;
@@ -26,6 +26,8 @@ pub struct Simulation {
     scenario: Scenario,
     setup: Setup,
     timeline: Timeline,
+    /// The settings of the world before any event changed them.
+    world_at_start: WorldSettings,
     team: Team,
     expectations: Vec<Expectation>,
     /// What [`set`](Self::set) has changed, and at which ticks.
@@ -72,6 +74,7 @@ impl Simulation {
         let mut settings = app.world_mut().resource_mut::<WorldSettings>();
         (settings.threads, settings.simd) = (options.threads.clone(), options.simd);
         Self {
+            world_at_start: settings.clone(),
             app,
             scenario,
             setup,
@@ -90,6 +93,7 @@ impl Simulation {
     /// If the tick had to leave out a boid or a rule, which would make the results misleading, or
     /// an event could not be carried out.
     pub fn step(&mut self) -> Result<(), Error> {
+        self.measure_expectations(Expectation::is_due_on_leaving);
         self.advance(self.dt())?;
         self.play_events_and_measure().map_err(|error| error.while_running(self.tick()))
     }
@@ -142,12 +146,17 @@ impl Simulation {
         let tick = self.tick();
         self.timeline.play(tick, &mut self.setup, self.app.world_mut(), &self.team)?;
         self.regroup()?;
-        if self.expectations.iter().any(|expectation| expectation.is_due(tick)) {
+        self.measure_expectations(Expectation::is_due);
+        Ok(())
+    }
+
+    fn measure_expectations(&mut self, is_due: fn(&Expectation, u64) -> bool) {
+        let tick = self.tick();
+        if self.expectations.iter().any(|expectation| is_due(expectation, tick)) {
             let sample = self.sample();
-            let due = self.expectations.iter_mut().filter(|expectation| expectation.is_due(tick));
+            let due = self.expectations.iter_mut().filter(|expectation| is_due(expectation, tick));
             due.for_each(|expectation| expectation.observe(&sample));
         }
-        Ok(())
     }
 
     /// Applies `KEY=VALUE` from this tick on, as an event's `set` would. It can also change
@@ -227,6 +236,11 @@ impl Simulation {
     /// The paths of the files that the scenario names.
     pub fn files(&self) -> impl Iterator<Item = std::path::PathBuf> {
         self.setup.files.paths()
+    }
+
+    /// What has been read of the files that the scenario names.
+    pub(crate) fn files_read(&self) -> &Files {
+        &self.setup.files
     }
 
     /// Whether one of the [`files`](Self::files) is a state file that only tick 0 needs.

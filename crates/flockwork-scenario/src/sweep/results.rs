@@ -54,7 +54,8 @@ impl<'a> SweepResults<'a> {
     /// [finished runs](Self::finished_runs) each time that it grows.
     ///
     /// # Errors
-    /// If a run fails, or the journal cannot be written. `stop` is then raised, to end the others.
+    /// If a run fails, a file that it reads has changed since the sweep was checked, or the journal
+    /// cannot be written. `stop` is then raised, to end the other runs.
     pub fn run(&mut self, stop: &AtomicBool, progress: impl FnMut(usize)) -> Result<(), Error> {
         let (sweep, next) = (self.sweep, AtomicUsize::new(0));
         self.run_by(progress, |pending, record| {

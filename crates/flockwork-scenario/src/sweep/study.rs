@@ -1,12 +1,12 @@
 //! Checking the combinations of a sweep, cutting them into jobs, and doing one job.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use flockwork::{Random, Threads, WorldSettings};
 use flockwork_loader::Error;
-use flockwork_loader::internal::{Assignment, Key, Part, Share, check_memory};
+use flockwork_loader::internal::{Assignment, Files, Key, Part, Share, check_memory};
 use serde::{Deserialize, Serialize};
 
 use super::axis::Axis;
@@ -41,7 +41,8 @@ pub struct Sweep {
     pub(super) metrics: Vec<Metric>,
     /// The combinations of the axes' values, in order.
     pub(super) points: Vec<Point>,
-    files: BTreeSet<PathBuf>,
+    /// The checksum that each file had when the sweep began, which the fingerprints rest on.
+    files: BTreeMap<PathBuf, u32>,
 }
 
 pub(super) struct Point {
@@ -99,7 +100,7 @@ impl Sweep {
             options,
             metrics: Vec::new(),
             points: Vec::new(),
-            files: BTreeSet::new(),
+            files: BTreeMap::new(),
         };
         for point in 0..count {
             let checked = sweep.check(point)?;
@@ -145,7 +146,8 @@ impl Sweep {
             })?;
         }
 
-        self.files.extend(setup.files.paths());
+        self.check_unchanged(&setup.files)?;
+        self.files.extend(checksums(&setup.files));
         let (version, document) = (env!("CARGO_PKG_VERSION"), setup.document.root.to_json());
         let (files, metrics) = (&setup.files.checksums, &self.metrics);
         let all =
@@ -155,6 +157,16 @@ impl Sweep {
             first_seed: app.world().resource::<WorldSettings>().seed,
             bytes: plan.population.memory().bytes(),
         })
+    }
+
+    /// Checks that `files` were read as they were when the sweep began. Each run reads them anew,
+    /// since all the files of all the combinations might not fit into memory.
+    fn check_unchanged(&self, files: &Files) -> Result<(), Error> {
+        let has_changed =
+            |(path, now): &(PathBuf, u32)| self.files.get(path).is_some_and(|first| first != now);
+        let Some((path, _)) = checksums(files).find(has_changed) else { return Ok(()) };
+        Err(Error::failure(format_args!("{} has changed since the sweep began", path.display()))
+            .with_help("put it back to go on from here, or leave it to do its runs over"))
     }
 
     /// Checks that the runs that happen at the same time fit into memory together. Each run's own
@@ -203,7 +215,7 @@ impl Sweep {
 
     /// The paths of the files that the scenario names, in any combination.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.files.iter().cloned()
+        self.files.keys().cloned()
     }
 
     /// The number of runs in each job.
@@ -237,7 +249,7 @@ impl Sweep {
     /// Does the job with this number, unless `stop` is raised first.
     ///
     /// # Errors
-    /// If there is no such job, or a run fails.
+    /// If there is no such job, a run fails, or a file has changed since the sweep was checked.
     #[doc(hidden)]
     pub fn perform(&self, job: usize, stop: &AtomicBool) -> Result<Option<JobResult>, Error> {
         if job >= self.jobs() {
@@ -258,7 +270,9 @@ impl Sweep {
         for point in self.chain(job) {
             let run = (self.carried(point).filter(|_| point != first))
                 .try_for_each(|(key, value)| simulation.set(&format!("{key}={value}")))
-                .and_then(|()| self.run(&mut simulation, stop));
+                .and_then(|()| self.check_unchanged(simulation.files_read()))
+                .and_then(|()| self.run(&mut simulation, stop))
+                .and_then(|run| self.check_unchanged(simulation.files_read()).map(|()| run));
             let Some(run) = run.map_err(|error| failed(error, point))? else { return Ok(None) };
             runs.push(run);
         }
@@ -292,4 +306,8 @@ impl Sweep {
             sums.into_iter().map(|(sum, count)| (count > 0.0).then(|| sum / count)).collect();
         Ok(Some(Run { ticks, values, state_hash: simulation.state_hash() }))
     }
+}
+
+fn checksums(files: &Files) -> impl Iterator<Item = (PathBuf, u32)> {
+    files.paths().zip(files.checksums.values().copied())
 }

@@ -108,3 +108,36 @@ fn an_expectation_that_is_wrong_or_could_not_fail_is_refused() {
         assert_refused(counting(expect), &["line 4", part]);
     }
 }
+
+#[test]
+fn what_ends_with_the_file_is_judged_there_however_long_the_run_is() {
+    for (expect, value, passed, when_cut_short) in [
+        ("min = 5, max = 5", 5.0, true, None),
+        ("max = 4", 5.0, false, None),
+        ("after = 1, min = 3.5, max = 3.5", 3.5, true, None),
+        ("when = 'always', max = 5", 5.0, true, None),
+        ("when = 'always', max = 2", 5.0, false, Some(false)),
+    ] {
+        let mut simulation =
+            counting(&format!("metric = 'count', ends_with = 'file', {expect}")).unwrap();
+        simulation.set("world.ticks=9").unwrap();
+        run(&mut simulation, 3);
+        assert_eq!(simulation.verdicts()[0].passed, when_cut_short, "{expect}");
+        for _ in 4..=6 {
+            simulation = resume(&saved(&simulation)).unwrap();
+            run(&mut simulation, 1);
+            let verdict = &simulation.verdicts()[0];
+            assert_eq!((verdict.value, verdict.passed), (Some(value), Some(passed)), "{expect}");
+        }
+    }
+}
+
+#[test]
+fn no_built_in_scenario_fails_for_its_length_alone() {
+    for scenario in BuiltIn::ALL {
+        let count = |part: &str| scenario.text().matches(part).count();
+        assert_eq!(count("ends_with = \"file\""), count("[[expect]]"), "{}", scenario.name());
+    }
+    assert_eq!(finish(affordable("classic", &["world.ticks=100"]))[0].passed, Some(true));
+    assert_eq!(finish(built_in("vicsek", &["world.ticks=1001"]))[0].passed, None);
+}

@@ -36,3 +36,18 @@ fn defaults_are_filled_in_and_derived_values_stand_apart() {
         format!("{:08x}", crc32fast::hash(b"x,y,z\n1,2,3\n"))
     );
 }
+
+#[test]
+fn the_settings_are_those_before_any_event_also_after_resuming() {
+    let mut simulation = start(
+        "world = { dt = 1, seed = 3, bounds = { kind = 'wrap', min = [0, 0, 0], max = [50, 50, 50] } }
+         flocks.a = { spawn.count = 1, perception.range = 2 }
+         events = { at = 1, set = { world.bounds.max = [60, 60, 60], flocks.a.perception.range = 4 } }",
+    );
+    let first = manifest(&simulation);
+    run(&mut simulation, 2);
+    for later in [manifest(&simulation), manifest(&resume(&saved(&simulation)).unwrap())] {
+        assert_eq!(later["derived"]["world.bounds.max"][0], 50.0);
+        assert!(["seed", "settings", "derived"].iter().all(|key| later[key] == first[key]));
+    }
+}

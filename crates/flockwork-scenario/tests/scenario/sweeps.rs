@@ -92,3 +92,33 @@ fn a_journal_survives_a_torn_line_and_serves_only_the_same_jobs() {
     assert!(SweepResults::open(&first, &path).is_err());
     assert_eq!(std::fs::read(&path).unwrap(), b"my notes");
 }
+
+#[test]
+fn a_file_that_is_edited_during_a_sweep_gives_no_row() {
+    let text = "world.ticks = 1\nflocks.a.spawn.file = 'start.csv'
+                obstacles.o = { shape = 'mesh', file = 'first.obj' }
+                events = { at = 0.02, spawn = { flock = 'a', file = 'later.csv' } }";
+    let (rows, mesh) = ("x,y,z\n0,0,0\n", "v 0 9 0\nv 1 9 0\nv 0 9 1\nf 1 2 3\n");
+    let files =
+        [("start.csv", rows), ("later.csv", rows), ("first.obj", mesh), ("second.obj", mesh)];
+    let directory = tempfile::tempdir().unwrap();
+    let path = |name: &str| directory.path().join(name);
+    let write = |name: &str, text: &str| std::fs::write(path(name), text).unwrap();
+    write("s.toml", text);
+    files.iter().for_each(|(name, text)| write(name, text));
+    let axis = Axis::new("obstacles.o.file=first.obj,second.obj").unwrap();
+    let settings = SweepSettings::default().with_axes(vec![axis]).with_carry(true);
+    let scenario = Scenario::open(path("s.toml")).unwrap();
+    let sweep = Sweep::new(&scenario, &settings, &Options::default()).unwrap();
+    let results = || SweepResults::open(&sweep, &path("journal")).unwrap();
+
+    for (name, text) in files {
+        write(name, &text.replacen('0', "5", 1));
+        let error = results().run(&false.into(), |_| {}).unwrap_err().to_string();
+        assert!(error.contains(&format!("{name} has changed")), "{error}");
+        assert_eq!(results().finished_runs(), 0);
+        write(name, text);
+    }
+    results().run(&false.into(), |_| {}).unwrap();
+    assert_eq!(results().finished_runs(), 2);
+}
