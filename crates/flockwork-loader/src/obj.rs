@@ -14,6 +14,9 @@ use crate::files::text;
 /// file is broken.
 const MOST_CORNERS: usize = 10_000;
 
+/// The keywords of the statements that are read.
+const STATEMENTS: [&str; 3] = ["v", "f", "fo"];
+
 #[derive(Debug, Default)]
 pub(crate) struct Mesh {
     pub vertices: Vec<Vec3>,
@@ -26,7 +29,7 @@ pub(crate) fn read(path: &Path, text: &str) -> Result<Mesh, Error> {
     if text.contains("\\\n") {
         // Continued lines are joined with a form feed. That is white space of the same length, so
         // byte offsets in the text stay as they were.
-        text = text.split_inclusive('\n').map(join_continued).collect::<String>().into();
+        text = join_continued(&text).into();
     }
     let at = |error: Error, start: usize| {
         error.in_text(&path.to_string_lossy(), &text.replace('\x0c', "\n"), start..text.len())
@@ -35,10 +38,11 @@ pub(crate) fn read(path: &Path, text: &str) -> Result<Mesh, Error> {
     // Faces may come before their vertices, so they are triangulated last.
     let (mut corners, mut faces) = (Vec::new(), Vec::new());
     for (start, line) in text::lines(&text) {
-        let mut words = line.split('#').next().unwrap_or_default().split_whitespace();
+        let mut words = without_comment(line).split_whitespace();
         match words.next() {
             Some("v") => mesh.vertices.push(vertex(words).map_err(|error| at(error, start))?),
-            Some("f") => {
+            // `fo`, for "face outline", is the older name of `f`.
+            Some("f" | "fo") => {
                 let first = corners.len();
                 for word in words {
                     corners
@@ -66,11 +70,41 @@ pub(crate) fn read(path: &Path, text: &str) -> Result<Mesh, Error> {
     Ok(mesh)
 }
 
-fn join_continued(line: &str) -> std::borrow::Cow<'_, str> {
-    match line.strip_suffix("\\\n") {
-        Some(head) if !head.contains('#') => format!("{head} \x0c").into(),
-        _ => line.into(),
+/// Joins each line that ends in a backslash to the next, unless that starts a vertex or a face. A
+/// name may end in a backslash too, as a Windows folder does and many letters of Shift-JIS.
+fn join_continued(text: &str) -> String {
+    let starts_statement = |line: &&str| {
+        let mut words = line.split_whitespace();
+        words.next().is_some_and(|word| STATEMENTS.contains(&word))
+            && words.next().is_some_and(|word| !word.starts_with(char::is_alphabetic))
+    };
+    let (mut joined, mut lines) = (String::new(), text.split_inclusive('\n').peekable());
+    while let Some(line) = lines.next() {
+        match line.strip_suffix("\\\n").filter(|&head| without_comment(head) == head) {
+            Some(head) if lines.peek().is_some_and(starts_statement) => {
+                joined.extend([head, " \n"])
+            }
+            Some(head) => joined.extend([head, " \x0c"]),
+            None => joined.push_str(line),
+        }
     }
+    joined
+}
+
+/// Cuts `line` at the `#` that starts a comment. One in a word such as `-1.#IND00` or `1.#INF`
+/// starts none, since that is how Microsoft's C library prints a number that is not finite.
+fn without_comment(line: &str) -> &str {
+    // With few decimals the letters are rounded like digits, which gives the shorter forms.
+    const NOT_FINITE: [&str; 12] =
+        ["IND", "INF", "QNAN", "SNAN", "IO", "J", "QNB", "QO", "R", "SNB", "SO", "T"];
+    let is_in_number = |at: usize| {
+        let before = || line[..at].rsplit(char::is_whitespace).next().unwrap_or_default();
+        let after =
+            line[at + 1..].split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+        NOT_FINITE.contains(&after) && ["1.", "-1.", "+1."].contains(&before())
+    };
+    let start = line.match_indices('#').find(|&(at, _)| !is_in_number(at));
+    start.map_or(line, |(at, _)| &line[..at])
 }
 
 /// Whether `word` is no keyword, or a `v` or `f` that has run into its number. Skipping such a line
@@ -79,7 +113,10 @@ fn is_garbled(word: &str) -> bool {
     let is_keyword = word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     !is_keyword
-        || word.starts_with(['v', 'f']) && word[1..].starts_with(|c: char| c.is_ascii_digit())
+        || STATEMENTS
+            .iter()
+            .filter_map(|keyword| word.strip_prefix(keyword))
+            .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Reads the three coordinates of a vertex, and ignores any weight or color after them.
@@ -128,9 +165,12 @@ impl Mesh {
                 "the face names vertex {named}, but the file has {count}"
             )));
         }
-        if !(3..=MOST_CORNERS).contains(&corners.len()) {
+        if corners.len() < 3 {
+            // Modeling tools export a loose edge or point as a face, which has no area.
+            return Ok(());
+        } else if corners.len() > MOST_CORNERS {
             return Err(Error::input(format_args!(
-                "a face needs from 3 to {MOST_CORNERS} corners, not {}",
+                "a face may have {MOST_CORNERS} corners at most, not {}",
                 corners.len()
             )));
         }

@@ -27,6 +27,10 @@ fn files_as_modeling_tools_export_them_give_the_same_surface() {
         CLEAN.replace("f 1 2 3 4 5 6", "f -6 -5 -4 -3 -2 -1"),
         CLEAN.replace("f 1 2 3 4 5 6", "vt 0\nvn 0 1 0\nf 1/1/1 2//1 5/1 6 # quad\nf 2 3 \\\n 4 5"),
         format!("{CLEAN}f 1 1 2\nf 4 5 4 5\nl 1 2\n"),
+        format!("{CLEAN}f 1 4\nf 2/1\n"),
+        CLEAN.replace("f ", "fo "),
+        CLEAN.replace("v 2 0 1", "vn -1.#IND00 0 1.#QNAN\nv 2 0 1.#corner"),
+        CLEAN.replace("f ", "g top \\\n Roof\nmtllib C:\\maps\\\nf "),
         CLEAN.replace("v 2 0 1", "v 2.0e0 -0.0 1 0.5 0.5 0.5"),
     ] {
         let mut simulation = load(&text).unwrap();
@@ -46,6 +50,20 @@ fn files_as_modeling_tools_export_them_give_the_same_surface() {
 }
 
 #[test]
+fn a_name_whose_last_byte_is_a_backslash_swallows_no_vertex_and_no_face() {
+    // In Shift-JIS, the two bytes 0x95 0x5C are the letter U+8868.
+    for (name, ending) in [("usemtl", "\n"), ("g", "\r\n"), ("o", "\n")] {
+        let line = [name.as_bytes(), b" \x95\x5c", ending.as_bytes()].concat();
+        let lines = CLEAN.split_inclusive('\n').flat_map(|next| [&line[..], next.as_bytes()]);
+        let mut simulation = load(Vec::from_iter(lines).concat()).unwrap();
+        run(&mut simulation, 1);
+        let ray = Ray::new(Vec3::new(1.6, 3.0, 0.3), Vec3::NEG_Y, 9.0);
+        let hit = simulation.world().resource::<Geometry>().cast(&ray);
+        assert_eq!(hit.map(|hit| hit.distance()), Some(3.0));
+    }
+}
+
+#[test]
 fn a_broken_file_gets_its_name_its_line_and_the_cause() {
     let cases: &[(&str, &str, &[&str])] = &[
         ("v 1 0 1", "v 1 nan 1", &["line 2", "\"nan\""]),
@@ -56,7 +74,12 @@ fn a_broken_file_gets_its_name_its_line_and_the_cause() {
         ("5 6", "5 0", &["line 7", "count from 1"]),
         ("5 6", "5 -7", &["line 7", "names no vertex"]),
         ("f 1 2 3 4 5 6", "v 2 0 2\nf 5 6 4 7", &["line 8", "crosses itself"]),
-        (" 3 4 5 6", "", &["line 7", "not 2"]),
+        (" 3 4 5 6", "", &["no faces"]),
+        ("5 6\n", "5 6\nf 1 9", &["line 8", "vertex 9"]),
+        ("v 1 0 1", "v 1 0 -1.#IND00", &["line 2", "\"-1.#IND00\" is not a finite"]),
+        ("v 1 0 1", "v 1.#INF 0 1", &["line 2", "\"1.#INF\" is not a finite"]),
+        ("v 1 0 1", "v 1 0 1.#J", &["line 2", "\"1.#J\" is not a finite"]),
+        ("f 1", "fo1", &["line 7", "not an OBJ statement"]),
         ("f 1 2 3 4 5 6", "", &["no faces"]),
         ("f 1 2 3 4 5 6", "f 1 1 2", &["some area"]),
     ];
