@@ -57,7 +57,7 @@ pub use tables::flock::FlockInfo;
 /// This module is for the other Flockwork crates alone. It may change in any version.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::document::{Assignment, Cursor, Document, Key, Names};
+    pub use crate::document::{Assignment, Cursor, Document, Key, Names, Quotes};
     pub use crate::error::excerpt;
     pub use crate::files::{Files, extension};
     pub use crate::limits::check_memory;

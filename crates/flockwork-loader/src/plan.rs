@@ -52,7 +52,7 @@ impl Plan {
         if self.timeline.event_count() == 0 {
             return Ok(());
         }
-        let Setup { document, files, behaviors, share, .. } = &mut self.setup;
+        let Setup { document, files, behaviors, share, notes, .. } = &mut self.setup;
         let mut app = headless_app(behaviors);
         let (mut scratch, _) = Setup::new(
             document.clone(),
@@ -63,6 +63,7 @@ impl Plan {
         )?;
         self.timeline.clone().dry_run(&mut scratch, app.world_mut())?;
         *files = scratch.files;
+        notes.extend(scratch.notes);
         Ok(())
     }
 

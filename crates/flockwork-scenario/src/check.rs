@@ -54,7 +54,7 @@ impl Checked {
             ticks: setup.timing.ticks,
             events: timeline.event_count(),
             expectations: self.expectations.len(),
-            notes: late.into_iter().chain(meshes).collect(),
+            notes: late.into_iter().chain(meshes).chain(setup.notes(self.app.world())).collect(),
         }
     }
 }

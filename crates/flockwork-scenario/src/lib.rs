@@ -50,7 +50,7 @@ pub use sweep::{Axis, Sweep, SweepResults, SweepSettings};
 /// This module is for the other Flockwork crates alone. It may change in any version.
 #[doc(hidden)]
 pub mod internal {
-    pub use flockwork_loader::internal::{FlockNumbers, Setting, SettingValue, extension};
+    pub use flockwork_loader::internal::{FlockNumbers, Key, Setting, SettingValue, extension};
 
     pub use crate::sweep::JobResult;
     pub use crate::team::{Team, Teamwork};

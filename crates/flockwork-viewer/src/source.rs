@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use flockwork_scenario::internal::Key;
 use flockwork_scenario::{Behaviors, Error, OutputFile, Scenario};
 
 #[derive(Clone)]
@@ -23,7 +24,8 @@ impl Source {
         for assignment in assignments {
             // The assignment is tried first, so that a malformed one is reported.
             source.scenario()?.set(assignment)?;
-            assignment.split_once('=').inspect(|(key, value)| source.tune(key.trim(), value));
+            Key::split_assignment(assignment)
+                .inspect(|(key, value)| source.tune(key.trim(), value));
         }
         Ok(source)
     }

@@ -65,6 +65,7 @@ impl Run {
         let drops_expectations = self.no_expect && self.checkpoint.is_none();
         self.start.set.extend(drops_expectations.then(|| "expect=[]".to_owned()));
         let mut simulation = self.begin(behaviors)?;
+        simulation.notes().iter().for_each(|note| console::note(note));
         let metrics = match &self.measure[..] {
             [] => simulation.standard_metrics(),
             names => names.iter().map(|name| simulation.metric(name)).collect::<Result<_, _>>()?,
@@ -127,9 +128,9 @@ impl Run {
         };
         let source =
             Some(PathBuf::from(simulation.scenario().name())).filter(|path| path.is_file());
-        let mut inputs: Vec<PathBuf> = simulation.files().chain(source).collect();
+        let inputs: Vec<PathBuf> = simulation.files().chain(source.clone()).collect();
         outputs::check(&[&[checkpoint], &others[..]].concat(), &inputs)?;
-        inputs.retain(|input| !simulation.starts_from(input));
+        let inputs: Vec<PathBuf> = simulation.kept_files().chain(source).collect();
         outputs::check(&[state], &inputs).map(|()| simulation)
     }
 

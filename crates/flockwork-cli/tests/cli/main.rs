@@ -6,6 +6,7 @@ mod commands;
 mod limits;
 #[cfg(unix)]
 mod manual;
+mod notes;
 mod own_binary;
 #[cfg(feature = "mpi")]
 mod ranks;

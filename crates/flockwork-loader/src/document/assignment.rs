@@ -22,7 +22,7 @@ impl Assignment {
     /// Parses `KEY=VALUE`, where the value is TOML or a bare word. Errors about the value will
     /// quote the whole `text`.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let Some((key, value)) = text.split_once('=') else {
+        let Some((key, value)) = Key::split_assignment(text) else {
             return Err(Error::input(format_args!("`{}` has no `=`", excerpt(text)))
                 .with_help("write KEY=VALUE, such as `world.dt=0.01`"));
         };

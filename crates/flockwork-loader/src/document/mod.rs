@@ -12,7 +12,7 @@ mod writer;
 pub use self::assignment::Assignment;
 pub use self::cursor::Cursor;
 pub(crate) use self::deserializer::fields_of;
-pub use self::key::Key;
+pub use self::key::{Key, Quotes};
 pub use self::names::Names;
 pub(crate) use self::names::find;
 pub use self::tree::Document;

@@ -73,9 +73,9 @@ impl Files {
         self.checksums.keys().map(|name| self.path(name))
     }
 
-    /// Whether `path` is a state file that only tick 0 needs.
-    pub fn is_start(&self, path: &Path) -> bool {
-        self.checksums.keys().any(|name| self.path(name) == path && !self.kept.contains_key(name))
+    /// Returns the paths of the files that may be needed after tick 0.
+    pub fn kept_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.kept.keys().map(|name| self.path(name))
     }
 
     /// Reads the file called `name` without keeping it. `take` gets the text a piece at a time, and

@@ -1,25 +1,30 @@
-//! Reading a text file, however it was saved.
+//! Reading a text file within a limit on its size. `encoding_rs` turns its bytes into text.
 
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
 use super::source::FileSource;
 use crate::error::Error;
-use crate::limits;
 
 /// The number of bytes that are read and decoded at a time.
 const PIECE: u64 = 1 << 20;
 
 /// Reads the text of a file of at most `limit` bytes, and turns every line ending into `\n`.
+///
+/// The file is UTF-8, unless a byte-order mark says UTF-16. Bytes that are not valid become U+FFFD,
+/// so they do no harm in comments and notes.
 pub(crate) fn read(source: &dyn FileSource, path: &Path, limit: u64) -> Result<String, Error> {
     let mut text = String::new();
-    read_pieces(source, path, limit, |piece, _| append(&mut text, &piece, path)).map(|()| text)
+    read_pieces(source, path, limit, |piece, _| {
+        text.try_reserve(piece.len()).map_err(|error| unreadable(path, error.into()))?;
+        text.push_str(&piece);
+        Ok(())
+    })?;
+    Ok(text)
 }
 
-/// Works like [`read`], but gives `take` the text in one or more pieces. Each piece ends at the end
-/// of a line, and `take` is told which piece is the last.
+/// Works like [`read`], but gives `take` the text in one or more pieces, which may end within a
+/// line. `take` is told which piece is the last.
 pub(crate) fn read_pieces(
     source: &dyn FileSource,
     path: &Path,
@@ -34,39 +39,32 @@ pub(crate) fn read_pieces(
     if source.size(path).is_some_and(|size| size > limit) {
         return Err(too_large());
     }
-    let (mut bytes, mut known, mut total) = (Vec::new(), None, 0);
+    let (mut decoder, mut total, mut follows_return) = (encoding_rs::UTF_8.new_decoder(), 0, false);
     loop {
-        bytes.try_reserve(PIECE as usize).map_err(|error| unreadable(path, error.into()))?;
-        let count = (&mut file)
-            .take(PIECE)
-            .read_to_end(&mut bytes)
-            .map_err(|error| unreadable(path, error))? as u64;
+        let mut bytes = Vec::new();
+        let read = (&mut file).take(PIECE).read_to_end(&mut bytes);
+        let count = read.map_err(|error| unreadable(path, error))?;
         // The bytes are counted too, because a pipe or a device claims to be empty and may never
         // end.
-        total += count;
+        total += count as u64;
         if total > limit {
             return Err(too_large());
         }
-        if bytes.len() > limits::LINE_BYTES {
-            let problem =
-                format_args!("a line is longer than the limit of {} MiB", limits::LINE_BYTES >> 20);
-            return Err(Error::input(problem).in_file(path));
+        let (is_last, mut text) = ((count as u64) < PIECE, String::new());
+        let room = decoder.max_utf8_buffer_length(count).unwrap_or(usize::MAX);
+        text.try_reserve(room).map_err(|error| unreadable(path, error.into()))?;
+        // With that much room, the decoder takes all the bytes.
+        let _ = decoder.decode_to_string(&bytes, &mut text, is_last);
+        if text.contains("\0\0") {
+            return Err(not_text(&bytes).in_file(path));
         }
-        let encoding = match known {
-            Some(encoding) => encoding,
-            None => {
-                *known.insert(detect_encoding(&mut bytes).map_err(|error| error.in_file(path))?)
-            }
-        };
-        let is_last = count < PIECE;
-        let whole =
-            if is_last { bytes.len() } else { end_of_lines(&bytes, encoding, count as usize) };
-        let lines = decode(bytes.drain(..whole).as_slice(), encoding)
-            .map_err(|error| error.in_file(path))?;
+        // A single NUL is padding, such as UTF-16 without a mark has beside each Latin letter.
+        let text = text.replace('\0', "");
+        let fresh = text.strip_prefix('\n').filter(|_| follows_return).unwrap_or(&text);
+        follows_return = text.ends_with('\r');
+        take(fresh.replace("\r\n", "\n").replace('\r', "\n"), is_last)?;
         if is_last {
-            return take(lines, true);
-        } else if whole > 0 {
-            take(lines, false)?;
+            return Ok(());
         }
     }
 }
@@ -75,75 +73,25 @@ fn unreadable(path: &Path, error: io::Error) -> Error {
     Error::input(format_args!("cannot read {}: {error}", path.display()))
 }
 
-fn append(text: &mut String, more: &str, path: &Path) -> Result<(), Error> {
-    text.try_reserve(more.len()).map_err(|error| unreadable(path, error.into()))?;
-    text.push_str(more);
-    Ok(())
-}
-
-/// Returns where the last complete line among the `fresh` bytes ends, or 0 if none does. A NUL
-/// counts as a line ending, so that an endless stream of NULs is refused at once.
-fn end_of_lines(bytes: &[u8], encoding: Option<&Encoding>, fresh: usize) -> usize {
-    let width = if encoding.is_some_and(|encoding| encoding != UTF_8) { 2 } else { 1 };
-    let code = |unit: &[u8]| match *unit {
-        [high, low] if encoding == Some(UTF_16BE) => u16::from_be_bytes([high, low]),
-        [low, high] => u16::from_le_bytes([low, high]),
-        _ => unit[0].into(),
+/// Words the refusal of a binary file, by what its first `bytes` show it to be.
+fn not_text(bytes: &[u8]) -> Error {
+    let (problem, help) = match bytes {
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            ("this is a spreadsheet or an archive, not text", "save it as plain text or CSV")
+        }
+        _ if bytes.starts_with(b"FLOCKWRK") => {
+            ("this is a checkpoint, not text", "`flockwork run --resume FILE` goes on from it")
+        }
+        _ if bytes.starts_with(b"PAR1") => {
+            ("this is Parquet, not text", "record or save it as CSV")
+        }
+        _ => ("the file holds NUL bytes, so it is not text", "save it as UTF-8"),
     };
-    // A carriage return at the very end may have its line feed yet to come.
-    let units = bytes.chunks_exact(width).map(code).enumerate().rev().take(fresh).enumerate();
-    let mut ends =
-        units.filter(|&(back, (_, code))| matches!(code, 0 | 10) || code == 13 && back > 0);
-    ends.next().map_or(0, |(_, (number, _))| (number + 1) * width)
-}
-
-/// Returns the encoding that the start of a file shows, if any, and removes its byte-order mark.
-fn detect_encoding(bytes: &mut Vec<u8>) -> Result<Option<&'static Encoding>, Error> {
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(Error::input("this is a spreadsheet or an archive, not text")
-            .with_help("save it as plain text or CSV"));
-    }
-    if bytes.starts_with(b"FLOCKWRK") {
-        return Err(Error::input("this is a checkpoint, not text")
-            .with_help("`flockwork run --resume FILE` goes on from it"));
-    }
-    let marked = Encoding::for_bom(bytes).or(match bytes[..] {
-        [1..=255, 0, _, 0, ..] => Some((UTF_16LE, 0)),
-        [0, 1..=255, 0, _, ..] => Some((UTF_16BE, 0)),
-        _ => None,
-    });
-    bytes.drain(..marked.map_or(0, |(_, mark)| mark));
-    Ok(marked.map(|(encoding, _)| encoding))
-}
-
-fn decode(bytes: &[u8], encoding: Option<&'static Encoding>) -> Result<String, Error> {
-    let text = match encoding {
-        Some(encoding) => encoding
-            .decode_without_bom_handling_and_without_replacement(bytes)
-            .ok_or_else(|| {
-                Error::input(format_args!(
-                    "the file starts as {} but is not valid",
-                    encoding.name()
-                ))
-            })?,
-        // Text that is not UTF-8 was most likely saved by Windows. A wrong guess can only affect
-        // names and comments.
-        None => str::from_utf8(bytes)
-            .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Into::into),
-    };
-    if text.contains('\0') {
-        return Err(Error::input("the file holds NUL bytes, so it is not text")
-            .with_help(format_args!("save it as {} or UTF-16", UTF_8.name())));
-    }
-    Ok(unify_line_endings(text.into_owned()))
+    Error::input(problem).with_help(help)
 }
 
 /// Returns each line of `text`, with the byte offset at which it starts.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     text.split_inclusive('\n')
         .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
-}
-
-fn unify_line_endings(text: String) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }

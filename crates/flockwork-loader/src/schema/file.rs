@@ -67,12 +67,7 @@ pub(super) fn scenario(behaviors: &Behaviors) -> Json {
 
 /// Returns the schema of one spawn or a list of them, where each also has the keys of `more`.
 fn spawns(builder: &mut SchemaBuilder, more: &Json) -> Json {
-    let file = json!({
-        "type": "object",
-        "properties": { "file": { "type": "string", "description": "The path of a state file." } },
-        "required": ["file"],
-        "additionalProperties": false,
-    });
+    let file = builder.of::<spawn::FileKeys>();
     let either = [builder.of::<spawn::Keys>(), file].map(|spawn| SchemaBuilder::merge(spawn, more));
     SchemaBuilder::one_or_list(json!({ "anyOf": either }))
 }

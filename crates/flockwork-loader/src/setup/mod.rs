@@ -2,20 +2,21 @@
 
 mod memory;
 mod part;
+mod places;
 mod population;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use bevy_ecs::prelude::*;
-use flockwork::{Flock, Space};
+use flockwork::{Flock, Space, WorldSettings};
 use glam::Vec3;
 
 pub use self::memory::MemoryEstimate;
 pub use self::part::Part;
 pub use self::population::Population;
 use crate::behaviors::Behaviors;
-use crate::document::{Cursor, Document, Names};
+use crate::document::{Cursor, Document, Key, Names};
 use crate::error::Error;
 use crate::files::Files;
 use crate::limits;
@@ -47,6 +48,8 @@ pub struct Setup {
     pub(crate) spares_other_flocks: bool,
     /// The JSON Schema of scenario files, once something has needed it.
     pub(crate) schema: OnceLock<serde_json::Value>,
+    /// The remarks that reading state files and trying out the events have given cause for.
+    pub(crate) notes: BTreeSet<String>,
     /// The box around the spawns, which serves as the bounds if those give no corners.
     spawn_box: Option<(Vec3, Vec3)>,
 }
@@ -77,6 +80,7 @@ impl Setup {
             flocks: Vec::new(),
             timing: section.timing,
             schema: OnceLock::new(),
+            notes: BTreeSet::new(),
             spawn_box: None,
             document,
             files,
@@ -111,7 +115,35 @@ impl Setup {
         has_begun: bool,
     ) -> Result<(), Error> {
         let root = Cursor::root(&self.document, self.space, &self.names, self.share);
-        population.load(&root, &self.flocks, &mut self.files, has_begun)
+        population.load(&root, &self.flocks, &mut self.files, &mut self.notes, has_begun)
+    }
+
+    /// Remarks on what is no mistake, but changes the run in a way that may not be meant. They
+    /// cover the document as it is now in `world`, its events, and the state files that were read.
+    pub fn notes(&self, world: &World) -> Vec<String> {
+        let mut notes = self.notes.clone();
+        notes.extend(self.notes_on_places(&self.parts(), &[], world));
+        let Names { paths, obstacles, targets, .. } = &self.names;
+        let names = [paths, obstacles, targets].into_iter().flat_map(BTreeMap::keys);
+        let garbled = names.filter(|name| name.contains(char::REPLACEMENT_CHARACTER));
+        notes.extend(garbled.map(|name| {
+            format!("the name `{name}` has lost a letter; save the scenario as UTF-8")
+        }));
+        notes.into_iter().collect()
+    }
+
+    /// Says which places in `parts`, and in the events at the keys `events`, wrap to others.
+    pub(crate) fn notes_on_places(
+        &self,
+        parts: &[Part],
+        events: &[&Key],
+        world: &World,
+    ) -> Vec<String> {
+        let (root, bounds) = (self.root(), world.resource::<WorldSettings>().bounds);
+        let of_parts = parts.iter().flat_map(|part| places::of_part(&root, part, bounds));
+        let of_events =
+            events.iter().flat_map(|key| places::of_event(&root.nearest(&key.0), bounds));
+        of_parts.chain(of_events).collect()
     }
 
     /// Lists all the parts of the scenario, in the order in which they must be applied.

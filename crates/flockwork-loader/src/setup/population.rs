@@ -1,6 +1,6 @@
 //! Boids that are about to be spawned, and their ids.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use bevy_ecs::prelude::*;
 use flockwork::{Boid, BoidId, Heading, InFlock, NextBoidId, Position, Velocity, WorldSettings};
@@ -11,23 +11,23 @@ use crate::document::Cursor;
 use crate::error::Error;
 use crate::files::Files;
 use crate::share::Share;
-use crate::state_file::{self, Row};
+use crate::state_file::{FlockNames, Reader, Row};
 use crate::tables::flock::FlockInfo;
 use crate::tables::root::named;
-use crate::tables::spawn::{RandomSpawn, seeded_heading};
+use crate::tables::spawn::{FileKeys, RandomSpawn, seeded_heading};
 
 enum Source {
     RandomSpawn(RandomSpawn),
     /// A state file that has yet to be read, and the dotted key that names it.
     File {
-        name: String,
+        keys: FileKeys,
         key: Vec<String>,
     },
     Rows(Rows),
 }
 
 /// One flock's rows of a state file.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Rows {
     /// The rows in this world's share, each with its position among all the rows that have no id.
     kept: Vec<(u64, Row)>,
@@ -81,10 +81,13 @@ impl Population {
         flocks: &[FlockInfo],
         bounds: Option<(Vec3, Vec3)>,
     ) -> Result<(), Error> {
-        let source = if let Some(file) = spawn.take("file") {
-            let no_other = |error: Error| error.with_help("a spawn from a file takes no other key");
-            spawn.allow_only(&[]).map_err(no_other)?;
-            Source::File { name: file.read()?, key: file.key().0 }
+        let source = if let Some(file) = spawn.get("file") {
+            let keys = spawn.take_fields()?;
+            let help = "a spawn from a file takes no other key than `frame`";
+            spawn.allow_only(&[]).map_err(|error| error.with_help(help))?;
+            Source::File { keys, key: file.key().0 }
+        } else if spawn.get("frame").is_some() {
+            return Err(spawn.refuse("frame", "needs `file`"));
         } else {
             let random = RandomSpawn::read(&spawn, &flocks[flock].settings, bounds)?;
             self.total_memory =
@@ -95,19 +98,21 @@ impl Population {
         self.memory().check().map_err(|error| spawn.place(error))
     }
 
-    /// Reads the state files. If the boids join a run that `has_begun`, they get new ids.
+    /// Reads the state files, and adds to `notes` what they have that is not used. If the boids join
+    /// a run that `has_begun`, they get new ids.
     pub(super) fn load(
         &mut self,
         root: &Cursor,
         flocks: &[FlockInfo],
         files: &mut Files,
+        notes: &mut BTreeSet<String>,
         has_begun: bool,
     ) -> Result<(), Error> {
-        let names: Vec<&str> = flocks.iter().map(|flock| flock.name.as_str()).collect();
+        let names = FlockNames::new(flocks);
         // A file whose rows name their flocks is read once, however many flocks list it.
         let mut shared = HashSet::new();
         for (flock, source) in std::mem::take(&mut self.sources) {
-            let Source::File { name, key } = source else {
+            let Source::File { keys: FileKeys { file: name, frame }, key } = source else {
                 self.sources.push((flock, source));
                 continue;
             };
@@ -115,25 +120,27 @@ impl Population {
             // A run that has begun may have its files from a checkpoint, so the source is not asked
             // about them.
             let identity = if has_begun { path.clone() } else { files.canonical_path(&name) };
+            let identity = (identity, frame);
             if shared.contains(&identity) {
                 continue;
             }
-            let (mut by_flock, mut names_flocks) = (vec![Rows::default(); flocks.len()], false);
+            let (mut by_flock, mut names_flocks) = (BTreeMap::<usize, Rows>::new(), false);
             let mut reader =
-                state_file::Reader::new(&path, root.context.space, &names, |mut row: Row| {
+                Reader::new(&path, frame, root.context.space, &names, |mut row: Row| {
                     row.id = row.id.filter(|_| !has_begun);
                     names_flocks |= row.flock.is_some();
                     let flock = row.flock.unwrap_or(flock);
-                    self.add_row(row, &flocks[flock], &mut by_flock[flock])
+                    self.add_row(row, &flocks[flock], by_flock.entry(flock).or_default())
                 });
             match has_begun {
                 true => files.read_and_keep(&name).and_then(|text| reader.read(&text, true)),
                 false => files.stream(&name, |piece, is_last| reader.read(&piece, is_last)),
             }
             .map_err(place)?;
-            reader.finish()?;
+            notes.extend(reader.finish()?);
             shared.extend(names_flocks.then_some(identity));
-            self.sources.extend(by_flock.into_iter().map(Source::Rows).enumerate());
+            self.sources
+                .extend(by_flock.into_iter().map(|(flock, rows)| (flock, Source::Rows(rows))));
             self.memory().check().map_err(place)?;
         }
         self.sources.sort_by_key(|&(flock, _)| flock);

@@ -1,10 +1,17 @@
-//! Reading state files, which have one CSV row per boid.
+//! Reading state files, which have one row per boid, or per boid and frame.
 
 mod columns;
+mod flocks;
+mod frames;
 mod header;
 mod location;
+mod names;
 mod numbers;
 mod read;
+mod row;
+mod separator;
 
 pub use self::columns::{COLUMNS, name_cell};
-pub(crate) use self::read::{Reader, Row};
+pub(crate) use self::flocks::FlockNames;
+pub(crate) use self::read::Reader;
+pub(crate) use self::row::Row;

@@ -1,4 +1,4 @@
-//! Boids scattered at random in a shape.
+//! The keys of a `spawn`, and boids scattered at random in a shape.
 
 use std::f32::consts::PI;
 
@@ -18,6 +18,14 @@ const DEFAULT_NEIGHBORS: f32 = 10.0;
 /// This constant keeps the random draws of spawning apart from every other use of the seed.
 const SPAWN_STREAM: u64 = u64::from_be_bytes(*b"spawning");
 const CLUMP_STREAM: u64 = u64::from_be_bytes(*b"clumping");
+
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct FileKeys {
+    /// The path of a state file.
+    pub file: String,
+    /// Takes only the rows that have this number in the file's `frame` or `tick` column.
+    pub frame: Option<i64>,
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Keys {

@@ -62,13 +62,20 @@ impl Timeline {
         self.events.iter_mut().for_each(|event| event.times = event.times.min(DRY_RUN_REPEATS));
         while let Some(tick) = self.next_change() {
             let (parts, fired) = self.update_document(tick, setup)?;
+            let bounds = world.resource::<WorldSettings>().bounds;
             let time = tick as f64 * setup.timing.dt.as_secs_f64();
             (parts.iter().try_for_each(|part| setup.apply(part, world))).map_err(|error| {
                 error.about(format_args!("after the events up to {} s", time as f32))
             })?;
-            for number in fired {
+            for &number in &fired {
                 self.events[number].read_despawns_and_spawns(setup, world)?;
             }
+            // New bounds may leave any place outside.
+            let has_new_bounds = world.resource::<WorldSettings>().bounds != bounds;
+            let parts = if has_new_bounds { setup.parts() } else { Vec::from_iter(parts) };
+            let events = Vec::from_iter(fired.iter().map(|&number| &self.events[number].key));
+            let notes = setup.notes_on_places(&parts, &events, world);
+            setup.notes.extend(notes);
         }
         Ok(())
     }

@@ -229,10 +229,16 @@ impl Simulation {
         self.setup.files.paths()
     }
 
-    /// Whether one of the [`files`](Self::files) is a state file that only tick 0 needs.
+    /// The [`files`](Self::files) without the state files that only tick 0 needs.
     #[doc(hidden)]
-    pub fn starts_from(&self, file: &std::path::Path) -> bool {
-        self.setup.files.is_start(file)
+    pub fn kept_files(&self) -> impl Iterator<Item = std::path::PathBuf> {
+        self.setup.files.kept_paths()
+    }
+
+    /// Remarks on what is no mistake, but changes the run in a way that may not be meant.
+    #[doc(hidden)]
+    pub fn notes(&self) -> Vec<String> {
+        self.setup.notes(self.world())
     }
 
     /// The number of ticks run so far.

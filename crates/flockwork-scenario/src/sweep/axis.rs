@@ -1,7 +1,7 @@
 //! The settings that a sweep varies.
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::{Key, excerpt};
+use flockwork_loader::internal::{Key, Quotes, excerpt};
 
 use crate::limits;
 
@@ -54,7 +54,7 @@ fn column(text: &str) -> Result<(String, Vec<String>), Error> {
         Error::input(format_args!("`{}` {problem}", excerpt(text)))
             .with_help("write KEY=A,B,C or KEY=FIRST:LAST:STEP")
     };
-    let (key, list) = text.split_once('=').ok_or_else(|| refuse("has no `=`"))?;
+    let (key, list) = Key::split_assignment(text).ok_or_else(|| refuse("has no `=`"))?;
     let mut values = Vec::new();
     for item in split(list) {
         let ends: Vec<&str> = item.split(':').map(str::trim).collect();
@@ -77,16 +77,15 @@ const TOO_MANY: &str = "has more values than a sweep may have runs";
 
 /// Splits at the commas that are outside brackets and quotes.
 fn split(list: &str) -> impl Iterator<Item = &str> {
-    let (mut depth, mut quote) = (0_usize, None);
+    let (mut depth, mut quotes) = (0_usize, Quotes::new(true));
     list.split(move |letter| {
-        match (letter, quote) {
-            (_, Some(open)) => quote = quote.filter(|_| letter != open),
-            ('"' | '\'', None) => quote = Some(letter),
-            ('[' | '{', None) => depth += 1,
-            (']' | '}', None) => depth = depth.saturating_sub(1),
+        let is_outside = quotes.is_outside(letter);
+        match letter {
+            '[' | '{' if is_outside => depth += 1,
+            ']' | '}' if is_outside => depth = depth.saturating_sub(1),
             _ => {}
         }
-        letter == ',' && depth == 0 && quote.is_none()
+        letter == ',' && depth == 0 && is_outside
     })
 }
 

@@ -24,6 +24,7 @@ fn scenario(space: &str, directory: &Path) -> Scenario {
         .replace("SPACE", space)
         .replace("\nONLY", &format!("\n{only}"));
     fs::write(directory.join("wall.obj"), include_str!("../fixtures/wall.obj")).unwrap();
+    fs::write(directory.join("track.csv"), "frame,x,y,z\n-1,0,5,0\n0,1,5,0\n").unwrap();
     fs::write(directory.join("all.toml"), text).unwrap();
     Scenario::open(directory.join("all.toml")).unwrap()
 }

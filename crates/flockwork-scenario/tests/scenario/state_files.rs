@@ -7,6 +7,11 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Simulation, Error> {
     start_with(SCENARIO, &[("start.csv", bytes.as_ref())])
 }
 
+/// The rows of the clean file under another header, and with another separator.
+fn with_header(header: &str, separator: &str) -> String {
+    format!("{header}\n{}", CLEAN.split_once('\n').unwrap().1.replace(',', separator))
+}
+
 #[test]
 fn rows_become_boids_of_the_flocks_they_name() {
     let sample = read(CLEAN).unwrap().sample();
@@ -42,6 +47,22 @@ fn files_as_people_save_them_read_like_the_clean_one() {
         CLEAN.replace("id,flock,x,y,z,vx", "ID,Flock, X (m),Pos Y,Z,Velocity_x"),
         CLEAN.replace('\n', "\n\n,,,\n"),
         CLEAN.replace('\n', ",note\n").replace("3,a", "3.0,a"),
+        CLEAN.replace(',', " "),
+        format!("  {}", CLEAN.replace(',', " \t  ").replace('\n', " \n  ")),
+        CLEAN.replace(',', " ").replace('.', ","),
+        format!("# x y z of each id and flock, with vx vy vz\n{CLEAN}"),
+        format!("# at rest\n# {}# the end", CLEAN.replace("vz\n", "vz\n# one, two\n#1,a,0,0,0\n")),
+        with_header("# id flock x/m y/m z/m vx/m/s vy/(m/s) vz/ms-1", "\t"),
+        with_header("#id flock x [m] y (in m) z / m vx vy vz", " "),
+        with_header("% columns: id flock x y z vx vy vz", ", "),
+        with_header("# id,flock,x,y,z,vx,vy,vz", " "),
+        with_header("id;flock;x/m;y/m;z/m;vx;vy;vz", ";"),
+        with_header("id,flock,x,y,z,vx,vy,vz\n,,m,Metres,[L],m/s,m/s,m/s", ","),
+        with_header("id flock x y z vx vy vz\nmm mm mm mm/s mm/s mm/s", " "),
+        CLEAN.replace("3,a", "3.000000000000000000e+00,a").replace("7,b", "70E-1,b"),
+        CLEAN.replace("3,a", "3.000,a").replace("7,b", "7.000000,b"),
+        CLEAN.replace("id,", "color,id,").replace("3,a", "#ff8800,3,a").replace("7,b", "# 2,7,b"),
+        CLEAN.replace("vz\n", "vz,x/L\n"),
         format!("Starting positions, take 2\nx\n\n{CLEAN}"),
         "vz,vy,vx,z,y,x,flock,id\n0,2.5,0,0,0,1.2345e3,b,7\n0,0,1,2,-1.25,.5,a,3".to_owned(),
     ];
@@ -49,6 +70,8 @@ fn files_as_people_save_them_read_like_the_clean_one() {
         utf16(u16::to_le_bytes, "\u{feff}"),
         utf16(u16::to_be_bytes, "\u{feff}"),
         utf16(u16::to_le_bytes, ""),
+        utf16(u16::to_be_bytes, ""),
+        [b"Caf\xe9 at 20 \xb0C\n", CLEAN.as_bytes()].concat(),
     ];
     let expected = read(CLEAN).unwrap().state_hash();
     for bytes in texts.map(String::into_bytes).into_iter().chain(encoded) {
@@ -79,6 +102,18 @@ fn what_is_wrong_or_ambiguous_is_refused_with_its_place() {
         ("x,y,z\n\"1,234\",0,0", &["line 2", "thousands"]),
         ("x;y;z\n1.234;0;0", &["line 2", "thousands"]),
         ("x;y;z\n1,5;0;0\n1.234;0;0", &["line 3", "different decimal marks"]),
+        ("x y z\n1 2 3\n1 2", &["line 3", "2 cells"]),
+        ("name x y z w\nbig bird 1 2 3 4", &["line 2", "6 cells"]),
+        ("# ITEM: ATOMS x y z w\n1 2 3 4", &["line 2", "4 cells"]),
+        ("x,y,z\nNA,NA,NA\n1,2,3", &["line 2", "\"NA\""]),
+        ("x,y,z\n1,2,3\nm,m,m", &["line 3", "\"m\""]),
+        ("color,x,y,z\n#ff8800,a,b,c", &["line 2", "\"a\""]),
+        ("x/m,y/m,z/m,x/cm\n1,2,3,4", &["two columns"]),
+        ("id,x,y,z\n1.5e+00,0,0,0", &["line 2", "whole number"]),
+        ("id,x,y,z\n1.000000000000000001e+00,0,0,0", &["line 2", "whole number"]),
+        ("id,x,y,z\n-1.0e+00,0,0,0", &["line 2", "whole number"]),
+        ("id,x,y,z\n1e19,0,0,0", &["line 2", "whole number"]),
+        ("id;x;y;z\n1.000;0;0;0", &["line 2", "thousands"]),
         ("x,y,z,note\n1,2,3,\"oops\n4,5,6,fine\n", &["line 2", "quote"]),
     ];
     for (text, parts) in cases {
@@ -149,5 +184,32 @@ fn a_flock_is_found_however_its_accents_are_composed() {
             start_with(scenario, &[("s.csv", rows.as_bytes())]).unwrap().sample().boids()[0].flock,
             1
         );
+    }
+}
+
+#[test]
+fn a_flock_is_found_in_a_file_from_windows_unless_two_would_fit() {
+    let load = |more: &str| {
+        let scenario = format!("flocks.a.spawn.file = 's.csv'\nflocks.'m\u{f6}wen' = {{}}\n{more}");
+        start_with(scenario, &[("s.csv", b"flock,x,y,z\nm\xf6wen,0,0,0")])
+    };
+    assert_eq!(load("").unwrap().sample().boids()[0].flock, 1);
+    assert_refused(load("flocks.'m\u{e4}wen' = {}"), &["line 2", "UTF-8"]);
+}
+
+#[test]
+fn a_large_id_that_is_written_as_a_float_keeps_every_digit() {
+    let sample = read("id x y z\n9.007199254740993000e+15 0 0 0").unwrap().sample();
+    assert_eq!(sample.boids()[0].id, (1 << 53) + 1);
+}
+
+#[test]
+fn a_line_ending_or_a_letter_may_lie_across_two_pieces() {
+    let scenario = "flocks.'\u{f6}'.spawn.file = 's.csv'";
+    let (head, tail) = ("note,flock,x,y,z\r\n", ",\u{f6},1,2,3\r\n,\u{f6},oops,2,3");
+    for before_the_cut in [2, 10] {
+        let note = "n".repeat((1 << 20) - head.len() - before_the_cut);
+        let text = format!("{head}{note}{tail}");
+        assert_refused(start_with(scenario, &[("s.csv", text.as_bytes())]), &["line 3", "oops"]);
     }
 }

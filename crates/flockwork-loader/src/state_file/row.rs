@@ -1,0 +1,194 @@
+//! Turning the cells of a row into a boid.
+
+use csv::StringRecord;
+use flockwork::Space;
+use glam::Vec3;
+
+use super::columns::COLUMNS;
+use super::flocks::FlockNames;
+use super::frames::{Chosen, Unchosen};
+use super::header::{FLOCK, Header, ID, POSITION, VELOCITY};
+use super::location::RowLocation;
+use super::names::{is_unit, suggests_velocity};
+use super::numbers::Numbers;
+use super::separator::Separator;
+use crate::error::{Error, excerpt};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Row {
+    pub id: Option<u64>,
+    /// The index of the row's flock among the scenario's flocks.
+    pub flock: Option<usize>,
+    pub position: Vec3,
+    pub velocity: Vec3,
+}
+
+/// What is done with the column of frames, whose index each variant holds.
+enum Frames {
+    Absent,
+    Unchosen(usize, Unchosen),
+    Chosen(usize, Chosen),
+}
+
+pub(super) struct Parser<'a> {
+    pub header: Header,
+    space: Space,
+    flocks: &'a FlockNames<'a>,
+    frames: Frames,
+    numbers: Numbers,
+    /// Whether there has been a row of data, after which none can hold units.
+    has_data: bool,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(
+        header: Header,
+        space: Space,
+        flocks: &'a FlockNames<'a>,
+        frame: Option<i64>,
+    ) -> Result<Self, Error> {
+        let frames = match (header.frame, frame) {
+            (None, None) => Frames::Absent,
+            (Some(place), None) => Frames::Unchosen(place, Unchosen::default()),
+            (Some(place), Some(frame)) => Frames::Chosen(place, Chosen::new(frame)),
+            (None, Some(_)) => {
+                let names = excerpt(&header.names.join(", "));
+                return Err(Error::input("the spawn's `frame` needs a column `frame` or `tick`")
+                    .with_help(format_args!("the header has {names}")));
+            }
+        };
+        Ok(Self { header, space, flocks, frames, numbers: Numbers::default(), has_data: false })
+    }
+
+    /// Reads a row. Returns `None` if it is blank, a comment, the units or of another frame.
+    pub fn row(&mut self, cells: &StringRecord, start: &RowLocation) -> Result<Option<Row>, Error> {
+        if cells.iter().all(str::is_empty) || self.is_comment(cells) || self.is_units(cells) {
+            return Ok(None);
+        }
+        self.has_data = true;
+        self.check_width(cells)?;
+        let (places, at) = (self.header.places, |place| cells.get(place).unwrap_or_default());
+        if let Frames::Chosen(place, chosen) = &mut self.frames {
+            let frame = self.numbers.read_whole(at(*place), i64::MIN, start).map_err(|error| {
+                error.about(format_args!("column `{}`", excerpt(&self.header.names[*place])))
+            })?;
+            if !chosen.takes(frame) {
+                return Ok(None);
+            }
+        }
+
+        let cell = |column: usize| places[column].map(at);
+        let about = |column: usize| {
+            move |error: Error| error.about(format_args!("column `{}`", COLUMNS[column]))
+        };
+        let id = cell(ID).map(|cell| self.numbers.read_whole(cell, 0, start));
+        let id = id.transpose().map_err(about(ID))?.map(i64::unsigned_abs);
+        if let Frames::Unchosen(place, unchosen) = &mut self.frames {
+            unchosen.admit(&self.header.names[*place], at(*place), id)?;
+        }
+        let mut vectors = [Vec3::ZERO; 2];
+        for (vector, first) in vectors.iter_mut().zip([POSITION, VELOCITY]) {
+            for axis in 0..3 {
+                let is_needed = self.space.axes().test(axis);
+                if let Some(cell) = cell(first + axis).filter(|cell| is_needed || !cell.is_empty())
+                {
+                    vector[axis] = self.numbers.read(cell, start).map_err(about(first + axis))?;
+                }
+            }
+        }
+        let flock = cell(FLOCK).map(|cell| self.flocks.find(cell));
+        let flock = flock.transpose().map_err(about(FLOCK))?;
+        Ok(Some(Row { id, flock, position: vectors[0], velocity: vectors[1] }))
+    }
+
+    /// Whether the row is a comment. In a first column of text, `#` may also start a value, such as
+    /// the color `#ff8800`.
+    fn is_comment(&self, cells: &StringRecord) -> bool {
+        let Some(rest) = cells.get(0).and_then(|first| first.strip_prefix('#')) else {
+            return false;
+        };
+        let Header { places, separator, .. } = &self.header;
+        let starts_with_number = places[FLOCK] != Some(0) && places.contains(&Some(0))
+            || matches!(self.frames, Frames::Chosen(0, _));
+        let stands_apart = !rest.starts_with(char::is_alphanumeric);
+        let has_position = || {
+            let is_number = |cell: &str| cell.replace([',', '−'], "").parse::<f64>().is_ok();
+            self.header
+                .position_places(self.space)
+                .any(|place| cells.get(place).is_some_and(is_number))
+        };
+        starts_with_number
+            || *separator == Separator::Spaces && rest.is_empty()
+            || (stands_apart || cells.len() == 1) && !has_position()
+    }
+
+    fn is_units(&self, cells: &StringRecord) -> bool {
+        if self.has_data {
+            return false;
+        } else if self.header.separator == Separator::Spaces {
+            // A column without a unit has no cell here, so the cells do not line up with the names.
+            return cells.iter().any(is_unit) && cells.iter().all(|cell| !starts_as_number(cell));
+        }
+        let mut places = self.header.position_places(self.space);
+        places.all(|place| cells.get(place).is_some_and(is_unit))
+    }
+
+    /// Refuses a row whose cells may have slipped under the wrong names. Where spaces part the
+    /// cells or the names, nothing but their number shows that.
+    fn check_width(&self, cells: &StringRecord) -> Result<(), Error> {
+        let Header { names, separator, name_separator, .. } = &self.header;
+        let has_spaces = [separator, name_separator].contains(&&Separator::Spaces);
+        let has_more = cells.iter().skip(names.len()).any(|cell| !cell.is_empty());
+        if !(has_more || has_spaces && cells.len() < names.len()) {
+            return Ok(());
+        }
+        let (found, wanted) = (cells.len(), names.len());
+        Err(Error::input(format_args!("the row has {found} cells, but the header has {wanted}"))
+            .with_help(if has_spaces {
+                "where spaces part the columns, each needs a name and a value, and those with a \
+                 space need quotes"
+            } else {
+                "in a file parted by commas, a decimal comma needs quotes around its number"
+            }))
+    }
+
+    /// Makes the checks that need the whole file, and returns the notes on it.
+    pub fn finish(self) -> Result<Vec<String>, Error> {
+        let mut notes = Vec::from_iter(self.ignored_columns());
+        match &self.frames {
+            Frames::Absent => {}
+            Frames::Chosen(place, chosen) => chosen.check(&self.header.names[*place])?,
+            Frames::Unchosen(place, unchosen) => {
+                let remark = unchosen.remark(&self.header.names[*place]);
+                notes.extend(remark.map(|(fact, help)| format!("{fact}; {help}")));
+            }
+        }
+        self.numbers.check(self.header.separator).map(|()| notes)
+    }
+
+    fn ignored_columns(&self) -> Option<String> {
+        let is_read = |place: usize| {
+            self.header.places.contains(&Some(place))
+                || matches!(self.frames, Frames::Chosen(frames, _) if frames == place)
+        };
+        let ignored = self.header.names.iter().enumerate().filter(|&(place, _)| !is_read(place));
+        let listed = Vec::from_iter(ignored.clone().map(|(place, name)| match &name[..] {
+            "" => format!("number {} (without a name)", place + 1),
+            name => format!("`{}`", name.replace(char::is_control, "\u{fffd}")),
+        }));
+        let mut note = match &listed[..] {
+            [] => return None,
+            [only] => format!("the column {only} is ignored"),
+            all => format!("the columns {} are ignored", all.join(", ")),
+        };
+        if !self.header.has_velocity() && ignored.clone().any(|(_, name)| suggests_velocity(name)) {
+            note += "; the boids start at rest, since no columns are named `vx`, `vy` and `vz`";
+        }
+        Some(note)
+    }
+}
+
+fn starts_as_number(cell: &str) -> bool {
+    cell.trim_start_matches(['+', '-', '−', '.', ',']).starts_with(|c: char| c.is_ascii_digit())
+        && !cell.contains('/')
+}
