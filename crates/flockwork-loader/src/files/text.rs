@@ -91,7 +91,7 @@ fn not_text(bytes: &[u8]) -> Error {
 }
 
 /// Returns each line of `text`, with the byte offset at which it starts.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split_inclusive('\n')
         .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)))
 }

@@ -38,10 +38,12 @@ pub(super) struct Header {
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 struct Likeness {
     has_position: bool,
-    /// Any sentence has spaces, so a title may name the columns in that way by chance.
-    is_delimited: bool,
-    /// The number of known columns, where the position is named without a slash.
+    /// The number of known columns, if a character parts them and the position has no slash. Any
+    /// sentence has spaces, so a title may name the columns in that way by chance.
     plain: usize,
+    /// Whether the first row below it has a cell for each name.
+    fits_rows: bool,
+    is_delimited: bool,
     known: usize,
     /// Of comments that are parted by spaces, the one nearest to the rows is the header.
     lateness: usize,
@@ -52,7 +54,13 @@ impl Header {
     /// wins.
     pub fn find(name: &str, text: &str, space: Space) -> Result<Self, Error> {
         let lines = text::lines(text).filter(|(_, line)| !line.trim().is_empty());
-        let candidates = lines.clone().take(MOST_LINES_ABOVE);
+        let candidates = lines.take(MOST_LINES_ABOVE);
+        let row_below = |start: usize| {
+            let mut below = text[start..].lines().skip(1);
+            below.find(|line| {
+                !line.trim_start().starts_with('#') && line.contains(|c: char| c.is_ascii_digit())
+            })
+        };
         let mut best: Option<Self> = None;
         // Every known name has one of these letters, and most rows of numbers have none.
         let is_wordy = |line: &str| line.contains(|c: char| "xyzdkXYZDK".contains(c));
@@ -61,7 +69,13 @@ impl Header {
                 if number > 0 && !separator.is_in(line) {
                     continue;
                 }
-                let header = Self::parse(line, start, separator, space);
+                let mut header = Self::parse(line, start, separator, space);
+                if let Some(row) = header.likeness.has_position.then(|| row_below(start)).flatten()
+                {
+                    header.separator = header.separator_of(row, space);
+                    header.likeness.fits_rows = header.likeness.plain == 0
+                        && header.separator.split(row).len() == header.names.len();
+                }
                 if header.places.iter().any(Option::is_some)
                     && best.as_ref().is_none_or(|best| header.likeness > best.likeness)
                 {
@@ -69,7 +83,7 @@ impl Header {
                 }
             }
         }
-        let Some(mut header) = best else {
+        let Some(header) = best else {
             let problem = if text.trim().is_empty() {
                 "the file is empty"
             } else {
@@ -81,13 +95,6 @@ impl Header {
             )));
         };
         header.check(space).map_err(|error| error.in_text(name, text, header.start..text.len()))?;
-        let is_row = |line: &str| {
-            !line.trim_start().starts_with('#') && line.contains(|c: char| c.is_ascii_digit())
-        };
-        let mut rows = lines.filter(|&(start, line)| start > header.start && is_row(line));
-        if let Some((_, row)) = rows.next() {
-            header.separator = header.separator_of(row, space);
-        }
         Ok(header)
     }
 
@@ -126,7 +133,7 @@ impl Header {
         } else {
             let lateness = if has_position && !is_delimited { start } else { 0 };
             let is_delimited = is_delimited && has_position;
-            Likeness { has_position, is_delimited, plain: 0, known, lateness }
+            Likeness { has_position, is_delimited, known, lateness, ..Likeness::default() }
         };
         Self {
             separator,

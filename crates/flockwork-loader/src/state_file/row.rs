@@ -62,7 +62,12 @@ impl<'a> Parser<'a> {
 
     /// Reads a row. Returns `None` if it is blank, a comment, the units or of another frame.
     pub fn row(&mut self, cells: &StringRecord, start: &RowLocation) -> Result<Option<Row>, Error> {
-        if cells.iter().all(str::is_empty) || self.is_comment(cells) || self.is_units(cells) {
+        if self.is_comment(cells) {
+            if cells.iter().any(|cell| cell.contains('\n')) {
+                return Err(Error::input("a quote in this comment runs on into the next rows"));
+            }
+            return Ok(None);
+        } else if cells.iter().all(str::is_empty) || self.is_units(cells) {
             return Ok(None);
         }
         self.has_data = true;
@@ -107,7 +112,14 @@ impl<'a> Parser<'a> {
         let Some(rest) = cells.get(0).and_then(|first| first.strip_prefix('#')) else {
             return false;
         };
-        let Header { places, separator, .. } = &self.header;
+        let Header { places, separator, names, .. } = &self.header;
+        // A spreadsheet writes a failed cell as `#N/A` or `#REF!`, and ids may count from `#1`.
+        let is_failed_cell = rest.starts_with(char::is_uppercase)
+            && !rest.contains(|c: char| c.is_lowercase() || c.is_whitespace());
+        let is_first_id = !self.has_data && places[ID] == Some(0) && rest.parse::<u64>().is_ok();
+        if cells.len() == names.len() && (is_failed_cell || is_first_id) {
+            return false;
+        }
         let starts_with_number = places[FLOCK] != Some(0) && places.contains(&Some(0))
             || matches!(self.frames, Frames::Chosen(0, _));
         let stands_apart = !rest.starts_with(char::is_alphanumeric);
@@ -129,8 +141,12 @@ impl<'a> Parser<'a> {
             // A column without a unit has no cell here, so the cells do not line up with the names.
             return cells.iter().any(is_unit) && cells.iter().all(|cell| !starts_as_number(cell));
         }
+        // A dash or a blank stands for no unit, in a row that cannot be a boid's for lack of an id.
+        let at = |place: usize| cells.get(place).unwrap_or_default();
+        let is_blank = |place: usize| ["", "-"].contains(&at(place));
+        let lacks_id = self.header.places[ID].is_some_and(is_blank);
         let mut places = self.header.position_places(self.space);
-        places.all(|place| cells.get(place).is_some_and(is_unit))
+        places.all(|place| is_unit(at(place)) || lacks_id && is_blank(place))
     }
 
     /// Refuses a row whose cells may have slipped under the wrong names. Where spaces part the
