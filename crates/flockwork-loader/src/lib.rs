@@ -59,7 +59,7 @@ pub use tables::flock::FlockInfo;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cgroup::share_memory_limit;
-    pub use crate::document::{Assignment, Cursor, Document, Key, Names};
+    pub use crate::document::{Assignment, Cursor, Document, Key, Names, Quotes};
     pub use crate::error::excerpt;
     pub use crate::files::{Files, extension};
     pub use crate::limits::check_memory;

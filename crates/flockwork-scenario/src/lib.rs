@@ -51,7 +51,7 @@ pub use sweep::{Axis, Sweep, SweepResults, SweepSettings};
 #[doc(hidden)]
 pub mod internal {
     pub use flockwork_loader::internal::{
-        FlockNumbers, Setting, SettingValue, extension, share_memory_limit,
+        FlockNumbers, Key, Setting, SettingValue, extension, share_memory_limit,
     };
 
     pub use crate::sweep::JobResult;

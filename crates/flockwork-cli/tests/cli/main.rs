@@ -6,6 +6,7 @@ mod commands;
 mod limits;
 #[cfg(unix)]
 mod manual;
+mod notes;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod own_binary;
