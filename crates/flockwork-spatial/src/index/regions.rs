@@ -118,7 +118,7 @@ impl Regions {
         self.sample.sort_unstable();
         // A region has one to four thousand points, which stay in the cache while it is sorted.
         let samples = self.sample.len();
-        let most = (samples / 160).clamp(12, 40).max(2 * samples.div_ceil(MOST_REGIONS - 1));
+        let most = (samples / 90).clamp(12, 44).max(2 * samples.div_ceil(MOST_REGIONS - 1));
         self.first_keys.clear();
         self.first_keys.push(0);
         cut(&self.sample, 0, most, &mut 0, &mut self.first_keys);

@@ -10,11 +10,13 @@ use crate::steering::Behavior;
 use crate::tasks::{chunks, lock};
 use crate::{BoidId, RuleState};
 
+/// The state of a boid that has no component to keep it in yet, with the key of its rule.
+type Unstored<S> = (BoidId, Entity, u32, S);
+
 /// The states of one behavior in the whole world.
 pub(super) struct StateStore<B: Behavior> {
     stored: QueryState<&'static mut RuleState<B>>,
-    /// The states of boids that have no component to keep them in yet, with the keys of their rules.
-    unstored: Mutex<Vec<(BoidId, Entity, u32, B::State)>>,
+    unstored: Mutex<Vec<Unstored<B::State>>>,
 }
 
 impl<B: Behavior> StateStore<B> {

@@ -64,7 +64,6 @@ macro_rules! serve_single_pairs {
     ($behavior:ident) => {
         const _: () = {
             use $crate::steering::{BoidView, NeighborBehavior, Pair, VelocityResult};
-            use $crate::wide::{Single, WideBehavior};
 
             impl NeighborBehavior for $behavior {
                 type Accumulator = Single<Self>;
