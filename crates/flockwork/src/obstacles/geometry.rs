@@ -116,8 +116,7 @@ impl Pieces {
         let [mut list, others] = section::pieces_in(obstacle, outside, space);
         let enclosing = list.len();
         list.extend(others);
-        let tree =
-            Bvh::from_iter(BvhBuildStrategy::Binned, list.iter().map(Piece::bounds).enumerate());
+        let tree = hierarchy(list.iter().map(Piece::bounds));
         Arc::new(Self { enclosing, list, tree, space, outside })
     }
 
@@ -156,10 +155,7 @@ impl Set {
             .map(|v| v.to_array().map(f32::to_bits))
         });
         if !placed.iter().map(|new| new.bounds).eq(self.placed.iter().map(|old| old.bounds)) {
-            self.tree = Bvh::from_iter(
-                BvhBuildStrategy::Binned,
-                placed.iter().map(|placed| placed.bounds).enumerate(),
-            );
+            self.tree = hierarchy(placed.iter().map(|placed| placed.bounds));
         }
         self.placed = placed;
     }
@@ -167,6 +163,17 @@ impl Set {
     pub fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a PlacedObstacle> {
         self.tree.intersect_aabb(bounds).map(|number| &self.placed[number as usize])
     }
+}
+
+/// parry divides by the spread of the boxes' centers, and panics if that is tiny but not zero. So the
+/// corners are rounded outward to a grid, which changes only those that are next to zero.
+fn hierarchy(boxes: impl Iterator<Item = Aabb>) -> Bvh {
+    const STEP: f32 = 1.0 / (1_u128 << 70) as f32;
+    let snap = |corner: Vec3, round: fn(f32) -> f32| {
+        corner.map(|at| if at.abs() < 1.0 { round(at / STEP) * STEP } else { at })
+    };
+    let boxes = boxes.map(|it| Aabb::new(snap(it.mins, f32::floor), snap(it.maxs, f32::ceil)));
+    Bvh::from_iter(BvhBuildStrategy::Binned, boxes.enumerate())
 }
 
 pub(super) fn cube(center: Vec3, reach: f32) -> Aabb {

@@ -1,6 +1,8 @@
 //! The level: shapes that rays hit and that boids cannot pass through.
 
+mod capsule;
 mod clearances;
+mod doubled;
 mod eject;
 mod geometry;
 mod half_spaces;

@@ -1,12 +1,11 @@
 //! The convex pieces that every shape is made of.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
-
 use glam::{Quat, Vec3};
 use parry3d::bounding_volume::Aabb;
 use parry3d::query::{Ray, RayCast};
-use parry3d::shape::{Ball, Capsule, Cuboid, HalfSpace};
+use parry3d::shape::{Cuboid, HalfSpace};
 
+use super::capsule;
 use crate::check::LARGEST;
 use crate::math::TINY;
 use crate::rotation::compose;
@@ -195,11 +194,9 @@ impl Piece {
                     && (-1e-5..=1.0 + 1e-5).contains(&along))
                 .then(|| facing(distance, normal));
             }
-            Self::Capsule { start, end, radius } if start == end => {
-                Ball::new(radius).cast_local_ray(&from(start), length, true)
+            Self::Capsule { start, end, radius } => {
+                capsule::entry([start, end], radius, origin, direction).filter(|&at| at <= length)
             }
-            Self::Capsule { start, end, radius } => Capsule::new(Vec3::ZERO, end - start, radius)
-                .cast_local_ray(&from(start), length, true),
             Self::HalfSpace { point, normal } => {
                 HalfSpace::new(normal).cast_local_ray(&from(point), length, true)
             }
@@ -231,7 +228,7 @@ impl Piece {
                 let (u, v) = normal.any_orthonormal_pair();
                 quad([u + v, v - u, -u - v, u - v].map(|corner| point + corner * reach))
             }
-            Self::Capsule { start, end, radius } => capsule_triangles([start, end], radius),
+            Self::Capsule { start, end, radius } => capsule::triangles([start, end], radius),
             Self::Cuboid { center, half, rotation } => {
                 let (vertices, indices) = Cuboid::new(half).to_trimesh();
                 let corner = |index: u32| center + rotation * vertices[index as usize];
@@ -239,32 +236,6 @@ impl Piece {
             }
         }
     }
-}
-
-/// parry has such a mesh too, but takes its sines from the platform, whose bits differ.
-fn capsule_triangles([start, end]: [Vec3; 2], radius: f32) -> Vec<[Vec3; 3]> {
-    const AROUND: usize = 32;
-    /// The steps from a pole to its equator.
-    const STEPS: usize = 16;
-    let axis = (end - start).normalize_or(Vec3::Y);
-    let across = axis.any_orthonormal_vector();
-    let vertex = |ring: usize, number: usize| {
-        let (pole, side, step) =
-            if ring <= STEPS { (start, -1.0, ring) } else { (end, 1.0, 2 * STEPS + 1 - ring) };
-        let (wide, high) = match step {
-            STEPS => (1.0, 0.0),
-            _ => libm::sincosf(FRAC_PI_2 * step as f32 / STEPS as f32),
-        };
-        let (sin, cos) = libm::sincosf(TAU * (number % AROUND) as f32 / AROUND as f32);
-        pole + (axis * (side * high) + (across * cos + axis.cross(across) * sin) * wide) * radius
-    };
-    let cells = (0..=2 * STEPS).flat_map(|ring| (0..AROUND).map(move |number| (ring, number)));
-    let triangles = cells.flat_map(|(ring, number)| {
-        let [a, b, c, d] =
-            [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(up, on)| vertex(ring + up, number + on));
-        [[a, b, c], [a, c, d]]
-    });
-    triangles.filter(|[a, b, c]| a != b && b != c && c != a).collect()
 }
 
 impl Gap {

@@ -126,7 +126,7 @@ fn solid_boids_are_put_out_once_and_within_the_bounds() {
 }
 
 #[test]
-fn a_double_sided_mesh_has_no_inside() {
+fn a_closed_mesh_is_solid_with_one_side_or_two() {
     let corners = [
         Vec3::new(9.0, 9.0, 9.0),
         Vec3::new(9.0, -9.0, -9.0),
@@ -134,15 +134,14 @@ fn a_double_sided_mesh_has_no_inside() {
         Vec3::new(-9.0, -9.0, 9.1),
     ];
     let faces = [[0, 1, 2], [0, 3, 1], [0, 2, 3], [1, 3, 2]];
-    for (triangles, stays) in [
-        (faces.to_vec(), false),
-        (faces.iter().flat_map(|&[a, b, c]| [[a, b, c], [a, c, b]]).collect(), true),
-    ] {
+    for triangles in
+        [faces.to_vec(), faces.iter().flat_map(|&[a, b, c]| [[a, b, c], [a, c, b]]).collect()]
+    {
         let mut sky = Sky::new();
         sky.spawn(Obstacle::new(Shape::mesh(&corners, &triangles).unwrap()));
         let boid = sky.spawn(driven(Vec3::ZERO)).id();
         sky.run(1);
-        assert_eq!(sky.position(boid) == Vec3::ZERO, stays);
+        assert!(sky.position(boid).length() > 5.0, "{}", sky.position(boid));
     }
 }
 
