@@ -23,8 +23,13 @@ from bs4 import BeautifulSoup, Tag
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# docs/compatibility.md leaves the accumulators of the built-in behaviors free to change.
-NOT_KEPT = re.compile(r"behavior for .* \| type (Accumulator|Hits|Misses) =", re.IGNORECASE)
+# docs/compatibility.md leaves the accumulators of the built-in behaviors free to change, and all
+# their states but the listed ones.
+NOT_KEPT = re.compile(
+    r"behavior for .* \| type "
+    r"(Accumulator|Hits|Misses|State(?! = (Arrive|FollowPath|Wander)State)) =",
+    re.IGNORECASE,
+)
 # No program can name the unstable auto traits, or rely on a trait's absence.
 NOT_NAMEABLE = re.compile(r"impl(<.*>)? (!|Freeze|UnsafeUnpin)")
 # These parts of a page belong to other crates.

@@ -154,7 +154,7 @@ fn small() {
 fn cliff((name, case): (&str, Case)) {
     print!("{name:46}");
     for index in [TREE, GRID] {
-        let [plain, case] =
+        let [_, case] =
             race([&mut workload("classic", BOIDS, &[index]), &mut *case(BOIDS, index)], TICKS);
         print!("  {index} {:5.2} of plain, {:4.1} neighbors", case.relative, case.mean_neighbors);
     }

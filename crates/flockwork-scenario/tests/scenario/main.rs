@@ -1,6 +1,7 @@
 //! Scenarios as a researcher uses them. One module per promise, in one binary to keep linking short.
 
 mod checkpoints;
+mod crowds;
 mod errors;
 mod expectations;
 mod extremes;
@@ -12,6 +13,8 @@ mod metrics;
 mod notes;
 mod obstacles;
 mod own_behaviors;
+mod posed;
+mod routes;
 mod spawning;
 mod state_files;
 mod support;

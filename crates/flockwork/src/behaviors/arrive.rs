@@ -8,7 +8,8 @@ use crate::{BoidId, BoidSettings, Clock, RuleState, SettingError, Targets, check
 /// Goes to the nearest target, brakes in time and stops there, or keeps pace if it moves.
 ///
 /// With d the distance, T the response time plus one tick, a the acceleration limit and
-/// `x = max(0, d - T speed)`, it asks for the speed `min(max_speed, sqrt(1.6 a x), x / T)`. It sends
+/// `x = max(0, d - T speed)`, it asks for the speed `min(max_speed, sqrt(1.6 a x), x / T)`, or
+/// less if its turn limit would make it orbit. It sends
 /// one [`Arrived`] message. The default weight is 1. It cannot be used with a minimum speed.
 ///
 /// ```

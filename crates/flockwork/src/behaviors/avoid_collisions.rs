@@ -8,7 +8,8 @@ use crate::{BoidSettings, SettingError, check};
 ///
 /// A collision is an approach, within the `horizon`, that leaves less than `clearance` between the
 /// bodies. The boid steers away from where the other will then be, or to its own left if that is dead
-/// ahead. The desire is `1 - time / horizon`, the default weight 1, and the priority
+/// ahead. The desire is `1 - time / horizon`, and for a solid boid falls with the square of its
+/// speed below the cruise speed. The default weight is 1, and the priority
 /// [`priority::AVOIDANCE`].
 ///
 /// ```
@@ -74,7 +75,10 @@ impl WideBehavior for AvoidCollisions {
         let is_dead_ahead = miss.length().cmplt(1e-3 * boids.radius());
         let aside = is_dead_ahead.select(boids.left_of(closing), -miss);
         let horizon = boids.setting(|boid| self.horizon.unwrap_or(boid.crossing_time()));
-        let sidestep = WideResult::toward(aside, 1.0 - time / horizon);
+        // Solid bodies that press together would dodge each other for ever, so their desire fades as they slow.
+        let pace = boids.speed() / boids.setting(BoidSettings::typical_speed);
+        let caution = (pace * pace).clamp(boids.setting(|boid| f32::from(!boid.is_solid())), 1.0);
+        let sidestep = WideResult::toward(aside, (1.0 - time / horizon) * caution);
         any.select(sidestep.with_priority(priority::AVOIDANCE), WideResult::none())
     }
 }

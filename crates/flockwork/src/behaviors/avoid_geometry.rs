@@ -1,9 +1,10 @@
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{along_surface, ray_length, urgency};
+use super::formulas::{ray_length, urgency};
+use super::wall_following::{FollowedWall, WallHits};
 use crate::steering::{
-    Behavior, BoidView, Hit, Layers, Ray, RayBehavior, RayPattern, Rays, VelocityResult,
-    WeightedSum, priority,
+    Behavior, BoidView, Hit, Layers, Ray, RayBehavior, RayPattern, Rays, VelocityResult, priority,
 };
 use crate::{BoidSettings, SettingError, check};
 
@@ -11,7 +12,8 @@ use crate::{BoidSettings, SettingError, check};
 ///
 /// A hit's urgency runs from 0 at the end of the ray to 1 at the body. The direction is the sum of
 /// the hits' urgencies times the normal plus the way along the surface, and the desire is twice the
-/// highest urgency. The default weight is 1, and the priority is [`priority::OBSTACLES`].
+/// highest urgency. It keeps to one side of a wall until it is past, and backs out of a corner in
+/// which it has stalled. The default weight is 1, and the priority is [`priority::OBSTACLES`].
 ///
 /// ```
 /// # use flockwork::{steering::RayPattern, prelude::*};
@@ -44,7 +46,7 @@ impl AvoidGeometry {
 
 impl Behavior for AvoidGeometry {
     const NAME: &str = "avoid_geometry";
-    type State = ();
+    type State = FollowedWall;
 
     fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
         check::positive("length", self.length)
@@ -53,8 +55,7 @@ impl Behavior for AvoidGeometry {
 }
 
 impl RayBehavior for AvoidGeometry {
-    /// The way to turn, and the highest urgency.
-    type Hits = (WeightedSum, f32);
+    type Hits = WallHits;
     type Misses = ();
 
     #[inline]
@@ -67,21 +68,32 @@ impl RayBehavior for AvoidGeometry {
     }
 
     #[inline]
-    fn on_hit(&self, boid: &BoidView, ray: &Ray, hit: &Hit, (way, highest): &mut Self::Hits) {
-        let urgency = urgency(boid, ray, hit);
-        way.add(hit.normal() + along_surface(boid, hit.normal()), urgency);
-        *highest = highest.max(urgency);
+    fn on_hit(&self, _: &BoidView, ray: &Ray, hit: &Hit, hits: &mut WallHits) {
+        hits.0.push((*ray, *hit));
     }
 
     #[inline]
     fn finalize(
         &self,
-        _: &BoidView,
-        (): &mut (),
-        (way, highest): Self::Hits,
+        boid: &BoidView,
+        wall: &mut FollowedWall,
+        WallHits(hits): WallHits,
         (): (),
     ) -> VelocityResult {
-        VelocityResult::toward(way.sum(), 2.0 * highest).with_priority(priority::OBSTACLES)
+        let nearest = hits.iter().min_by(|a, b| a.1.distance().total_cmp(&b.1.distance()));
+        wall.update(boid, nearest.map(|(_, hit)| hit.normal()), &hits);
+        // A slow boid that only turned while its ray hit would get nowhere against a rule that pulls it back.
+        let is_slow = boid.speed() < 0.6 * boid.settings().typical_speed();
+        if let Some(way) = wall.way_past_end(boid).filter(|_| hits.is_empty() && is_slow) {
+            return VelocityResult::toward(way, 0.7).with_priority(priority::OBSTACLES);
+        }
+        let (mut way, mut highest) = (Vec3::ZERO, 0.0_f32);
+        for (ray, hit) in &hits {
+            let urgency = urgency(boid, ray, hit);
+            way += (hit.normal() + wall.way_along(boid, hit.normal())) * urgency;
+            highest = highest.max(urgency);
+        }
+        VelocityResult::toward(way, 2.0 * highest).with_priority(priority::OBSTACLES)
     }
 }
 

@@ -1,19 +1,19 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::formulas::{along_surface, ray_length, urgency};
+use super::wall_following::{FollowedWall, WallHits};
 use crate::settings::degrees;
 use crate::steering::{
-    Accumulator, Behavior, BoidView, Hit, Layers, Ray, RayBehavior, RayPattern, Rays,
-    VelocityResult, priority,
+    Behavior, BoidView, Hit, Layers, Ray, RayBehavior, RayPattern, Rays, VelocityResult, priority,
 };
 use crate::{BoidSettings, SettingError, check};
 
 /// Feels for walls with one long ray ahead and short whiskers, and steers to a point clear of them.
 ///
 /// It has no opinion until a ray hits. It aims `clearance` off a wall ahead, and further along it the
-/// nearer it is. Whiskers alone nudge it sideways. Where two walls close in, it turns back. The
+/// nearer it is. Whiskers alone nudge it sideways. Where two walls close in, it turns back,
+/// unless other rules press it that way: then it first lets them try for a gate. The
 /// default weight is 1, and the priority is [`priority::OBSTACLES`].
 ///
 /// ```
@@ -75,15 +75,65 @@ pub struct AvoidWallsState {
     /// The way out of a dead end, kept until the boid faces it. Otherwise each wall would turn the
     /// boid toward the other, and deeper in.
     way_out: Option<Vec3>,
+    wall: FollowedWall,
+    /// The seconds since it met that wall, and how many they were when it last headed for it.
+    following: f32,
+    pressed: f32,
+    /// The seconds that are left in which those rules may lead it into a corner.
+    probing: f32,
+    /// The seconds since it set out to get around a wall at which it had stalled, while it tries to.
+    rounding: Option<f32>,
+    /// How often that has come to nothing.
+    failures: u8,
 }
 
-/// The hits of [`AvoidWalls`].
-#[derive(Debug)]
-pub struct WallHits(SmallVec<[(Ray, Hit); 3]>);
+impl AvoidWallsState {
+    /// Whether the boid has stalled against the wall, and so follows it in earnest, however slowly. If a
+    /// crowd is in its way it gives up, and waits longer each time before it tries again.
+    fn is_rounding(&mut self, boid: &BoidView, ahead: Option<&Hit>) -> bool {
+        let crossing_time = boid.settings().crossing_time();
+        let touches = ahead.is_some_and(|hit| hit.distance() < 2.0 * boid.radius());
+        self.rounding = match self.rounding {
+            _ if self.wall.is_lost() => None,
+            Some(time) if time > crossing_time && self.wall.has_stalled(boid, 0.3) => {
+                self.failures = self.failures.saturating_add(1);
+                None
+            }
+            Some(time) => Some(time + boid.dt()),
+            None => (touches
+                && self.wall.has_stalled(boid, 0.5 * (1_u32 << (3 * self.failures.min(8))) as f32))
+            .then_some(0.0),
+        };
+        if self.wall.is_lost() && boid.speed() > 0.5 * boid.settings().typical_speed() {
+            self.failures = 0;
+        }
+        self.rounding.is_some()
+    }
 
-impl Accumulator for WallHits {
-    fn init() -> Self {
-        Self(SmallVec::new())
+    /// Whether the boid is left to its other rules. If those have pressed it along a wall to a corner,
+    /// its goal lies beyond, and the corner may be a gate. It tries until it stalls or is through.
+    fn is_probing(&mut self, boid: &BoidView, ahead: Option<&Hit>, hits: &[(Ray, Hit)]) -> bool {
+        let crossing_time = boid.settings().crossing_time();
+        let is_at_corner = hits.iter().any(|(_, hit)| self.wall.leads_into(hit.normal()));
+        self.probing = (self.probing - boid.dt()).max(0.0);
+        // A boid that is free to go turns off a wall, and soon stops seeing it.
+        self.following += boid.dt();
+        if is_at_corner && self.pressed > 1.5 * crossing_time {
+            self.probing = 4.0 * crossing_time;
+        }
+        if is_at_corner
+            || self.probing > 0.0
+            || ahead.is_some_and(|hit| !self.wall.is(hit.normal()))
+        {
+            (self.following, self.pressed) = (0.0, 0.0);
+        } else if ahead.is_some() {
+            self.pressed = self.following;
+        }
+        if self.wall.is_lost() || self.wall.has_stalled(boid, 0.4) {
+            (self.following, self.pressed, self.probing) = (0.0, 0.0, 0.0);
+        }
+        self.wall.update(boid, ahead.map(Hit::normal), &[]);
+        self.probing > 0.0
     }
 }
 
@@ -127,19 +177,32 @@ impl RayBehavior for AvoidWalls {
         (): (),
     ) -> VelocityResult {
         let ahead = hits.first().filter(|(ray, _)| ray.direction().dot(boid.heading()) > 0.9999);
+        if state.is_probing(boid, ahead.map(|(_, hit)| hit), &hits) {
+            state.way_out = None;
+            return VelocityResult::NONE.with_priority(priority::OBSTACLES);
+        }
+        let is_rounding = state.is_rounding(boid, ahead.map(|(_, hit)| hit));
         let trapped = || dead_end(boid, &ahead?.1, &hits[1..]);
         state.way_out = state.way_out.filter(|way| way.dot(boid.heading()) < 0.7).or_else(trapped);
+        if state.way_out.is_some() {
+            state.wall = FollowedWall::default();
+        }
         let result = match (state.way_out, ahead) {
             (Some(way), _) => VelocityResult::toward(way, 1.0),
             (None, Some((ray, hit))) => {
                 let urgency =
                     hits.iter().map(|(ray, hit)| urgency(boid, ray, hit)).fold(0.0, f32::max);
                 let off_wall = hit.normal() * self.clearance.unwrap_or(3.0 * boid.radius());
-                let along_wall = along_surface(boid, hit.normal()) * (urgency * ray.length());
+                let along_wall =
+                    state.wall.way_along(boid, hit.normal()) * (urgency * ray.length());
                 VelocityResult::toward(
                     ray.direction() * hit.distance() + off_wall + along_wall,
                     2.0 * urgency,
                 )
+            }
+            // The ray is past the end of the wall before the body is.
+            (None, None) if is_rounding && let Some(way) = state.wall.way_past_end(boid) => {
+                VelocityResult::toward(way, 1.0)
             }
             // With the way ahead clear, whiskers only nudge. In a doorway they cancel.
             (None, None) => {
@@ -154,7 +217,7 @@ impl RayBehavior for AvoidWalls {
         // The room to stop grows as the square of the speed. A crowd that waits by a wall can rest,
         // and the tenth that is always left turns a boid that stands against one.
         let pace = boid.speed() / boid.settings().typical_speed();
-        let caution = (pace * pace).clamp(0.1, 1.0);
+        let caution = if is_rounding { 0.7 } else { (pace * pace).clamp(0.1, 1.0) };
         VelocityResult::toward(result.direction(), result.direction_desire() * caution)
             .with_priority(priority::OBSTACLES)
     }

@@ -8,8 +8,8 @@ use crate::{BoidSettings, Perception, Sees, SettingError, check};
 
 /// Steers to the centroid of the neighbors, by default those of the boid's own flock.
 ///
-/// With m the mean offset, R the range and f the sum of the neighbors' weights capped at 1, the
-/// desire is `f min(1, 2 |m| / R)`. The default weight is 0.3.
+/// With m the mean offset and f the sum of the neighbors' weights capped at 1, the desire is
+/// `f min(1, |m| / full_at)`. The default weight is 0.3.
 ///
 /// ```
 /// # use flockwork::prelude::*;
@@ -27,12 +27,17 @@ pub struct Cohesion {
     /// Eases the pull with a critically damped spring that lags by this many seconds. 0 by
     /// default, which is no easing.
     pub smooth_time: f32,
+    /// The distance to the centroid at which the pull is full. Half the range by default. Set it if
+    /// the range is only meant to bound a search for the nearest few.
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub full_at: Option<f32>,
 }
 
 impl Cohesion {
     setters! {
         with_falloff => falloff: Falloff,
         with_smooth_time => smooth_time: f32,
+        with_full_at => full_at: Some(f32),
     }
 }
 
@@ -56,6 +61,7 @@ impl Behavior for Cohesion {
 
     fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
         check::not_negative("smooth_time", self.smooth_time)
+            .and(check::positive("full_at", self.full_at))
     }
 }
 
@@ -81,7 +87,9 @@ impl WideBehavior for Cohesion {
         centroid: WideCentroid<L>,
     ) -> WideResult<L> {
         let mean = centroid.mean();
-        let desire = centroid.weight().min(1.0) * (2.0 * mean.length() / boids.range()).min(1.0);
+        let full_at =
+            if let Some(distance) = self.full_at { distance.into() } else { 0.5 * boids.range() };
+        let desire = centroid.weight().min(1.0) * (mean.length() / full_at).min(1.0);
         let result = WideResult::toward(mean, desire);
         if self.smooth_time > 0.0 {
             let pull = result.direction() * result.direction_desire();

@@ -1,5 +1,8 @@
+use std::f32::consts::TAU;
+
 use serde::{Deserialize, Serialize};
 
+use crate::settings::degrees;
 use crate::steering::Behavior;
 use crate::wide::*;
 use crate::{BoidSettings, Perception, SettingError, check};
@@ -15,7 +18,7 @@ use crate::{BoidSettings, Perception, SettingError, check};
 /// # use flockwork::prelude::*;
 /// # let mut world = bevy_ecs::world::World::new();
 /// let fish = Motion::default().with_cruise_speed(3.0).with_max_turn_rate(40_f32.to_radians());
-/// let rule = Rule::new(Couzin::zones(1.0, 2.5, 14.0).with_noise(0.05)).with_fov(270_f32.to_radians());
+/// let rule = Rule::new(Couzin::zones(1.0, 2.5, 14.0).with_noise(0.05).with_blind_angle(90_f32.to_radians()));
 /// world.spawn((Flock::default(), fish, rule));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,17 +37,25 @@ pub struct Couzin {
     pub noise: f32,
     /// Whether the two zones' sums are made unit vectors before they are added. True by default.
     pub normalize: bool,
+    /// The full angle, in radians, of the cone behind the boid in which it neither follows nor is drawn
+    /// to others. As in the paper, repulsion has no blind angle, whereas a rule's `fov` blinds all
+    /// three zones. 0 by default.
+    #[serde(with = "degrees")]
+    #[cfg_attr(feature = "schema", schemars(with = "degrees::Degrees"))]
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub blind_angle: f32,
 }
 
 impl Couzin {
     /// The model with these outer radii.
     pub fn zones(repulsion: f32, orientation: f32, attraction: f32) -> Self {
-        Self { repulsion, orientation, attraction, noise: 0.0, normalize: true }
+        Self { repulsion, orientation, attraction, noise: 0.0, normalize: true, blind_angle: 0.0 }
     }
 
     setters! {
         with_noise => noise: f32,
         with_normalize => normalize: bool,
+        with_blind_angle => blind_angle: f32,
     }
 }
 
@@ -63,13 +74,14 @@ impl Behavior for Couzin {
         check::positive("attraction", self.attraction)?;
         check::not_below("orientation", self.orientation, "repulsion", self.repulsion)?;
         check::not_below("attraction", self.attraction, "orientation", self.orientation)?;
+        check::angle("blind_angle", Some(self.blind_angle).filter(|&angle| angle != 0.0), TAU)?;
         check::not_negative("noise", self.noise)
     }
 }
 
 impl WideBehavior for Couzin {
-    /// The sums over the three zones, from the inside out.
-    type Accumulator<L: Lanes> = (WideCentroid<L>, WideVec3<L>, WideVec3<L>);
+    /// The sums over the three zones, from the inside out, and the cosine at which the blind cone begins.
+    type Accumulator<L: Lanes> = (WideCentroid<L>, WideVec3<L>, WideVec3<L>, WideFloat<L>);
     type Other = ();
 
     #[inline]
@@ -78,17 +90,24 @@ impl WideBehavior for Couzin {
     }
 
     #[inline(always)]
+    fn init<L: Lanes>(&self, _: &WideView<L>) -> Self::Accumulator<L> {
+        let blind = if self.blind_angle > 0.0 { -libm::cosf(self.blind_angle / 2.0) } else { -2.0 };
+        (WideAccumulator::init(), WideVec3::zero(), WideVec3::zero(), blind.into())
+    }
+
+    #[inline(always)]
     fn execute<L: Lanes>(
         &self,
         pair: &WidePair<L>,
-        (too_near, headings, toward): &mut Self::Accumulator<L>,
+        (too_near, headings, toward, blind): &mut Self::Accumulator<L>,
     ) {
         let (direction, zero) = (pair.direction(), WideVec3::zero());
         let repels = pair.distance().cmplt(self.repulsion);
         let attracts = pair.distance().cmpge(self.orientation);
         too_near.add(direction, repels.select(1.0.into(), WideFloat::zero()));
-        *headings += (repels | attracts).select(zero, pair.neighbor().heading().into());
-        *toward += attracts.select(direction, zero);
+        let is_hidden = direction.dot(pair.boids().heading()).cmplt(*blind);
+        *headings += (repels | attracts | is_hidden).select(zero, pair.neighbor().heading().into());
+        *toward += (attracts & !is_hidden).select(direction, zero);
     }
 
     #[inline(always)]
@@ -96,7 +115,7 @@ impl WideBehavior for Couzin {
         &self,
         boids: &WideView<L>,
         _: &mut [()],
-        (too_near, headings, toward): Self::Accumulator<L>,
+        (too_near, headings, toward, _): Self::Accumulator<L>,
     ) -> WideResult<L> {
         let social = if self.normalize {
             headings.normalize_or_zero() + toward.normalize_or_zero()
@@ -145,13 +164,31 @@ mod tests {
         assert_wish(wish(Couzin::zones(1.0, 1.0, 2.0)), Vec3::X, 1.0);
     }
 
+    #[test]
+    fn the_blind_angle_hides_a_neighbor_from_all_but_repulsion() {
+        let wish = |offset: Vec3| {
+            let model = Couzin::zones(1.0, 4.0, 14.0).with_blind_angle(90_f32.to_radians());
+            Scene::new().other(offset, Vec3::Z).wish(Rule::new(model))
+        };
+        // The first is 37 degrees from straight behind, and the second 53.
+        let (hidden, seen) = (Vec3::new(-0.8, 0.6, 0.0), Vec3::new(-0.6, 0.8, 0.0));
+        assert_wish(wish(hidden * 0.5), -hidden, 1.0);
+        assert_wish(wish(hidden * 2.0), Vec3::X, 1.0);
+        assert_wish(wish(hidden * 9.0), Vec3::X, 1.0);
+        assert_wish(wish(seen * 2.0), Vec3::Z, 1.0);
+        assert_wish(wish(seen * 9.0), seen, 1.0);
+    }
+
     /// The medians, over five seeds, of the mean polarization and angular momentum.
     fn phase(orientation: f32) -> [f32; 2] {
         let runs = [1, 2, 3, 4, 5].map(|seed| {
             let mut scene = Scene::new();
             scene.app.world_mut().resource_mut::<WorldSettings>().seed = seed;
-            let rule = Rule::new(Couzin::zones(1.0, orientation, 14.0).with_noise(0.05))
-                .with_fov(270_f32.to_radians());
+            let rule = Rule::new(
+                Couzin::zones(1.0, orientation, 14.0)
+                    .with_noise(0.05)
+                    .with_blind_angle(90_f32.to_radians()),
+            );
             let motion = at_once().with_cruise_speed(3.0).with_max_turn_rate(40_f32.to_radians());
             scene.crowd((rule, motion), 100, |random| random.in_ball(Space::Xyz) * 5.0);
             let orders: Vec<_> = (0..1500).map(|_| order(&scene.advance(0.1))).collect();

@@ -1,15 +1,17 @@
 use bevy_ecs::prelude::*;
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{braking_speed, require_stopping};
+use super::formulas::{braking_speed, turning_speed};
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use crate::targets::enabled;
 use crate::{BoidSettings, Path, SettingError, check};
 
 /// Goes to a [`Path`], then along it in the order of its points, and stops at the end of an open one.
 ///
 /// It aims at the point `look_ahead` beyond the nearest one. After the first tick it looks for that
 /// only a little past its last progress, so a path may cross itself. The desire is 1 and the default
-/// weight 1. An open path cannot be used with a minimum speed.
+/// weight 1. A boid with a minimum speed flies on past the end, where the behavior has no opinion.
 ///
 /// ```
 /// # use flockwork::prelude::*;
@@ -23,7 +25,7 @@ use crate::{BoidSettings, Path, SettingError, check};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct FollowPath {
-    /// The entity that holds the path. While it is gone, the behavior has no opinion.
+    /// The entity that holds the path. While it is gone or disabled, the behavior has no opinion.
     #[serde(with = "path_entity")]
     #[cfg_attr(feature = "schema", schemars(with = "String", description = "The path's name."))]
     pub path: Entity,
@@ -32,9 +34,27 @@ pub struct FollowPath {
     /// How far to the side a boid may be without being pulled in. 0 by default.
     #[serde(default)]
     pub radius: f32,
+    /// Where a boid joins the path. Wherever it is nearest by default.
+    #[serde(default)]
+    #[cfg_attr(feature = "reflect", reflect(default))]
+    pub join: Join,
     #[serde(skip)]
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     found: Option<Path>,
+}
+
+/// Where a boid joins the path of a [`FollowPath`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Join {
+    /// At its nearest point, and of several that are equally near, the first.
+    #[default]
+    Nearest,
+    /// At its first point, so that the boid travels all of it.
+    Start,
 }
 
 /// Marks the entity as a path's, so that a file can give it by name.
@@ -62,12 +82,13 @@ mod path_entity {
 impl FollowPath {
     /// Follows the [`Path`] on the entity `path`.
     pub fn new(path: Entity) -> Self {
-        Self { path, look_ahead: None, radius: 0.0, found: None }
+        Self { path, look_ahead: None, radius: 0.0, join: Join::Nearest, found: None }
     }
 
     setters! {
         with_look_ahead => look_ahead: Some(f32),
         with_radius => radius: f32,
+        with_join => join: Join,
     }
 }
 
@@ -92,13 +113,12 @@ impl Behavior for FollowPath {
     type State = FollowPathState;
 
     fn prepare(&mut self, world: &World) {
-        self.found = world.get(self.path).cloned();
+        self.found = enabled(world, self.path).and_then(|path| path.get()).cloned();
     }
 
-    fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
+    fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
         check::positive("look_ahead", self.look_ahead)
-            .and(check::not_negative("radius", self.radius))?;
-        self.found.iter().filter(|path| !path.is_closed()).try_for_each(|_| require_stopping(boid))
+            .and(check::not_negative("radius", self.radius))
     }
 }
 
@@ -106,14 +126,32 @@ impl SimpleBehavior for FollowPath {
     fn steer(&self, boid: &BoidView, state: &mut FollowPathState) -> VelocityResult {
         let Some(path) = &self.found else { return VelocityResult::NONE };
         let look_ahead = self.look_ahead.unwrap_or(boid.range() / 2.0);
-        let progress = match state.progress.filter(|_| state.length == path.length()) {
-            Some(last) => {
-                // In a wrapped world, the image of the boid that is nearest to where it was.
-                let place = path.point_at(last) - boid.offset_to(path.point_at(last));
+        let (settings, start) = (boid.settings(), path.point_at(0.0));
+        // In a wrapped world, this is the image of the boid that is nearest to a point.
+        let image = |point: Vec3| point - boid.offset_to(point);
+        let progress = match (state.progress.filter(|_| state.length == path.length()), self.join) {
+            (Some(last), _) => {
                 let span = (2.0 * (look_ahead + boid.speed() * boid.dt())).min(path.length() / 2.0);
-                path.nearest(place, boid.space(), last, span)
+                let place = image(path.point_at(last));
+                path.nearest(|_| [place], boid.space(), last, span)
             }
-            None => path.nearest(boid.position(), boid.space(), 0.0, path.length()),
+            (None, Join::Nearest) => path.nearest(
+                |[a, b]| [a, a.midpoint(b), b].map(image),
+                boid.space(),
+                0.0,
+                path.length(),
+            ),
+            (None, Join::Start) => {
+                // It cannot be sure to come any nearer than the width of its turning circle.
+                let speed = settings.cruise_speed();
+                let turning = (speed / settings.max_turn_rate())
+                    .max(speed * speed / settings.max_acceleration());
+                if boid.offset_to(start).length() > self.radius + look_ahead.max(2.0 * turning) {
+                    *state = FollowPathState::default();
+                    return VelocityResult::toward(boid.offset_to(start), 1.0);
+                }
+                0.0
+            }
         };
         *state = FollowPathState { progress: Some(progress), length: path.length() };
 
@@ -125,13 +163,20 @@ impl SimpleBehavior for FollowPath {
         if path.is_closed() {
             return result;
         }
+        if settings.min_speed() > 0.0 {
+            return if progress < path.length() { result } else { VelocityResult::NONE };
+        }
         let left = aim.length() + (path.length() - progress - look_ahead).max(0.0);
         let speed = if left < boid.range() / 100.0 {
             0.0
         } else {
-            braking_speed(left, boid.speed(), boid.settings())
+            braking_speed(left, boid.speed(), settings).min(turning_speed(
+                boid,
+                aim.normalize_or_zero() * left,
+                Vec3::ZERO,
+            ))
         };
-        if speed < boid.settings().cruise_speed() { result.with_speed(speed, 1.0) } else { result }
+        if speed < settings.cruise_speed() { result.with_speed(speed, 1.0) } else { result }
     }
 }
 

@@ -50,7 +50,22 @@ pub(super) fn braking_speed(distance: f32, speed: f32, settings: &BoidSettings) 
 #[inline]
 pub(super) fn approach(boid: &BoidView, offset: Vec3, velocity: Vec3) -> Vec3 {
     let speed = braking_speed(offset.length(), boid.velocity().distance(velocity), boid.settings());
-    velocity + offset.normalize_or_zero() * speed
+    velocity + offset.normalize_or_zero() * speed.min(turning_speed(boid, offset, velocity))
+}
+
+/// The highest speed at which a boid's turn limit lets it reach a point that lies at `offset` and has
+/// `velocity`. Any faster, the point would lie inside its turning circle, and it would orbit. Half of
+/// the turn rate is kept in reserve.
+#[inline]
+pub(super) fn turning_speed(boid: &BoidView, offset: Vec3, velocity: Vec3) -> f32 {
+    let rate = boid.settings().max_turn_rate();
+    if rate == f32::INFINITY {
+        return rate;
+    }
+    let course = (boid.velocity() - velocity).normalize_or(boid.heading());
+    let (way, distance) = offset.normalize_and_length();
+    let sine = if way.dot(course) > 0.0 { way.cross(course).length() } else { 1.0 };
+    0.25 * rate * distance / sine.max(1e-6)
 }
 
 /// `heading` made level. One that is straight up or down gets a fixed direction.

@@ -26,6 +26,7 @@ mod stay_within;
 mod surround;
 mod turbulence;
 mod vicsek;
+mod wall_following;
 mod wander;
 
 use bevy_ecs::prelude::*;
@@ -44,7 +45,7 @@ pub use self::couzin::Couzin;
 pub use self::evade::Evade;
 pub use self::flee::Flee;
 pub use self::follow_leader::FollowLeader;
-pub use self::follow_path::{FollowPath, FollowPathState};
+pub use self::follow_path::{FollowPath, FollowPathState, Join};
 pub use self::keep_height::KeepHeight;
 pub use self::level_flight::LevelFlight;
 pub use self::manual::Manual;

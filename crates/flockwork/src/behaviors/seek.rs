@@ -75,6 +75,8 @@ impl SimpleBehavior for Seek {
 
 #[cfg(test)]
 mod tests {
+    use bevy_ecs::entity_disabling::Disabled;
+
     use super::*;
     use crate::testing::*;
 
@@ -90,6 +92,23 @@ mod tests {
             Vec3::new(0.6, 0.8, 0.0),
             0.5,
         );
+    }
+
+    #[test]
+    fn a_disabled_entity_is_no_target_and_no_path() {
+        #[derive(bevy_ecs::component::Component)]
+        struct Asleep;
+        let mut scene = Scene::new();
+        scene.app.world_mut().register_disabling_component::<Asleep>();
+        let [awake, disabled, asleep] =
+            [Vec3::X, Vec3::Y, Vec3::Z].map(|at| scene.spawn(Position(at)));
+        scene.app.world_mut().entity_mut(disabled).insert(Disabled);
+        scene.app.world_mut().entity_mut(asleep).insert(Asleep);
+        assert_wish(scene.wish(Rule::new(Seek::toward([awake, disabled, asleep]))), Vec3::X, 1.0);
+
+        let mut scene = Scene::new();
+        let path = scene.spawn((Path::open([Vec3::Y, Vec3::ONE]).unwrap(), Disabled));
+        assert_eq!(scene.wish(Rule::new(FollowPath::new(path))), VelocityResult::NONE);
     }
 
     #[test]

@@ -119,8 +119,16 @@ impl Path {
         [self.points[number], self.points[number + 1]]
     }
 
-    /// How far along lies the point nearest to `position`, among the `span` units after `from`.
-    pub(crate) fn nearest(&self, position: Vec3, space: Space, from: f32, span: f32) -> f32 {
+    /// How far along lies the point nearest to a boid, among the `span` units after `from`. Of points
+    /// that are equally near, it is the first. `images` gives the boid's places, as seen from the ends
+    /// of a segment.
+    pub(crate) fn nearest<const N: usize>(
+        &self,
+        images: impl Fn([Vec3; 2]) -> [Vec3; N],
+        space: Space,
+        from: f32,
+        span: f32,
+    ) -> f32 {
         let segments = self.points.len() - 1;
         let first = self.segment_at(from);
         let mut best = (f32::INFINITY, from);
@@ -131,14 +139,21 @@ impl Path {
             if low > high {
                 break;
             }
-            let (way, offset) = (space.flatten(b - a) / (end - start), space.flatten(position - a));
-            let along = (start + offset.dot(way) / way.length_squared()).max(low).min(high);
-            let distance = offset.distance_squared(way * (along - start));
-            if distance < best.0 {
-                best = (distance, along);
+            let way = space.flatten(b - a) / (end - start);
+            for position in images([a, b]) {
+                let offset = space.flatten(position - a);
+                let along = (start + offset.dot(way) / way.length_squared()).max(low).min(high);
+                let distance = offset.distance(way * (along - start));
+                // Where a path runs back along itself, rounding must not pick the later leg. A point
+                // just beyond the best one is on the same leg, and wins if it is any nearer.
+                let rounding = 2e-6 * (end + a.abs().max_element() + offset.abs().max_element());
+                let is_same_leg = start + lap == best.1;
+                if distance < best.0 - if is_same_leg { 0.0 } else { rounding } {
+                    best = (distance, along + lap);
+                }
             }
         }
-        best.1
+        if best.1 > self.length() { best.1 - self.length() } else { best.1 }
     }
 }
 

@@ -1,3 +1,4 @@
+use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,7 @@ pub enum Place {
     Point(Vec3),
     /// An entity with a [`Position`] or a `Transform`. It needs a [`Velocity`] to be seen as
     /// moving, which is estimated if it has a `Transform`. A flock without a `Position` stands for
-    /// its boid with the lowest id. An entity that is gone is no target, and a boid is never its own.
+    /// its boid with the lowest id. An entity that is gone or disabled is no target, and a boid is never its own.
     Entity(Entity),
 }
 
@@ -68,7 +69,7 @@ impl Target {
     fn find(&self, world: &World) -> Option<Whereabouts> {
         let entity = match self.place {
             Place::Point(position) => return position_only(None, position),
-            Place::Entity(entity) => world.get_entity(entity).ok()?,
+            Place::Entity(entity) => enabled(world, entity)?,
         };
         let entity = if entity.contains::<Position>() {
             entity
@@ -89,6 +90,14 @@ impl Target {
             heading,
         })
     }
+}
+
+/// `entity`, unless it is gone or has a component that hides it from queries, such as `Disabled`.
+pub(crate) fn enabled(world: &World, entity: Entity) -> Option<EntityRef<'_>> {
+    let (entity, filters) =
+        (world.get_entity(entity).ok()?, world.get_resource::<DefaultQueryFilters>());
+    let mut disabling = filters.into_iter().flat_map(DefaultQueryFilters::disabling_ids);
+    (!disabling.any(|component| entity.contains_id(component))).then_some(entity)
 }
 
 fn position_only(entity: Option<Entity>, position: Vec3) -> Option<Whereabouts> {

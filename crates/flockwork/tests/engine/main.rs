@@ -7,7 +7,11 @@ mod control;
 mod determinism;
 mod game;
 mod horde;
+#[cfg(feature = "reflect")]
+mod insight;
 mod lifecycle;
+#[cfg(feature = "obstacles")]
+mod meshes;
 mod neighbors;
 mod orientation;
 #[cfg(feature = "obstacles")]

@@ -1,8 +1,8 @@
 use std::f32::consts::FRAC_PI_4;
 
 use bevy_app::FixedUpdate;
-use flockwork::steering::{Hit, Ray, RayPattern};
-use flockwork::{Geometry, RayBuffer, SenseSystems};
+use flockwork::steering::{Behavior, BoidView, Hit, Ray, RayBehavior, RayPattern, Rays};
+use flockwork::{Geometry, RayBuffer, SenseSystems, Stage};
 use glam::Quat;
 
 use crate::support::*;
@@ -241,4 +241,42 @@ fn flying_at_a_spheres_exact_center_or_square_at_a_wall_does_not_stall() {
             }
         }
     }
+}
+
+/// Counts the ticks, and casts no ray.
+#[derive(Clone)]
+struct Stopwatch;
+
+impl Behavior for Stopwatch {
+    const NAME: &str = "stopwatch";
+    type State = u32;
+}
+
+impl RayBehavior for Stopwatch {
+    type Hits = ();
+    type Misses = ();
+
+    fn rays(&self, _: &BoidView, _: &mut Rays) {}
+
+    fn on_hit(&self, _: &BoidView, _: &Ray, _: &Hit, (): &mut ()) {}
+
+    fn finalize(&self, _: &BoidView, ticks: &mut u32, (): (), (): ()) -> VelocityResult {
+        *ticks += 1;
+        VelocityResult::NONE
+    }
+}
+
+#[test]
+fn a_ray_behavior_keeps_its_state_in_an_archetype_that_is_new_since_sense() {
+    let mut sky = Sky::new();
+    let boid = sky.spawn((Boid, Rule::new(Stopwatch))).id();
+    let mark = move |world: &mut World| {
+        if world.resource::<flockwork::Clock>().tick() == 3 {
+            world.entity_mut(boid).insert(Name::new("marked"));
+        }
+    };
+    sky.0.add_ray_behavior::<Stopwatch>();
+    sky.0.add_systems(FixedUpdate, mark.after(Stage::Sense).before(Stage::Steer));
+    sky.run(6);
+    assert_eq!(sky.get::<RuleState<Stopwatch>>(boid).unwrap().iter().collect::<Vec<_>>(), [&6]);
 }

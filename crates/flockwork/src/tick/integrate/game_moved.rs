@@ -36,6 +36,8 @@ pub(super) fn write_desires(boids: &mut GameMoved, snapshot: &Snapshot, bodies: 
                 id: *id,
                 position,
                 radius,
+                wish: Vec3::ZERO,
+                wall: Vec3::ZERO,
                 owner: None,
             }));
         }

@@ -169,7 +169,7 @@ fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls, solids: &m
                     }
                     solids.push(Solid::new(
                         (ids[row], from, start.heading),
-                        moved,
+                        (rows.stuns.is_none().then_some(desires[row].0), moved),
                         settings,
                         components,
                         &mut collider,

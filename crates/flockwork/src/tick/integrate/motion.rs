@@ -28,16 +28,35 @@ impl<L: Lanes> Course<L> {
         let change = (desired - self.velocity) * response;
         let allowed =
             (settings.load(BoidSettings::max_acceleration) * dt / change.length()).min(1.0);
-        let velocity = self.velocity + change * allowed;
+        let mut velocity = self.velocity + change * allowed;
 
-        let speed = velocity.length();
+        let mut speed = velocity.length();
         let mut direction = speed.cmpgt(TINY).select(velocity / speed, self.heading);
-        let most_turn = settings.load(BoidSettings::max_turn_rate) * dt;
+        let (mut heading, most_turn) = (direction, settings.load(BoidSettings::max_turn_rate) * dt);
         if most_turn.cmplt(PI).any() {
-            // The limit is on the course, not the heading, so that a push from outside is not undone.
-            let turn = Turn::new(self.velocity.normalize_or(self.heading), direction, space);
-            let is_too_sharp = most_turn.cmplt(PI) & turn.angle().cmpgt(most_turn);
-            direction = is_too_sharp.select(turn.by(most_turn).normalize(), direction);
+            // The limit is on the course, not the heading, so that a push from outside is not undone. In a
+            // crowd, though, every contact changes the course. So a solid boid turns its heading and the
+            // part of its velocity along that, while the rest of a push fades.
+            let is_solid = settings.load(|it| it.is_solid().into()).cmpgt(0.0);
+            let pushed = self.velocity - self.heading * self.velocity.dot(self.heading).max(0.0);
+            let pushed = is_solid.select(pushed * (1.0 - response * allowed), WideVec3::zero());
+            let (own, course) = (
+                velocity - pushed,
+                is_solid.select(self.heading, self.velocity.normalize_or(self.heading)),
+            );
+            let turn = Turn::new(course, own.normalize_or(course), space);
+            let is_too_sharp = turn.angle().cmpgt(most_turn);
+            let turned =
+                is_too_sharp.select(turn.by(most_turn).normalize(), own.normalize_or(course));
+            let is_limited = most_turn.cmplt(PI);
+            // It thrusts only once it faces the right way, or it would drive the crowd around.
+            let coasting = self.velocity.dot(self.heading) * (1.0 - response * allowed);
+            let ahead = is_too_sharp.select(own.dot(turned).min(coasting).max(0.0), own.length());
+            velocity = turned * ahead + pushed;
+            speed = (is_limited & is_solid).select(velocity.length(), speed);
+            direction = is_limited
+                .select(is_solid.select(velocity.normalize_or(turned), turned), direction);
+            heading = is_limited.select(turned, heading);
         }
         let in_band = speed.clamp(min_speed, settings.load(BoidSettings::max_speed));
         let is_soft = settings.load(|it| f32::from(it.speed_limit == SpeedLimit::Soft)).cmpgt(0.0);
@@ -47,7 +66,7 @@ impl<L: Lanes> Course<L> {
             is_braking & speed.cmplt(1e-6 * settings.load(BoidSettings::typical_speed));
         Self {
             velocity: direction * has_stopped.select(min_speed, speed),
-            heading: is_braking.select(self.heading, direction),
+            heading: is_braking.select(self.heading, heading),
         }
     }
 

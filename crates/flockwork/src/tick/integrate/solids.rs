@@ -1,5 +1,7 @@
 //! Finishes the move of solid boids.
 
+use std::f32::consts::PI;
+
 use flockwork_spatial::OneLane;
 use glam::{Vec3, Vec3A};
 
@@ -8,7 +10,7 @@ use super::contacts::{Ball, Contacts, Owner};
 use super::walls::{MoveStart, WallCollider, Walls};
 use crate::math::Turn;
 use crate::snapshot::{Kinematics, TickContext};
-use crate::{BoidId, BoidSettings, Bounds};
+use crate::{BoidId, BoidSettings, Bounds, SpeedLimit};
 
 /// A solid boid before and after its own move, which other bodies have yet to correct.
 pub(super) struct Solid<'a> {
@@ -19,6 +21,11 @@ pub(super) struct Solid<'a> {
     moved: Kinematics,
     /// Where the other bodies have pushed it to from there, which may be across the seam.
     pushed: Vec3,
+    /// These two go into its [`Ball`].
+    wish: Vec3,
+    wall: Vec3,
+    /// Whether it would keep a speed above its limit.
+    coasts: bool,
     settings: &'a BoidSettings,
     components: Components<'a>,
 }
@@ -56,11 +63,12 @@ pub(super) fn finish(
 }
 
 impl<'a> Solid<'a> {
-    /// A boid that tries to go from `start` to `wanted`, and gets as far as the walls let it.
+    /// A boid that tries to go from `start` to `wanted`, and gets as far as the walls let it. A
+    /// stunned one has no `desired` velocity.
     #[inline(always)]
     pub fn new(
         (id, mut from, heading): (BoidId, MoveStart, Vec3A),
-        mut wanted: Kinematics,
+        (desired, mut wanted): (Option<Vec3>, Kinematics),
         settings: &'a BoidSettings,
         components: Components<'a>,
         collider: &mut WallCollider,
@@ -69,14 +77,36 @@ impl<'a> Solid<'a> {
             collider.eject(&mut from, &mut wanted);
         }
         let moved = collider.limit_move(from, wanted);
-        Self { id, from, heading, moved, pushed: moved.position(), settings, components }
+        let mut wall = Vec3::ZERO;
+        if moved.position != wanted.position && collider.has_obstacles() {
+            let back = collider.context.offset(wanted.position(), moved.position());
+            wall = if back.length() > 1e-4 * from.radius { back.normalize() } else { wall };
+        }
+        let wish =
+            desired.map_or(Vec3::ZERO, |it| it / it.length().max(0.1 * settings.typical_speed()));
+        let coasts = desired.is_none() || settings.speed_limit == SpeedLimit::Soft;
+        Self {
+            id,
+            from,
+            heading,
+            moved,
+            pushed: moved.position(),
+            wish,
+            wall,
+            coasts,
+            settings,
+            components,
+        }
     }
 
     pub fn ball(&self, owner: Owner) -> Ball {
+        let Self { id, wish, wall, .. } = *self;
         Ball {
-            id: self.id,
+            id,
             position: self.moved.position(),
             radius: self.from.radius,
+            wish,
+            wall,
             owner: Some(owner),
         }
     }
@@ -107,10 +137,13 @@ impl<'a> Solid<'a> {
         let Self { heading, moved, settings, .. } = *self;
         let mut velocity = moved.velocity;
         if position != moved.position {
-            // Bodies that start deep inside each other are set apart, not shot apart.
-            let fastest = settings.max_speed().max(velocity.length());
-            velocity =
-                (velocity + (position - moved.position) / settings.dt()).clamp_length_max(fastest);
+            velocity += (position - moved.position) / settings.dt();
+            // Bodies that start deep inside each other are set apart, not shot apart. For most, the speed
+            // limit sees to that in the next tick.
+            if self.coasts {
+                velocity = velocity
+                    .clamp_length_max((4.0 * settings.max_speed()).max(moved.velocity.length()));
+            }
         }
         Kinematics {
             position,
@@ -127,9 +160,11 @@ fn nearest_image(position: Vec3, near: Vec3, context: &TickContext) -> Vec3 {
 }
 
 /// A body turns only as it gets somewhere: one radian per radius that it moves, and freely from a
-/// third of its typical speed. Otherwise every nudge in a crowd would spin it.
+/// third of its typical speed. Otherwise every nudge in a crowd would spin it. One with a turn limit
+/// keeps to that instead, and turns on the spot.
 fn limit_turn(before: Vec3A, after: Vec3A, speed: f32, settings: &BoidSettings) -> Vec3A {
-    if before == after || 3.0 * speed >= settings.typical_speed() {
+    let has_own_limit = settings.max_turn_rate() * settings.dt() < PI;
+    if before == after || has_own_limit || 3.0 * speed >= settings.typical_speed() {
         return after;
     }
     let turn =

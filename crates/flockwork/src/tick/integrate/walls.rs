@@ -20,7 +20,7 @@ pub(crate) struct Walls<'w> {
 pub(super) struct WallCollider<'a> {
     #[cfg(feature = "obstacles")]
     level: Option<(Sweeper<'a>, &'a Clearances)>,
-    context: &'a TickContext,
+    pub context: &'a TickContext,
 }
 
 impl Walls<'_> {

@@ -12,6 +12,10 @@ pub(crate) struct Ball {
     /// In a wrapped world, it lies inside the bounds.
     pub position: Vec3,
     pub radius: f32,
+    /// The way that it wants to go. The length is 1, or less for a body that hardly wants to move.
+    pub wish: Vec3,
+    /// The unit vector along which a wall has pushed it back, or zero.
+    pub wall: Vec3,
     /// A body without an owner is fixed: it pushes, and is not pushed.
     pub owner: Option<Owner>,
 }
@@ -28,7 +32,14 @@ pub(super) struct Balls<'a>(pub &'a [Ball]);
 
 impl Source for Balls<'_> {
     type Item = Ball;
-    const FILLER: Ball = Ball { id: BoidId(0), position: Vec3::ZERO, radius: 0.0, owner: None };
+    const FILLER: Ball = Ball {
+        id: BoidId(0),
+        position: Vec3::ZERO,
+        radius: 0.0,
+        wish: Vec3::ZERO,
+        wall: Vec3::ZERO,
+        owner: None,
+    };
 
     fn count(&self) -> usize {
         self.0.len()

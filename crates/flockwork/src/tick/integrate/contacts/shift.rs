@@ -9,6 +9,9 @@ use crate::math::TINY;
 use crate::snapshot::{LaneVectors, TickContext, load_column};
 use crate::steering::pair::directions_apart;
 
+/// A body that is straight behind another takes half of this, on top of its half of their overlap.
+const MOST_LEAD: f32 = 0.95;
+
 /// All that a pass reads from another body.
 #[derive(Clone, Copy)]
 pub(super) struct Sphere {
@@ -16,12 +19,13 @@ pub(super) struct Sphere {
     radius: f32,
     /// The square of the radius, or for a fixed body a mass that no other can match.
     mass: f32,
+    wish: Vec3,
 }
 
 impl Sphere {
     pub fn of(ball: &Ball) -> Self {
         let mass = if ball.owner.is_some() { ball.radius * ball.radius } else { f32::MAX / 2.0 };
-        Self { center: ball.position, radius: ball.radius, mass }
+        Self { center: ball.position, radius: ball.radius, mass, wish: ball.wish }
     }
 }
 
@@ -48,7 +52,9 @@ impl Kernel for Shift<'_> {
 }
 
 impl Shift<'_> {
-    /// Of each overlap, the smaller body takes the larger share.
+    /// Of each overlap, the smaller body takes the larger share. Of two that are alike in size and want
+    /// to go the same way, so does the one behind. Then pressure does not pile up through a crowd, and
+    /// an arch before a door gives way to its foremost body.
     #[inline(always)]
     fn shift<L: Lanes, const WRAPS: bool>(self) {
         let Self { spheres, balls, task, context, next } = self;
@@ -56,6 +62,9 @@ impl Shift<'_> {
         for (slots, contacts) in task.packets() {
             let centers = load_column::<L, _>(&spheres[slots.start..], |it| it.center);
             let radii = load_column::<L, _>(&spheres[slots.start..], |it| Vec3::splat(it.radius)).x;
+            let wishes = load_column::<L, _>(&spheres[slots.start..], |it| it.wish);
+            let is_at_wall = task.is_any_at_wall
+                && balls[slots.clone()].iter().any(|ball| ball.wall != Vec3::ZERO);
             let (masses, mut shift, mut shares) =
                 (radii * radii, WideVec3::zero(), WideFloat::zero());
             for contact in contacts {
@@ -67,7 +76,6 @@ impl Shift<'_> {
                 let distance = offset.length();
                 let overlap = radii + other.radius - distance;
                 let touches = WideBool::from_bits(contact.lanes) & overlap.cmpgt(0.0);
-                let share = touches.select(other.mass / (masses + other.mass), WideFloat::zero());
 
                 let mut toward = offset * distance.max(TINY).recip();
                 let coincide = distance.cmple(TINY).to_bits() & contact.lanes;
@@ -79,6 +87,18 @@ impl Shift<'_> {
                     toward = WideBool::from_bits(coincide)
                         .select(directions_apart(coincide, &id, other, context).load(), toward);
                 }
+
+                let mut lead = (0.5 * MOST_LEAD) * toward.dot(wishes + other.wish);
+                if is_at_wall && balls[contact.slot as usize].wall != Vec3::ZERO {
+                    // Of two bodies that wedge each other between walls, one has to give way altogether.
+                    let walls = load_column::<L, _>(&balls[slots.start..], |it| it.wall);
+                    let are_wedged = toward.dot(walls).cmpgt(0.05)
+                        & toward.dot(balls[contact.slot as usize].wall).cmplt(-0.05);
+                    lead = are_wedged.select((lead * 1e3).clamp(-1.0, 1.0), lead);
+                }
+                let by_size = other.mass / (masses + other.mass);
+                let share = by_size + by_size.min(1.0 - by_size) * lead;
+                let share = touches.select(share, WideFloat::zero());
                 shift -= toward * (overlap.max(0.0) * share);
                 shares += share;
             }
