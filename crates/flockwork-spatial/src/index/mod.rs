@@ -25,6 +25,7 @@ use self::source::Numbered;
 pub use self::source::Source;
 use self::split::LOWEST_CELL_SPLIT;
 pub use self::subset::Subset;
+use crate::buffer::refill;
 use crate::simd::{Level, MOST_LANES};
 use crate::{Period, Scratch, Simd, Threads, split_lengths};
 
@@ -229,8 +230,7 @@ impl Index {
         threads.for_each_with(&self.builders, tasks, |builder, task| {
             let ((items, columns), (region, first_key)) = task;
             spares.with(|dealt| {
-                dealt.clear();
-                dealt.extend_from_slice(items);
+                refill(dealt, items.iter().copied());
                 builder.read(dealt, &point);
                 let height = LOWEST_CELL_SPLIT + first_key.trailing_zeros() as u8;
                 let order = builder.build(plan, height, columns, region);

@@ -8,7 +8,7 @@ use kiddo::{Eytzinger, FlatVec, KdTree};
 use super::IndexKind;
 use super::sort::Entry;
 use crate::aabb::Aabb;
-use crate::buffer::grow;
+use crate::buffer::{grow, refill};
 use crate::{BLOCK, Threads};
 
 /// A stretch of points that belong together.
@@ -86,8 +86,7 @@ impl Splitter {
                     count => 1 << count.ilog2(),
                 };
                 let entries = rest.split_off_mut(..count).expect("there are that many");
-                self.positions.clear();
-                self.positions.extend(entries.iter().map(&position));
+                refill(&mut self.positions, entries.iter().map(&position));
                 self.split_at_medians(entries, threads);
             }
             self.blocks.extend(range.clone().step_by(BLOCK).zip(0_u32..).map(|(start, number)| {
@@ -129,8 +128,7 @@ impl Splitter {
             *point = axes.map(|axis| ordered_bits(position.to_array()[axis % 3]));
         }
         let tree = build(points, threads);
-        self.unsorted.clear();
-        self.unsorted.extend_from_slice(entries);
+        refill(&mut self.unsorted, entries.iter().copied());
         for (entry, (place, _)) in entries.iter_mut().zip(tree.iter()) {
             *entry = self.unsorted[place as usize];
         }
