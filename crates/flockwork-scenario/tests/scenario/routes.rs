@@ -73,6 +73,17 @@ fn a_boid_that_avoids_walls_takes_the_gate_of_a_funnel_in_a_closed_pen() {
 }
 
 #[test]
+fn a_boid_that_paces_before_a_wall_that_is_not_solid_never_tries_it() {
+    for pose in poses() {
+        let text = one_boid("<0, 8>", "<3, 0>")
+            + "seek = { target = <0, -7>, weight = 0.3 }\navoid_walls = {}
+               [obstacles.line]\nshape = 'polyline'\nsolid = false\npoints = [<-90, 30>, <0, 0>, <90, 30>]";
+        let track = pose.track(&text, 2500);
+        assert!(track.iter().all(|seen| seen.position.y > seen.position.x.abs() / 3.0), "{pose:?}");
+    }
+}
+
+#[test]
 fn a_path_that_doubles_back_is_travelled_out_and_home() {
     for pose in poses() {
         for start in ["<2, 2>", "<6, 1>", "<0.3, -0.2>"] {

@@ -12,9 +12,9 @@ use crate::{BoidSettings, SettingError, check};
 /// Feels for walls with one long ray ahead and short whiskers, and steers to a point clear of them.
 ///
 /// It has no opinion until a ray hits. It aims `clearance` off a wall ahead, and further along it the
-/// nearer it is. Whiskers alone nudge it sideways. Where two walls close in, it turns back,
-/// unless other rules press it that way: then it first lets them try for a gate. The
-/// default weight is 1, and the priority is [`priority::OBSTACLES`].
+/// nearer it is. Whiskers alone nudge it sideways. Where two walls close in, it turns back. If other
+/// rules keep it pacing along solid walls, it lets them try for a gate. The default weight is 1,
+/// and the priority is [`priority::OBSTACLES`].
 ///
 /// ```
 /// # use flockwork::prelude::*;
@@ -76,10 +76,9 @@ pub struct AvoidWallsState {
     /// boid toward the other, and deeper in.
     way_out: Option<Vec3>,
     wall: FollowedWall,
-    /// The seconds since it met that wall, and how many they were when it last headed for it.
-    following: f32,
-    pressed: f32,
-    /// The seconds that are left in which those rules may lead it into a corner.
+    /// The seconds that are left in which being turned back once more counts as pacing.
+    pacing: f32,
+    /// The seconds that are left in which other rules may lead it into a corner.
     probing: f32,
     /// The seconds since it set out to get around a wall at which it had stalled, while it tries to.
     rounding: Option<f32>,
@@ -110,27 +109,25 @@ impl AvoidWallsState {
         self.rounding.is_some()
     }
 
-    /// Whether the boid is left to its other rules. If those have pressed it along a wall to a corner,
-    /// its goal lies beyond, and the corner may be a gate. It tries until it stalls or is through.
-    fn is_probing(&mut self, boid: &BoidView, ahead: Option<&Hit>, hits: &[(Ray, Hit)]) -> bool {
+    /// Whether the boid is left to its other rules. If those keep turning it back along walls, it is
+    /// pacing before its goal, and there may be a gate. It tries until it stalls or the time is up.
+    fn is_probing(&mut self, boid: &BoidView, ahead: Option<&Hit>) -> bool {
         let crossing_time = boid.settings().crossing_time();
-        let is_at_corner = hits.iter().any(|(_, hit)| self.wall.leads_into(hit.normal()));
         self.probing = (self.probing - boid.dt()).max(0.0);
-        // A boid that is free to go turns off a wall, and soon stops seeing it.
-        self.following += boid.dt();
-        if is_at_corner && self.pressed > 1.5 * crossing_time {
-            self.probing = 4.0 * crossing_time;
+        self.pacing = (self.pacing - boid.dt()).max(0.0);
+        if self.wall.is_left_behind(boid) && self.probing == 0.0 {
+            if self.pacing > 0.0 {
+                self.probing = 6.0 * crossing_time;
+            }
+            (self.wall, self.pacing) = (FollowedWall::default(), 20.0 * crossing_time);
         }
-        if is_at_corner
-            || self.probing > 0.0
-            || ahead.is_some_and(|hit| !self.wall.is(hit.normal()))
+        // Only a solid wall can be left to stop a boid, and only a boid that is able to stop.
+        let is_stuck =
+            |hit: &Hit| hit.distance() < 2.0 * boid.radius() && self.wall.has_stalled(boid, 0.4);
+        if ahead.is_some_and(|hit| hit.is_passable || is_stuck(hit))
+            || boid.settings().min_speed() > 0.0
         {
-            (self.following, self.pressed) = (0.0, 0.0);
-        } else if ahead.is_some() {
-            self.pressed = self.following;
-        }
-        if self.wall.is_lost() || self.wall.has_stalled(boid, 0.4) {
-            (self.following, self.pressed, self.probing) = (0.0, 0.0, 0.0);
+            self.probing = 0.0;
         }
         self.wall.update(boid, ahead.map(Hit::normal), &[]);
         self.probing > 0.0
@@ -177,7 +174,7 @@ impl RayBehavior for AvoidWalls {
         (): (),
     ) -> VelocityResult {
         let ahead = hits.first().filter(|(ray, _)| ray.direction().dot(boid.heading()) > 0.9999);
-        if state.is_probing(boid, ahead.map(|(_, hit)| hit), &hits) {
+        if state.is_probing(boid, ahead.map(|(_, hit)| hit)) {
             state.way_out = None;
             return VelocityResult::NONE.with_priority(priority::OBSTACLES);
         }

@@ -62,7 +62,10 @@ pub(super) fn turning_speed(boid: &BoidView, offset: Vec3, velocity: Vec3) -> f3
     if rate == f32::INFINITY {
         return rate;
     }
-    let course = (boid.velocity() - velocity).normalize_or(boid.heading());
+    // The limit is on a solid boid's heading. Its course is whatever the crowd makes of it.
+    let own =
+        if boid.settings().is_solid() { boid.heading() * boid.speed() } else { boid.velocity() };
+    let course = (own - velocity).normalize_or(boid.heading());
     let (way, distance) = offset.normalize_and_length();
     let sine = if way.dot(course) > 0.0 { way.cross(course).length() } else { 1.0 };
     0.25 * rate * distance / sine.max(1e-6)

@@ -53,7 +53,7 @@ impl FollowedWall {
     }
 
     /// Whether following the wall leads into a surface with this `normal`.
-    pub(super) fn leads_into(&self, normal: Vec3) -> bool {
+    fn leads_into(&self, normal: Vec3) -> bool {
         self.way.dot(normal) < -0.1
     }
 
@@ -62,9 +62,9 @@ impl FollowedWall {
         self.stalled > crossings * boid.settings().crossing_time()
     }
 
-    /// Whether a surface with this `normal` is the flat wall that is being followed.
-    pub(super) fn is(&self, normal: Vec3) -> bool {
-        self.normal.dot(normal) > 0.999
+    /// Whether another rule has turned the boid around in earnest.
+    pub(super) fn is_left_behind(&self, boid: &BoidView) -> bool {
+        boid.velocity().dot(self.way) < -0.5 * boid.settings().typical_speed()
     }
 
     pub(super) fn is_lost(&self) -> bool {
@@ -83,10 +83,8 @@ impl FollowedWall {
             return;
         };
         let before = self.clone();
-        let pace = boid.velocity().dot(self.way) / typical;
-        self.is_leaving_corner &= pace < 0.5;
-        if pace < -0.5 && !self.is_leaving_corner {
-            // Another rule has turned the boid around in earnest.
+        self.is_leaving_corner &= boid.velocity().dot(self.way) < 0.5 * typical;
+        if self.is_left_behind(boid) && !self.is_leaving_corner {
             self.way = Vec3::ZERO;
         }
         (self.way, self.normal, self.unseen) = (self.way_along(boid, normal), normal, 0.0);

@@ -185,6 +185,13 @@ fn corners(node: &BvhNode) -> (Vec3A, Vec3A) {
 }
 
 impl PlacedObstacle {
+    #[inline]
+    pub fn hit(&self, distance: f32, normal: Vec3) -> Hit {
+        let mut hit = Hit::new(distance, normal).with_entity(self.entity);
+        hit.is_passable = !self.is_solid;
+        hit
+    }
+
     /// The result is `None` if nothing of the obstacle lies in the space.
     fn new(
         entity: Entity,
@@ -346,7 +353,7 @@ impl Geometry {
                     let placed = Some(&set.placed[number as usize])
                         .filter(|placed| placed.layers.intersects(ray.layers()))?;
                     let hit = placed.cast(ray.origin(), &slabs, length.next_down())?;
-                    best.set(Some(Hit::new(hit.distance, hit.normal).with_entity(placed.entity)));
+                    best.set(Some(placed.hit(hit.distance, hit.normal)));
                     Some(hit.distance)
                 },
             );

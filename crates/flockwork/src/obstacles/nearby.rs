@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Geometry;
 use super::slabs::Slabs;
-use crate::steering::{Hit, RayCast};
+use crate::steering::RayCast;
 
 /// Above this many pieces near a block, a walk for each boid is quicker than a list.
 const MOST_PIECES: usize = 192;
@@ -142,7 +142,7 @@ impl Geometry {
                             .map_or(f32::INFINITY, |best| (best.distance - hit.distance).abs());
                         is_close_call |=
                             gap <= 1e-5 * (hit.distance + ray.origin().abs().max_element());
-                        cast.report(Hit::new(hit.distance, hit.normal).with_entity(placed.entity));
+                        cast.report(placed.hit(hit.distance, hit.normal));
                     }
                 },
             );

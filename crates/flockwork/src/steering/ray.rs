@@ -184,13 +184,15 @@ pub struct Hit {
     pub(crate) distance: f32,
     normal: Vec3,
     entity: Option<Entity>,
+    /// Whether it is known that a boid could pass through what was hit.
+    pub(crate) is_passable: bool,
 }
 
 impl Hit {
     /// A hit `distance` along the ray, on a surface with this normal.
     #[inline]
     pub fn new(distance: f32, normal: Vec3) -> Self {
-        Self { distance, normal, entity: None }
+        Self { distance, normal, entity: None, is_passable: false }
     }
 
     /// Names what was hit.
