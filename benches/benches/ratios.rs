@@ -12,6 +12,7 @@ use bevy_ecs::bundle::Bundle;
 use flockwork::prelude::*;
 use flockwork::{Simd, Stage, TickStats};
 use flockwork_benches::growth::{self, Growth};
+use flockwork_benches::levels::{walled, with_goals};
 use flockwork_benches::terrain::{PlainCasts, over_terrain, share_of_hits};
 use flockwork_benches::{
     Baseline, CLIFFS, Case, Contender, Game, Timing, WORKLOADS, on_threads, race, workload,
@@ -27,7 +28,7 @@ const TREE: &str = "world.index=kd-tree";
 const GRID: &str = "world.index=grid";
 
 fn main() {
-    let sections: [(&str, fn()); 13] = [
+    let sections: [(&str, fn()); 15] = [
         ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
         ("million", || against_baseline("classic", 1_000_000)),
         ("workloads", workloads),
@@ -39,6 +40,8 @@ fn main() {
         ("stages", stages),
         ("own-rule", own_rule),
         ("horde", horde),
+        ("navigate", navigate),
+        ("each-its-own", each_its_own),
         ("terrain", terrain),
         ("transforms", transforms),
     ];
@@ -238,6 +241,56 @@ fn horde() {
         horde.median,
         horde.median / classic.median,
         horde.mean_neighbors
+    );
+}
+
+/// A horde after a moving target among walls, against the same with `seek`.
+fn navigate() {
+    for body in ["solid = true", "separation.range = 1", "solid = false"] {
+        let start = |bodies, behavior: &str| {
+            walled(bodies, &format!("{body}\n{behavior}.target = 'player'"))
+        };
+        let [seek, field] =
+            race([&mut start(512, "seek"), &mut start(512, "navigate")], 15 * TICKS);
+        println!(
+            "{body:20}  seek {:.1} ms; navigate {:.1} ms, {:.2} of the time, 99th percentile {:.2} of the median",
+            seek.median,
+            field.median,
+            field.relative,
+            field.slowest_percent / field.median
+        );
+    }
+    let [mut small, mut large] =
+        [512, 1024].map(|bodies| walled(bodies, "navigate.target = 'player'"));
+    let [_, large] = race([&mut small, &mut large], TICKS);
+    println!("four times the area, walls and boids: {:.2} times as long", large.relative);
+}
+
+/// What `vary` and goals of the boids' own add to a tick.
+fn each_its_own() {
+    let classic = |settings: &[&str]| workload("classic", BOIDS, settings);
+    let mut varied = classic(&["flocks.boids.vary={ cruise_speed = 0.2, radius = 0.1 }"]);
+    let [_, varied] = race([&mut classic(&[]), &mut varied], 3 * TICKS);
+    let mut own = with_goals(classic(&["flocks.boids.seek.target=goal"]), 100.0);
+    let [_, own] =
+        race([&mut classic(&["flocks.boids.seek.target=[0, 0, 0]"]), &mut own], 3 * TICKS);
+    println!(
+        "classic: vary {:.2} of the time, seeking own goals {:.2}",
+        varied.relative, own.relative
+    );
+
+    let horde = |keys: &str| walled(512, &format!("solid = true\n{keys}"));
+    let mut all = [
+        horde("navigate.target = 'player'"),
+        horde("navigate.target = 'player'\nvary = { cruise_speed = 0.2, radius = 0.1 }"),
+        with_goals(horde("navigate.target = 'goal'"), 128.0),
+    ];
+    let setting_out = all.each_mut().map(|horde| race([horde], 4 * TICKS)[0].median);
+    let [a, b, c] = &mut all;
+    let [_, varied, own] = race([a, b, c], 3 * TICKS);
+    println!(
+        "navigate: vary {:.2} of the time, own goals {:.2}; {:.0} ms a tick while their routes are found",
+        varied.relative, own.relative, setting_out[2]
     );
 }
 

@@ -4,6 +4,7 @@ mod baseline;
 mod cliffs;
 mod game;
 pub mod growth;
+pub mod levels;
 mod race;
 mod rules;
 pub mod terrain;

@@ -12,6 +12,8 @@ pub struct Timing {
     /// The median, over the turns, of its tick divided by the first contender's. For a small
     /// difference, this is far steadier than the ratio of two medians.
     pub relative: f64,
+    /// The 99th percentile of its ticks, in milliseconds.
+    pub slowest_percent: f64,
     /// In the last tick.
     pub mean_neighbors: f64,
 }
@@ -27,14 +29,18 @@ pub fn race<const N: usize>(mut contenders: [&mut dyn Contender; N], ticks: usiz
             times.push(start.elapsed().as_secs_f64() * 1e3);
         }
     }
-    let median = |times: &mut dyn Iterator<Item = f64>| {
+    let percentile = |percent: usize, times: &mut dyn Iterator<Item = f64>| {
         let mut timed: Vec<f64> = times.skip(WARMUP_TICKS).collect();
         timed.sort_by(f64::total_cmp);
-        timed[timed.len() / 2]
+        timed[timed.len() * percent / 100]
     };
     std::array::from_fn(|number| Timing {
-        median: median(&mut times[number].iter().copied()),
-        relative: median(&mut times[number].iter().zip(&times[0]).map(|(own, first)| own / first)),
+        median: percentile(50, &mut times[number].iter().copied()),
+        relative: percentile(
+            50,
+            &mut times[number].iter().zip(&times[0]).map(|(own, first)| own / first),
+        ),
+        slowest_percent: percentile(99, &mut times[number].iter().copied()),
         mean_neighbors: contenders[number].mean_neighbors(),
     })
 }

@@ -44,7 +44,7 @@ impl Outcome {
     /// Takes the last sample and drops the simulation. Metrics build an index, which would
     /// otherwise add to the peak of memory.
     pub fn of(mut simulation: Simulation) -> Self {
-        Self { totals: Totals::of(&mut simulation), sample: simulation.sample() }
+        Self { totals: Totals::of(&mut simulation), sample: simulation.into_sample() }
     }
 
     pub fn rows(&self, metrics: &[Metric]) -> Vec<(String, String)> {

@@ -256,6 +256,12 @@ impl Behaviors {
                     let feature = "a behavior that reads a component of its neighbors";
                     rule.context.share.require_whole(feature).map_err(|error| rule.place(error))?;
                 }
+                if *name == behaviors::Navigate::NAME {
+                    rule.context
+                        .share
+                        .require_whole("`navigate`")
+                        .map_err(|error| rule.place(error))?;
+                }
                 let entity = holder.id();
                 (entry.insert)(rule, entry.access.is_some(), settings, holder)?;
                 let range = entry.access.and_then(|access| (access.range)(world, entity, settings));

@@ -27,6 +27,7 @@ impl BuiltIn {
         "mingle",
         "patrol",
         "horde",
+        "rooms",
         "maze",
         "towers",
         "pillars",

@@ -1,10 +1,11 @@
-//! A top-down game: waves of solid boids stream between pillars to surround the player.
+//! A top-down game: waves of solid boids find their way through rooms to surround the player.
 //!
-//! WASD or the arrows walk, a click shoots, and Space shoves the crowd back.
+//! WASD or the arrows walk, a click shoots, Space shoves the crowd back, and E works the door.
 
 use bevy::color::palettes::tailwind::*;
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
+use flockwork::behaviors::Navigate;
 use flockwork::prelude::*;
 use flockwork::{Bounds, Geometry};
 
@@ -17,6 +18,9 @@ struct Player;
 
 #[derive(Component, Clone)]
 struct Enemy;
+
+#[derive(Component)]
+struct Door;
 
 /// A ring that fades.
 #[derive(Component)]
@@ -47,7 +51,7 @@ fn main() {
         .add_systems(Startup, (build_arena, spawn_cast))
         .add_systems(
             Update,
-            ((walk, attack, suffer, next_wave).chain().run_if(is_alive), restart, flash),
+            ((walk, work_door, attack, suffer, next_wave).chain().run_if(is_alive), restart, flash),
         )
         .add_systems(EguiPrimaryContextPass, show_score)
         .run();
@@ -72,17 +76,33 @@ fn build_arena(mut commands: Commands, assets: Res<AssetServer>) -> Result {
     ));
     commands.spawn(look(&assets, Plane3d::new(Vec3::Y, ARENA.xz()), SLATE_800));
 
-    // One shape serves all the pillars, since each takes its size from its `Transform`.
+    // One shape serves all the walls and one all the pillars, since each takes its size from its `Transform`.
+    let block = Obstacle::new(Shape::cuboid(Vec3::splat(-0.5), Vec3::splat(0.5))?);
+    let between = |x: f32, from: f32, to: f32| {
+        Transform::from_xyz(x, 0.5, from.midpoint(to)).with_scale(Vec3::new(0.8, 2.0, to - from))
+    };
+    let wall = (block.clone(), look(&assets, Cuboid::default(), STONE_400));
+    for (x, from, to) in
+        [(-10.0, -19.0, -2.0), (-10.0, 2.0, 13.0), (10.0, -13.0, 8.0), (10.0, 12.0, 19.0)]
+    {
+        commands.spawn((wall.clone(), between(x, from, to)));
+    }
+    commands.spawn((
+        Door,
+        block,
+        look(&assets, Cuboid::default(), AMBER_500),
+        between(-10.0, -2.0, 2.0),
+    ));
     let pillar = (
         Obstacle::new(Shape::sphere(Vec3::ZERO, 1.0)?),
         look(&assets, Cylinder::new(1.0, 2.0), STONE_400),
     );
     for (x, z, size) in [
         (-16.0, -7.0, 2.5),
-        (-14.0, 8.0, 1.5),
+        (-15.0, 8.0, 1.5),
         (-4.0, -9.0, 1.5),
         (5.0, 8.0, 2.0),
-        (13.0, -6.0, 2.5),
+        (16.0, -6.0, 2.5),
         (20.0, 6.0, 1.5),
     ] {
         commands
@@ -98,10 +118,7 @@ fn spawn_cast(mut commands: Commands, assets: Res<AssetServer>) {
         .spawn((Player, Unsteered, body, ball, Transform::from_xyz(0.0, PLAYER_RADIUS, 0.0)))
         .id();
 
-    let rules = (
-        Rule::new(Surround::new(player).with_ring(1.4)),
-        Rule::new(AvoidWalls::default().with_length(2.0)).with_weight(0.7),
-    );
+    let rules = (Rule::new(Navigate::to(player)), Rule::new(Surround::new(player).with_ring(1.4)));
     let settings =
         (Body::new(0.45).with_solid(true), Motion::default().with_max_speed(4.5), Facing::Y);
     let horde = commands.spawn((Flock::default(), rules, settings)).id();
@@ -129,6 +146,18 @@ fn walk(
         if level.distance(place.with_y(0.0), PLAYER_RADIUS).is_none() {
             player.translation = place;
         }
+    }
+}
+
+/// The horde needs no word of it: it finds its way around whatever is solid.
+fn work_door(
+    keys: Res<ButtonInput<KeyCode>>,
+    mut door: Single<(&mut Obstacle, &mut Transform), With<Door>>,
+) {
+    if keys.just_pressed(KeyCode::KeyE) {
+        // An open door has sunk into the floor.
+        door.0.solid ^= true;
+        door.1.translation.y = if door.0.solid { 0.5 } else { -1.1 };
     }
 }
 
@@ -225,7 +254,7 @@ fn show_score(mut contexts: EguiContexts, score: Res<Score>) -> Result {
     let Score { wave, kills, damage } = *score;
     let state = match damage < 1.0 {
         true => format!(
-            "Health {:.0}    WASD walks, a click shoots, Space shoves",
+            "Health {:.0}    WASD walks, a click shoots, Space shoves, E works the door",
             100.0 * (1.0 - damage)
         ),
         false => "Overrun. R starts again".to_owned(),

@@ -37,10 +37,14 @@ mod checkpoint;
 mod clock;
 mod diagnostics;
 mod fault;
+#[cfg(feature = "obstacles")]
+mod field_view;
 mod finder;
 mod math;
+mod navigation;
 #[cfg(feature = "obstacles")]
 mod obstacles;
+mod plane;
 mod plugin;
 mod pose;
 mod random;
@@ -64,8 +68,8 @@ mod transform;
 pub mod wide;
 
 pub use boid::{
-    Boid, BoidId, DesiredVelocity, Flock, Heading, InFlock, NextBoidId, Orientation, Position,
-    SteerOnly, Stunned, Unsteered, Velocity, state_hash,
+    Boid, BoidId, DesiredVelocity, Flock, Goal, Heading, InFlock, NextBoidId, Orientation,
+    Position, SteerOnly, Stunned, Unsteered, Velocity, state_hash,
 };
 pub use checkpoint::{Checkpoint, CheckpointError};
 pub use clock::Clock;
@@ -79,8 +83,8 @@ pub use plugin::{AddBehavior, FlockworkPlugin, step};
 pub use random::Random;
 pub use runner::RayBuffer;
 pub use settings::{
-    Body, BoidSettings, Bounds, FlockList, Motion, Perception, Sees, SettingError, Space,
-    SpeedLimit, WorldSettings, check,
+    Body, BoidSettings, Bounds, FlockList, Individual, Motion, Perception, Sees, SettingError,
+    Space, SpeedLimit, Vary, WorldSettings, check,
 };
 pub use stage::{SenseSystems, Stage, TickSystems};
 pub use stats::TickStats;
@@ -117,6 +121,8 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::checkpoint::BATCH;
+    #[cfg(feature = "obstacles")]
+    pub use crate::field_view::FieldView;
     pub use crate::rotation::compose;
-    pub use crate::snapshot::{Kinematics, WholeWorld};
+    pub use crate::snapshot::{Kinematics, WholeWorld, release_tick_memory};
 }

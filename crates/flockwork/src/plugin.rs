@@ -9,6 +9,7 @@ use bevy_time::Time;
 
 use crate::checkpoint::StateCodecs;
 use crate::fault::{self, Faults};
+use crate::navigation::Navigation;
 use crate::runner::{self, BehaviorKind, NeighborKind, RayKind, Runners, SimpleKind, WideKind};
 use crate::snapshot::Snapshot;
 use crate::steering::rule::number_attached_rules;
@@ -71,6 +72,7 @@ impl Plugin for FlockworkPlugin {
             .init_resource::<Runners>()
             .init_resource::<Faults>()
             .init_resource::<RayBuffer>()
+            .init_resource::<Navigation>()
             .add_message::<Fault>()
             .configure_sets(
                 self.schedule,
@@ -94,12 +96,12 @@ impl Plugin for FlockworkPlugin {
                     )
                         .chain()
                         .in_set(Stage::Gather),
-                    index::rebuild.in_set(Stage::Index),
+                    (index::rebuild, behaviors::begin_navigation).chain().in_set(Stage::Index),
                     sense::cast_rays.in_set(SenseSystems::Cast),
                     steer::steer.in_set(Stage::Steer),
                     (
                         integrate::integrate,
-                        behaviors::announce_arrivals,
+                        behaviors::announce,
                         clock::advance,
                         move_travelers,
                         finish_tick.run_if(any_transform),
@@ -123,6 +125,8 @@ impl Plugin for FlockworkPlugin {
                     sense::find_clearances.after(sense::cast_rays).in_set(SenseSystems::Cast),
                 ),
             );
+        // A query that is made before the first tick may ask for it.
+        app.world_mut().register_component::<crate::Individual>();
         boid::number_waiting_boids(app.world_mut());
         add_built_in_behaviors(app);
         transform::register(app, self.schedule);
@@ -144,7 +148,8 @@ fn add_built_in_behaviors(app: &mut App) {
         };
     }
     crate::__built_in_behaviors!(add);
-    app.add_simple_behavior::<behaviors::Manual>().add_message::<behaviors::Arrived>();
+    app.add_simple_behavior::<behaviors::Manual>();
+    app.add_message::<behaviors::Arrived>().add_message::<behaviors::Unreachable>();
 }
 
 #[derive(Resource)]
@@ -160,6 +165,7 @@ pub fn step(world: &mut World, dt: Duration) {
     world.resource_mut::<TickTiming>().is_fixed = is_fixed;
     // A frame would do this. Without it, the records of arrivals and removals grow forever.
     world.resource_mut::<Messages<behaviors::Arrived>>().update();
+    world.resource_mut::<Messages<behaviors::Unreachable>>().update();
     world.clear_trackers();
     world.check_change_ticks();
 }

@@ -28,7 +28,7 @@ fn point() -> Schema {
 
 fn target() -> Schema {
     json_schema!({ "anyOf": [
-        { "type": "string", "description": "The name of a target or a flock." },
+        { "type": "string", "description": "The name of a target or a flock, or `goal` for each boid's own." },
         point(),
         {
             "type": "object",

@@ -206,6 +206,8 @@ fn a_mistake_or_failure_is_reported_once_and_ends_all_ranks() {
         ("run busy.toml --record /dev/full", 1, "No space left"),
         ("run busy.toml --set expect.min=99", 1, "expected that"),
         ("run horde", 2, "solid bodies cannot"),
+        ("run rooms --set flocks.horde.solid=false", 2, "`navigate` cannot"),
+        ("run busy.toml --set flocks.a.spawn.1.read=goal", 2, "`read` cannot"),
         ("run patrol", 2, "as a target or leader cannot"),
         ("run busy.toml --measure clusters", 2, "`clusters` cannot"),
         ("run busy.toml --set events={at=2,set.flocks.a.solid=true}", 2, "solid bodies cannot"),

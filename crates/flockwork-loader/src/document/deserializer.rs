@@ -309,6 +309,11 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
             ("flockwork::Place", Value::List(_)) => {
                 return variant(visitor, "point", self.vector()?.to_vec());
             }
+            ("flockwork::Place", Value::Text(name))
+                if name == "goal" && !self.context.names.targets.contains_key(name) =>
+            {
+                (self, None)
+            }
             ("flockwork::Place", _) => {
                 return variant(visitor, "entity", self.target()?.to_bits());
             }

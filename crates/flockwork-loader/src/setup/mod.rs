@@ -1,5 +1,6 @@
 //! Turns a scenario's document into entities, and updates them when the document changes.
 
+mod goals;
 mod memory;
 mod part;
 mod places;
@@ -124,6 +125,7 @@ impl Setup {
     pub fn notes(&self, world: &World) -> Vec<String> {
         let mut notes = self.notes.clone();
         notes.extend(self.notes_on_places(&self.parts(), &[], world));
+        notes.extend(goals::notes(&self.root()));
         let Names { paths, obstacles, targets, .. } = &self.names;
         let names = [paths, obstacles, targets].into_iter().flat_map(BTreeMap::keys);
         let garbled = names.filter(|name| name.contains(char::REPLACEMENT_CHARACTER));

@@ -1,6 +1,6 @@
 //! Boids that are about to be spawned, and their ids.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use bevy_ecs::prelude::*;
 use flockwork::{Boid, BoidId, Heading, InFlock, NextBoidId, Position, Velocity, WorldSettings};
@@ -82,12 +82,18 @@ impl Population {
         bounds: Option<(Vec3, Vec3)>,
     ) -> Result<(), Error> {
         let source = if let Some(file) = spawn.get("file") {
+            if let Some(read) = spawn.get("read") {
+                self.share
+                    .require_whole("a spawn with `read`")
+                    .map_err(|error| read.place(error))?;
+            }
             let keys = spawn.take_fields()?;
-            let help = "a spawn from a file takes no other key than `frame`";
+            let help = "a spawn from a file takes no other keys than `frame` and `read`";
             spawn.allow_only(&[]).map_err(|error| error.with_help(help))?;
             Source::File { keys, key: file.key().0 }
-        } else if spawn.get("frame").is_some() {
-            return Err(spawn.refuse("frame", "needs `file`"));
+        } else if let Some(key) = ["frame", "read"].into_iter().find(|key| spawn.get(key).is_some())
+        {
+            return Err(spawn.refuse(key, "needs `file`"));
         } else {
             let random = RandomSpawn::read(&spawn, &flocks[flock].settings, bounds)?;
             self.total_memory =
@@ -110,9 +116,9 @@ impl Population {
     ) -> Result<(), Error> {
         let names = FlockNames::new(flocks);
         // A file whose rows name their flocks is read once, however many flocks list it.
-        let mut shared = HashSet::new();
+        let mut shared = HashMap::new();
         for (flock, source) in std::mem::take(&mut self.sources) {
-            let Source::File { keys: FileKeys { file: name, frame }, key } = source else {
+            let Source::File { keys: FileKeys { file: name, frame, read }, key } = source else {
                 self.sources.push((flock, source));
                 continue;
             };
@@ -121,12 +127,18 @@ impl Population {
             // about them.
             let identity = if has_begun { path.clone() } else { files.canonical_path(&name) };
             let identity = (identity, frame);
-            if shared.contains(&identity) {
-                continue;
+            match shared.get(&identity) {
+                Some(first) if *first == read => continue,
+                Some(_) => {
+                    let problem =
+                        "its rows name their flocks, so every spawn of it needs the same `read`";
+                    return Err(place(Error::input(problem)));
+                }
+                None => {}
             }
             let (mut by_flock, mut names_flocks) = (BTreeMap::<usize, Rows>::new(), false);
             let mut reader =
-                Reader::new(&path, frame, root.context.space, &names, |mut row: Row| {
+                Reader::new(&path, (frame, &read), root.context.space, &names, |mut row: Row| {
                     row.id = row.id.filter(|_| !has_begun);
                     names_flocks |= row.flock.is_some();
                     let flock = row.flock.unwrap_or(flock);
@@ -138,7 +150,7 @@ impl Population {
             }
             .map_err(place)?;
             notes.extend(reader.finish()?);
-            shared.extend(names_flocks.then_some(identity));
+            shared.extend(names_flocks.then_some((identity, read)));
             self.sources
                 .extend(by_flock.into_iter().map(|(flock, rows)| (flock, Source::Rows(rows))));
             self.memory().check().map_err(place)?;
@@ -209,13 +221,19 @@ impl Population {
                     next += random.count;
                 }
                 Source::Rows(rows) => {
-                    let boids = rows.kept.into_iter().map(|(number, row)| {
+                    let boids = rows.kept.iter().map(|(number, row)| {
                         let id = row.id.map_or(next + number, |id| first + id);
                         let heading = space.flatten(row.velocity).try_normalize();
                         let heading = heading.unwrap_or_else(|| seeded_heading(seed, id, space));
                         (id, [row.position, row.velocity, heading])
                     });
-                    spawn_boids(world, flock, boids);
+                    let boids = spawn_boids(world, flock, boids);
+                    let extras =
+                        || boids.iter().zip(&rows.kept).map(|(&boid, (_, row))| (boid, row.extras));
+                    world.insert_batch(extras().filter_map(|(boid, it)| Some((boid, it.goal?))));
+                    world.insert_batch(
+                        extras().filter_map(|(boid, it)| Some((boid, it.individual?))),
+                    );
                     next += rows.without_id;
                 }
                 Source::File { .. } => {}
@@ -229,22 +247,24 @@ fn spawn_boids(
     world: &mut World,
     flock: &FlockInfo,
     boids: impl Iterator<Item = (u64, [Vec3; 3])>,
-) {
+) -> Vec<Entity> {
     let WorldSettings { space, bounds, .. } = *world.resource();
     let mut boids = boids.map(|(id, [position, velocity, heading])| {
         let position = Position(bounds.wrapped(space, position));
         (Boid, BoidId(id), InFlock(flock.entity), position, Velocity(velocity), Heading(heading))
     });
     if flock.states.is_empty() {
-        return drop(world.spawn_batch(boids));
+        return world.spawn_batch(boids).collect();
     }
     // Adding a state moves a boid to another table, and the first keeps its memory. So only a few
     // boids are in it at a time.
+    let mut all = Vec::new();
     loop {
-        let some: Vec<Entity> = world.spawn_batch(boids.by_ref().take(1024)).collect();
-        if some.is_empty() {
-            return;
+        let first = all.len();
+        all.extend(world.spawn_batch(boids.by_ref().take(1024)));
+        if all.len() == first {
+            return all;
         }
-        flock.states.iter().for_each(|add| add(world, &some));
+        flock.states.iter().for_each(|add| add(world, &all[first..]));
     }
 }

@@ -1,6 +1,7 @@
 //! Reading state files, which have one row per boid, or per boid and frame.
 
 mod columns;
+mod extras;
 mod flocks;
 mod frames;
 mod header;
@@ -12,6 +13,7 @@ mod row;
 mod separator;
 
 pub use self::columns::{COLUMNS, name_cell};
+pub(crate) use self::extras::Extra;
 pub(crate) use self::flocks::FlockNames;
 pub(crate) use self::read::Reader;
 pub(crate) use self::row::Row;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use csv::StringRecord;
 use flockwork::Space;
 
+use super::extras::Extra;
 use super::flocks::FlockNames;
 use super::header::Header;
 use super::location::{Piece, RowLocation};
@@ -19,6 +20,7 @@ pub(crate) struct Reader<'a, F> {
     space: Space,
     flocks: &'a FlockNames<'a>,
     frame: Option<i64>,
+    extras: &'a [Extra],
     /// The parser is made from the header, when the first piece is read.
     parser: Option<Parser<'a>>,
     /// The last row so far, which may continue in the next piece. `lines` counts the lines before
@@ -32,13 +34,23 @@ impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
     /// Makes a reader that calls `take` with each row, or with each row of one `frame`.
     pub fn new(
         path: &Path,
-        frame: Option<i64>,
+        (frame, extras): (Option<i64>, &'a [Extra]),
         space: Space,
         flocks: &'a FlockNames<'a>,
         take: F,
     ) -> Self {
         let name = path.to_string_lossy().into();
-        Self { name, space, flocks, frame, parser: None, rest: String::new(), lines: 0, take }
+        Self {
+            name,
+            space,
+            flocks,
+            frame,
+            extras,
+            parser: None,
+            rest: String::new(),
+            lines: 0,
+            take,
+        }
     }
 
     /// Reads the next piece of the file.
@@ -65,7 +77,8 @@ impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
             none => {
                 let header = Header::find(&self.name, text, self.space)?;
                 let place = RowLocation(piece.clone(), header.start);
-                let parser = Parser::new(header, self.space, self.flocks, self.frame);
+                let parser =
+                    Parser::new(header, self.space, self.flocks, (self.frame, self.extras));
                 none.insert(parser.map_err(|error| place.mark(error))?)
             }
         };

@@ -5,6 +5,7 @@ use flockwork::Space;
 use glam::Vec3;
 
 use super::columns::COLUMNS;
+use super::extras::{Extra, ExtraColumns, Extras};
 use super::flocks::FlockNames;
 use super::frames::{Chosen, Unchosen};
 use super::header::{FLOCK, Header, ID, POSITION, VELOCITY};
@@ -21,6 +22,7 @@ pub(crate) struct Row {
     pub flock: Option<usize>,
     pub position: Vec3,
     pub velocity: Vec3,
+    pub extras: Extras,
 }
 
 /// What is done with the column of frames, whose index each variant holds.
@@ -35,6 +37,7 @@ pub(super) struct Parser<'a> {
     space: Space,
     flocks: &'a FlockNames<'a>,
     frames: Frames,
+    extras: ExtraColumns,
     numbers: Numbers,
     /// Whether there has been a row of data, after which none can hold units.
     has_data: bool,
@@ -45,7 +48,7 @@ impl<'a> Parser<'a> {
         header: Header,
         space: Space,
         flocks: &'a FlockNames<'a>,
-        frame: Option<i64>,
+        (frame, extras): (Option<i64>, &[Extra]),
     ) -> Result<Self, Error> {
         let frames = match (header.frame, frame) {
             (None, None) => Frames::Absent,
@@ -57,7 +60,16 @@ impl<'a> Parser<'a> {
                     .with_help(format_args!("the header has {names}")));
             }
         };
-        Ok(Self { header, space, flocks, frames, numbers: Numbers::default(), has_data: false })
+        let extras = ExtraColumns::find(extras, &header.names, space)?;
+        Ok(Self {
+            header,
+            space,
+            flocks,
+            frames,
+            extras,
+            numbers: Numbers::default(),
+            has_data: false,
+        })
     }
 
     /// Reads a row. Returns `None` if it is blank, a comment, the units or of another frame.
@@ -103,7 +115,8 @@ impl<'a> Parser<'a> {
         }
         let flock = cell(FLOCK).map(|cell| self.flocks.find(cell));
         let flock = flock.transpose().map_err(about(FLOCK))?;
-        Ok(Some(Row { id, flock, position: vectors[0], velocity: vectors[1] }))
+        let extras = self.extras.read(cells, &mut self.numbers, start)?;
+        Ok(Some(Row { id, flock, position: vectors[0], velocity: vectors[1], extras }))
     }
 
     /// Whether the row is a comment. In a first column of text, `#` may also start a value, such as
@@ -185,6 +198,7 @@ impl<'a> Parser<'a> {
     fn ignored_columns(&self) -> Option<String> {
         let is_read = |place: usize| {
             self.header.places.contains(&Some(place))
+                || self.extras.contains(place)
                 || matches!(self.frames, Frames::Chosen(frames, _) if frames == place)
         };
         let ignored = self.header.names.iter().enumerate().filter(|&(place, _)| !is_read(place));

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
-use flockwork::{Blend, Body, BoidSettings, InFlock, Motion, Perception, Rules};
+use flockwork::{
+    Blend, Body, BoidId, BoidSettings, InFlock, Individual, Motion, Perception, Rules, Vary,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -27,6 +29,8 @@ pub struct FlockInfo {
     pub entity: Entity,
     /// The settings of each of the flock's boids, with every default filled in.
     pub settings: BoidSettings,
+    /// How far the boids' speeds and sizes lie from those of the settings.
+    pub vary: Vary,
     /// The farthest distance at which any of the flock's rules looks for neighbors, or 0.
     #[doc(hidden)]
     pub reach: f32,
@@ -36,6 +40,16 @@ pub struct FlockInfo {
     pub(crate) extra_bytes: u64,
     /// They give new boids the states that the flock's rules keep.
     pub(crate) states: Vec<AddStates>,
+}
+
+impl FlockInfo {
+    /// The radius of the flock's boid with this `id`, in a world with this `seed`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn radius_of(&self, seed: u64, id: BoidId, own: Option<&Individual>) -> f32 {
+        let drawn = || self.settings.radius() * self.vary.radius_factor(seed, id.0);
+        own.and_then(|own| own.radius).unwrap_or_else(drawn)
+    }
 }
 
 /// Finds the index of a boid's flock among a scenario's flocks. It is fastest when one boid after
@@ -75,6 +89,8 @@ pub(crate) struct Keys {
     radius: Option<f32>,
     /// Keeps the bodies from overlapping those of other solid boids.
     solid: bool,
+    /// Gives each boid a speed and a size of its own.
+    vary: Vary,
     /// In pictures and exports, as "#rrggbb".
     #[schemars(with = "Option<String>")]
     color: Option<Color>,
@@ -92,6 +108,7 @@ impl Keys {
     pub fn settings(&self, table: &Cursor, dt: Duration) -> Result<BoidSettings, Error> {
         let (space, dt) = (table.context.space, dt.as_secs_f32());
         table.check(self.blend.validate().map_err(|error| error.inside("blend")))?;
+        table.check(self.vary.validate().map_err(|error| error.inside("vary")))?;
         table.check(BoidSettings::new(&self.perception, &self.motion, &self.body(), space, dt))
     }
 }
@@ -119,8 +136,24 @@ pub(crate) fn apply(
     let entity = table.context.names.flocks[name];
     let components = (keys.perception, keys.motion, keys.blend, body);
     world.entity_mut(entity).despawn_related::<Rules>().insert(components);
+    let vary = keys.vary;
+    match vary == Vary::default() {
+        true => world.entity_mut(entity).remove::<Vary>(),
+        false => world.entity_mut(entity).insert(vary),
+    };
     let RuleNeeds { reach, bytes, states } = behaviors.apply(&table, world, entity, &settings)?;
+    // A rule's range may grow with the size of a boid, and with the square of its speed.
+    let reach = reach * (1.0 + vary.radius) * (1.0 + vary.cruise_speed) * (1.0 + vary.cruise_speed);
     let extra_bytes = bytes + if keys.solid { BYTES_PER_SOLID } else { 0 };
     let color = keys.color.map_or(DEFAULT_COLORS[number % DEFAULT_COLORS.len()], |color| color.0);
-    Ok(FlockInfo { name: name.to_owned(), entity, settings, reach, color, extra_bytes, states })
+    Ok(FlockInfo {
+        name: name.to_owned(),
+        entity,
+        settings,
+        vary,
+        reach,
+        color,
+        extra_bytes,
+        states,
+    })
 }

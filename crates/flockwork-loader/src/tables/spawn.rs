@@ -11,6 +11,7 @@ use crate::document::Cursor;
 use crate::error::Error;
 use crate::limits;
 use crate::schema_builder::Vector;
+use crate::state_file::Extra;
 
 /// The mean number of neighbors in range when a spawn gives neither a size nor a density.
 const DEFAULT_NEIGHBORS: f32 = 10.0;
@@ -25,6 +26,9 @@ pub(crate) struct FileKeys {
     pub file: String,
     /// Takes only the rows that have this number in the file's `frame` or `tick` column.
     pub frame: Option<i64>,
+    /// What else to take from the file for each boid.
+    #[serde(default)]
+    pub read: Vec<Extra>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -55,6 +55,7 @@ impl Sample {
                 self.mean_of(self.own_values(&self.shared.overlap, overlap::deepest))
             }
             Metric::Touching => scenery::touching(self),
+            Metric::Arrived => self.mean_of(boids.map(|boid| f64::from(boid.has_arrived))),
             Metric::TargetDistance(target) => self.mean_of(scenery::target_distances(self, target)),
             Metric::NearestToTarget(target) => {
                 let nearest = scenery::target_distances(self, target).reduce(f64::min);

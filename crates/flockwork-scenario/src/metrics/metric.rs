@@ -48,6 +48,8 @@ pub enum Metric {
     Enclosure(String),
     /// The mean distance to the path of this name.
     PathDistance(String),
+    /// The share of boids that have arrived at their `arrive` or `navigate` target.
+    Arrived,
 }
 
 impl Metric {
@@ -71,6 +73,7 @@ impl Metric {
             Self::Segregation,
             Self::Overlap,
             Self::Touching,
+            Self::Arrived,
         ];
         let about =
             [Self::TargetDistance, Self::NearestToTarget, Self::Enclosure, Self::PathDistance];
@@ -92,6 +95,7 @@ impl Metric {
             Self::Segregation => ("segregation", None),
             Self::Overlap => ("overlap", None),
             Self::Touching => ("touching", None),
+            Self::Arrived => ("arrived", None),
             Self::TargetDistance(target) => ("target_distance", Some(target)),
             Self::NearestToTarget(target) => ("nearest_to_target", Some(target)),
             Self::Enclosure(target) => ("enclosure", Some(target)),

@@ -24,15 +24,17 @@ const RANGE_PER_DISTANCE: f32 = 16.0;
 /// Returns the deepest overlap of each boid's body with another, as a share of their two radii
 /// together.
 pub(super) fn deepest(sample: &Sample) -> Vec<Option<f64>> {
-    let radii = sample.flocks.iter().map(|flock| flock.settings.radius());
-    let widest = radii.clone().fold(0.0, f32::max);
-    if radii.into_iter().all(|radius| radius == widest) {
+    let radii = sample.boids.iter().map(|boid| (boid.radius, boid.radius));
+    let span = |a: (f32, f32), b: (f32, f32)| (a.0.min(b.0), a.1.max(b.1));
+    let spans = sample.team.gather(radii.reduce(span)).into_iter().flatten();
+    let (narrowest, widest) = spans.reduce(span).unwrap_or((1.0, 1.0));
+    if narrowest == widest {
         let spacings = nearest(sample, |_, _, distance| distance / f64::from(2.0 * widest));
         return spacings.into_iter().map(|spacing| overlap(spacing.unwrap_or(1.0))).collect();
     }
     let reaches = || {
         let spacings = sample.boids.iter().zip(least_spacings(sample, &sample.boids));
-        spacings.map(|(boid, spacing)| reach(spacing, sample.radius(boid) + widest)).collect()
+        spacings.map(|(boid, spacing)| reach(spacing, boid.radius + widest)).collect()
     };
     let among = with_remote_neighbors(sample, reaches, usize::MAX);
     least_spacings(sample, &among).into_iter().map(overlap).collect()
@@ -61,7 +63,7 @@ struct SizeClass {
 impl SizeClass {
     fn all_of(sample: &Sample, boids: &[BoidRecord], range: f32) -> Vec<Self> {
         let mut by_exponent = BTreeMap::<i32, Vec<_>>::new();
-        for (number, radius) in boids.iter().map(|boid| sample.radius(boid)).enumerate() {
+        for (number, radius) in boids.iter().map(|boid| boid.radius).enumerate() {
             by_exponent.entry(libm::ilogbf(radius)).or_default().push((number, radius));
         }
         let classes = by_exponent.into_values().map(|bodies| {
@@ -85,10 +87,7 @@ impl SizeClass {
 fn least_spacings(sample: &Sample, among: &[BoidRecord]) -> Vec<f64> {
     // The nearest body of any size is quick to find, and limits the reach of all other searches.
     let nearest = map_nearest(sample, among, |boid, other, distance| {
-        (
-            (distance / f64::from(sample.radius(boid) + sample.radius(other))).min(1.0),
-            distance as f32,
-        )
+        ((distance / f64::from(boid.radius + other.radius)).min(1.0), distance as f32)
     });
     let (mut spacings, mut distances): (Vec<f64>, Vec<f32>) =
         nearest.into_iter().map(|nearest| nearest.unwrap_or((1.0, f32::INFINITY))).unzip();

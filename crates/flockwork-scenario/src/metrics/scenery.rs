@@ -44,7 +44,7 @@ pub(super) fn touching(sample: &Sample) -> Option<f64> {
     let space = sample.settings.space;
     let geometry = sample.scenery.geometry(space);
     sample.mean_of(sample.boids.iter().map(|boid| {
-        let reach = sample.radius(boid) * (1.0 + CONTACT);
+        let reach = boid.radius * (1.0 + CONTACT);
         f64::from(geometry.distance(space.flatten(boid.position), reach).is_some())
     }))
 }

@@ -16,6 +16,13 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample
         painter.wire_box(min, max, faded(SCENERY, 0.3));
     }
 
+    for (flock, [tail, tip]) in sample.field_arrows() {
+        let color = faded(sample.flocks[flock].color, 0.3);
+        let (back, aside) =
+            ((tail - tip) * 0.35, sample.settings.space.up().cross(tail - tip) * 0.2);
+        painter.line([tail, tip], color);
+        painter.line([tip + back + aside, tip, tip + back - aside], color);
+    }
     for (_, path) in &sample.scenery.paths {
         painter.line(path.points(), faded(SCENERY, 0.3));
     }
@@ -38,7 +45,7 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample
             painter.face(face);
         }
         let settings = &sample.flocks[boid.flock].settings;
-        let (radius, color) = (settings.radius() * camera.scale, sample.flocks[boid.flock].color);
+        let (radius, color) = (boid.radius * camera.scale, sample.flocks[boid.flock].color);
         let strength = 0.45 + 0.55 * nearness(boid);
         for (ends, freshness) in trails.of(boid, sample) {
             painter.translucent_line(ends, color, 0.5 * strength * freshness);

@@ -16,19 +16,31 @@ use crate::team::Team;
 
 /// A [`BoidRecord`] in the form that is sent between processes.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SerializedBoid(u64, usize, [Vec3; 3], Orientation);
+pub(crate) struct SerializedBoid(u64, usize, [Vec3; 3], Orientation, (f32, bool));
 
 impl From<&BoidRecord> for SerializedBoid {
     fn from(boid: &BoidRecord) -> Self {
-        Self(boid.id, boid.flock, [boid.position, boid.velocity, boid.heading], boid.orientation)
+        Self(
+            boid.id,
+            boid.flock,
+            [boid.position, boid.velocity, boid.heading],
+            boid.orientation,
+            (boid.radius, boid.has_arrived),
+        )
     }
 }
 
 impl From<SerializedBoid> for BoidRecord {
     fn from(
-        SerializedBoid(id, flock, [position, velocity, heading], orientation): SerializedBoid,
+        SerializedBoid(
+            id,
+            flock,
+            [position, velocity, heading],
+            orientation,
+            (radius, has_arrived),
+        ): SerializedBoid,
     ) -> Self {
-        Self { id, flock, position, velocity, heading, orientation }
+        Self { id, flock, position, velocity, heading, orientation, radius, has_arrived }
     }
 }
 

@@ -4,8 +4,9 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use bevy_ecs::world::World;
+use flockwork::internal::FieldView;
 use flockwork::{Geometry, Obstacle, Path, Position, Space};
-use flockwork_loader::internal::Names;
+use flockwork_loader::internal::Setup;
 use glam::Vec3;
 
 use super::path_index::PathIndex;
@@ -15,6 +16,8 @@ pub(crate) struct Scenery {
     pub targets: Vec<(String, Vec3)>,
     pub paths: Vec<(String, Path)>,
     pub obstacles: Vec<(Obstacle, Vec3)>,
+    /// The fields that flocks navigate by, each with the number of its flock.
+    pub fields: Vec<(usize, FieldView)>,
     /// The index of each path, once a metric has needed it.
     path_indexes: Vec<OnceLock<PathIndex>>,
     /// The obstacles in a form that can be searched, once a metric has needed that.
@@ -22,7 +25,11 @@ pub(crate) struct Scenery {
 }
 
 impl Scenery {
-    pub(super) fn of(world: &World, names: &Names) -> Self {
+    pub(super) fn of(world: &World, Setup { names, flocks, .. }: &Setup) -> Self {
+        let fields = flocks.iter().enumerate().filter_map(|(number, flock)| {
+            let radius = flock.settings.radius() * (1.0 + flock.vary.radius);
+            Some((number, FieldView::of(world, flock.entity, radius)?))
+        });
         let targets = (names.targets.iter())
             .filter_map(|(name, &entity)| Some((name.clone(), world.get::<Position>(entity)?.0)));
         let paths = (names.paths.iter())
@@ -36,6 +43,7 @@ impl Scenery {
             path_indexes: paths.iter().map(|_| OnceLock::new()).collect(),
             paths,
             obstacles: obstacles.collect(),
+            fields: fields.collect(),
             geometry: OnceLock::new(),
         }
     }

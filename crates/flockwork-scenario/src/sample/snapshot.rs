@@ -3,8 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
+use flockwork::behaviors::{Arrive, ArriveState, Navigate, NavigateState};
 use flockwork::{
-    Boid, BoidId, Clock, Heading, InFlock, Orientation, Position, Velocity, WorldSettings,
+    Boid, BoidId, Clock, Heading, InFlock, Individual, Orientation, Position, RuleState, Velocity,
+    WorldSettings,
 };
 use flockwork_loader::FlockInfo;
 use flockwork_loader::internal::{FlockNumbers, Setup};
@@ -29,6 +31,9 @@ pub struct BoidRecord {
     pub heading: Vec3,
     /// The orientation has its default value if the simulation does not track orientations.
     pub(super) orientation: Orientation,
+    /// The radius of the boid's body.
+    pub radius: f32,
+    pub(crate) has_arrived: bool,
 }
 
 /// The boids of a scenario's flocks at one tick, in id order. Clones share the boids.
@@ -72,21 +77,35 @@ impl Sample {
     ) -> Self {
         let mut numbers = FlockNumbers::new(&setup.flocks);
         type Data<'a> = (&'a BoidId, &'a InFlock, (&'a Position, &'a Velocity, &'a Heading));
-        let mut boids = Vec::new();
+        type Rest<'a> = (
+            (Option<&'a Orientation>, Option<&'a Individual>),
+            (Option<&'a RuleState<Arrive>>, Option<&'a RuleState<Navigate>>),
+        );
+        let (mut boids, seed) = (Vec::new(), world.resource::<WorldSettings>().seed);
         if let Some(mut query) =
-            world.try_query_filtered::<(Data<'static>, Option<&Orientation>), With<Boid>>()
+            world.try_query_filtered::<(Data<'static>, Rest<'static>), With<Boid>>()
         {
             boids.reserve_exact(query.query(world).count());
-            boids.extend(query.iter(world).filter_map(|((id, flock, state), orientation)| {
-                Some(BoidRecord {
-                    id: id.0,
-                    flock: numbers.of(flock)?,
-                    position: state.0.0,
-                    velocity: state.1.0,
-                    heading: state.2.0,
-                    orientation: orientation.copied().unwrap_or_default(),
-                })
-            }));
+            boids.extend(query.iter(world).filter_map(
+                |((id, flock, state), ((orientation, own), arrival))| {
+                    let flock = numbers.of(flock)?;
+                    Some(BoidRecord {
+                        id: id.0,
+                        flock,
+                        radius: setup.flocks[flock].radius_of(seed, *id, own),
+                        has_arrived: arrival
+                            .0
+                            .is_some_and(|it| it.iter().any(ArriveState::has_arrived))
+                            || arrival
+                                .1
+                                .is_some_and(|it| it.iter().any(NavigateState::has_arrived)),
+                        position: state.0.0,
+                        velocity: state.1.0,
+                        heading: state.2.0,
+                        orientation: orientation.copied().unwrap_or_default(),
+                    })
+                },
+            ));
         }
         boids.sort_unstable_by_key(|boid| boid.id);
         let boids = Arc::new(boids);
@@ -95,7 +114,7 @@ impl Sample {
             flock: None,
             flocks: setup.flocks[..].into(),
             settings: world.resource::<WorldSettings>().clone(),
-            scenery: Scenery::of(world, &setup.names).into(),
+            scenery: Scenery::of(world, setup).into(),
             team: team.clone(),
             clock: *world.resource(),
             shared: Arc::default(),
@@ -211,8 +230,24 @@ impl Sample {
         self.settings.bounds.offset(self.settings.space, from, to)
     }
 
-    /// The radius of a boid's body.
-    pub(crate) fn radius(&self, boid: &BoidRecord) -> f32 {
-        self.flocks[boid.flock].settings.radius()
+    /// The tail and the tip of arrows along the fields that flocks navigate by, each with the number of
+    /// its flock. They cover the bounds, or else the boids and the scenery.
+    #[doc(hidden)]
+    pub fn field_arrows(&self) -> Vec<(usize, [Vec3; 2])> {
+        let (scenery, settings) = (&*self.scenery, &self.settings);
+        let arrows = scenery.fields.iter().flat_map(|(flock, field)| {
+            let places = scenery.landmarks(settings.space).map(|it| (it, it));
+            let places =
+                places.chain(self.everyone.iter().map(|boid| (boid.position, boid.position)));
+            let around = || places.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+            let region = settings.bounds.corners().or_else(around).unwrap_or_default();
+            let bodies = self.everyone.iter().map(|boid| {
+                let usual = self.flocks[boid.flock].settings.typical_speed();
+                (boid.position, boid.radius, boid.velocity.length() / usual)
+            });
+            let arrows = field.arrows((scenery.geometry(settings.space), settings), bodies, region);
+            arrows.into_iter().map(|arrow| (*flock, arrow))
+        });
+        arrows.collect()
     }
 }

@@ -238,6 +238,13 @@ impl Simulation {
         self.setup.files.paths()
     }
 
+    /// The last [`sample`](Self::sample), which takes the place of the tick's memory.
+    #[doc(hidden)]
+    pub fn into_sample(mut self) -> Sample {
+        flockwork::internal::release_tick_memory(self.app.world_mut());
+        self.sample()
+    }
+
     /// What has been read of the files that the scenario names.
     pub(crate) fn files_read(&self) -> &Files {
         &self.setup.files

@@ -23,6 +23,7 @@ const SABOTAGE: &[(&str, &str, &str)] = &[
     ("mingle", "flocks.blue.perception.sees=all; flocks.orange.perception.sees=all", "segregation"),
     ("patrol", "flocks.guards.follow_path.enabled=false", "path_distance"),
     ("horde", "flocks.horde.solid=false", "overlap"),
+    ("rooms", "flocks.horde.navigate=[]; flocks.horde.arrive.target=player", "arrived"),
     ("maze", "flocks.mice.avoid_walls.enabled=false", "touching"),
     ("towers", "flocks.birds.avoid_geometry.enabled=false", "touching"),
     ("pillars", "obstacles.f={ shape = 'plane', point = [-1, 0], normal = [-1, 0] }", "enclosure"),

@@ -19,9 +19,11 @@ const METRICS: &str = "count mean_speed polarization angular_momentum nearest_ne
     nearest_to_target:post enclosure:buoy path_distance:round";
 
 fn scenario(space: &str, directory: &Path) -> Scenario {
-    let only = if space == "3d" { "" } else { "vicsek = {}" };
+    let planar = ("vicsek = {}", "navigate.target = { position = [1, 2, 3] }");
+    let (only, walking) = if space == "3d" { ("", "") } else { planar };
     let text = include_str!("extremes.toml")
         .replace("SPACE", space)
+        .replace("\nWALKING", &format!("\n{walking}"))
         .replace("\nONLY", &format!("\n{only}"));
     fs::write(directory.join("wall.obj"), include_str!("../fixtures/wall.obj")).unwrap();
     fs::write(directory.join("track.csv"), "frame,x,y,z\n-1,0,5,0\n0,1,5,0\n").unwrap();

@@ -9,8 +9,14 @@ use super::darts::{Dart, Darts};
 use crate::camera::Rig;
 use crate::session::Session;
 
-type Shown<'a> =
-    (&'a Position, &'a Velocity, &'a Heading, &'a InFlock, Option<&'a RuleState<NeighborCount>>);
+type Shown<'a> = (
+    &'a Position,
+    &'a Velocity,
+    &'a Heading,
+    &'a InFlock,
+    Option<&'a RuleState<NeighborCount>>,
+    (&'a BoidId, Option<&'a flockwork::Individual>),
+);
 
 pub fn show(
     mut session: NonSendMut<Session>,
@@ -20,8 +26,8 @@ pub fn show(
 ) {
     let mut boids = session.world_mut().query::<Shown<'static>>();
     let (world, lag) = (session.world(), session.lag());
-    let WorldSettings { space, bounds, .. } = *world.resource();
-    let value = |(_, velocity, _, _, neighbors): Shown| match *coloring {
+    let WorldSettings { space, bounds, seed, .. } = *world.resource();
+    let value = |(_, velocity, _, _, neighbors, _): Shown| match *coloring {
         Coloring::Flock => 0.0,
         Coloring::Speed => velocity.length(),
         Coloring::Neighbors => neighbors.map_or(0.0, |neighbors| neighbors.get() as f32),
@@ -40,16 +46,12 @@ pub fn show(
     *scale = Scale { low: seen.low.min(seen.high * 0.9), ..seen };
 
     // Bodies are often smaller than a pixel. The fewer a flock has, the larger they are drawn.
-    let sizes = flocks.iter().zip(counts).map(|(flock, count)| {
-        flock
-            .settings
-            .radius()
-            .max((120.0 / (count as f32).sqrt()).clamp(1.5, 9.0) * rig.pixel(&window))
-    });
-    let sizes: Vec<f32> = sizes.collect();
+    let least_size =
+        |count: u32| (120.0 / (count as f32).sqrt()).clamp(1.5, 9.0) * rig.pixel(&window);
+    let least_sizes: Vec<f32> = counts.into_iter().map(least_size).collect();
     darts.show(
         space.up(),
-        boids.iter(world).map(|boid @ (position, velocity, heading, flock, _)| {
+        boids.iter(world).map(|boid @ (position, velocity, heading, flock, _, (id, own))| {
             let flock = number(flock);
             let [red, green, blue] = match *coloring {
                 Coloring::Flock => flocks[flock].color,
@@ -57,7 +59,7 @@ pub fn show(
             };
             Dart {
                 position: space.flatten(bounds.wrapped(space, position.0 - velocity.0 * lag)),
-                size: sizes[flock],
+                size: flocks[flock].radius_of(seed, *id, own).max(least_sizes[flock]),
                 heading: heading.0,
                 color: [red, green, blue, 255],
             }

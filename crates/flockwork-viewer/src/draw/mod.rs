@@ -3,6 +3,7 @@
 mod boids;
 mod coloring;
 mod darts;
+mod field;
 mod scenery;
 mod selection;
 
@@ -22,6 +23,7 @@ pub fn plugin(app: &mut App) {
         boids::show,
         scenery::show_obstacles,
         scenery::show_lines,
+        field::show,
         selection::show,
     );
     app.add_plugins(darts::plugin)

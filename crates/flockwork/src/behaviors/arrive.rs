@@ -1,16 +1,18 @@
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{approach, require_stopping};
+use super::arrival::{Approach, ArriveState};
+use super::formulas::require_stopping;
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
-use crate::{BoidId, BoidSettings, Clock, RuleState, SettingError, Targets, check};
+use crate::{BoidSettings, RuleState, SettingError, Targets, check};
 
 /// Goes to the nearest target, brakes in time and stops there, or keeps pace if it moves.
 ///
 /// With d the distance, T the response time plus one tick, a the acceleration limit and
 /// `x = max(0, d - T speed)`, it asks for the speed `min(max_speed, sqrt(1.6 a x), x / T)`, or
-/// less if its turn limit would make it orbit. It sends
-/// one [`Arrived`] message. The default weight is 1. It cannot be used with a minimum speed.
+/// less if its turn limit would make it orbit. A solid boid that is held up by those that have arrived
+/// at its target has arrived too. It sends one [`Arrived`](super::Arrived) message. The default weight
+/// is 1. It cannot be used with a minimum speed.
 ///
 /// ```
 /// # use flockwork::prelude::*;
@@ -40,41 +42,6 @@ impl Arrive {
     }
 }
 
-/// What [`Arrive`] remembers.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ArriveState {
-    arrived_in_tick: Option<u64>,
-}
-
-impl ArriveState {
-    /// Whether the boid is at its target.
-    pub fn has_arrived(&self) -> bool {
-        self.arrived_in_tick.is_some()
-    }
-}
-
-/// Sent when a boid comes within the stop radius of its [`Arrive`] target. It is sent again only
-/// after the boid has been well away.
-#[derive(Message, Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Arrived {
-    /// The boid.
-    pub boid: Entity,
-}
-
-pub(crate) fn announce_arrivals(
-    boids: Query<(Entity, &BoidId, &RuleState<Arrive>)>,
-    clock: Res<Clock>,
-    mut messages: MessageWriter<Arrived>,
-) {
-    let is_news = |state: &ArriveState| state.arrived_in_tick == Some(clock.tick());
-    let mut arrivals: Vec<_> =
-        boids.iter().filter(|(.., states)| states.iter().any(is_news)).collect();
-    arrivals.sort_unstable_by_key(|&(_, &id, _)| id);
-    messages.write_batch(arrivals.into_iter().map(|(boid, ..)| Arrived { boid }));
-}
-
 impl Behavior for Arrive {
     const NAME: &str = "arrive";
     type State = ArriveState;
@@ -95,20 +62,18 @@ impl SimpleBehavior for Arrive {
     #[inline]
     fn steer(&self, boid: &BoidView, state: &mut ArriveState) -> VelocityResult {
         let Some(target) = self.target.nearest(boid) else {
-            state.arrived_in_tick = None;
+            *state = ArriveState::default();
             return VelocityResult::NONE;
         };
-        let stop_radius = self.stop_radius.unwrap_or(boid.range() / 100.0);
-        if target.distance <= stop_radius {
-            state.arrived_in_tick.get_or_insert(boid.tick());
-            return VelocityResult::velocity(target.velocity, target.strength);
-        }
-        if target.distance > 2.0 * stop_radius + boid.radius() {
-            state.arrived_in_tick = None;
-        }
-        // Aiming halfway into the radius gets the boid there in finite time, and slowly.
-        let offset = target.offset * (1.0 - 0.5 * stop_radius / target.distance);
-        VelocityResult::velocity(approach(boid, offset, target.velocity), target.strength)
+        let end = Approach {
+            offset: target.offset,
+            velocity: target.velocity,
+            stop_radius: self.stop_radius.unwrap_or(boid.range() / 100.0),
+            top_speed: f32::INFINITY,
+            detour: None,
+            state_of: |world, boid| world.get::<RuleState<Self>>(boid)?.iter().next(),
+        };
+        VelocityResult::velocity(state.pursue(boid, &end), target.strength)
     }
 }
 

@@ -3,9 +3,11 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::formulas::{lag, require_stopping};
-use crate::steering::Behavior;
+use super::navigate::Navigate;
+use crate::navigation::Navigation;
+use crate::steering::{Behavior, BoidView, priority};
 use crate::wide::*;
-use crate::{BoidSettings, Perception, SettingError, Targets, check};
+use crate::{BoidSettings, Perception, RuleState, SettingError, Targets, check};
 
 /// The horde: closes in on the nearest target, flows around those ahead, and encloses it.
 ///
@@ -13,6 +15,9 @@ use crate::{BoidSettings, Perception, SettingError, Targets, check};
 /// a gap opens. The behavior includes its own separation, at a quarter more than the bodies' width,
 /// and is meant for [solid](crate::Body::solid) boids. The desires are the target's strength, and the
 /// default weight is 1. It cannot be used with a minimum speed.
+///
+/// A boid that also [navigates](Navigate) to the target takes that way while the target is hidden. This
+/// rule then does the steering for both, at a priority of one above [`priority::GOALS`].
 ///
 /// ```
 /// # use flockwork::prelude::*;
@@ -33,6 +38,10 @@ pub struct Surround {
     /// more until it stands. 2 by default.
     #[serde(default = "default_patience")]
     pub patience: f32,
+    /// Whether any boid in the world navigates.
+    #[serde(skip)]
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    may_be_guided: bool,
 }
 
 fn default_patience() -> f32 {
@@ -45,12 +54,46 @@ const ELBOW_ROOM: f32 = 1.25;
 impl Surround {
     /// Surrounds `target`.
     pub fn new(target: impl Into<Targets>) -> Self {
-        Self { target: target.into(), ring: None, patience: default_patience() }
+        Self {
+            target: target.into(),
+            ring: None,
+            patience: default_patience(),
+            may_be_guided: false,
+        }
     }
 
     setters! {
         with_ring => ring: Some(f32),
         with_patience => patience: f32,
+    }
+
+    /// The offset to the boid's target, that target's velocity and strength, and whether the boid
+    /// navigates there. While a hidden target is far along the way, it counts as lying that way.
+    #[inline(always)]
+    fn target_of(&self, boid: &BoidView) -> (Vec3, Vec3, f32, bool) {
+        if self.may_be_guided
+            && let Some(guided) = self.guided_target(boid)
+        {
+            return guided;
+        }
+        let none = (Vec3::ZERO, Vec3::ZERO, f32::NAN, false);
+        self.target.nearest(boid).map_or(none, |it| (it.offset, it.velocity, it.strength, false))
+    }
+
+    #[inline(never)]
+    fn guided_target(&self, boid: &BoidView) -> Option<(Vec3, Vec3, f32, bool)> {
+        let (bound_for, corner) =
+            boid.get::<RuleState<Navigate>>()?.iter().next()?.bearing(boid)?;
+        // The target has moved on since the boid last looked for its way.
+        let target = self.target.in_reach(boid, f32::INFINITY).find(|target| {
+            let moved = boid.context.offset(bound_for, target.offset).length();
+            moved <= 2.0 * boid.radius() + 64.0 * boid.dt() * target.velocity.length()
+        })?;
+        let Some(corner) = corner else {
+            return Some((target.offset, target.velocity, target.strength, true));
+        };
+        let beyond = self.ring.unwrap_or(5.0 * boid.radius()) + boid.settings().perception().range;
+        Some((corner + corner.normalize_or_zero() * beyond, Vec3::ZERO, target.strength, true))
     }
 }
 
@@ -71,6 +114,7 @@ impl Behavior for Surround {
 
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);
+        self.may_be_guided = world.get_resource::<Navigation>().is_some_and(|it| it.is_in_use);
     }
 
     fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
@@ -86,8 +130,8 @@ impl Behavior for Surround {
 type Goal<L> = (WideVec3<L>, WideFloat<L>, WideVec3<L>, WideFloat<L>);
 
 impl WideBehavior for Surround {
-    /// The goal, the push from the neighbors, and how much they block.
-    type Accumulator<L: Lanes> = (Goal<L>, WideVec3<L>, WideFloat<L>);
+    /// The goal, the push from the neighbors, how much they block, and 1 for a boid that navigates.
+    type Accumulator<L: Lanes> = (Goal<L>, WideVec3<L>, WideFloat<L>, WideFloat<L>);
     type Other = ();
 
     #[inline]
@@ -99,22 +143,24 @@ impl WideBehavior for Surround {
 
     #[inline(always)]
     fn init<L: Lanes>(&self, boids: &WideView<L>) -> Self::Accumulator<L> {
-        let targets = boids.each(|boid| {
-            let none = (Vec3::ZERO, Vec3::ZERO, f32::NAN);
-            self.target.nearest(boid).map_or(none, |it| (it.offset, it.velocity, it.strength))
-        });
+        let targets = boids.each(|boid| self.target_of(boid));
         let offset = WideVec3::from_fn(|lane| targets[lane].0);
         let velocity = WideVec3::from_fn(|lane| targets[lane].1);
         let strength = WideFloat::from_fn(|lane| targets[lane].2);
         let goal = (offset.normalize_or(boids.heading()), offset.length(), velocity, strength);
-        (goal, WideVec3::zero(), WideFloat::zero())
+        (
+            goal,
+            WideVec3::zero(),
+            WideFloat::zero(),
+            WideFloat::from_fn(|lane| targets[lane].3.into()),
+        )
     }
 
     #[inline(always)]
     fn execute<L: Lanes>(
         &self,
         pair: &WidePair<L>,
-        (goal, push, blocked): &mut Self::Accumulator<L>,
+        (goal, push, blocked, _): &mut Self::Accumulator<L>,
     ) {
         let (direction, width) =
             (pair.direction(), pair.boids().radius() + pair.neighbor().radius());
@@ -130,7 +176,7 @@ impl WideBehavior for Surround {
         &self,
         boids: &WideView<L>,
         states: &mut [SurroundState],
-        (goal, push, blocked): Self::Accumulator<L>,
+        (goal, push, blocked, guided): Self::Accumulator<L>,
     ) -> WideResult<L> {
         let (goal, distance, velocity, strength) = goal;
         let (has_target, blocked) = (strength.cmpeq(strength), blocked.min(1.0));
@@ -165,7 +211,9 @@ impl WideBehavior for Surround {
         // Without a dead zone, the crowd never rests.
         let effort = ((step.length() - 0.1) / 0.9).clamp(0.0, 1.0);
         let wish = step.normalize_or_zero() * (effort * max_speed) + velocity;
-        has_target.select(WideResult::velocity(wish, strength), WideResult::none())
+        let result = WideResult::velocity(wish, strength);
+        let result = guided.cmpgt(0.0).select(result.with_priority(priority::GOALS + 1), result);
+        has_target.select(result, WideResult::none())
     }
 }
 

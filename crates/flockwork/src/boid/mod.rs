@@ -61,4 +61,10 @@ pub struct Heading(pub Vec3);
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct DesiredVelocity(pub Vec3);
 
-wraps!(Position(Vec3), Velocity(Vec3), Heading(Vec3), DesiredVelocity(Vec3));
+/// Where this boid is bound, in world units. A behavior whose target is [`Place::Goal`](crate::Place::Goal)
+/// steers each boid by its own, and has no target for a boid without one. Checkpoints keep it.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub struct Goal(pub Vec3);
+
+wraps!(Goal(Vec3), Position(Vec3), Velocity(Vec3), Heading(Vec3), DesiredVelocity(Vec3));

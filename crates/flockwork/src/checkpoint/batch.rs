@@ -11,6 +11,7 @@ use serde_bytes::ByteBuf;
 use super::CheckpointError;
 use super::states::{Insertion, StateCodecs};
 use crate::prelude::*;
+use crate::{Goal, Individual};
 
 /// The flocks of a world, in name order.
 pub(super) struct Flocks {
@@ -43,6 +44,10 @@ pub(super) struct Batch {
     unsteered: BTreeSet<u64>,
     #[serde(default)]
     steer_only: BTreeSet<u64>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    goals: BTreeMap<u64, Vec3>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    individuals: BTreeMap<u64, Individual>,
     /// The states of each behavior, by its name. The boids without such a state are left out.
     states: BTreeMap<String, ByteBuf>,
 }
@@ -73,7 +78,9 @@ impl Batch {
         Ok(Self {
             flocks: flocks.by_name.keys().cloned().collect(),
             boids: rows.collect(),
-            stuns: boids.iter().filter_map(|&(id, boid)| Some((id.0, *world.get(boid)?))).collect(),
+            stuns: by_id(world, boids).collect(),
+            goals: by_id(world, boids).map(|(id, Goal(goal))| (id, goal)).collect(),
+            individuals: by_id(world, boids).collect(),
             unsteered: ids_with::<Unsteered>(world, boids),
             steer_only: ids_with::<SteerOnly>(world, boids),
             states: StateCodecs::of(world).encode(world, boids)?,
@@ -100,6 +107,13 @@ impl Batch {
         let states = StateCodecs::of(world).decode(&self.states)?;
         Ok(Decoded { batch: self, flocks: entities, states })
     }
+}
+
+fn by_id<C: Component + Copy>(
+    world: &World,
+    boids: &[(BoidId, Entity)],
+) -> impl Iterator<Item = (u64, C)> {
+    boids.iter().filter_map(|&(id, boid)| Some((id.0, *world.get(boid)?)))
 }
 
 fn ids_with<C: Component>(world: &World, boids: &[(BoidId, Entity)]) -> BTreeSet<u64> {
@@ -137,7 +151,8 @@ impl Decoded<'_> {
             let mut boid = match (old, flock) {
                 (Some(&old), _) => {
                     let mut boid = world.entity_mut(old);
-                    codecs.forget(boid.remove::<(Stunned, Unsteered, SteerOnly)>());
+                    codecs
+                        .forget(boid.remove::<(Stunned, Unsteered, SteerOnly, Goal, Individual)>());
                     match flock {
                         Some(flock) => boid.insert((state, flock)),
                         None => boid.remove::<InFlock>().insert(state),
@@ -155,6 +170,12 @@ impl Decoded<'_> {
             }
             if let Some(&stunned) = self.batch.stuns.get(&id) {
                 boid.insert(stunned);
+            }
+            if let Some(&goal) = self.batch.goals.get(&id) {
+                boid.insert(Goal(goal));
+            }
+            if let Some(&individual) = self.batch.individuals.get(&id) {
+                boid.insert(individual);
             }
             if self.batch.unsteered.contains(&id) {
                 boid.insert(Unsteered);

@@ -21,7 +21,8 @@ use crate::{Boid, BoidId, Clock, NextBoidId};
 pub const BATCH: usize = 1 << 14;
 
 /// All that the tick keeps between ticks: the [`Clock`], the next id, and each boid's id, flock,
-/// position, velocity, heading, orientation and behavior states, and who moves it.
+/// position, velocity, heading, orientation, [`Goal`](crate::Goal), [`Individual`](crate::Individual) and
+/// behavior states, and who moves it.
 ///
 /// Settings, rules, targets and obstacles are not in it, since your own code sets those up. A flock
 /// is known by its [`Name`], so give each one a name if there are several. The state of an

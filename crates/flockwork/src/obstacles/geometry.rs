@@ -327,6 +327,12 @@ impl Geometry {
         self.moving.update(moving);
     }
 
+    /// Each piece of each solid obstacle, with the obstacle's position.
+    pub(super) fn solid_pieces(&self) -> impl Iterator<Item = (&Piece, Vec3)> {
+        let solid = self.fixed.placed.iter().chain(&self.moving.placed).filter(|it| it.is_solid);
+        solid.flat_map(|placed| placed.pieces.list.iter().map(|piece| (piece, placed.position)))
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.fixed.placed.is_empty() && self.moving.placed.is_empty()
     }

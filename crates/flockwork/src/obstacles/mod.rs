@@ -4,6 +4,7 @@ mod capsule;
 mod clearances;
 mod doubled;
 mod eject;
+mod footprint;
 mod geometry;
 mod half_spaces;
 mod nearby;

@@ -7,6 +7,7 @@ mod motion;
 mod perception;
 mod resolved;
 mod space;
+mod variety;
 mod world;
 
 pub use self::body::Body;
@@ -15,4 +16,5 @@ pub use self::motion::{Motion, SpeedLimit};
 pub use self::perception::{FlockList, Perception, Sees};
 pub use self::resolved::BoidSettings;
 pub use self::space::{Bounds, Space};
+pub use self::variety::{Individual, Vary};
 pub use self::world::WorldSettings;

@@ -1,4 +1,4 @@
-use super::{Body, Motion, Perception, SettingError, Space, SpeedLimit, check};
+use super::{Body, Individual, Motion, Perception, SettingError, Space, SpeedLimit, check};
 
 /// One boid's settings for one tick, checked and with every default filled in.
 #[derive(Clone, Debug)]
@@ -86,6 +86,29 @@ impl BoidSettings {
             response: if response_time > 0.0 { share_closed(dt / response_time) } else { 1.0 },
             speed_limit: motion.speed_limit,
         })
+    }
+
+    /// Multiplies the speeds, and the radius.
+    #[inline]
+    pub(crate) fn scale(&mut self, (speed, size): (f32, f32)) {
+        (self.cruise_speed, self.typical_speed) =
+            (self.cruise_speed * speed, self.typical_speed * speed);
+        (self.min_speed, self.max_speed) = (self.min_speed * speed, self.max_speed * speed);
+        self.radius *= size;
+    }
+
+    /// Takes over what a boid has of its `own`.
+    pub(crate) fn adopt(&mut self, own: &Individual) -> Result<(), SettingError> {
+        own.validate()?;
+        if let Some(speed) = own.cruise_speed {
+            // A boid that has no speed of its own to cruise at keeps the limits, and can still be pushed.
+            if speed >= check::SMALLEST {
+                self.scale((speed / self.typical_speed, 1.0));
+            }
+            self.cruise_speed = speed;
+        }
+        self.radius = own.radius.unwrap_or(self.radius);
+        Ok(())
     }
 
     /// Who counts as a neighbor, unless a rule says otherwise.

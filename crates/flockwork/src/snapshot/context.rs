@@ -1,6 +1,9 @@
+use std::sync::Arc;
+
 use flockwork_spatial::{Lanes, Level, Period, WideBool, WideVec3};
 use glam::{BVec3A, Vec3, Vec3A};
 
+use super::outcomes::Outcomes;
 use crate::{Bounds, Clock, Simd, Space, Threads, WorldSettings};
 
 /// The world's settings, fixed for the length of one tick.
@@ -19,6 +22,8 @@ pub(crate) struct TickContext {
     pub simd: Simd,
     /// The instructions that `simd` comes to on this processor.
     pub level: Level,
+    /// The goals of the boids, if any has one.
+    pub goals: Option<Arc<Outcomes>>,
 }
 
 impl TickContext {
@@ -44,6 +49,7 @@ impl TickContext {
             threads,
             simd,
             level: simd.level(),
+            goals: None,
         }
     }
 

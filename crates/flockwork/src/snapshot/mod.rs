@@ -32,8 +32,8 @@ use crate::{BoidId, BoidSettings};
 pub(crate) struct Snapshot {
     pub context: TickContext,
     /// There is one profile for the boids without a flock and one per flock. If any boid is
-    /// unsteered, a copy of each of those without rules follows. Last comes one per boid with
-    /// settings or rules of its own.
+    /// unsteered, a copy of each of those without rules follows. Then comes one per boid with
+    /// settings or rules of its own, and last one per variant that the boids of varied flocks have drawn.
     pub profiles: Vec<Profile>,
     /// The number of profiles before those of single boids.
     pub shared_profiles: usize,
@@ -90,4 +90,9 @@ impl Snapshot {
     pub fn settings(&self, profile: usize) -> &BoidSettings {
         &self.profiles[profile].settings
     }
+}
+
+/// Frees what the last tick has kept for the next. Until that has run, no query finds a boid.
+pub fn release_tick_memory(world: &mut World) {
+    world.insert_resource(Snapshot::default());
 }

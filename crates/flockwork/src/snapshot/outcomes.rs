@@ -12,13 +12,13 @@ use glam::Vec3;
 ///
 /// Every entry has one writer. The atomics only let threads share the array, and compile to plain
 /// loads and stores.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Outcomes {
     entries: Vec<Entry>,
     round: u32,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Entry {
     /// The entity's generation and the round, which tell a fresh entry from one left over.
     stamp: AtomicU64,

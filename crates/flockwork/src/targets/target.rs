@@ -22,6 +22,8 @@ pub enum Place {
     /// moving, which is estimated if it has a `Transform`. A flock without a `Position` stands for
     /// its boid with the lowest id. An entity that is gone or disabled is no target, and a boid is never its own.
     Entity(Entity),
+    /// The [`Goal`](crate::Goal) of the boid that is steered.
+    Goal,
 }
 
 /// Something to steer to or from.
@@ -70,6 +72,7 @@ impl Target {
         let entity = match self.place {
             Place::Point(position) => return position_only(None, position),
             Place::Entity(entity) => enabled(world, entity)?,
+            Place::Goal => return None,
         };
         let entity = if entity.contains::<Position>() {
             entity
@@ -128,10 +131,29 @@ pub struct Sighting {
 }
 
 impl Target {
+    #[inline(always)]
+    fn whereabouts(&self, boid: &BoidView) -> Option<Whereabouts> {
+        match self.place {
+            Place::Goal => position_only(None, boid.context.goals.as_ref()?.get(boid.entity())?.0),
+            _ => self.located.unwrap_or_else(|| self.find(boid.world())),
+        }
+    }
+
+    /// Where it is, if its influence reaches `boid`.
+    pub(crate) fn position_for(&self, boid: &BoidView) -> Option<Vec3> {
+        self.sighted_by(boid, f32::INFINITY).and(self.whereabouts(boid)).map(|it| it.position)
+    }
+
+    /// Where it is, unless that depends on the boid.
+    #[cfg(feature = "obstacles")]
+    pub(crate) fn position_in(&self, world: &World) -> Option<Vec3> {
+        self.find(world).map(|it| it.position)
+    }
+
     /// How `boid` sees it, if its influence reaches that far. `radius` serves if it has none.
     #[inline(always)]
-    fn sighted_by(&self, boid: &BoidView, radius: f32) -> Option<Sighting> {
-        let found = self.located.unwrap_or_else(|| self.find(boid.world()))?;
+    pub(crate) fn sighted_by(&self, boid: &BoidView, radius: f32) -> Option<Sighting> {
+        let found = self.whereabouts(boid)?;
         let (offset, radius) = (boid.offset_to(found.position), self.radius.unwrap_or(radius));
         let distance = offset.length();
         (distance <= radius && found.entity != Some(boid.entity())).then(|| Sighting {
@@ -145,7 +167,8 @@ impl Target {
     }
 }
 
-/// A behavior's targets. It converts from a `Vec3`, an `Entity`, a [`Target`] or an array of them.
+/// A behavior's targets. It converts from a `Vec3`, an `Entity`, a [`Place`], a [`Target`] or an array
+/// of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(rename = "flockwork::Targets")]
@@ -246,7 +269,7 @@ macro_rules! one_target {
     )*};
 }
 
-one_target!(Vec3, Entity, Target);
+one_target!(Vec3, Entity, Place, Target);
 
 impl<T: Into<Target>, const N: usize> From<[T; N]> for Targets {
     fn from(targets: [T; N]) -> Self {

@@ -61,6 +61,9 @@ def Xform "Flockwork"
         tracks.positions.copy_to(out, "point3f[] positions")?;
         tracks.velocities.copy_to(out, "vector3f[] velocities")?;
         tracks.rotations.copy_to(out, "quath[] orientations")?;
+        if let Some(scales) = &mut tracks.scales {
+            scales.copy_to(out, "float3[] scales")?;
+        }
         self.rotations.end_spins()?;
         self.rotations.spins.copy_to(out, "vector3f[] angularVelocities")?;
 

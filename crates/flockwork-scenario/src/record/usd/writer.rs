@@ -32,12 +32,14 @@ pub(super) struct Tracks {
     pub(super) rotations: Track,
     pub(super) widths: Track,
     pub(super) extents: Track,
+    /// Each boid's size against its flock's, if those differ in the first sample.
+    pub(super) scales: Option<Track>,
 }
 
 impl Tracks {
-    fn all(&mut self) -> [&mut Track; 7] {
-        let Self { ids, flocks, positions, velocities, rotations, widths, extents } = self;
-        [ids, flocks, positions, velocities, rotations, widths, extents]
+    fn all(&mut self) -> impl Iterator<Item = &mut Track> {
+        let Self { ids, flocks, positions, velocities, rotations, widths, extents, scales } = self;
+        [ids, flocks, positions, velocities, rotations, widths, extents].into_iter().chain(scales)
     }
 }
 
@@ -59,6 +61,7 @@ impl Usd {
             rotations: track()?,
             widths: track()?,
             extents: track()?,
+            scales: None,
         };
         Ok(Self {
             frames_per_sample: snap(frames_per_second * seconds),
@@ -82,15 +85,22 @@ impl Usd {
         let code = f64::from(self.settings.first_frame) + frames;
         if self.span.is_none() {
             self.flocks = sample.flocks.clone();
+            let differ = sample
+                .boids
+                .iter()
+                .filter(|boid| boid.radius != self.flocks[boid.flock].settings.radius());
+            if sample.team.sum(differ.count()) > 0 {
+                self.tracks.scales = Some(Track::new(self.file.scratch()?));
+            }
         }
         self.span = Some((self.span.map_or(code, |(first, _)| first), code));
 
         let (up, tracks) = (self.settings.up_axis, &mut self.tracks);
         let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
-        tracks.all().into_iter().try_for_each(|track| track.begin(code))?;
+        tracks.all().try_for_each(|track| track.begin(code))?;
         self.rotations.begin_sample(code, self.frames_per_second);
         for boid in sample.in_order() {
-            let (position, width) = (up.place(boid.position), 2.0 * sample.radius(&boid));
+            let (position, width) = (up.place(boid.position), 2.0 * boid.radius);
             (low, high) = (low.min(position - width), high.max(position + width));
             tracks.ids.push(boid.id.cast_signed())?;
             tracks.flocks.push(boid.flock as i64)?;
@@ -100,10 +110,14 @@ impl Usd {
                 .rotations
                 .push(self.rotations.follow(boid.id, up.turn(sample.rotation(&boid)))?)?;
             tracks.widths.push(width)?;
+            if let Some(scales) = &mut tracks.scales {
+                scales
+                    .push(Vec3::splat(boid.radius / self.flocks[boid.flock].settings.radius()))?;
+            }
         }
         let corners = if low.x <= high.x { [low, high] } else { [Vec3::ZERO; 2] };
         corners.into_iter().try_for_each(|corner| tracks.extents.push(corner))?;
-        tracks.all().into_iter().try_for_each(Track::end)?;
+        tracks.all().try_for_each(Track::end)?;
         self.rotations.end_sample(code)
     }
 }

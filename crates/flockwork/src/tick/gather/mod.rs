@@ -3,6 +3,9 @@
 mod profiles;
 mod reader;
 mod tables;
+mod variants;
+
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
@@ -12,37 +15,60 @@ use self::profiles::resolve_profiles;
 use self::reader::Reader;
 use self::tables::{BoidData, Settings, Table};
 use crate::fault::Faults;
-use crate::snapshot::{Snapshot, TickContext, WholeWorld};
-use crate::{Boid, Bounds, Clock, FaultKind, Flock, Stage, TickStats, WorldSettings};
+use crate::snapshot::{Outcomes, Snapshot, TickContext, WholeWorld};
+use crate::{
+    Boid, Bounds, Clock, FaultKind, Flock, Goal, Stage, TickStats, Vary, WorldSettings, check,
+};
+
+type Goals<'w, 's> = Query<'w, 's, (Entity, &'static Goal), With<Boid>>;
 
 pub(crate) fn gather(
     (settings, time, clock): (Res<WorldSettings>, Res<Time>, Res<Clock>),
-    flocks: Query<(Entity, Settings<'static>), With<Flock>>,
-    boids: Query<BoidData<'static>, With<Boid>>,
+    flocks: Query<(Entity, Settings<'static>, Option<&Vary>), With<Flock>>,
+    (boids, goals): (Query<BoidData<'static>, With<Boid>>, Goals),
     (faults, whole): (Res<Faults>, Option<Res<WholeWorld>>),
     mut snapshot: ResMut<Snapshot>,
     mut stats: ResMut<TickStats>,
 ) {
     let start = Instant::now();
+    let old_goals = snapshot.context.goals.take();
     snapshot.context =
         TickContext::new(&settings, checked_bounds(&settings, &faults), *clock, time.delta_secs());
     snapshot.first_boids.take();
-    let tables = Table::all(&boids).unwrap_or_else(|| {
+    snapshot.context.goals = copy_goals(&goals, old_goals, &faults);
+    let any_varied = flocks.iter().any(|(.., vary)| vary.is_some());
+    let tables = Table::all(&boids, any_varied).unwrap_or_else(|| {
         faults.report(None, FaultKind::SparseFilter);
         Vec::new()
     });
-    resolve_profiles(flocks.iter(), &tables, &faults, &mut snapshot);
+    let variants = resolve_profiles(flocks.iter(), &tables, &faults, &mut snapshot);
 
     // Each boid is copied once, straight into its region of space.
     let Snapshot { context, essentials, shared_profiles, groups, index, boids, outcomes, .. } =
         &mut *snapshot;
-    let reader = Reader::new(&tables, (essentials, *shared_profiles), groups, context, &faults);
+    let reader =
+        Reader::new(&tables, (essentials, *shared_profiles, &variants), groups, context, &faults);
     index.locate(&reader, &context.threads);
     let mut index_settings = whole.map_or(reader.whole_world(), |whole| *whole).index_settings();
     (index_settings.simd, index_settings.period) = (context.simd, context.period);
     index.deal(&reader, boids, &index_settings, &context.threads);
     outcomes.begin(reader.last_entity());
     stats.durations[Stage::Gather as usize] = start.elapsed();
+}
+
+/// Copies the goals to where a behavior finds each with one load, reusing the memory of the `old` ones.
+fn copy_goals(goals: &Goals, old: Option<Arc<Outcomes>>, faults: &Faults) -> Option<Arc<Outcomes>> {
+    let last = goals.iter().map(|(boid, _)| boid.index_u32()).max()?;
+    let mut copies = old.and_then(Arc::into_inner).unwrap_or_default();
+    copies.begin(last);
+    goals.iter().for_each(|(boid, goal)| {
+        if goal.abs().cmple(glam::Vec3::splat(check::LARGEST)).all() {
+            copies.set(boid, goal.0, 0);
+        } else if let Err(error) = check::vector("goal", goal.0) {
+            faults.report(Some(boid), FaultKind::Ignored(error));
+        }
+    });
+    Some(copies.into())
 }
 
 fn checked_bounds(settings: &WorldSettings, faults: &Faults) -> Bounds {

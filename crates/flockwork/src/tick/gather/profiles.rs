@@ -4,26 +4,28 @@ use bevy_ecs::prelude::*;
 use flockwork_spatial::split_lengths;
 
 use super::tables::{Settings, Table};
+use super::variants::Variants;
 use crate::fault::Faults;
 use crate::snapshot::{Essentials, Profile, Snapshot, TickContext};
 use crate::tasks::CHUNK;
-use crate::{Blend, Body, BoidSettings, FaultKind, Motion, Perception, SettingError};
+use crate::{Blend, Body, BoidSettings, FaultKind, Motion, Perception, SettingError, Vary};
 
 /// Fills in the snapshot's groups and profiles.
 pub(super) fn resolve_profiles<'a>(
-    flocks: impl Iterator<Item = (Entity, Settings<'a>)>,
+    flocks: impl Iterator<Item = (Entity, Settings<'a>, Option<&'a Vary>)>,
     tables: &[Table<'a>],
     faults: &Faults,
     snapshot: &mut Snapshot,
-) {
+) -> Variants {
     let Snapshot { context, profiles, shared_profiles, essentials, any_own_blend, groups, .. } =
         snapshot;
     groups.clear();
     let mut sources = vec![SettingsSource::DEFAULT];
-    for (flock, own) in flocks {
+    for (flock, own, vary) in flocks {
         groups.insert(flock, sources.len() as u32);
         sources.push(SettingsSource {
             flock: Some(flock),
+            vary: vary.copied().unwrap_or_default(),
             ..SettingsSource::DEFAULT.replaced_by(flock, own)
         });
     }
@@ -36,7 +38,10 @@ pub(super) fn resolve_profiles<'a>(
     let lengths = || chunks.iter().map(|(_, rows)| rows.len());
     let any_unsteered = tables.iter().any(|table| table.is_unsteered);
     *shared_profiles = sources.len() * (1 + usize::from(any_unsteered));
-    profiles.resize(*shared_profiles + lengths().sum::<usize>(), Profile::invalid());
+    let first_variant = *shared_profiles + lengths().sum::<usize>();
+    let are_varied = sources.iter().map(|source| source.vary != Vary::default());
+    let variants = Variants::find(are_varied, (tables, groups), context.seed, first_variant);
+    profiles.resize(first_variant + variants.all().count(), Profile::invalid());
     essentials.resize(profiles.len(), Essentials::default());
 
     let (shared, individual) = profiles.split_at_mut(*shared_profiles);
@@ -56,6 +61,14 @@ pub(super) fn resolve_profiles<'a>(
     *any_own_blend = shared.iter().any(|profile| profile.blend_holder.is_some())
         || tables.iter().any(Table::has_blends);
 
+    let varied =
+        individual.iter_mut().zip(&mut *individual_essentials).skip(first_variant - shared.len());
+    for ((profile, essentials), (group, variant)) in varied.zip(variants.all()) {
+        profile.clone_from(&shared[group]);
+        profile.settings.scale(sources[group].vary.factors(variant));
+        *essentials = profile.essentials();
+    }
+
     let threads = context.threads.for_size(individual.len());
     let outputs =
         split_lengths(individual, lengths()).zip(split_lengths(individual_essentials, lengths()));
@@ -66,9 +79,18 @@ pub(super) fn resolve_profiles<'a>(
                 (sources[group as usize], shared[group as usize].is_valid);
             for (row, (profile, essentials)) in run.zip(&mut outputs) {
                 let entity = table.who.0[row];
+                let source = flock.replaced_by(entity, table.own(row));
+                let mut result = source.resolve(group, context, profile);
+                if source.vary != Vary::default() {
+                    let variant = Vary::variant(context.seed, table.who.1[row].0);
+                    profile.settings.scale(source.vary.factors(variant));
+                }
+                if let Some(individuals) = table.individuals {
+                    result = result.and_then(|()| profile.settings.adopt(&individuals[row]));
+                    (profile.is_valid, profile.is_steered) = (result.is_ok(), result.is_ok());
+                }
                 // If the flock's settings are bad too, the flock has been named already.
-                if let Err(error) =
-                    flock.replaced_by(entity, table.own(row)).resolve(group, context, profile)
+                if let Err(error) = result
                     && flock_is_valid
                 {
                     faults.report(Some(entity), FaultKind::Boid(error));
@@ -79,6 +101,7 @@ pub(super) fn resolve_profiles<'a>(
             }
         }
     });
+    variants
 }
 
 /// The components that a profile is made from.
@@ -90,6 +113,7 @@ struct SettingsSource<'a> {
     body: &'a Body,
     blend: &'a Blend,
     blend_holder: Option<Entity>,
+    vary: Vary,
 }
 
 impl<'a> SettingsSource<'a> {
@@ -100,6 +124,7 @@ impl<'a> SettingsSource<'a> {
         body: &Body::DEFAULT,
         blend: &Blend::Priority,
         blend_holder: None,
+        vary: Vary { cruise_speed: 0.0, radius: 0.0 },
     };
 
     /// These settings, with those that `holder` has of its own in their place.
@@ -111,6 +136,10 @@ impl<'a> SettingsSource<'a> {
             body: body.unwrap_or(self.body),
             blend: blend.unwrap_or(self.blend),
             blend_holder: blend.map(|_| holder).or(self.blend_holder),
+            vary: Vary {
+                cruise_speed: motion.map_or(self.vary.cruise_speed, |_| 0.0),
+                radius: body.map_or(self.vary.radius, |_| 0.0),
+            },
         }
     }
 
@@ -125,6 +154,7 @@ impl<'a> SettingsSource<'a> {
         (profile.group, profile.flock, profile.ruled_boid) = (group, self.flock, None);
         (profile.is_valid, profile.is_steered, profile.blend_holder) = (false, false, None);
         self.blend.validate().map_err(|error| error.inside("blend"))?;
+        self.vary.validate().map_err(|error| error.inside("vary"))?;
         profile.settings =
             BoidSettings::new(self.perception, self.motion, self.body, context.space, context.dt)?;
         profile.blend_holder = self.blend_holder.filter(|_| !matches!(self.blend, Blend::Priority));

@@ -9,6 +9,7 @@ use flockwork_spatial::{Kernel, Lanes, Source};
 use glam::Vec3;
 
 use super::tables::Table;
+use super::variants::Variants;
 use crate::FaultKind;
 use crate::fault::Faults;
 use crate::snapshot::{
@@ -20,6 +21,7 @@ pub(super) struct Reader<'a> {
     tables: &'a [Table<'a>],
     essentials: &'a [Essentials],
     shared_profiles: usize,
+    variants: &'a Variants,
     groups: &'a EntityHashMap<u32>,
     context: &'a TickContext,
     faults: &'a Faults,
@@ -34,7 +36,7 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(
         tables: &'a [Table<'a>],
-        (essentials, shared_profiles): (&'a [Essentials], usize),
+        (essentials, shared_profiles, variants): (&'a [Essentials], usize, &'a Variants),
         groups: &'a EntityHashMap<u32>,
         context: &'a TickContext,
         faults: &'a Faults,
@@ -44,6 +46,7 @@ impl<'a> Reader<'a> {
             tables,
             essentials,
             shared_profiles,
+            variants,
             groups,
             context,
             faults,
@@ -90,7 +93,12 @@ impl<'a> Reader<'a> {
         } else {
             let first = if table.is_unsteered { self.groups.len() + 1 } else { 0 };
             for (run, group) in table.runs(rows, self.groups) {
-                visit(run, first + group as usize);
+                match self.variants.of_group(group) {
+                    None => visit(run, first + group as usize),
+                    Some(drawn) => {
+                        run.for_each(|row| visit(row..row + 1, drawn.profile_of(table.who.1[row])))
+                    }
+                }
             }
         }
     }

@@ -8,7 +8,8 @@ use bevy_ecs::prelude::*;
 use crate::snapshot::StateColumns;
 use crate::steering::rule::HasRules;
 use crate::{
-    Blend, Body, Boid, BoidId, Heading, InFlock, Motion, Perception, Position, Unsteered, Velocity,
+    Blend, Body, Boid, BoidId, Heading, InFlock, Individual, Motion, Perception, Position,
+    Unsteered, Velocity,
 };
 
 pub(super) type Settings<'a> =
@@ -17,7 +18,7 @@ pub(super) type BoidData<'a> = (
     (Entity, &'a BoidId),
     (&'a Position, &'a Velocity, &'a Heading),
     Option<&'a InFlock>,
-    Settings<'a>,
+    (Settings<'a>, Option<&'a Individual>),
     (Has<HasRules>, Has<Unsteered>),
 );
 
@@ -30,6 +31,7 @@ pub(super) struct Table<'a> {
     pub state: StateColumns<'a>,
     flocks: Option<&'a [InFlock]>,
     own: OwnColumns<'a>,
+    pub individuals: Option<&'a [Individual]>,
     pub has_rules: bool,
     pub is_unsteered: bool,
     /// The numbers of its boids among those of all the tables.
@@ -40,16 +42,34 @@ pub(super) struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// The result is `None` if a filter on a sparse component cuts across the tables.
-    pub fn all(boids: &'a Query<BoidData<'static>, With<Boid>>) -> Option<Vec<Self>> {
-        let (mut count, mut individuals, columns) = (0, 0, boids.contiguous_iter().ok()?);
-        let tables = columns.map(|(who, state, flocks, own, (has_rules, is_unsteered))| {
-            let numbers = count..count + who.0.len();
-            let is_individual = has_rules || !matches!(own, (None, None, None, None));
-            let first_individual = is_individual.then_some(individuals);
-            count = numbers.end;
-            individuals += numbers.len() * usize::from(is_individual);
-            Self { who, state, flocks, own, has_rules, is_unsteered, numbers, first_individual }
-        });
+    pub fn all(
+        boids: &'a Query<BoidData<'static>, With<Boid>>,
+        any_varied: bool,
+    ) -> Option<Vec<Self>> {
+        let (mut count, mut profiles, columns) = (0, 0, boids.contiguous_iter().ok()?);
+        let tables =
+            columns.map(|(who, state, flocks, (own, individuals), (has_rules, is_unsteered))| {
+                let numbers = count..count + who.0.len();
+                // The variants of a flock are for its steered boids.
+                let is_individual = has_rules
+                    || individuals.is_some()
+                    || is_unsteered && any_varied
+                    || !matches!(own, (None, None, None, None));
+                let first_individual = is_individual.then_some(profiles);
+                count = numbers.end;
+                profiles += numbers.len() * usize::from(is_individual);
+                Self {
+                    who,
+                    state,
+                    flocks,
+                    own,
+                    individuals,
+                    has_rules,
+                    is_unsteered,
+                    numbers,
+                    first_individual,
+                }
+            });
         Some(tables.collect())
     }
 

@@ -9,8 +9,16 @@ use crate::math::TINY;
 use crate::snapshot::{LaneVectors, TickContext, load_column};
 use crate::steering::pair::directions_apart;
 
-/// A body that is straight behind another takes half of this, on top of its half of their overlap.
+/// A body that is straight behind another takes half of this, on top of its half of their overlap. More
+/// would leave a crowd lopsided, since those behind could not push it over its target.
+const LEAD: f32 = 0.4;
+/// The wish of a body at a wall counts this many times, since an arch rests on the walls.
+const AT_WALL: f32 = 6.0;
+/// No body takes the whole of an overlap, unless it is wedged.
 const MOST_LEAD: f32 = 0.95;
+
+/// An idle body resists this share of a push in the direction that the pusher wants to go.
+const HELD_BACK: f32 = 0.9;
 
 /// All that a pass reads from another body.
 #[derive(Clone, Copy)]
@@ -25,7 +33,8 @@ pub(super) struct Sphere {
 impl Sphere {
     pub fn of(ball: &Ball) -> Self {
         let mass = if ball.owner.is_some() { ball.radius * ball.radius } else { f32::MAX / 2.0 };
-        Self { center: ball.position, radius: ball.radius, mass, wish: ball.wish }
+        let wish = if ball.wall == Vec3::ZERO { ball.wish } else { ball.wish * AT_WALL };
+        Self { center: ball.position, radius: ball.radius, mass, wish }
     }
 }
 
@@ -63,6 +72,8 @@ impl Shift<'_> {
             let centers = load_column::<L, _>(&spheres[slots.start..], |it| it.center);
             let radii = load_column::<L, _>(&spheres[slots.start..], |it| Vec3::splat(it.radius)).x;
             let wishes = load_column::<L, _>(&spheres[slots.start..], |it| it.wish);
+            let is_idle = wishes.is_zero();
+            let any_idle = is_idle.any();
             let is_at_wall = task.is_any_at_wall
                 && balls[slots.clone()].iter().any(|ball| ball.wall != Vec3::ZERO);
             let (masses, mut shift, mut shares) =
@@ -88,7 +99,8 @@ impl Shift<'_> {
                         .select(directions_apart(coincide, &id, other, context).load(), toward);
                 }
 
-                let mut lead = (0.5 * MOST_LEAD) * toward.dot(wishes + other.wish);
+                let mut lead =
+                    ((0.5 * LEAD) * toward.dot(wishes + other.wish)).clamp(-MOST_LEAD, MOST_LEAD);
                 if is_at_wall && balls[contact.slot as usize].wall != Vec3::ZERO {
                     // Of two bodies that wedge each other between walls, one has to give way altogether.
                     let walls = load_column::<L, _>(&balls[slots.start..], |it| it.wall);
@@ -99,6 +111,13 @@ impl Shift<'_> {
                 let by_size = other.mass / (masses + other.mass);
                 let share = by_size + by_size.min(1.0 - by_size) * lead;
                 let share = touches.select(share, WideFloat::zero());
+                if any_idle && other.wish != Vec3::ZERO {
+                    // A body that has nowhere to go steps out of the way, instead of being driven along.
+                    let driven = toward.dot(other.wish).min(0.0)
+                        * (HELD_BACK / other.wish.length_squared().max(1.0));
+                    toward -=
+                        is_idle.select(WideVec3::splat(other.wish) * driven, WideVec3::zero());
+                }
                 shift -= toward * (overlap.max(0.0) * share);
                 shares += share;
             }

@@ -1,0 +1,98 @@
+//! The columns that are read only when a spawn asks for them.
+
+use csv::StringRecord;
+use flockwork::{Goal, Individual, Space};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::location::RowLocation;
+use super::names::{normalize, normalize_before_slash};
+use super::numbers::Numbers;
+use crate::error::{Error, excerpt};
+
+/// Something that a boid can have of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Extra {
+    Goal,
+    Radius,
+    CruiseSpeed,
+}
+
+/// What a row gives its boid besides its state.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Extras {
+    pub goal: Option<Goal>,
+    pub individual: Option<Individual>,
+}
+
+#[derive(Clone, Copy)]
+struct Column {
+    name: &'static str,
+    extra: Extra,
+    /// The axis, if it is a part of the goal.
+    axis: usize,
+    /// The index of its cell in a row.
+    place: usize,
+}
+
+pub(super) struct ExtraColumns(Vec<Column>);
+
+impl ExtraColumns {
+    /// Finds the columns of what is `wanted` among the header's `names`.
+    pub fn find(wanted: &[Extra], names: &[String], space: Space) -> Result<Self, Error> {
+        let all = [
+            ("goal_x", Extra::Goal, 0),
+            ("goal_y", Extra::Goal, 1),
+            ("goal_z", Extra::Goal, 2),
+            ("radius", Extra::Radius, 0),
+            ("cruise_speed", Extra::CruiseSpeed, 0),
+        ];
+        let needed = all.into_iter().filter(|it| wanted.contains(&it.1) && space.axes().test(it.2));
+        let columns = needed.map(|(name, extra, axis)| {
+            let letters = |name: String| name.replace(['_', '-', ' ', '.'], "");
+            let is_it = |place: &usize| {
+                letters(normalize_before_slash(&names[*place])) == letters(normalize(name))
+            };
+            match Vec::from_iter((0..names.len()).filter(is_it))[..] {
+                [place] => Ok(Column { name, extra, axis, place }),
+                [] => Err(Error::input(format_args!("the column `{name}` is missing")).with_help(
+                    format_args!(
+                        "the spawn's `read` asks for it, and the header has {}",
+                        excerpt(&names.join(", "))
+                    ),
+                )),
+                _ => Err(Error::input(format_args!("two columns are named `{name}`"))),
+            }
+        });
+        columns.collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn contains(&self, place: usize) -> bool {
+        self.0.iter().any(|column| column.place == place)
+    }
+
+    pub fn read(
+        &self,
+        cells: &StringRecord,
+        numbers: &mut Numbers,
+        start: &RowLocation,
+    ) -> Result<Extras, Error> {
+        let mut extras = Extras::default();
+        for &Column { name, extra, axis, place } in &self.0 {
+            let about = |error: Error| error.about(format_args!("column `{name}`"));
+            let value = numbers.read(cells.get(place).unwrap_or_default(), start).map_err(about)?;
+            match extra {
+                Extra::Goal => extras.goal.get_or_insert_default()[axis] = value,
+                Extra::Radius => extras.individual.get_or_insert_default().radius = Some(value),
+                Extra::CruiseSpeed => {
+                    extras.individual.get_or_insert_default().cruise_speed = Some(value)
+                }
+            }
+            if let Some(Err(error)) = extras.individual.map(|it| it.validate()) {
+                return Err(about(Error::input(error.problem())));
+            }
+        }
+        Ok(extras)
+    }
+}

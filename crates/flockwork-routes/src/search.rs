@@ -1,0 +1,240 @@
+//! The cheapest walks to some targets: from everywhere at once, or from one place.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use crate::ground::{Destination, Ground};
+use crate::tiles::LINK_REACH;
+use crate::waypoints::Waypoint;
+
+const NONE: u32 = u32::MAX;
+
+/// The cheapest known walk from one waypoint.
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    cost: f32,
+    /// The next waypoint, or [`NONE`] if the destination comes next.
+    next: u32,
+    destination: u32,
+}
+
+/// The cheapest walks to some destinations, grown outward from those.
+#[derive(Debug)]
+struct Tree {
+    destinations: Vec<Destination>,
+    steps: Vec<Step>,
+}
+
+impl Tree {
+    /// Without a `start`, this is Dijkstra's search of the whole map. With one, it is A*, and stops at
+    /// the waypoint by which a body there joins the tree, which it returns.
+    fn grow(
+        ground: Ground,
+        destinations: Vec<Destination>,
+        start: Option<Vec2>,
+    ) -> (Self, Option<u32>) {
+        let map = ground.map;
+        let unreached = Step { cost: f32::INFINITY, next: NONE, destination: NONE };
+        let (mut steps, mut open) = (vec![unreached; map.waypoints.len()], BinaryHeap::new());
+        // No cost is negative, so their bits are in the same order.
+        let rank = |waypoint: u32, cost: f32| {
+            let left =
+                start.map_or(0.0, |start| map.offset(start, map.position(waypoint)).length());
+            Reverse(u64::from((cost + left).to_bits()) << 32 | u64::from(waypoint))
+        };
+        for (&Destination { place, .. }, destination) in destinations.iter().zip(0..) {
+            for waypoint in map.near(place, LINK_REACH) {
+                let position = map.position(waypoint);
+                if map.sees(position, place) {
+                    let cost = ground.cost(position, place, map.offset(position, place).length());
+                    if cost < steps[waypoint as usize].cost {
+                        steps[waypoint as usize] = Step { cost, next: NONE, destination };
+                        open.push(rank(waypoint, cost));
+                    }
+                }
+            }
+        }
+        let mut entries =
+            Vec::from_iter(start.into_iter().flat_map(|start| map.near(start, LINK_REACH)));
+        entries.sort_unstable();
+
+        while let Some(first) = open.pop() {
+            let waypoint = first.0 as u32;
+            let (Step { cost, destination, .. }, position) =
+                (steps[waypoint as usize], map.position(waypoint));
+            if first != rank(waypoint, cost) {
+                continue;
+            } else if start.is_some_and(|start| {
+                entries.binary_search(&waypoint).is_ok() && map.sees(start, position)
+            }) {
+                return (Self { destinations, steps }, Some(waypoint));
+            }
+            for &(other, length) in map.links_of(waypoint) {
+                let known = &mut steps[other as usize];
+                if cost + length < known.cost {
+                    let cost = cost + ground.cost(position, map.position(other), length);
+                    if cost < known.cost {
+                        *known = Step { cost, next: waypoint, destination };
+                        open.push(rank(other, cost));
+                    }
+                }
+            }
+        }
+        (Self { destinations, steps }, None)
+    }
+
+    /// The destination that the walk from `entry` leads to, and its waypoints, with the destination last.
+    fn walk<'a>(
+        &'a self,
+        ground: Ground<'a>,
+        entry: u32,
+    ) -> (Destination, impl Iterator<Item = Waypoint>) {
+        let destination = self.destinations[self.steps[entry as usize].destination as usize];
+        let numbers = std::iter::successors(Some(entry), |&waypoint| {
+            Some(self.steps[waypoint as usize].next).filter(|&next| next != NONE)
+        });
+        let last = Waypoint { position: destination.place, outward: Vec2::ZERO };
+        (
+            destination,
+            numbers.map(move |number| ground.map.waypoints[number as usize]).chain([last]),
+        )
+    }
+
+    /// The cheapest waypoint for a body at `from` to join the tree by, and the cost of the whole walk.
+    fn entry(&self, ground: Ground, from: Vec2) -> Option<(f32, u32)> {
+        let map = ground.map;
+        [1, LINK_REACH].into_iter().find_map(|reach| {
+            let mut best = (f32::INFINITY, NONE);
+            for waypoint in map.near(from, reach) {
+                let (rest, position) = (self.steps[waypoint as usize].cost, map.position(waypoint));
+                let length = map.offset(from, position).length();
+                if rest + length < best.0 && map.sees(from, position) {
+                    let cost = rest + ground.cost(from, position, length);
+                    best = if cost < best.0 { (cost, waypoint) } else { best };
+                }
+            }
+            (best.1 != NONE).then_some(best)
+        })
+    }
+
+    fn lead(&self, ground: Ground, from: Vec2, lane: f32) -> Option<(Destination, Option<Vec2>)> {
+        let map = ground.map;
+        if let [only] = self.destinations[..]
+            && map.sees(from, only.place)
+        {
+            return Some((only, None));
+        }
+        let entry = self.entry(ground, from);
+        let mut best = (entry.map_or(f32::INFINITY, |entry| entry.0), None);
+        for &destination in self.destinations.iter().filter(|_| self.destinations.len() > 1) {
+            let length = map.offset(from, destination.place).length();
+            if length <= best.0 && map.sees(from, destination.place) {
+                let cost = ground.cost(from, destination.place, length);
+                best = if cost <= best.0 { (cost, Some(destination)) } else { best };
+            }
+        }
+        if let Some(destination) = best.1 {
+            return Some((destination, None));
+        }
+        let (destination, waypoints) = self.walk(ground, entry?.1);
+        if self.destinations.len() > 1 && map.sees(from, destination.place) {
+            return Some((destination, None));
+        }
+        Some((destination, ground.aim(from, lane, waypoints).map(|aim| aim.1)))
+    }
+}
+
+/// The way to the nearest of some targets, from everywhere on a level.
+#[derive(Debug)]
+pub struct Field {
+    targets: Vec<Vec2>,
+    tree: Tree,
+    /// The way to the place nearest to a target, for each area that has none and has been asked about.
+    cut_off: Mutex<BTreeMap<u32, Arc<Tree>>>,
+}
+
+impl Field {
+    /// Searches the whole of the `ground`, which every later call must be given too.
+    pub fn new(ground: Ground, targets: &[Vec2]) -> Self {
+        let (tree, _) = Tree::grow(ground, ground.destinations(targets), None);
+        Self { targets: targets.into(), tree, cut_off: Mutex::default() }
+    }
+
+    /// Where a body at `from` is bound, and the point that it heads for unless it can go straight there.
+    /// Its `lane`, from 0 to 1, is how wide it takes a corner in a crowd.
+    pub fn lead(&self, ground: Ground, from: Vec2, lane: f32) -> (Destination, Option<Vec2>) {
+        let as_near_as_it_can = || {
+            let area = ground.map.area_of(from)?;
+            let mut trees = self.cut_off.lock().unwrap_or_else(PoisonError::into_inner);
+            let tree = Arc::clone(trees.entry(area).or_insert_with(|| {
+                let stand_in =
+                    ground.stand_in(&self.targets, |goal| ground.map.nearest_in(area, goal));
+                Tree::grow(ground, vec![stand_in], None).0.into()
+            }));
+            drop(trees);
+            tree.lead(ground, from, lane)
+        };
+        (self.tree.lead(ground, from, lane).or_else(as_near_as_it_can)).unwrap_or_else(|| {
+            (ground.stand_in(&self.targets, |goal| ground.map.walls.slide(from, goal)), None)
+        })
+    }
+}
+
+/// One body's way to the nearest of some targets. Clones share the waypoints.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Route {
+    /// Where it ends.
+    pub destination: Destination,
+    waypoints: Arc<[Waypoint]>,
+    passed: u32,
+}
+
+impl Route {
+    /// Searches only as much of the `ground` as it takes.
+    pub fn new(ground: Ground, from: Vec2, targets: &[Vec2]) -> Self {
+        let (map, mut destinations) = (ground.map, ground.destinations(targets));
+        let straight = |destination| Self { destination, waypoints: Arc::default(), passed: 0 };
+        let distance = |it: &&Destination| map.offset(from, it.place).length();
+        let nearest = destinations.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        if let Some(&nearest) = nearest.filter(|it| map.sees(from, it.place)) {
+            return straight(nearest);
+        }
+        let found = map.area_of(from).and_then(|area| {
+            destinations.retain(|destination| map.area_of(destination.place) == Some(area));
+            if destinations.is_empty() {
+                destinations.push(ground.stand_in(targets, |goal| map.nearest_in(area, goal)));
+            }
+            let (tree, entry) = Tree::grow(ground, destinations, Some(from));
+            let (destination, waypoints) = tree.walk(ground, entry?);
+            Some(Self { destination, waypoints: waypoints.collect(), passed: 0 })
+        });
+        found.unwrap_or_else(|| {
+            straight(ground.stand_in(targets, |goal| map.walls.slide(from, goal)))
+        })
+    }
+
+    /// Moves on along the route, and returns the point that a body at `from` heads for, unless it can
+    /// go straight to the destination. The outer `None` says that the body has lost the route.
+    pub fn lead(&mut self, ground: Ground, from: Vec2, lane: f32) -> Option<Option<Vec2>> {
+        let map = ground.map;
+        if map.sees(from, self.destination.place) {
+            return Some(None);
+        }
+        let ahead = self.waypoints.get(self.passed as usize..)?;
+        // A body that was sent around a corner early, or was pushed back, still sees the waypoint before.
+        let first = match ahead.iter().take(3).position(|it| map.sees(from, it.position)) {
+            Some(skipped) => self.passed as usize + skipped,
+            None => (0..self.passed as usize)
+                .rev()
+                .take(3)
+                .find(|&it| map.sees(from, self.waypoints[it].position))?,
+        };
+        let (skipped, aim) = ground.aim(from, lane, self.waypoints[first..].iter().copied())?;
+        self.passed = (first + skipped) as u32;
+        Some(Some(aim))
+    }
+}

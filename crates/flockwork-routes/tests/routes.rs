@@ -1,0 +1,225 @@
+//! Walks on random levels, against a visibility graph that shares no code with the map.
+
+use flockwork_routes::{
+    Crowd, Destination, Edges, Fence, Field, Ground, Level, Map, Route, Tiles, Wall,
+};
+use glam::{Vec2, vec2};
+
+struct Dice(u64);
+
+impl Dice {
+    fn unit(&mut self) -> f32 {
+        self.0 =
+            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 40) as f32 / (1 << 24) as f32
+    }
+
+    fn point(&mut self, half: f32) -> Vec2 {
+        (vec2(self.unit(), self.unit()) * 2.0 - 1.0) * half
+    }
+
+    fn level(&mut self, walls: usize) -> Level {
+        let walls = (0..walls).map(|number| {
+            let (middle, half) = (self.point(25.0), self.point(7.0));
+            match number % 5 {
+                0 => Wall { ends: [middle; 2], radius: 3.0 * self.unit() },
+                _ => line(middle - half, middle + half),
+            }
+        });
+        Level { walls: walls.collect(), ..Level::default() }
+    }
+}
+
+fn line(a: Vec2, b: Vec2) -> Wall {
+    Wall { ends: [a, b], radius: 0.0 }
+}
+
+fn map_of(level: &Level, radius: f32) -> Map {
+    let mut map = Map::default();
+    map.update(level, radius, Tiles::new(level, radius, None).unwrap());
+    map
+}
+
+fn to_line(point: Vec2, a: Vec2, b: Vec2) -> f32 {
+    let share = if a == b { 0.0 } else { (point - a).dot(b - a) / a.distance_squared(b) };
+    point.distance(a.lerp(b, share.clamp(0.0, 1.0)))
+}
+
+/// How near a walk comes to any wall.
+fn clearance(level: &Level, from: Vec2, to: Vec2) -> f32 {
+    let gaps = level.walls.iter().map(|&Wall { ends: [a, b], radius }| {
+        let parts = |p: Vec2, q: Vec2, r: Vec2, s: Vec2| {
+            (q - p).perp_dot(r - p) * (q - p).perp_dot(s - p) < 0.0
+        };
+        let gaps =
+            [to_line(from, a, b), to_line(to, a, b), to_line(a, from, to), to_line(b, from, to)];
+        let crosses = parts(a, b, from, to) && parts(from, to, a, b);
+        (if crosses { 0.0 } else { gaps.into_iter().fold(f32::MAX, f32::min) }) - radius
+    });
+    gaps.fold(f32::MAX, f32::min)
+}
+
+/// The length of the shortest walk between the corners of 24-gons around the ends of all walls.
+fn shortest(level: &Level, radius: f32, from: Vec2, to: Vec2) -> f32 {
+    let rings = level.walls.iter().flat_map(|wall| {
+        let ring = (0..24).map(|n| Vec2::from_angle((15.0 * n as f32).to_radians()));
+        ring.flat_map(move |way| wall.ends.map(|end| end + way * (wall.radius + radius) * 1.01))
+    });
+    let mut open: Vec<_> = rings.chain([to]).map(|point| (f32::INFINITY, point)).collect();
+    open.retain(|(_, point)| clearance(level, *point, *point) >= radius);
+    let mut last = (0.0_f32, from);
+    while last.1 != to && last.0.is_finite() {
+        for (length, point) in &mut open {
+            let through = last.0 + last.1.distance(*point);
+            if through < *length && clearance(level, last.1, *point) >= radius {
+                *length = through;
+            }
+        }
+        let rank = |n: &usize| open[*n].0 + open[*n].1.distance(to);
+        last =
+            open.swap_remove((0..open.len()).min_by(|a, b| rank(a).total_cmp(&rank(b))).unwrap());
+    }
+    last.0
+}
+
+/// Walks in short steps, by a field or by a route. Returns the length and the destination.
+fn walk(
+    level: &Level,
+    radius: f32,
+    mut at: Vec2,
+    targets: &[Vec2],
+    by_field: bool,
+) -> (f32, Destination) {
+    let map = map_of(level, radius);
+    let crowd = Crowd::new(map.tiles(), [].into_iter());
+    let ground = Ground { map: &map, crowd: &crowd, crowding: 1.0 };
+    let (field, mut route) = (Field::new(ground, targets), Route::new(ground, at, targets));
+    let mut length = 0.0;
+    for _ in 0..5000 {
+        let (destination, corner) = match by_field {
+            true => field.lead(ground, at, 0.5),
+            false => (route.destination, route.lead(ground, at, 0.5).expect("the route holds")),
+        };
+        let left = level.edges.offset(at, corner.unwrap_or(destination.place));
+        if corner.is_none() && left.length() < 1e-3 {
+            return (length, destination);
+        }
+        let step = left.clamp_length_max(3.0 * radius);
+        assert!(clearance(level, at, at + step) > 0.85 * radius, "{at} by {step}");
+        (at, length) = (at + step, length + step.length());
+        if let Edges::Wrapped(min, max) = level.edges {
+            at = (at - min).rem_euclid(max - min) + min;
+        }
+    }
+    panic!("the walk to {targets:?} does not end, at {at}");
+}
+
+#[test]
+fn a_walk_is_at_most_three_percent_longer_than_the_shortest() {
+    let (mut detours, mut worst) = (0, 0.0_f32);
+    for seed in 0..60 {
+        let mut dice = Dice(seed);
+        let (level, radius) = (dice.level(30), [0.1, 0.25, 0.6][seed as usize % 3]);
+        let half = if seed % 4 == 0 { 90.0 } else { 28.0 };
+        let mut places = std::iter::repeat_with(|| dice.point(half));
+        let [from, to] =
+            [(); 2].map(|()| places.find(|&it| clearance(&level, it, it) > 1.1 * radius).unwrap());
+        let (best, safe) =
+            (shortest(&level, radius, from, to), shortest(&level, 1.11 * radius, from, to));
+        detours += usize::from(best > 1.05 * from.distance(to));
+        for by_field in [true, false] {
+            let (length, destination) = walk(&level, radius, from, &[to], by_field);
+            assert!(
+                if destination.reaches { best.is_finite() } else { safe.is_infinite() },
+                "{seed}"
+            );
+            // A gap that is barely wider than the body may count as closed.
+            if safe < 1.02 * best {
+                worst = worst.max(length / best);
+                assert!(
+                    (0.99..1.03).contains(&(length / best)),
+                    "{seed} {by_field}: {length} for {best}"
+                );
+            }
+        }
+    }
+    println!("{detours} detours, at worst {worst}");
+    assert!(detours > 20, "{detours}");
+}
+
+/// A square room from -10 to 10, turned by `angle`, with a gap in the middle of its right wall.
+fn room(gap: f32, angle: f32) -> Level {
+    let corners = [
+        (10.0, gap / 2.0),
+        (10.0, 10.0),
+        (-10.0, 10.0),
+        (-10.0, -10.0),
+        (10.0, -10.0),
+        (10.0, -gap / 2.0),
+    ];
+    let corners = corners.map(|corner| Vec2::from_angle(angle).rotate(corner.into()));
+    Level { walls: corners.array_windows().map(|&[a, b]| line(a, b)).collect(), ..Level::default() }
+}
+
+#[test]
+fn a_gap_is_open_if_it_is_a_little_wider_than_the_body_and_never_if_it_is_narrower() {
+    for turn in 0..24 {
+        let angle = 0.271 * turn as f32;
+        let [from, to] =
+            [vec2(-3.0, 6.0), vec2(30.0, 7.0)].map(|it| Vec2::from_angle(angle).rotate(it));
+        for (gap, by_field) in [(1.12, true), (1.12, false), (0.99, true), (0.99, false)] {
+            let (_, end) = walk(&room(gap, angle), 0.5, from, &[to], by_field);
+            assert_eq!(end.reaches, gap > 1.0, "{turn} {gap}");
+            let nearest =
+                if end.reaches { to } else { Vec2::from_angle(angle).rotate(vec2(9.5, 7.0)) };
+            assert!(end.place.distance(nearest) < 1.0, "{turn} {gap} {end:?}");
+        }
+    }
+}
+
+#[test]
+fn the_nearest_target_is_the_nearest_on_foot() {
+    for by_field in [true, false] {
+        let targets = [vec2(-11.0, 0.0), vec2(5.0, 5.0), vec2(-8.0, 11.0)];
+        assert_eq!(walk(&room(2.0, 0.0), 0.25, vec2(-9.0, 0.0), &targets, by_field).1.target, 1);
+    }
+}
+
+#[test]
+fn a_walk_crosses_a_seam_but_no_edge_and_no_fence() {
+    let (min, max) = (vec2(-20.0, -10.0), vec2(20.0, 10.0));
+    let walls = vec![line(vec2(0.0, -50.0), vec2(0.0, 50.0))];
+    for by_field in [true, false] {
+        let go = |level: &Level| walk(level, 0.25, vec2(-4.0, 0.0), &[vec2(4.0, 0.0)], by_field);
+        let mut level =
+            Level { walls: walls.clone(), edges: Edges::Wrapped(min, max), ..Level::default() };
+        assert!((31.9..32.7).contains(&go(&level).0), "{:?}", go(&level));
+        level.fences.push(Fence { point: vec2(15.0, 0.0), normal: Vec2::NEG_X });
+        assert!(!go(&level).1.reaches);
+        level.edges = Edges::Closed(min, max);
+        assert!(go(&level).1.place.distance(vec2(-0.25, 0.0)) < 0.1, "{:?}", go(&level));
+        level.edges = Edges::Open;
+        assert!((100.0..103.0).contains(&go(&level).0), "{:?}", go(&level));
+    }
+}
+
+#[test]
+fn a_map_that_has_followed_changes_equals_a_new_one() {
+    let mut dice = Dice(7);
+    let mut level =
+        Level { edges: Edges::Wrapped(Vec2::splat(-30.0), Vec2::splat(30.0)), ..dice.level(40) };
+    let mut map = map_of(&level, 0.2);
+    for change in 0..12 {
+        level.walls[change] = dice.level(2).walls[change % 2];
+        map.update(&level, 0.2, *map.tiles());
+        assert!(format!("{map:?}") == format!("{:?}", map_of(&level, 0.2)), "{change}");
+    }
+}
+
+#[test]
+fn tiles_that_would_be_too_many_are_refused_or_by_default_made_larger() {
+    let level = Level { walls: vec![line(Vec2::ZERO, Vec2::splat(1e5))], ..Level::default() };
+    assert!(Tiles::new(&level, 0.25, Some(10.0)).is_err_and(|count| count > 1e8));
+    let (length, end) = walk(&level, 0.25, vec2(10.0, 20.0), &[vec2(20.0, 10.0)], true);
+    assert!(end.reaches && length < 47.0, "{length}");
+}

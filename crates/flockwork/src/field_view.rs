@@ -1,0 +1,68 @@
+//! A flock's field, for those that draw it.
+
+use bevy_ecs::prelude::*;
+use flockwork_routes::{Crowd, Field, Ground, Level, Map, Tiles};
+use glam::{Vec2, Vec3};
+
+use crate::behaviors::Navigate;
+use crate::plane::{edges, from_plane, to_plane};
+use crate::{Geometry, Rule, WorldSettings};
+
+/// What decides the field that a flock navigates by, apart from the level and the crowd.
+#[derive(Clone, Debug)]
+pub struct FieldView {
+    targets: Vec<Vec3>,
+    radius: f32,
+    crowding: f32,
+    cell: Option<f32>,
+}
+
+impl FieldView {
+    /// The field of `flock`, whose bodies have this `radius`, if it navigates to shared targets.
+    pub fn of(world: &World, flock: Entity, radius: f32) -> Option<Self> {
+        let Navigate { target, crowding, cell, .. } =
+            &world.get::<Rule<Navigate>>(flock).filter(|rule| rule.enabled)?.behavior;
+        let targets = Vec::from_iter(target.iter().filter_map(|target| target.position_in(world)));
+        (!targets.is_empty()).then_some(Self { targets, radius, crowding: *crowding, cell: *cell })
+    }
+
+    /// The tail and the tip of an arrow along the way, at about 2,000 places in the `region`. Each of the
+    /// `bodies` is a position, a radius, and a speed as a share of the cruise speed.
+    pub fn arrows(
+        &self,
+        (geometry, settings): (&Geometry, &WorldSettings),
+        bodies: impl Iterator<Item = (Vec3, f32, f32)>,
+        region: (Vec3, Vec3),
+    ) -> Vec<[Vec3; 2]> {
+        let (space, mut map) = (settings.space, Map::default());
+        let level = Level { edges: edges(space, settings.bounds), ..Level::default() };
+        let level = geometry.added_to(level, space);
+        let Ok(tiles) = Tiles::new(&level, self.radius, self.cell) else { return Vec::new() };
+        map.update(&level, self.radius, tiles);
+        let crowd = Crowd::new(
+            &tiles,
+            bodies.map(|(at, radius, pace)| (to_plane(space, at), radius, pace)),
+        );
+        let ground = Ground { map: &map, crowd: &crowd, crowding: self.crowding };
+        let field =
+            Field::new(ground, &Vec::from_iter(self.targets.iter().map(|&it| to_plane(space, it))));
+
+        let (min, max) = (to_plane(space, region.0), to_plane(space, region.1));
+        let spacing =
+            ((max - min).element_product() / 2000.0).sqrt().max((max - min).max_element() / 200.0);
+        let counts = ((max - min) / spacing).as_uvec2().min(glam::UVec2::splat(200));
+        let places =
+            (0..counts.y).flat_map(|y| (0..counts.x).map(move |x| Vec2::new(x as f32, y as f32)));
+        let places =
+            places.map(|place| min + (place + 0.5) * spacing).filter(|&it| map.can_stand(it));
+        let arrows = places.filter_map(|place| {
+            let (destination, corner) = field.lead(ground, place, 0.0);
+            let way =
+                level.edges.offset(place, corner.unwrap_or(destination.place)).try_normalize()?;
+            destination
+                .reaches
+                .then(|| [-0.3, 0.3].map(|end| from_plane(space, place + way * end * spacing)))
+        });
+        arrows.collect()
+    }
+}
