@@ -1,12 +1,12 @@
-//! A flock's field, for those that draw it.
+//! A flock's field, for those that draw it or check its size.
 
 use bevy_ecs::prelude::*;
 use flockwork_routes::{Crowd, Field, Ground, Level, Map, Tiles};
 use glam::{Vec2, Vec3};
 
-use crate::behaviors::Navigate;
+use crate::behaviors::{Navigate, too_fine};
 use crate::plane::{edges, from_plane, to_plane};
-use crate::{Geometry, Rule, WorldSettings};
+use crate::{Geometry, Obstacle, Position, Rule, SettingError, WorldSettings};
 
 /// What decides the field that a flock navigates by, apart from the level and the crowd.
 #[derive(Clone, Debug)]
@@ -65,4 +65,20 @@ impl FieldView {
         });
         arrows.collect()
     }
+}
+
+/// Checks that the field of `flock` fits the level as it stands now, which may be before any tick.
+///
+/// # Errors
+/// If its cells are too fine.
+pub fn check_field(world: &mut World, flock: Entity) -> Result<(), SettingError> {
+    let rule = world.get::<Rule<Navigate>>(flock).filter(|rule| rule.enabled);
+    let Some(cell) = rule.and_then(|rule| rule.behavior.cell) else { return Ok(()) };
+    let WorldSettings { space, bounds, .. } = *world.resource();
+    let mut obstacles = world.query::<(&Obstacle, &Position)>();
+    let geometry = Geometry::of(obstacles.iter(world).map(|(it, at)| (it, at.0)), space);
+    let level = geometry.added_to(Level { edges: edges(space, bounds), ..Level::default() }, space);
+    Tiles::new(&level, 0.0, Some(cell))
+        .map(drop)
+        .map_err(|cells| too_fine(cells).inside("navigate"))
 }

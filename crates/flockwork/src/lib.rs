@@ -122,7 +122,7 @@ pub mod prelude {
 pub mod internal {
     pub use crate::checkpoint::BATCH;
     #[cfg(feature = "obstacles")]
-    pub use crate::field_view::FieldView;
+    pub use crate::field_view::{FieldView, check_field};
     pub use crate::rotation::compose;
     pub use crate::snapshot::{Kinematics, WholeWorld, release_tick_memory};
 }

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use bevy_ecs::prelude::*;
+use flockwork::internal::check_field;
 use flockwork::{Flock, Space, WorldSettings};
 use glam::Vec3;
 
@@ -192,10 +193,16 @@ impl Setup {
                     let members = MemoryEstimate::of_members(world, std::slice::from_ref(&flock));
                     members.check_extras().map_err(|error| table.place(error))?;
                 }
+                table.check(check_field(world, flock.entity))?;
                 self.flocks.splice(place..self.flocks.len().min(place + 1), [flock]);
                 Ok(())
             }
-            Part::World => WorldSection::read(&root)?.apply(&root, self.spawn_box, world),
+            Part::World => {
+                WorldSection::read(&root)?.apply(&root, self.spawn_box, world)?;
+                self.flocks.iter().try_for_each(|flock| {
+                    table("flocks", &flock.name)?.check(check_field(world, flock.entity))
+                })
+            }
         }
     }
 }

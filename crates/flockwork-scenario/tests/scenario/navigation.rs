@@ -26,7 +26,11 @@ fn until_all_arrive(simulation: &mut Simulation, most_seconds: u64) -> u64 {
         share = run(simulation, 50).measure(&Metric::Arrived);
         share == Some(1.0)
     });
-    seconds.unwrap_or_else(|| panic!("only {share:?} have arrived"))
+    seconds.unwrap_or_else(|| {
+        let mut boids = simulation.sample().boids().to_vec();
+        boids.sort_by(|a, b| b.velocity.length().total_cmp(&a.velocity.length()));
+        panic!("only {share:?} have arrived; the fastest are {:?}", &boids[..3])
+    })
 }
 
 /// Runs some ticks, and returns the messages of one kind.
@@ -218,7 +222,7 @@ fn two_hundred_sent_to_one_point_all_report_it_and_rest() {
         let reports = messages::<Arrived>(&mut simulation, 1000);
         let reporters = std::collections::BTreeSet::from_iter(reports.iter().map(|it| it.boid));
         assert!(
-            reporters.len() == 200 && reports.len() < 220,
+            reporters.len() == 200 && reports.len() == 200,
             "{pose:?} {} {}",
             reporters.len(),
             reports.len()
@@ -258,8 +262,7 @@ fn a_flying_flock_and_a_field_that_is_too_fine_are_refused_by_name() {
     assert_refused(start_with(flock, &[]), &["navigate", "plane"]);
     let wide =
         "world = { space = 'xy', bounds = { kind = 'wrap', min = [0, 0], max = [1e5, 1e5] } }\n";
-    let error = start(&(wide.to_owned() + flock)).step().unwrap_err().to_string();
-    assert!(error.contains("`navigate.cell` must be larger"), "{error}");
+    assert_refused(start_with(wide.to_owned() + flock, &[]), &["navigate.cell", "must be larger"]);
 }
 
 /// The shortest walk among round pillars, by a visibility graph of 32 points around each.
@@ -333,4 +336,14 @@ fn a_crowd_finds_the_same_way_on_any_threads_and_after_a_checkpoint() {
     let expected = run(&mut one, 110);
     assert_eq!(run(&mut five, 110).boids(), expected.boids());
     assert_eq!(run(&mut resumed, 110).boids(), expected.boids());
+}
+
+#[test]
+fn a_unit_that_is_sent_one_step_farther_reports_again() {
+    let mut simulation = start(
+        "world.space = 'xy'\nevents = { at = 4, set.targets.flag.position = [3.6, 0] }
+         targets.flag.position = [3, 0]
+         [flocks.a]\nspawn = { count = 1, radius = 0 }\nsolid = true\narrive.target = 'flag'",
+    );
+    assert_eq!([190, 200].map(|ticks| messages::<Arrived>(&mut simulation, ticks).len()), [1, 1]);
 }

@@ -19,8 +19,10 @@ const RADII_PER_LOOK: f32 = 3.0;
 /// In the first of every so many ticks no boid backs off, or a ring of boids would keep a borrowed rank
 /// alive for good.
 const TRUCE: (u64, u64) = (24, 256);
-/// A boid that has settled sets out again when it or its target has moved by this many radii.
+/// A boid that has settled has no longer arrived when it is this many radii farther from its target.
 const SLACK: f32 = 6.0;
+/// A crowd jostles a boid by fewer radii than this.
+const JOSTLE: f32 = 24.0;
 /// Ranks rise along this direction, which is unlikely to be square to a door.
 const RANKING: Vec3 = Vec3::new(0.83, 0.44, 0.35);
 
@@ -31,13 +33,22 @@ pub struct ArriveState {
     pub(super) arrived_in_tick: Option<u64>,
     /// Where the boid is bound. Only a solid one keeps this and what follows.
     place: Vec3,
-    /// The offset to that place when the boid settled behind others.
-    settled_at: Option<Vec3>,
+    /// How far from that place the boid was when it arrived.
+    settled_at: Option<f32>,
+    /// The last arrival, until the target moves or the boid is far away. To come back before that is no news.
+    last_arrival: Option<Arrival>,
     hindrance: Hindrance,
     /// The way that it has made since it last got a radius farther.
     headway: f32,
     /// How many radii it could have walked in that time.
     stalled: f32,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Arrival {
+    tick: u64,
+    place: Vec3,
+    distance: f32,
 }
 
 /// What is in a solid boid's way.
@@ -48,7 +59,7 @@ enum Hindrance {
     None,
     /// A boid that stands still or comes toward it.
     Stranger,
-    /// A boid that has arrived where it is bound.
+    /// A boid that has arrived where it is bound. One that has arrived also waits for any that has not.
     Companion,
     /// A boid of this higher rank that comes toward it.
     Superior(f32),
@@ -83,17 +94,24 @@ impl ArriveState {
     #[inline]
     pub(super) fn pursue(&mut self, boid: &BoidView, end: &Approach) -> Vec3 {
         let (distance, is_solid) = (end.offset.length(), boid.settings().is_solid());
+        let (mut has_new_place, near) = (false, 2.0 * end.stop_radius + boid.radius());
         if is_solid {
+            let expected = self.place + end.velocity * boid.dt();
             self.place = boid.position() + end.offset;
+            has_new_place = boid.context.offset(expected, self.place).length() > near;
+            self.last_arrival.take_if(|last| {
+                distance > last.distance + JOSTLE * boid.radius()
+                    || boid.context.offset(last.place, self.place).length() > near
+            });
         }
         if distance <= end.stop_radius && end.detour.is_none() {
-            let arrived_in_tick = self.arrived_in_tick.or(Some(boid.tick()));
-            *self = Self { arrived_in_tick, place: self.place, ..Self::default() };
+            (self.hindrance, self.headway, self.stalled) = (Hindrance::None, 0.0, 0.0);
+            self.arrive(boid, is_solid.then_some(0.0));
             return end.velocity;
         }
         let is_away = match self.settled_at {
-            Some(offset) => offset.distance(end.offset) > SLACK * boid.radius(),
-            None => distance > 2.0 * end.stop_radius + boid.radius(),
+            Some(then) => has_new_place || distance > then + SLACK * boid.radius(),
+            None => distance > near,
         };
         if is_away {
             (self.arrived_in_tick, self.settled_at) = (None, None);
@@ -107,6 +125,14 @@ impl ArriveState {
             }
         };
         if is_solid { self.make_way(boid, end, way.normalize_or_zero(), wanted) } else { wanted }
+    }
+
+    #[inline]
+    fn arrive(&mut self, boid: &BoidView, settled_at: Option<f32>) {
+        let first = self.last_arrival.map_or(boid.tick(), |last| last.tick);
+        let (tick, place) = (*self.arrived_in_tick.get_or_insert(first), self.place);
+        self.last_arrival = settled_at.map(|distance| Arrival { tick, place, distance });
+        self.settled_at = settled_at;
     }
 
     /// Steps around those in the `way`, and settles if that gets the boid no nearer.
@@ -129,8 +155,7 @@ impl ArriveState {
                 && self.stalled > PATIENCE
                 && (self.stalled > LAST_PATIENCE || !has_room_nearer(boid, end.offset))
             {
-                self.arrived_in_tick.get_or_insert(boid.tick());
-                self.settled_at = Some(end.offset);
+                self.arrive(boid, Some(end.offset.length()));
             }
         }
         // All keep to the right, so that two streams pass each other and a crowd fills in around its target.
@@ -158,8 +183,8 @@ impl ArriveState {
     fn look_ahead(&self, boid: &BoidView, end: &Approach, way: Vec3) -> Hindrance {
         let (world, radius) = (boid.world(), boid.radius());
         // Three bodies may close around a target so that none of them is on it.
-        let is_innermost =
-            end.detour.is_none() && end.offset.length() < 1.5 * radius + end.stop_radius;
+        let stop_radius = if end.detour.is_none() { end.stop_radius } else { 0.0 };
+        let is_innermost = end.offset.length() < 1.5 * radius + stop_radius;
         let (margin, least_ahead) =
             if self.settled_at.is_some() { (1.6, 0.05) } else { (1.5, 0.2) };
         let mut hindrance = Hindrance::None;
@@ -186,6 +211,9 @@ impl ArriveState {
             let wish = world.get::<DesiredVelocity>(other.entity()).map_or(Vec3::ZERO, |it| it.0);
             if wish.dot(way) > -0.5 * wish.length() || direction.dot(way) < 0.2 {
                 continue;
+            }
+            if self.has_arrived() && state.is_some_and(|it| !it.has_arrived()) {
+                return Hindrance::Companion;
             }
             let rank = state.filter(|it| may_back_off && !it.has_arrived()).map(Self::rank);
             if let Some(rank) = rank.filter(|&rank| rank > highest) {

@@ -54,6 +54,8 @@ pub use self::keep_height::KeepHeight;
 pub use self::level_flight::LevelFlight;
 pub use self::manual::Manual;
 pub(crate) use self::navigate::begin_navigation;
+#[cfg(feature = "obstacles")]
+pub(crate) use self::navigate::too_fine;
 pub use self::navigate::{Navigate, NavigateState};
 pub(crate) use self::news::announce;
 pub use self::news::{Arrived, Unreachable};

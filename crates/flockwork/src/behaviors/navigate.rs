@@ -132,10 +132,7 @@ impl Behavior for Navigate {
                 "finds ways in a plane only, so the space must be `xy` or `xz`",
             ));
         } else if let Some(cells) = self.too_many_cells {
-            let problem = format!(
-                "must be larger: the field would have {cells:.0} cells, and {MOST_TILES} are the limit"
-            );
-            return Err(SettingError::new("cell", problem));
+            return Err(too_fine(cells));
         }
         self.target.validate("target")?;
         check::positive("stop_radius", self.stop_radius)
@@ -143,6 +140,14 @@ impl Behavior for Navigate {
             .and(check::positive("cell", self.cell))
             .and(require_stopping(boid))
     }
+}
+
+/// The error for a field of this many `cells`.
+pub(crate) fn too_fine(cells: f64) -> SettingError {
+    let problem = format!(
+        "must be larger: the field would have {cells:.0} cells, and {MOST_TILES} are the limit"
+    );
+    SettingError::new("cell", problem)
 }
 
 impl SimpleBehavior for Navigate {
