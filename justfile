@@ -26,8 +26,12 @@ ratios *sections:
 bench *filter:
     cargo bench --bench tick -- {{filter}}
 
-# Race the `planar` workload against krABMaga, one thread each. Needs fontconfig's headers.
+# Race against RVO2, JuPedSim and krABMaga, one thread each. Needs Python and fontconfig's headers.
 peers:
+    cargo build --release --bin flockwork
+    python3 -m venv target/peers
+    target/peers/bin/pip install --quiet --requirement benches/peers/requirements.txt
+    target/peers/bin/python benches/peers/crowds.py target/release/flockwork
     cargo run --release --manifest-path benches/peers/Cargo.toml --target-dir target
 
 # Redraw the pictures in the docs.

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use flockwork::steering::{Behavior, NeighborBehavior, RayBehavior, RayCast, SimpleBehavior};
+use flockwork::steering::{
+    Behavior, Constraint, NeighborBehavior, RayBehavior, RayCast, SimpleBehavior,
+};
 use flockwork::wide::WideBehavior;
 use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf, RuleState, Sees, behaviors};
 use schemars::JsonSchema;
@@ -30,7 +32,7 @@ pub struct Behaviors(BTreeMap<&'static str, Entry>);
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     register: fn(&mut App) -> &mut App,
-    insert: fn(Cursor, bool, &BoidSettings, EntityWorldMut) -> Result<(), Error>,
+    insert: fn(Cursor, Option<NeighborAccess>, &BoidSettings, EntityWorldMut) -> Result<(), Error>,
     remove: fn(&mut EntityWorldMut),
     schema: fn(&mut SchemaBuilder) -> Json,
     bytes: Bytes,
@@ -96,6 +98,8 @@ struct NeighborAccess {
     /// Returns the range of the rule on an entity, if that rule is enabled.
     range: fn(&World, Entity, &BoidSettings) -> Option<f32>,
     reads_component: bool,
+    /// A constraint has no weight and no priority.
+    is_constraint: bool,
 }
 
 impl NeighborAccess {
@@ -103,23 +107,42 @@ impl NeighborAccess {
         let range = |world: &World, holder: Entity, boid: &BoidSettings| {
             Some(running::<B>(world, holder)?.perception(world, boid, B::query).ok()?.range)
         };
-        Self { range, reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>() }
+        Self {
+            range,
+            reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>(),
+            is_constraint: false,
+        }
+    }
+
+    fn of_constraint<B: Constraint>() -> Self {
+        let range = |world: &World, holder: Entity, boid: &BoidSettings| {
+            Some(running::<B>(world, holder)?.perception(world, boid, B::query).ok()?.range)
+        };
+        Self { range, reads_component: false, is_constraint: true }
     }
 
     fn of_wide<B: WideBehavior>() -> Self {
         let range = |world: &World, holder: Entity, boid: &BoidSettings| {
             Some(running::<B>(world, holder)?.perception(world, boid, B::query).ok()?.range)
         };
-        Self { range, reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>() }
+        Self {
+            range,
+            reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>(),
+            is_constraint: false,
+        }
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct RuleKeys {
+#[derive(Default, Deserialize, JsonSchema)]
+struct BlendKeys {
     /// Multiplies the behavior's desires.
     weight: Option<f32>,
     /// Higher priorities are served first. By default the behavior's own.
     priority: Option<u8>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Switch {
     /// Switches the rule on or off.
     #[schemars(extend("default" = true))]
     enabled: Option<bool>,
@@ -148,6 +171,13 @@ impl Default for Behaviors {
                     $behavior,
                     state_bytes,
                     Some(NeighborAccess::of_wide::<behaviors::$behavior>())
+                )
+            };
+            (constraint $behavior:ident) => {
+                add!(
+                    $behavior,
+                    state_bytes,
+                    Some(NeighborAccess::of_constraint::<behaviors::$behavior>())
                 )
             };
             (ray $behavior:ident) => {
@@ -197,6 +227,16 @@ impl Behaviors {
     #[must_use]
     pub fn with_simple<B: SimpleBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
         self.with::<B>(App::add_simple_behavior::<B>, state_bytes::<B>, None)
+    }
+
+    /// Adds a constraint of your own, replacing any behavior of the same name.
+    #[must_use]
+    pub fn with_constraint<B: Constraint + DeserializeOwned + JsonSchema>(self) -> Self {
+        self.with::<B>(
+            App::add_constraint::<B>,
+            state_bytes::<B>,
+            Some(NeighborAccess::of_constraint::<B>()),
+        )
     }
 
     fn with<B: Behavior + DeserializeOwned + JsonSchema>(
@@ -256,14 +296,13 @@ impl Behaviors {
                     let feature = "a behavior that reads a component of its neighbors";
                     rule.context.share.require_whole(feature).map_err(|error| rule.place(error))?;
                 }
-                if *name == behaviors::Navigate::NAME {
-                    rule.context
-                        .share
-                        .require_whole("`navigate`")
-                        .map_err(|error| rule.place(error))?;
+                let is_constraint = entry.access.is_some_and(|access| access.is_constraint);
+                if is_constraint || *name == behaviors::Navigate::NAME {
+                    let allowed = rule.context.share.require_whole(&format!("`{name}`"));
+                    allowed.map_err(|error| rule.place(error))?;
                 }
                 let entity = holder.id();
-                (entry.insert)(rule, entry.access.is_some(), settings, holder)?;
+                (entry.insert)(rule, entry.access, settings, holder)?;
                 let range = entry.access.and_then(|access| (access.range)(world, entity, settings));
                 needs.reach = needs.reach.max(range.unwrap_or(0.0));
                 needs.bytes += (entry.bytes)(world, entity) as u64;
@@ -276,8 +315,11 @@ impl Behaviors {
     /// The schema of each behavior's table, by name.
     pub(crate) fn schemas(&self, builder: &mut SchemaBuilder) -> Vec<(&'static str, Json)> {
         let schemas = self.0.iter().map(|(&name, entry)| {
-            let mut common = builder.of::<RuleKeys>();
-            common["properties"]["weight"]["default"] = number(entry.weight);
+            let mut common = builder.of::<Switch>();
+            if entry.access.is_none_or(|access| !access.is_constraint) {
+                common = SchemaBuilder::merge(builder.of::<BlendKeys>(), &common);
+                common["properties"]["weight"]["default"] = number(entry.weight);
+            }
             if entry.access.is_some() {
                 common = SchemaBuilder::merge(common, &builder.of::<NeighborKeys>());
             }
@@ -293,14 +335,20 @@ impl Behaviors {
 
 fn insert<B: Behavior + DeserializeOwned>(
     mut table: Cursor,
-    has_neighbors: bool,
+    access: Option<NeighborAccess>,
     settings: &BoidSettings,
     mut holder: EntityWorldMut,
 ) -> Result<(), Error> {
     let own = fields_of::<B>();
-    let RuleKeys { weight, priority, enabled } = table.take_fields_but(own)?;
+    let BlendKeys { weight, priority } = if access.is_some_and(|access| access.is_constraint) {
+        table.check(settings.require_plane())?;
+        BlendKeys::default()
+    } else {
+        table.take_fields_but(own)?
+    };
+    let Switch { enabled } = table.take_fields_but(own)?;
     let NeighborKeys { range, fov, nearest, sees } =
-        if has_neighbors { table.take_fields_but(own)? } else { NeighborKeys::default() };
+        if access.is_some() { table.take_fields_but(own)? } else { NeighborKeys::default() };
     let mut rule = Rule::<B>::new(table.read()?).with_weight(weight.unwrap_or(B::WEIGHT));
     (rule.priority, rule.enabled) = (priority, enabled.unwrap_or(true));
     (rule.range, rule.nearest, rule.sees) = (range, nearest, sees);

@@ -34,7 +34,7 @@ impl Share {
     }
 
     /// The number of shares in all.
-    pub(crate) fn count(self) -> usize {
+    pub fn count(self) -> usize {
         self.count
     }
 

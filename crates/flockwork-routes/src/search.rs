@@ -40,11 +40,16 @@ impl Tree {
         let map = ground.map;
         let unreached = Step { cost: f32::INFINITY, next: NONE, destination: NONE };
         let (mut steps, mut open) = (vec![unreached; map.waypoints.len()], BinaryHeap::new());
+        // In a crowd, what is left costs more than its length, and an estimate that ignored this would search
+        // the whole map. The walk that is found there may be a little dearer than the cheapest.
+        let dearness = start
+            .zip(destinations.first())
+            .map_or(1.0, |(start, end)| ground.cost(start, end.place, 1.0));
         // No cost is negative, so their bits are in the same order.
         let rank = |waypoint: u32, cost: f32| {
             let left =
                 start.map_or(0.0, |start| map.offset(start, map.position(waypoint)).length());
-            Reverse(u64::from((cost + left).to_bits()) << 32 | u64::from(waypoint))
+            Reverse(u64::from((cost + dearness * left).to_bits()) << 32 | u64::from(waypoint))
         };
         for (&Destination { place, .. }, destination) in destinations.iter().zip(0..) {
             for waypoint in map.near(place, LINK_REACH) {
@@ -62,11 +67,12 @@ impl Tree {
             Vec::from_iter(start.into_iter().flat_map(|start| map.near(start, LINK_REACH)));
         entries.sort_unstable();
 
+        let mut is_settled = vec![false; steps.len()];
         while let Some(first) = open.pop() {
             let waypoint = first.0 as u32;
             let (Step { cost, destination, .. }, position) =
                 (steps[waypoint as usize], map.position(waypoint));
-            if first != rank(waypoint, cost) {
+            if std::mem::replace(&mut is_settled[waypoint as usize], true) {
                 continue;
             } else if start.is_some_and(|start| {
                 entries.binary_search(&waypoint).is_ok() && map.sees(start, position)
@@ -75,7 +81,7 @@ impl Tree {
             }
             for &(other, length) in map.links_of(waypoint) {
                 let known = &mut steps[other as usize];
-                if cost + length < known.cost {
+                if cost + length < known.cost && !is_settled[other as usize] {
                     let cost = cost + ground.cost(position, map.position(other), length);
                     if cost < known.cost {
                         *known = Step { cost, next: waypoint, destination };

@@ -66,10 +66,9 @@ impl Tiles {
     /// The column and the row of `point`, which may lie beyond the grid.
     #[inline]
     pub(crate) fn place_of(&self, point: Vec2) -> IVec2 {
-        ((point - self.origin) / self.size)
-            .floor()
-            .clamp(Vec2::splat(-1e8), Vec2::splat(1e8))
-            .as_ivec2()
+        // Without SSE4.1, `floor` is a call.
+        let place = ((point - self.origin) / self.size).clamp(Vec2::splat(-1e8), Vec2::splat(1e8));
+        place.as_ivec2() - IVec2::from(place.as_ivec2().as_vec2().cmpgt(place))
     }
 
     pub(crate) fn place(&self, tile: usize) -> IVec2 {

@@ -22,10 +22,12 @@
 
 mod built_in;
 mod check;
+mod crossings;
 mod expect;
 mod limits;
 mod metrics;
 mod output;
+mod plane;
 mod record;
 mod render;
 mod sample;

@@ -65,6 +65,7 @@ mod tasks;
 mod testing;
 mod tick;
 mod transform;
+mod walls;
 pub mod wide;
 
 pub use boid::{

@@ -10,10 +10,12 @@ use bevy_time::Time;
 use crate::checkpoint::StateCodecs;
 use crate::fault::{self, Faults};
 use crate::navigation::Navigation;
-use crate::runner::{self, BehaviorKind, NeighborKind, RayKind, Runners, SimpleKind, WideKind};
+use crate::runner::{
+    self, BehaviorKind, ConstraintKind, NeighborKind, RayKind, Runners, SimpleKind, WideKind,
+};
 use crate::snapshot::Snapshot;
 use crate::steering::rule::number_attached_rules;
-use crate::steering::{NeighborBehavior, RayBehavior, SimpleBehavior};
+use crate::steering::{Constraint, NeighborBehavior, RayBehavior, SimpleBehavior};
 use crate::targets::move_travelers;
 use crate::tick::{gather, index, integrate, sense, steer};
 use crate::transform::{
@@ -143,6 +145,9 @@ fn add_built_in_behaviors(app: &mut App) {
         (ray $behavior:ident) => {
             app.add_ray_behavior::<behaviors::$behavior>()
         };
+        (constraint $behavior:ident) => {
+            app.add_constraint::<behaviors::$behavior>()
+        };
         (simple $behavior:ident) => {
             app.add_simple_behavior::<behaviors::$behavior>()
         };
@@ -184,6 +189,9 @@ pub trait AddBehavior: sealed::Sealed {
 
     /// Makes `Rule<B>` take effect.
     fn add_simple_behavior<B: SimpleBehavior>(&mut self) -> &mut Self;
+
+    /// Makes `Rule<B>` take effect.
+    fn add_constraint<B: Constraint>(&mut self) -> &mut Self;
 }
 
 impl AddBehavior for App {
@@ -204,6 +212,11 @@ impl AddBehavior for App {
 
     fn add_simple_behavior<B: SimpleBehavior>(&mut self) -> &mut Self {
         register::<SimpleKind<B>>(self.world_mut());
+        self
+    }
+
+    fn add_constraint<B: Constraint>(&mut self) -> &mut Self {
+        register::<ConstraintKind<B>>(self.world_mut());
         self
     }
 }

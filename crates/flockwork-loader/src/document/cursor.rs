@@ -89,7 +89,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The entries of this table that have not been taken, in key order.
-    pub(crate) fn entries(&self) -> Result<Vec<(&'a str, Self)>, Error> {
+    pub fn entries(&self) -> Result<Vec<(&'a str, Self)>, Error> {
         let Value::Table(table) = &self.node.value else {
             return Err(self
                 .expected("a table")

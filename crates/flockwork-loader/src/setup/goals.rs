@@ -2,7 +2,7 @@
 
 use crate::document::Cursor;
 
-/// Returns a note for each rule whose target is `"goal"`, if no spawn reads goals. That is no error,
+/// Returns a note for each rule whose target is `"goal"`, if no spawn gives goals. That is no error,
 /// since a program that runs the scenario may give its boids their goals.
 pub(super) fn notes(root: &Cursor) -> Vec<String> {
     let flocks = root.get("flocks").and_then(|all| all.entries().ok()).unwrap_or_default();
@@ -10,7 +10,8 @@ pub(super) fn notes(root: &Cursor) -> Vec<String> {
     let owners = flocks.iter().map(|(_, flock)| flock.clone()).chain(listed(root, "events"));
     let mut spawns = owners.flat_map(|owner| listed(&owner, "spawn"));
     if root.context.names.targets.contains_key("goal")
-        || spawns.any(|spawn| listed(&spawn, "read").iter().any(is_goal))
+        || spawns
+            .any(|spawn| spawn.get("goal").is_some() || listed(&spawn, "read").iter().any(is_goal))
     {
         return Vec::new();
     }

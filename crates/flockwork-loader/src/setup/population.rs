@@ -217,7 +217,9 @@ impl Population {
             match source {
                 Source::RandomSpawn(random) => {
                     let ids = self.share.of_ids(next..next + random.count);
-                    spawn_boids(world, flock, ids.map(|id| (id, random.draw(seed, id, next))));
+                    let boids =
+                        spawn_boids(world, flock, ids.map(|id| (id, random.draw(seed, id, next))));
+                    world.insert_batch(boids.into_iter().zip(random.goals(seed, next)));
                     next += random.count;
                 }
                 Source::Rows(rows) => {

@@ -17,6 +17,7 @@ pub(crate) enum Extra {
     Goal,
     Radius,
     CruiseSpeed,
+    RightOfWay,
 }
 
 /// What a row gives its boid besides its state.
@@ -47,6 +48,7 @@ impl ExtraColumns {
             ("goal_z", Extra::Goal, 2),
             ("radius", Extra::Radius, 0),
             ("cruise_speed", Extra::CruiseSpeed, 0),
+            ("right_of_way", Extra::RightOfWay, 0),
         ];
         let needed = all.into_iter().filter(|it| wanted.contains(&it.1) && space.axes().test(it.2));
         let columns = needed.map(|(name, extra, axis)| {
@@ -85,6 +87,9 @@ impl ExtraColumns {
             match extra {
                 Extra::Goal => extras.goal.get_or_insert_default()[axis] = value,
                 Extra::Radius => extras.individual.get_or_insert_default().radius = Some(value),
+                Extra::RightOfWay => {
+                    extras.individual.get_or_insert_default().right_of_way = Some(value)
+                }
                 Extra::CruiseSpeed => {
                     extras.individual.get_or_insert_default().cruise_speed = Some(value)
                 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use flockwork::{BoidSettings, Random, Space, check};
+use flockwork::{BoidSettings, Goal, Random, Space, check};
 use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -35,7 +35,8 @@ pub(crate) struct FileKeys {
 pub(crate) struct Keys {
     /// The number of boids.
     count: u64,
-    /// A sphere, which is a disc in a plane, if there is a `radius`. Otherwise a box.
+    /// A sphere, which is a disc in a plane, if there is a `radius`. Otherwise a box. On a ring,
+    /// the boids are evenly spaced.
     shape: Option<ShapeName>,
     /// The lowest corner of a box.
     #[schemars(with = "Option<Vector>")]
@@ -46,7 +47,7 @@ pub(crate) struct Keys {
     /// By default the middle of the bounds, or the origin.
     #[schemars(with = "Option<Vector>")]
     center: Option<Vec3>,
-    /// Of a sphere.
+    /// Of a sphere or a ring.
     radius: Option<f32>,
     /// Boids per unit of volume or area, in place of a size.
     density: Option<f32>,
@@ -55,6 +56,14 @@ pub(crate) struct Keys {
     velocity: Option<Vec3>,
     /// Puts some of the boids in dense balls.
     clumps: Option<ClumpKeys>,
+    /// Gives each boid a goal of its own.
+    goal: Option<GoalName>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum GoalName {
+    Opposite,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -62,6 +71,7 @@ pub(crate) struct Keys {
 enum ShapeName {
     Box,
     Sphere,
+    Ring,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -89,6 +99,9 @@ pub(crate) struct RandomSpawn {
     space: Space,
     /// The keys of the clumps, and the radius that each clump has.
     clumps: Option<(ClumpKeys, f32)>,
+    /// Whether the boids stand on the rim of the shape, and not inside it.
+    is_ring: bool,
+    has_goals: bool,
 }
 
 impl RandomSpawn {
@@ -118,6 +131,14 @@ impl RandomSpawn {
                 .and(check::positive("density", keys.density)),
         )?;
 
+        if let Some(goal) = table.get("goal") {
+            table
+                .context
+                .share
+                .require_whole("a spawn with `goal`")
+                .map_err(|error| goal.place(error))?;
+        }
+
         let space = settings.space();
         let shape = keys.shape(table, settings, bounds)?;
         let (min, max) = shape.extent();
@@ -136,6 +157,8 @@ impl RandomSpawn {
             cruise_speed: settings.cruise_speed(),
             space,
             clumps,
+            is_ring: keys.shape == Some(ShapeName::Ring),
+            has_goals: keys.goal.is_some(),
         })
     }
 
@@ -160,11 +183,23 @@ impl RandomSpawn {
             }
             _ => self.shape,
         };
-        [
-            shape.draw(&mut random, self.space),
-            velocity,
-            self.velocity.and_then(Vec3::try_normalize).unwrap_or(direction),
-        ]
+        let position = match shape {
+            Shape::Ball { center, radius } if self.is_ring => {
+                let (sin, cos) =
+                    libm::sincos(std::f64::consts::TAU * (id - first) as f64 / self.count as f64);
+                let way = Vec3::X.as_dvec3() * cos + self.space.left_of(Vec3::X).as_dvec3() * sin;
+                self.space.flatten(center + (way * f64::from(radius)).as_vec3())
+            }
+            _ => shape.draw(&mut random, self.space),
+        };
+        [position, velocity, self.velocity.and_then(Vec3::try_normalize).unwrap_or(direction)]
+    }
+
+    /// The goals of the boids, in the order of their ids, if they have any.
+    pub fn goals(&self, seed: u64, first: u64) -> impl Iterator<Item = Goal> {
+        let (min, max) = self.extent();
+        let ids = first..first + if self.has_goals { self.count } else { 0 };
+        ids.map(move |id| Goal(self.space.flatten(min + max) - self.draw(seed, id, first)[0]))
     }
 }
 
@@ -197,6 +232,9 @@ impl Keys {
             ShapeName::Sphere if has_corners => {
                 Some(("shape", "a sphere has `center` and `radius`, not `min` and `max`"))
             }
+            ShapeName::Ring if has_corners || self.radius.is_none() || self.clumps.is_some() => {
+                Some(("shape", "a ring needs a `radius`, and has no `min`, `max` or `clumps`"))
+            }
             _ if self.density.is_some() && (has_corners || self.radius.is_some()) => {
                 Some(("density", "cannot stand beside a size, since it sets the size"))
             }
@@ -211,7 +249,7 @@ impl Keys {
         let volume = self.count as f32 / self.density.unwrap_or(default_density);
         let fills = bounds.filter(|_| self.density.is_none() && self.center.is_none());
         Ok(match (name, self.min, self.max, fills) {
-            (ShapeName::Sphere, ..) => {
+            (ShapeName::Sphere | ShapeName::Ring, ..) => {
                 Shape::Ball { center, radius: self.radius.unwrap_or(ball_radius(volume, space)) }
             }
             (_, Some(min), Some(max), _) if (max.cmplt(min) & space.axes()).any() => {

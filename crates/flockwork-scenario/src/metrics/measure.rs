@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 
 use super::metric::Metric;
 use super::neighbors::nearest;
-use super::{clusters, overlap, scenery};
+use super::{clusters, crowd, overlap, scenery};
 use crate::sample::{BoidRecord, Sample};
 
 impl Sample {
@@ -63,6 +63,14 @@ impl Sample {
             }
             Metric::Enclosure(target) => scenery::enclosure(self, target),
             Metric::PathDistance(path) => scenery::path_distance(self, path),
+            Metric::Crossed(path) => crowd::crossed(self, path),
+            Metric::Density(path) => crowd::density(self, path),
+            Metric::LaneOrder => self.is_whole().then(|| crowd::lane_order(self))?,
+            Metric::ClosestApproach => {
+                let closest =
+                    self.own_values(&self.shared.spacing, overlap::closest).reduce(f64::min);
+                self.all_of(Vec::from_iter(closest)).into_iter().reduce(f64::min)
+            }
         }
     }
 

@@ -5,6 +5,8 @@ use std::fmt::{self, Display};
 use flockwork_loader::Error;
 use flockwork_loader::internal::{Setup, excerpt};
 
+use crate::crossings;
+
 /// Something to measure in a [`Sample`](crate::Sample).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -50,6 +52,16 @@ pub enum Metric {
     PathDistance(String),
     /// The share of boids that have arrived at their `arrive` or `navigate` target.
     Arrived,
+    /// How many more boids have crossed the path of this name one way than the other since tick 0, seen
+    /// from above. It must be an open path of at most 16 points that nothing follows.
+    Crossed(String),
+    /// The boids per unit of area inside the closed path of this name, seen from above.
+    Density(String),
+    /// How well opposed streams keep to lanes: 1 if every boid has only boids of its own direction before
+    /// and behind it, and near 0 if they are mixed.
+    LaneOrder,
+    /// The least distance between two centers, over the sum of their radii. Below 1, two bodies overlap.
+    ClosestApproach,
 }
 
 impl Metric {
@@ -74,9 +86,17 @@ impl Metric {
             Self::Overlap,
             Self::Touching,
             Self::Arrived,
+            Self::LaneOrder,
+            Self::ClosestApproach,
         ];
-        let about =
-            [Self::TargetDistance, Self::NearestToTarget, Self::Enclosure, Self::PathDistance];
+        let about = [
+            Self::TargetDistance,
+            Self::NearestToTarget,
+            Self::Enclosure,
+            Self::PathDistance,
+            Self::Crossed,
+            Self::Density,
+        ];
         let about = about.map(|metric| metric(subject.to_owned()));
         [Self::STANDARD, &plain, &about].concat()
     }
@@ -100,6 +120,10 @@ impl Metric {
             Self::NearestToTarget(target) => ("nearest_to_target", Some(target)),
             Self::Enclosure(target) => ("enclosure", Some(target)),
             Self::PathDistance(path) => ("path_distance", Some(path)),
+            Self::Crossed(path) => ("crossed", Some(path)),
+            Self::Density(path) => ("density", Some(path)),
+            Self::LaneOrder => ("lane_order", None),
+            Self::ClosestApproach => ("closest_approach", None),
         }
     }
 
@@ -111,22 +135,37 @@ impl Metric {
             return Err(Error::input(format_args!("there is no metric `{}`", excerpt(name)))
                 .with_choices(name, kinds.iter().map(|kind| kind.parts().0)));
         };
-        let kind = if matches!(metric, Self::PathDistance(_)) { "path" } else { "target" };
+        if matches!(metric, Self::Clusters | Self::Crossed(_) | Self::LaneOrder) {
+            setup.share.require_whole(&format!("the metric `{name}`"))?;
+        }
+        let is_of_path =
+            matches!(metric, Self::PathDistance(_) | Self::Crossed(_) | Self::Density(_));
+        let kind = if is_of_path { "path" } else { "target" };
         match (metric.parts().1, subject) {
             (None, Some(_)) => {
                 Err(Error::input(format_args!("`{name}` takes nothing after a colon")))
             }
             (Some(_), None) => Err(Error::input(format_args!("`{name}` needs a {kind}"))
                 .with_help(format_args!("write `{name}:NAME`"))),
-            (Some(_), Some(path)) if kind == "path" => {
-                setup.names.path(path).map(|_| metric.clone())
+            (Some(_), Some(path)) if is_of_path => {
+                metric.check_path(path, setup).map(|()| metric.clone())
             }
             (Some(_), Some(target)) => setup.target(target).map(|_| metric.clone()),
-            (None, None) if *metric == Self::Clusters => {
-                setup.share.require_whole("the metric `clusters`").map(|()| metric.clone())
-            }
             (None, None) => Ok(metric.clone()),
         }
+    }
+
+    /// Checks that `setup` has the `path`, and that it suits the metric.
+    fn check_path(&self, path: &str, setup: &Setup) -> Result<(), Error> {
+        setup.names.path(path)?;
+        let is_closed =
+            || matches!(setup.root().nearest(&["paths", path, "closed"]).read(), Ok(true));
+        let needed = match self {
+            Self::Crossed(_) if !crossings::lines(setup).contains(path) => crossings::LINE,
+            Self::Density(_) if !is_closed() => "a path with `closed = true`",
+            _ => return Ok(()),
+        };
+        Err(Error::input(format_args!("`{self}` needs {needed}")))
     }
 
     pub(crate) fn check_per_flock(&self, flocks: usize) -> Result<(), Error> {

@@ -2,6 +2,7 @@
 //! the order of the boids' ids, and is right across the edges of a wrapped world.
 
 mod clusters;
+mod crowd;
 mod measure;
 mod metric;
 mod neighbors;

@@ -1,4 +1,4 @@
-//! How deeply bodies overlap.
+//! How near bodies come, and how deeply they overlap.
 //!
 //! Looking at every body that a boid touches would take quadratic time in a pile. Among equal
 //! bodies the nearest overlaps the deepest, and among bodies of about one size the deepest is not
@@ -24,26 +24,32 @@ const RANGE_PER_DISTANCE: f32 = 16.0;
 /// Returns the deepest overlap of each boid's body with another, as a share of their two radii
 /// together.
 pub(super) fn deepest(sample: &Sample) -> Vec<Option<f64>> {
+    let overlaps = spacings(sample, 1.0).into_iter().map(|spacing| (1.0 - spacing).max(0.0));
+    overlaps.map(Some).collect()
+}
+
+/// Returns each boid's least spacing, unless it is alone.
+pub(super) fn closest(sample: &Sample) -> Vec<Option<f64>> {
+    spacings(sample, f64::INFINITY).into_iter().map(|it| it.is_finite().then_some(it)).collect()
+}
+
+/// The *spacing* of two bodies is their distance as a share of their two radii together. This returns each
+/// boid's least, or `most` if that is less.
+fn spacings(sample: &Sample, most: f64) -> Vec<f64> {
     let radii = sample.boids.iter().map(|boid| (boid.radius, boid.radius));
     let span = |a: (f32, f32), b: (f32, f32)| (a.0.min(b.0), a.1.max(b.1));
     let spans = sample.team.gather(radii.reduce(span)).into_iter().flatten();
     let (narrowest, widest) = spans.reduce(span).unwrap_or((1.0, 1.0));
     if narrowest == widest {
         let spacings = nearest(sample, |_, _, distance| distance / f64::from(2.0 * widest));
-        return spacings.into_iter().map(|spacing| overlap(spacing.unwrap_or(1.0))).collect();
+        return spacings.into_iter().map(|spacing| spacing.unwrap_or(most).min(most)).collect();
     }
     let reaches = || {
-        let spacings = sample.boids.iter().zip(least_spacings(sample, &sample.boids));
+        let spacings = sample.boids.iter().zip(least_spacings(sample, &sample.boids, most));
         spacings.map(|(boid, spacing)| reach(spacing, boid.radius + widest)).collect()
     };
     let among = with_remote_neighbors(sample, reaches, usize::MAX);
-    least_spacings(sample, &among).into_iter().map(overlap).collect()
-}
-
-/// Turns the *spacing* of two bodies, which is their distance as a share of their two radii
-/// together, into their overlap.
-fn overlap(spacing: f64) -> Option<f64> {
-    Some((1.0 - spacing).max(0.0))
+    least_spacings(sample, &among, most)
 }
 
 /// Returns the distance at which two bodies whose radii add up to `radii` have this `spacing`.
@@ -82,15 +88,15 @@ impl SizeClass {
     }
 }
 
-/// Returns the least spacing of each of the sample's boids from another in `among`, or 1 if it
-/// touches none. `among` must start with the sample's boids.
-fn least_spacings(sample: &Sample, among: &[BoidRecord]) -> Vec<f64> {
+/// Returns the least spacing of each of the sample's boids from another in `among`, or `most` if
+/// that is less. `among` must start with the sample's boids.
+fn least_spacings(sample: &Sample, among: &[BoidRecord], most: f64) -> Vec<f64> {
     // The nearest body of any size is quick to find, and limits the reach of all other searches.
     let nearest = map_nearest(sample, among, |boid, other, distance| {
-        ((distance / f64::from(boid.radius + other.radius)).min(1.0), distance as f32)
+        ((distance / f64::from(boid.radius + other.radius)).min(most), distance as f32)
     });
     let (mut spacings, mut distances): (Vec<f64>, Vec<f32>) =
-        nearest.into_iter().map(|nearest| nearest.unwrap_or((1.0, f32::INFINITY))).unzip();
+        nearest.into_iter().map(|nearest| nearest.unwrap_or((most, f32::INFINITY))).unzip();
     distances.retain(|distance| distance.is_normal());
     distances.sort_unstable_by(f32::total_cmp);
     let range = distances

@@ -53,6 +53,10 @@ impl Scenery {
         Some(self.targets[number].1)
     }
 
+    pub fn path(&self, name: &str) -> Option<&Path> {
+        Some(&self.paths[self.paths.binary_search_by(|path| path.0.as_str().cmp(name)).ok()?].1)
+    }
+
     pub fn path_index(&self, name: &str, space: Space) -> Option<&PathIndex> {
         let number = self.paths.binary_search_by(|path| path.0.as_str().cmp(name)).ok()?;
         let points = self.paths[number].1.points().map(|point| space.flatten(point));

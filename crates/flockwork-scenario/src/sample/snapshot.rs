@@ -13,6 +13,7 @@ use flockwork_loader::internal::{FlockNumbers, Setup};
 use glam::{Quat, Vec3};
 
 use super::scenery::Scenery;
+use crate::crossings::Counts;
 use crate::team::Team;
 
 /// One boid at one tick.
@@ -43,11 +44,12 @@ pub struct Sample {
     /// The boids of all flocks, even if this is the sample of one flock.
     pub(crate) everyone: Arc<Vec<BoidRecord>>,
     /// The flock that the sample was narrowed to, if it has the boids of one among several.
-    pub(super) flock: Option<usize>,
+    pub(crate) flock: Option<usize>,
     pub(crate) flocks: Arc<[FlockInfo]>,
     pub(crate) settings: WorldSettings,
     pub(crate) scenery: Arc<Scenery>,
     pub(crate) mean_neighbors: Option<f64>,
+    pub(crate) crossings: Arc<Counts>,
     pub(crate) team: Team,
     pub(super) clock: Clock,
     pub(crate) shared: Arc<Shared>,
@@ -63,6 +65,8 @@ pub(crate) struct Shared {
     pub segregation: BoidValues,
     /// For each boid, its deepest overlap.
     pub overlap: BoidValues,
+    /// For each boid, its least distance from another as a share of the two radii.
+    pub spacing: BoidValues,
 }
 
 /// A value for each of the boids of all flocks, in id order.
@@ -73,7 +77,7 @@ impl Sample {
         world: &World,
         setup: &Setup,
         team: &Team,
-        mean_neighbors: Option<f64>,
+        (mean_neighbors, crossings): (Option<f64>, &Counts),
     ) -> Self {
         let mut numbers = FlockNumbers::new(&setup.flocks);
         type Data<'a> = (&'a BoidId, &'a InFlock, (&'a Position, &'a Velocity, &'a Heading));
@@ -118,6 +122,7 @@ impl Sample {
             team: team.clone(),
             clock: *world.resource(),
             shared: Arc::default(),
+            crossings: crossings.clone().into(),
             boids,
             mean_neighbors,
         }

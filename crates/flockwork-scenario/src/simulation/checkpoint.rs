@@ -23,6 +23,7 @@ use serde_bytes::ByteBuf;
 use super::Simulation;
 use super::options::Options;
 use crate::check::Checked;
+use crate::crossings::Counts;
 use crate::expect::{Expectation, Tally};
 use crate::output::OutputFile;
 use crate::scenario::Scenario;
@@ -54,6 +55,8 @@ struct Attachment {
     tallies: BTreeMap<String, Tally>,
     mean_neighbors: Option<f64>,
     has_orientations: bool,
+    #[serde(default)]
+    crossings: Counts,
 }
 
 /// The state that a target or an obstacle keeps between ticks.
@@ -93,6 +96,7 @@ impl Simulation {
             tallies: Expectation::tallies(&self.expectations),
             mean_neighbors: self.mean_neighbors,
             has_orientations: self.has_orientations,
+            crossings: self.crossings.counts.clone(),
         };
         let attachment = serde_json::to_vec(&attachment).map_err(|error| file.failed(error))?;
         let boids = self.boids_by_id();
@@ -193,6 +197,9 @@ impl Simulation {
         let members = MemoryEstimate::of_members(world, &simulation.setup.flocks);
         members.check_extras().map_err(|error| error.in_file(path))?;
         simulation.regroup()?;
+        // Ranks do not count, so what they save must not look as if they had.
+        simulation.crossings.counts =
+            if options.team.is_split() { Counts::new() } else { saved.crossings };
         Ok(Self {
             expectations: Expectation::with_tallies(simulation.expectations, &saved.tallies, tick),
             changes: saved.changes,

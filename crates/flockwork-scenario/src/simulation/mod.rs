@@ -14,6 +14,7 @@ use flockwork_loader::{Error, FlockInfo};
 
 pub use self::options::Options;
 use crate::check::Checked;
+use crate::crossings::Crossings;
 use crate::expect::{Expectation, Verdict};
 use crate::metrics::Metric;
 use crate::sample::Sample;
@@ -34,6 +35,7 @@ pub struct Simulation {
     changes: Vec<(u64, String)>,
     /// The mean number of neighbors in the last tick, if a tick has run.
     mean_neighbors: Option<f64>,
+    crossings: Crossings,
     has_orientations: bool,
 }
 
@@ -65,6 +67,7 @@ impl Simulation {
             simulation.advance(dt)?;
         }
         simulation.app.insert_resource(Clock::default());
+        simulation.crossings = Crossings::new(&simulation.setup);
         simulation.play_events_and_measure()?;
         Ok(simulation)
     }
@@ -75,6 +78,7 @@ impl Simulation {
         (settings.threads, settings.simd) = (options.threads.clone(), options.simd);
         Self {
             world_at_start: settings.clone(),
+            crossings: Crossings::new(&setup),
             app,
             scenario,
             setup,
@@ -112,7 +116,7 @@ impl Simulation {
         }
         let team = &self.team;
         let own = world.query_filtered::<(), With<Boid>>().query(world).count();
-        team.step(world, &self.setup.flocks, dt);
+        self.crossings.count(world, &self.setup, |world| team.step(world, &self.setup.flocks, dt));
         // The tick's statistics also count the halo's copies, which have no neighbors. So the mean
         // is taken again, over the boids that each process owns.
         let stats = world.resource::<TickStats>();
@@ -295,7 +299,14 @@ impl Simulation {
     /// # Errors
     /// If there is no such metric, or the scenario lacks the target or the path.
     pub fn metric(&self, name: &str) -> Result<Metric, Error> {
-        Metric::named(name, &self.setup)
+        match Metric::named(name, &self.setup)? {
+            Metric::Crossed(path) if !self.crossings.counts.contains_key(&path) => {
+                Err(Error::input(format_args!(
+                    "`{name}` has not been counted from the start of this run"
+                )))
+            }
+            metric => Ok(metric),
+        }
     }
 
     /// The [standard](Metric::STANDARD) metrics, apart from any that this simulation refuses.
@@ -306,7 +317,12 @@ impl Simulation {
 
     /// A copy of the boids as they are now, to measure, draw or save.
     pub fn sample(&self) -> Sample {
-        Sample::of(self.world(), &self.setup, &self.team, self.mean_neighbors)
+        Sample::of(
+            self.world(),
+            &self.setup,
+            &self.team,
+            (self.mean_neighbors, &self.crossings.counts),
+        )
     }
 
     /// The metric `mean_neighbors`, without the memory of a sample.

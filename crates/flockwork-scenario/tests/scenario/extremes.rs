@@ -16,10 +16,11 @@ const EXTREMES: [&str; 10] =
 
 const METRICS: &str = "count mean_speed polarization angular_momentum nearest_neighbor_distance clusters \
     spread neighbor_alignment segregation overlap touching mean_neighbors target_distance:kite \
-    nearest_to_target:post enclosure:buoy path_distance:round";
+    nearest_to_target:post enclosure:buoy path_distance:round lane_order closest_approach";
 
 fn scenario(space: &str, directory: &Path) -> Scenario {
-    let planar = ("vicsek = {}", "navigate.target = { position = [1, 2, 3] }");
+    let planar =
+        ("vicsek = {}\norca = {}", "navigate.target = { position = [1, 2, 3] }\npedestrian = {}");
     let (only, walking) = if space == "3d" { ("", "") } else { planar };
     let text = include_str!("extremes.toml")
         .replace("SPACE", space)

@@ -1,6 +1,7 @@
 //! Scenarios as a researcher uses them. One module per promise, in one binary to keep linking short.
 
 mod checkpoints;
+mod crowd_metrics;
 mod crowds;
 mod errors;
 mod expectations;
@@ -14,7 +15,9 @@ mod metrics;
 mod navigation;
 mod notes;
 mod obstacles;
+mod orca;
 mod own_behaviors;
+mod pedestrians;
 mod posed;
 mod routes;
 mod spawning;

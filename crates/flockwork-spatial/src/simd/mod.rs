@@ -27,6 +27,9 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     let start = items.as_ptr().wrapping_add(index).cast::<i8>();
     (0..size_of::<T>().div_ceil(LINE))
         .for_each(|line| prefetch_line(start.wrapping_add(line * LINE)));
+    if size_of::<T>() > LINE && align_of::<T>() < LINE {
+        prefetch_line(start.wrapping_add(size_of::<T>() - 1));
+    }
 }
 
 /// Where the caller keeps a cache line for each slot, which the search fetches for it in good time.

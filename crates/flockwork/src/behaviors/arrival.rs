@@ -31,7 +31,8 @@ const RANKING: Vec3 = Vec3::new(0.83, 0.44, 0.35);
 #[serde(default)]
 pub struct ArriveState {
     pub(super) arrived_in_tick: Option<u64>,
-    /// Where the boid is bound. Only a solid one keeps this and what follows.
+    /// Where the boid is bound. Only one that takes up room, by a solid body or a constraint, keeps this
+    /// and what follows.
     place: Vec3,
     /// How far from that place the boid was when it arrived.
     settled_at: Option<f32>,
@@ -51,7 +52,7 @@ struct Arrival {
     distance: f32,
 }
 
-/// What is in a solid boid's way.
+/// What is in a boid's way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 enum Hindrance {
     /// Nothing, or only boids that are going its way.
@@ -93,9 +94,13 @@ impl ArriveState {
     /// The velocity for the boid to ask for.
     #[inline]
     pub(super) fn pursue(&mut self, boid: &BoidView, end: &Approach) -> Vec3 {
-        let (distance, is_solid) = (end.offset.length(), boid.settings().is_solid());
+        let (distance, is_constrained) = (end.offset.length(), boid.settings().is_constrained);
+        if is_constrained && self.has_arrived() {
+            boid.world().resource::<Snapshot>().constrained.note_arrived(boid.entity());
+        }
+        let takes_room = is_constrained || boid.settings().is_solid();
         let (mut has_new_place, near) = (false, 2.0 * end.stop_radius + boid.radius());
-        if is_solid {
+        if takes_room {
             let expected = self.place + end.velocity * boid.dt();
             self.place = boid.position() + end.offset;
             has_new_place = boid.context.offset(expected, self.place).length() > near;
@@ -106,7 +111,7 @@ impl ArriveState {
         }
         if distance <= end.stop_radius && end.detour.is_none() {
             (self.hindrance, self.headway, self.stalled) = (Hindrance::None, 0.0, 0.0);
-            self.arrive(boid, is_solid.then_some(0.0));
+            self.arrive(boid, takes_room.then_some(0.0));
             return end.velocity;
         }
         let is_away = match self.settled_at {
@@ -124,7 +129,7 @@ impl ArriveState {
                 (offset, approach(boid, offset, end.velocity).clamp_length_max(end.top_speed))
             }
         };
-        if is_solid { self.make_way(boid, end, way.normalize_or_zero(), wanted) } else { wanted }
+        if takes_room { self.make_way(boid, end, way.normalize_or_zero(), wanted) } else { wanted }
     }
 
     #[inline]
@@ -184,13 +189,17 @@ impl ArriveState {
         let (world, radius) = (boid.world(), boid.radius());
         // Three bodies may close around a target so that none of them is on it.
         let stop_radius = if end.detour.is_none() { end.stop_radius } else { 0.0 };
-        let is_innermost = end.offset.length() < 1.5 * radius + stop_radius;
+        let is_innermost = end.offset.length()
+            < if boid.settings().is_constrained { 3.0 } else { 1.5 } * radius + stop_radius;
         let (margin, least_ahead) =
             if self.settled_at.is_some() { (1.6, 0.05) } else { (1.5, 0.2) };
+        // A constraint keeps a wider gap, and gets the boid past strangers by itself.
+        let is_constrained = boid.settings().is_constrained;
+        let margin = if is_constrained { margin + 1.5 } else { margin };
         let mut hindrance = Hindrance::None;
         let mut highest = self.place.dot(RANKING) + 2.0 * radius;
         let may_back_off = self.stalled > PATIENCE / 4.0 && boid.tick() % TRUCE.1 >= TRUCE.0;
-        let (boids, found) = nearest(boid, Vec3::ZERO, 5.0 * radius, 9);
+        let (boids, found) = nearest(boid, Vec3::ZERO, f32::max(2.0 * margin, 5.0) * radius, 9);
         for other in found.iter().map(|(slot, _)| &boids[slot]) {
             let (direction, distance) = boid.offset_to(other.position()).normalize_and_length();
             let width = radius + other.radius();
@@ -209,7 +218,7 @@ impl ArriveState {
                 return Hindrance::Companion;
             }
             let wish = world.get::<DesiredVelocity>(other.entity()).map_or(Vec3::ZERO, |it| it.0);
-            if wish.dot(way) > -0.5 * wish.length() || direction.dot(way) < 0.2 {
+            if is_constrained || wish.dot(way) > -0.5 * wish.length() || direction.dot(way) < 0.2 {
                 continue;
             }
             if self.has_arrived() && state.is_some_and(|it| !it.has_arrived()) {
@@ -243,13 +252,13 @@ fn nearest<'a>(
 /// boids settled regardless, the crowd would pile up toward where it comes from.
 fn has_room_nearer(boid: &BoidView, offset: Vec3) -> bool {
     let (mut random, reach) = (boid.random(), 0.8 * offset.length());
+    let room = if boid.settings().is_constrained { 5.0 } else { 3.0 } * boid.radius();
     (0..24).any(|_| {
         let way = random.direction(boid.space());
         let length = reach * (1.0 - 0.5 * random.unit());
         let place = boid.position() + offset + way * length;
-        let is_free =
-            nearest(boid, offset + way * length, 3.0 * boid.radius(), 1).1.iter().next().is_none()
-                && boid.context.surely_contains(boid.context.wrap(place.into()));
+        let is_free = nearest(boid, offset + way * length, room, 1).1.iter().next().is_none()
+            && boid.context.surely_contains(boid.context.wrap(place.into()));
         #[cfg(feature = "obstacles")]
         let is_free = is_free && {
             let ray =

@@ -1,10 +1,11 @@
 //! Formulas that several behaviors share.
 
+use flockwork_crowds::Agent;
 use flockwork_spatial::{Lanes, OneLane, WideFloat, WideVec3};
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-use crate::steering::{BoidView, Hit, Ray, VelocityResult};
-use crate::{BoidSettings, SettingError, Space};
+use crate::steering::{BoidView, Hit, Ray, Surroundings, VelocityResult};
+use crate::{BoidSettings, Random, SettingError, Space};
 
 /// The offset to where a pursuer at `speed` meets something that is now at `offset` and keeps its
 /// `velocity`. What cannot be caught is led by the time it takes to reach its present place.
@@ -26,6 +27,28 @@ pub(super) fn intercept_wide<L: Lanes>(
 #[inline]
 pub(super) fn intercept(offset: Vec3, velocity: Vec3, speed: f32) -> Vec3 {
     intercept_wide::<OneLane>(offset.into(), velocity.into(), speed.into()).lane(0)
+}
+
+/// A boid as the models of crowds see it.
+#[inline(always)]
+pub(super) fn agent(boid: &BoidView, around: &Surroundings) -> Agent {
+    /// A whim lasts as long as it takes to walk this many radii.
+    const RADII_PER_WHIM: f32 = 4.5;
+    let settings = boid.settings();
+    let ticks = (RADII_PER_WHIM * boid.radius() / (settings.typical_speed() * boid.dt())) as u32;
+    let turn =
+        boid.tick().wrapping_add(boid.id().0.wrapping_mul(0x9e37_79b9)) as u32 / ticks.max(1);
+    let mut random = Random::keyed([boid.seed(), boid.id().0, turn.into()]);
+    Agent {
+        velocity: around.velocity(),
+        desired: around.desired(),
+        radius: boid.radius(),
+        typical_speed: settings.typical_speed(),
+        max_speed: settings.max_speed(),
+        dt: boid.dt(),
+        whim: Vec2::new(random.signed(), random.signed()),
+        handedness: if boid.space() == Space::Xz { -1.0 } else { 1.0 },
+    }
 }
 
 /// The time between wanting a velocity and having it.

@@ -1,4 +1,4 @@
-//! The built-in behaviors. Each goes into a [`Rule`].
+//! The built-in behaviors and constraints. Each goes into a [`Rule`].
 //!
 //! Their accumulators, and the states that are not listed here, may change in any version.
 
@@ -22,6 +22,8 @@ mod level_flight;
 mod manual;
 mod navigate;
 mod news;
+mod orca;
+mod pedestrian;
 mod repel;
 mod seek;
 mod separation;
@@ -59,6 +61,8 @@ pub(crate) use self::navigate::too_fine;
 pub use self::navigate::{Navigate, NavigateState};
 pub(crate) use self::news::announce;
 pub use self::news::{Arrived, Unreachable};
+pub use self::orca::Orca;
+pub use self::pedestrian::Pedestrian;
 pub use self::repel::Repel;
 pub use self::seek::Seek;
 pub use self::separation::{Separation, SeparationFalloff};
@@ -93,6 +97,8 @@ macro_rules! __built_in_behaviors {
         $each!(simple KeepHeight);
         $each!(simple LevelFlight);
         $each!(simple Navigate);
+        $each!(constraint Orca);
+        $each!(constraint Pedestrian);
         $each!(simple Repel);
         $each!(simple Seek);
         $each!(wide Separation);

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use bevy_ecs::prelude::*;
 use flockwork_routes::{Destination, Ground, MOST_TILES, Route, Tiles};
 use glam::{Vec2, Vec3};
@@ -89,8 +91,9 @@ struct Plan {
     target_was: Vec2,
     /// The point to head for unless the destination is in sight, and the offset to it at that time.
     corner: Option<(Vec2, Vec2)>,
-    /// The boid's own route, with the fingerprint of the map that it was found on.
-    route: Option<(Route, u64)>,
+    /// The boid's own route, with the fingerprint of the map that it was found on. States are copied on
+    /// every tick, so it is kept apart.
+    route: Option<Arc<(Route, u64)>>,
 }
 
 impl NavigateState {
@@ -221,7 +224,7 @@ impl Navigate {
         let (destination, corner, route) = if self.target.iter().any(|target| is_own(target.place))
         {
             let (route, corner) = own_route(boid, ground, &targets, lane, last)?;
-            (route.0.destination, corner, Some(route))
+            (route.0.destination, corner, Some(route.into()))
         } else {
             let (destination, corner) =
                 terrain.with_field(self.crowding, &targets, |field| field.lead(ground, from, lane));
@@ -248,7 +251,8 @@ fn own_route(
 ) -> Option<((Route, u64), Option<Vec2>)> {
     let (from, fingerprint) = (to_plane(boid.space(), boid.position()), ground.map.fingerprint());
     match last {
-        Some(Plan { route: Some((mut route, found_on)), target_was, .. }) => {
+        Some(Plan { route: Some(kept), target_was, .. }) => {
+            let (mut route, found_on) = Arc::unwrap_or_clone(kept);
             if found_on == fingerprint
                 && targets.get(route.destination.target as usize) == Some(&target_was)
                 && let Some(corner) = route.lead(ground, from, lane)

@@ -333,6 +333,12 @@ impl Geometry {
         solid.flat_map(|placed| placed.pieces.list.iter().map(|piece| (piece, placed.position)))
     }
 
+    /// The speed of the fastest solid obstacle, if there is any.
+    pub(crate) fn fastest(&self) -> Option<f32> {
+        let all = self.fixed.placed.iter().chain(&self.moving.placed);
+        all.filter(|it| it.is_solid).map(|it| it.velocity.length()).reduce(f32::max)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.fixed.placed.is_empty() && self.moving.placed.is_empty()
     }

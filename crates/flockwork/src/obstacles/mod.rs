@@ -19,6 +19,7 @@ use bevy_ecs::prelude::*;
 use glam::{Quat, Vec3};
 
 pub(crate) use self::clearances::Clearances;
+pub(crate) use self::footprint::Sight;
 pub use self::geometry::Geometry;
 pub(crate) use self::geometry::update_geometry;
 pub(crate) use self::nearby::Nearby;

@@ -11,7 +11,7 @@ use super::pass::{NO_RULE, Pass, RuleNumbers};
 use super::resolve::RuleResolver;
 use super::states::StateStore;
 use super::{RayBatch, Runner};
-use crate::snapshot::{BoidState, Snapshot, lanes_of};
+use crate::snapshot::{BoidState, Profile, Snapshot, lanes_of};
 use crate::steering::{Behavior, BoidView, Rays};
 use crate::wide::Boids;
 use crate::{Random, Rule, RuleOf};
@@ -51,6 +51,22 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
 
     fn casts_rays(&self) -> bool {
         K::CASTS_RAYS
+    }
+
+    fn is_constraint(&self) -> bool {
+        K::CONSTRAINS
+    }
+
+    fn mark_constrained(&self, profiles: &mut [Profile]) {
+        for pass in self.passes.iter().filter(|_| K::CONSTRAINS) {
+            for (profile, numbers) in profiles.iter_mut().zip(&pass.by_profile) {
+                profile.settings.is_constrained |= numbers.shared != NO_RULE;
+            }
+        }
+    }
+
+    fn survey(&mut self, world: &World, snapshot: &Snapshot) {
+        self.kind.survey(world, snapshot, &self.passes);
     }
 
     fn resolve_rules(&mut self, world: &World, snapshot: &Snapshot, first_ray_pass: usize) {

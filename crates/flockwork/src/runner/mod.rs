@@ -17,11 +17,13 @@ use std::ops::Range;
 use bevy_ecs::prelude::*;
 
 use self::behavior::BehaviorRunner;
-pub(crate) use self::kinds::{BehaviorKind, NeighborKind, RayKind, SimpleKind, WideKind};
+pub(crate) use self::kinds::{
+    BehaviorKind, ConstraintKind, NeighborKind, RayKind, SimpleKind, WideKind,
+};
 pub(crate) use self::packet::{Block, Output, Packet, Requests};
 pub(crate) use self::ray_buffer::RayBatch;
 pub use self::ray_buffer::RayBuffer;
-use crate::snapshot::{BoidState, Snapshot};
+use crate::snapshot::{BoidState, Profile, Snapshot};
 use crate::steering::rule::KnownBehaviors;
 
 /// One behavior's part in the tick. Each call serves a block or a packet, and the loop inside is
@@ -32,6 +34,14 @@ pub(crate) trait Runner: Send + Sync {
     /// The rules of a behavior that casts rays are resolved in the Sense stage, and all others in
     /// the Steer stage.
     fn casts_rays(&self) -> bool;
+
+    fn is_constraint(&self) -> bool;
+
+    /// For a constraint, notes in the settings of each profile whether it has a rule.
+    fn mark_constrained(&self, profiles: &mut [Profile]);
+
+    /// For a constraint, reads what the blend and the earlier constraints have left.
+    fn survey(&mut self, world: &World, snapshot: &Snapshot);
 
     /// Reads the rules. `first_ray_pass` is the number of passes that cast rays before this behavior's.
     fn resolve_rules(&mut self, world: &World, snapshot: &Snapshot, first_ray_pass: usize);

@@ -5,7 +5,7 @@ use flockwork_spatial::{Groups, Sight};
 use crate::tasks::CHUNK;
 
 /// What must be the same for boids to be steered together.
-pub(super) struct SharedRule<B> {
+pub(crate) struct SharedRule<B> {
     pub behavior: B,
     pub priority: Option<u8>,
     /// The key tells the rule from a boid's others for this behavior.
@@ -24,7 +24,7 @@ impl<B> SharedRule<B> {
 
 /// The rule of the boids of one profile.
 #[derive(Clone, Copy)]
-pub(super) struct RuleNumbers {
+pub(crate) struct RuleNumbers {
     /// Where the rest of the rule is, or [`NO_RULE`].
     pub shared: u32,
     pub weight: f32,
@@ -41,7 +41,7 @@ impl RuleNumbers {
     pub const NONE: Self = Self { shared: NO_RULE, weight: 0.0, sight: Sight::new(1.0) };
 }
 
-pub(super) struct Pass<B> {
+pub(crate) struct Pass<B> {
     pub by_profile: Vec<RuleNumbers>,
     pub of_flocks: Vec<SharedRule<B>>,
     /// The rules that differ from their flock's, in a list for each chunk of individual profiles.

@@ -194,6 +194,9 @@ impl<'w, B: Behavior, K: BehaviorKind<Behavior = B>> RuleResolver<'w, K> {
         (list, first): (&mut Vec<SharedRule<B>>, u32),
     ) -> Result<RuleNumbers, SettingError> {
         let settings = &profile.settings;
+        if K::CONSTRAINS {
+            settings.require_plane()?;
+        }
         let is_inherited = Some(holder) != profile.ruled_boid && key & ATTACHED_TO_BOID == 0;
         // A boid that has only settings of its own borrows the behavior that its flock has prepared.
         let mut prepared = None;

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use bevy_ecs::prelude::*;
-use flockwork_spatial::MOST_LANES;
+use flockwork_spatial::{MOST_LANES, prefetch};
 
 use crate::snapshot::{BoidState, Snapshot, lanes_of};
 use crate::steering::Behavior;
@@ -42,6 +42,7 @@ impl<B: Behavior> StateStore<B> {
         let (query, mut stored) = (self.stored.query_manual(world), [None; MOST_LANES]);
         for lane in lanes_of(lanes) {
             stored[lane] = query.get_inner(boids[lane].entity()).ok();
+            stored[lane].inspect(|state| prefetch(std::slice::from_ref(*state), 0));
         }
         Loan { store: self, boids, stored, key }
     }

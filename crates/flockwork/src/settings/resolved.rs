@@ -19,6 +19,10 @@ pub struct BoidSettings {
     /// The share of the gap to the desired velocity that one tick closes.
     pub(crate) response: f32,
     pub(crate) speed_limit: SpeedLimit,
+    /// Whether the boid has a constraint. That is known from the stage Steer on.
+    pub(crate) is_constrained: bool,
+    /// See [`Individual::right_of_way`].
+    pub(crate) right_of_way: Option<f32>,
 }
 
 /// `1 - e^-x`. Every boid with settings of its own needs it on every tick, nearly always of a small `x`.
@@ -85,7 +89,24 @@ impl BoidSettings {
             banking: motion.banking,
             response: if response_time > 0.0 { share_closed(dt / response_time) } else { 1.0 },
             speed_limit: motion.speed_limit,
+            is_constrained: false,
+            right_of_way: None,
         })
+    }
+
+    /// The same settings, for a boid that responds at once.
+    pub(crate) fn hurried(&self) -> Self {
+        Self { response: 1.0, ..self.clone() }
+    }
+
+    /// Checks that a boid with these settings can have a constraint.
+    ///
+    /// # Errors
+    /// If its space is not a plane.
+    #[doc(hidden)]
+    pub fn require_plane(&self) -> Result<(), SettingError> {
+        let problem = "works in a plane only, so the space must be `xy` or `xz`";
+        if self.space.is_planar() { Ok(()) } else { Err(SettingError::new("", problem)) }
     }
 
     /// Multiplies the speeds, and the radius.
@@ -108,6 +129,7 @@ impl BoidSettings {
             self.cruise_speed = speed;
         }
         self.radius = own.radius.unwrap_or(self.radius);
+        self.right_of_way = own.right_of_way;
         Ok(())
     }
 

@@ -70,7 +70,7 @@ impl Vary {
     }
 }
 
-/// A boid's own size and speed. All its other settings remain its flock's, and checkpoints keep it.
+/// A boid's own size, speed and right of way. All its other settings remain its flock's, and checkpoints keep it.
 ///
 /// ```
 /// # use flockwork::{Individual, prelude::*};
@@ -87,12 +87,15 @@ pub struct Individual {
     pub cruise_speed: Option<f32>,
     /// Of the boid's body, in world units. By default the flock's.
     pub radius: Option<f32>,
+    /// Replaces the [`right_of_way`](crate::behaviors::Orca::right_of_way) of its constraints.
+    pub right_of_way: Option<f32>,
 }
 
 impl Individual {
     setters! {
         with_cruise_speed => cruise_speed: Some(f32),
         with_radius => radius: Some(f32),
+        with_right_of_way => right_of_way: Some(f32),
     }
 
     /// Checks the values.
@@ -103,5 +106,6 @@ impl Individual {
     pub fn validate(&self) -> Result<(), SettingError> {
         check::not_negative("cruise_speed", self.cruise_speed)
             .and(check::positive("radius", self.radius))
+            .and(check::not_negative("right_of_way", self.right_of_way))
     }
 }

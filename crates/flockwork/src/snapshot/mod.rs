@@ -1,6 +1,7 @@
 //! The packed data of one tick, which the stages hand to each other.
 
 mod components;
+mod constrained;
 mod context;
 mod kinematics;
 mod lanes;
@@ -18,6 +19,7 @@ use flockwork_spatial::{Groups, Index};
 use glam::Vec3;
 
 pub(crate) use self::components::{StateColumns, WideComponents, flatten, load_column};
+use self::constrained::Constrained;
 pub(crate) use self::context::TickContext;
 pub use self::kinematics::Kinematics;
 pub(crate) use self::lanes::{LaneSettings, LaneVectors, lanes_of};
@@ -46,9 +48,10 @@ pub(crate) struct Snapshot {
     pub index: Index,
     /// The boids by slot. Between the stages Gather and Index, they are only grouped by region.
     pub boids: Vec<BoidState>,
-    /// The desired velocities. They are all that passes from the blend to the motion, so a
-    /// constraint on velocities goes between the two by changing what is stored here.
+    /// The desired velocities. They are all that passes from the blend to the motion, and constraints
+    /// change them on the way.
     pub outcomes: Outcomes,
+    pub constrained: Constrained,
     /// The boid with the lowest id in each group. They are found when first asked for.
     pub first_boids: OnceLock<Vec<Option<(BoidId, Entity)>>>,
 }
@@ -88,7 +91,16 @@ impl Snapshot {
 
     #[inline(always)]
     pub fn settings(&self, profile: usize) -> &BoidSettings {
-        &self.profiles[profile].settings
+        match self.profiles.get(profile) {
+            Some(profile) => &profile.settings,
+            None => &self.constrained.hurried[profile - self.profiles.len()],
+        }
+    }
+
+    /// The number that stands in an outcome for the settings of `profile` without their response time.
+    #[inline(always)]
+    pub fn hurried(&self, profile: u32) -> u32 {
+        self.profiles.len() as u32 + profile
     }
 }
 

@@ -37,7 +37,6 @@ impl Outcomes {
     }
 
     /// The highest entity index that there is room for.
-    #[cfg(feature = "obstacles")]
     pub fn last(&self) -> u32 {
         self.entries.len().saturating_sub(1) as u32
     }

@@ -4,7 +4,7 @@
 //! A behavior is a type that holds its own settings. It implements [`Behavior`] and one of
 //! [`NeighborBehavior`], [`RayBehavior`] and [`SimpleBehavior`], and is registered through
 //! [`AddBehavior`](crate::AddBehavior). For more speed, a neighbor behavior can be written on the
-//! trait in [`wide`](crate::wide) instead.
+//! trait in [`wide`](crate::wide) instead. A [`Constraint`] has the last word on what they all desire.
 //!
 //! ```
 //! use flockwork::steering::*;
@@ -43,6 +43,7 @@
 mod accumulators;
 pub(crate) mod blend;
 pub(crate) mod columns;
+mod constraint;
 pub(crate) mod pair;
 mod pattern;
 mod ray;
@@ -53,10 +54,12 @@ mod view;
 pub(crate) mod wide_result;
 
 use bevy_ecs::prelude::*;
+pub use flockwork_crowds::{Neighbor, Wall};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::accumulators::{Accumulator, Centroid, MaxBy, MinBy, WeightedSum};
+pub use self::constraint::{Constraint, Surroundings};
 pub use self::pair::Pair;
 pub use self::pattern::RayPattern;
 pub use self::ray::{Hit, Layers, Ray, RayBehavior, RayCast, Rays};

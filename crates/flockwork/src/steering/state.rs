@@ -47,11 +47,13 @@ impl<B: Behavior> RuleState<B> {
 
     #[inline]
     pub(crate) fn commit(&mut self) {
-        self.states.clear();
-        std::mem::swap(
-            &mut self.states,
-            self.next.get_mut().unwrap_or_else(|poisoned| poisoned.into_inner()),
-        );
+        let next = self.next.get_mut().unwrap_or_else(|poisoned| poisoned.into_inner());
+        if let ([state], [new]) = (&mut self.states[..], &mut next[..]) {
+            std::mem::swap(state, new);
+        } else {
+            std::mem::swap(&mut self.states, next);
+        }
+        next.clear();
     }
 }
 

@@ -3,6 +3,7 @@
 mod bad_input;
 mod bounds;
 mod checkpoints;
+mod constraints;
 mod control;
 mod determinism;
 mod game;

@@ -1,5 +1,6 @@
 //! What differs between the kinds of behavior.
 
+mod constraint;
 mod neighbor;
 mod others;
 mod ray;
@@ -9,11 +10,13 @@ mod wide;
 use bevy_ecs::prelude::*;
 use flockwork_spatial::{LaneArray, Subset};
 
+pub(crate) use self::constraint::ConstraintKind;
 pub(crate) use self::neighbor::NeighborKind;
 pub(crate) use self::ray::RayKind;
 pub(crate) use self::simple::SimpleKind;
 pub(crate) use self::wide::WideKind;
 use super::packet::{Packet, SortedPairs};
+use super::pass::Pass;
 use super::states::Loan;
 use crate::snapshot::Snapshot;
 use crate::steering::columns::Column;
@@ -25,6 +28,8 @@ pub(crate) trait BehaviorKind: Default + Send + Sync + 'static {
     type Behavior: Behavior;
     const CASTS_RAYS: bool = false;
     const NEEDS_NEIGHBORS: bool = false;
+    /// Whether it runs after the blend, and changes the outcomes instead of giving results.
+    const CONSTRAINS: bool = false;
 
     fn cast(_: &Self::Behavior, _: &BoidView, _: &mut Rays) {}
 
@@ -40,6 +45,9 @@ pub(crate) trait BehaviorKind: Default + Send + Sync + 'static {
 
     /// Reads what the behavior needs from the world, once per tick in which it is used.
     fn prepare(&mut self, _: &World, _: &Snapshot) {}
+
+    /// For a constraint, reads what the blend and the earlier constraints have left.
+    fn survey(&mut self, _: &World, _: &Snapshot, _: &[Pass<Self::Behavior>]) {}
 
     /// Which boids can be neighbors, unless all can.
     fn among(&self) -> Option<&Subset> {

@@ -16,8 +16,10 @@ use self::reader::Reader;
 use self::tables::{BoidData, Settings, Table};
 use crate::fault::Faults;
 use crate::snapshot::{Outcomes, Snapshot, TickContext, WholeWorld};
+use crate::tasks::CHUNK;
 use crate::{
-    Boid, Bounds, Clock, FaultKind, Flock, Goal, Stage, TickStats, Vary, WorldSettings, check,
+    Boid, Bounds, Clock, FaultKind, Flock, Goal, Stage, Threads, TickStats, Vary, WorldSettings,
+    check,
 };
 
 type Goals<'w, 's> = Query<'w, 's, (Entity, &'static Goal), With<Boid>>;
@@ -35,7 +37,7 @@ pub(crate) fn gather(
     snapshot.context =
         TickContext::new(&settings, checked_bounds(&settings, &faults), *clock, time.delta_secs());
     snapshot.first_boids.take();
-    snapshot.context.goals = copy_goals(&goals, old_goals, &faults);
+    snapshot.context.goals = copy_goals(&goals, old_goals, &settings.threads, &faults);
     let any_varied = flocks.iter().any(|(.., vary)| vary.is_some());
     let tables = Table::all(&boids, any_varied).unwrap_or_else(|| {
         faults.report(None, FaultKind::SparseFilter);
@@ -57,15 +59,27 @@ pub(crate) fn gather(
 }
 
 /// Copies the goals to where a behavior finds each with one load, reusing the memory of the `old` ones.
-fn copy_goals(goals: &Goals, old: Option<Arc<Outcomes>>, faults: &Faults) -> Option<Arc<Outcomes>> {
-    let last = goals.iter().map(|(boid, _)| boid.index_u32()).max()?;
+fn copy_goals(
+    goals: &Goals,
+    old: Option<Arc<Outcomes>>,
+    threads: &Threads,
+    faults: &Faults,
+) -> Option<Arc<Outcomes>> {
+    let tables = goals.contiguous_iter().into_iter().flatten();
+    let tasks = Vec::from_iter(
+        tables.flat_map(|(boids, goals)| boids.chunks(CHUNK).zip(goals.chunks(CHUNK))),
+    );
+    let last =
+        tasks.iter().filter_map(|task| task.0.iter().map(|boid| boid.index_u32()).max()).max()?;
     let mut copies = old.and_then(Arc::into_inner).unwrap_or_default();
     copies.begin(last);
-    goals.iter().for_each(|(boid, goal)| {
-        if goal.abs().cmple(glam::Vec3::splat(check::LARGEST)).all() {
-            copies.set(boid, goal.0, 0);
-        } else if let Err(error) = check::vector("goal", goal.0) {
-            faults.report(Some(boid), FaultKind::Ignored(error));
+    threads.for_size(tasks.len() * CHUNK / 16).for_each(tasks.into_iter(), |(boids, goals)| {
+        for (&boid, goal) in boids.iter().zip(goals) {
+            if glam::Vec3A::from(goal.0).abs().cmple(glam::Vec3A::splat(check::LARGEST)).all() {
+                copies.set(boid, goal.0, 0);
+            } else if let Err(error) = check::vector("goal", goal.0) {
+                faults.report(Some(boid), FaultKind::Ignored(error));
+            }
         }
     });
     Some(copies.into())

@@ -1,4 +1,5 @@
-//! Runs the rules over blocks of nearby boids, and blends their results while those are in cache.
+//! Runs the rules over blocks of nearby boids, and blends their results while those are in cache. Each
+//! constraint then takes a turn of its own, in which it knows what all the boids desire.
 
 mod readout;
 mod worker;
@@ -27,8 +28,15 @@ pub(crate) fn steer(
     let start = Instant::now();
     let mut runners = std::mem::take(&mut world.resource_mut::<Runners>().runners);
 
+    prepare(world, &mut runners);
     let log = ReadoutLog::find(world.resource(), readouts.query(world));
-    let work = steer_all(world, &mut runners, &log, &scratch);
+    let behaviors = runners.iter().filter(|runner| !runner.is_constraint());
+    let passes = Vec::from_iter(behaviors.flat_map(|runner| passes_of(&**runner)));
+    let mut work = run_passes(world, &passes, Some(&log), &scratch);
+    for runner in runners.iter_mut().filter(|it| it.is_constraint() && it.pass_count() > 0) {
+        runner.survey(world, world.resource());
+        work.add(run_passes(world, &Vec::from_iter(passes_of(&**runner)), None, &scratch));
+    }
     log.publish(world, readouts);
     for runner in &mut runners {
         runner.commit_states(world);
@@ -41,23 +49,33 @@ pub(crate) fn steer(
     stats.durations[Stage::Steer as usize] = start.elapsed();
 }
 
-fn steer_all(
+/// Finds each profile's rules, and tells the behaviors which boids have a constraint.
+fn prepare(world: &mut World, runners: &mut [Box<dyn Runner>]) {
+    for runner in &mut *runners {
+        if !runner.casts_rays() {
+            runner.resolve_rules(world, world.resource(), 0);
+        }
+        runner.find_states(world);
+    }
+    if runners.iter().any(|runner| runner.is_constraint() && runner.pass_count() > 0) {
+        let Snapshot { profiles, constrained, outcomes, .. } = &mut *world.resource_mut();
+        runners.iter().for_each(|runner| runner.mark_constrained(profiles));
+        constrained.begin(profiles, outcomes.last());
+    }
+}
+
+fn passes_of(runner: &dyn Runner) -> impl Iterator<Item = (&dyn Runner, usize)> {
+    (0..runner.pass_count()).map(move |pass| (runner, pass))
+}
+
+/// Runs the passes of behaviors and blends their results, or without a `log`, those of a constraint.
+fn run_passes(
     world: &World,
-    runners: &mut [Box<dyn Runner>],
-    log: &ReadoutLog,
+    passes: &[(&dyn Runner, usize)],
+    log: Option<&ReadoutLog>,
     scratch: &Scratch<Worker>,
 ) -> Work {
     let snapshot: &Snapshot = world.resource();
-    let mut passes = Vec::new();
-    for runner in runners {
-        if !runner.casts_rays() {
-            runner.resolve_rules(world, snapshot, 0);
-        }
-        runner.find_states(world);
-        let runner = &**runner;
-        passes.extend((0..runner.pass_count()).map(|pass| (runner, pass)));
-    }
-
     let tasks = snapshot.block_tasks();
     let total = Mutex::new(Work::default());
     // Steering takes several times as long per boid as any other stage.
@@ -65,7 +83,7 @@ fn steer_all(
         scratch,
         tasks,
         |worker, blocks| {
-            let work = worker.run(world, snapshot, &passes, log, blocks);
+            let work = worker.run(world, snapshot, passes, log, blocks);
             lock(&total).add(work);
         },
     );

@@ -26,13 +26,14 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    /// Finds the neighbors of each block, runs the passes, and stores the blend of their results.
+    /// Finds the neighbors of each block, runs the passes, and stores the blend of their results. The
+    /// passes of a constraint have no `log` and no results.
     pub(super) fn run(
         &mut self,
         world: &World,
         snapshot: &Snapshot,
         passes: &[(&dyn Runner, usize)],
-        log: &ReadoutLog,
+        log: Option<&ReadoutLog>,
         blocks: Range<usize>,
     ) -> Work {
         let Self { search, output, requests_of, row } = self;
@@ -56,6 +57,9 @@ impl Worker {
                 block.boids.chunks(level.lanes()).zip((0..).step_by(level.lanes()))
             {
                 boids.iter().for_each(|boid| snapshot.outcomes.prefetch(boid.entity()));
+                if let Some(goals) = &snapshot.context.goals {
+                    boids.iter().for_each(|boid| goals.prefetch(boid.entity()));
+                }
                 if are_scattered && let Some(later) = next_block.next() {
                     later
                         .iter()
@@ -89,9 +93,16 @@ impl Worker {
                 for (&(runner, pass), requests) in passes.iter().zip(&*requests_of) {
                     let columns = output.results.columns().len();
                     runner.steer(pass, &packet, requests.clone(), output);
-                    if !log.is_empty() && output.results.columns().len() > columns {
+                    if let Some(log) = log
+                        && !log.is_empty()
+                        && output.results.columns().len() > columns
+                    {
                         log.note(runner.name(), &packet, requests.clone(), output);
                     }
+                }
+                work.longest_lists += u64::from(search.most_neighbors().iter().sum::<u32>());
+                if log.is_none() {
+                    continue;
                 }
 
                 let mut desired = LaneVectors::default();
@@ -102,7 +113,6 @@ impl Worker {
                 for (boid, lane) in boids.iter().zip(0..MOST_LANES) {
                     snapshot.outcomes.set(boid.entity(), desired.get(lane), boid.profile);
                 }
-                work.longest_lists += u64::from(search.most_neighbors().iter().sum::<u32>());
             }
             work.candidates += search.candidates_tested();
         }

@@ -1,0 +1,91 @@
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::formulas::agent;
+use crate::steering::{Behavior, BoidView, Constraint, Surroundings};
+use crate::{BoidSettings, Perception, Sees, SettingError, check};
+
+/// Walks as people do, by a collision-free speed model (after Tordeux, Chraibi and Seyfried, 2016).
+///
+/// It is a [`Constraint`]: it turns the desired velocity away from those who are near, and slows it to keep
+/// a time gap to those in the way. The defaults are in meters and seconds. They match measured crowds with a
+/// radius of 0.14 and a cruise speed of 1.34. By default it sees all flocks, as far as they can matter.
+///
+/// ```
+/// # use flockwork::{behaviors::Pedestrian, prelude::*};
+/// # let mut world = bevy_ecs::world::World::new();
+/// let person = (Body::new(0.14), Motion::default().with_cruise_speed(1.34));
+/// world.spawn((Flock::default(), person, Rule::new(Pedestrian::default())));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Pedestrian {
+    /// The seconds in which a person would close the gap to one who stands in its way. 1 by default.
+    pub time_gap: f32,
+    /// The share of the speed of the one ahead that a person counts on, from 0 to 1. 0.35 by default.
+    pub anticipation: f32,
+    /// The gap between two bodies below which they repel each other. All other lengths of the model are in
+    /// proportion to it. 0.4 by default.
+    pub personal_space: f32,
+}
+
+impl Default for Pedestrian {
+    fn default() -> Self {
+        Self { time_gap: 1.0, anticipation: 0.35, personal_space: 0.4 }
+    }
+}
+
+impl Pedestrian {
+    setters! {
+        with_time_gap => time_gap: f32,
+        with_anticipation => anticipation: f32,
+        with_personal_space => personal_space: f32,
+    }
+
+    #[inline(always)]
+    fn model(&self, boid: &BoidSettings) -> flockwork_crowds::Pedestrian {
+        let Self { time_gap, anticipation, personal_space } = *self;
+        // Two people who walk toward each other must not close their gap within one tick.
+        flockwork_crowds::Pedestrian {
+            time_gap: time_gap.max(2.0 * boid.dt()),
+            anticipation,
+            personal_space,
+        }
+    }
+}
+
+impl Behavior for Pedestrian {
+    const NAME: &str = "pedestrian";
+    type State = ();
+
+    fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
+        check::positive("time_gap", self.time_gap)
+            .and(check::fraction("anticipation", self.anticipation))
+            .and(check::positive("personal_space", self.personal_space))
+    }
+}
+
+impl Constraint for Pedestrian {
+    fn query(&self, boid: &BoidSettings) -> Perception {
+        let range = 2.0 * boid.radius() + self.model(boid).sight(boid.typical_speed());
+        Perception::new(range.min(check::LARGEST)).with_sees(Sees::All)
+    }
+
+    /// It reaches as far as the walls that hide a neighbor from whom the boid would turn away.
+    #[inline]
+    fn wall_range(&self, boid: &BoidSettings) -> f32 {
+        boid.radius() + self.model(boid).sight(0.0)
+    }
+
+    #[inline]
+    fn constrain(&self, boid: &BoidView, (): &mut (), around: &Surroundings) -> Vec2 {
+        self.model(boid.settings()).velocity(
+            &agent(boid, around),
+            around.neighbors(),
+            around.walls(),
+        )
+    }
+}

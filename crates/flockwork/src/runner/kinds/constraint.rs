@@ -1,0 +1,184 @@
+use std::marker::PhantomData;
+
+use bevy_ecs::entity::EntityHashSet;
+use bevy_ecs::prelude::*;
+use flockwork_spatial::Neighbors;
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use super::{BehaviorKind, Call};
+use crate::plane::{from_plane, to_plane};
+use crate::runner::packet::SortedPairs;
+use crate::runner::pass::Pass;
+use crate::snapshot::{BoidState, Snapshot, lanes_of};
+use crate::steering::columns::Column;
+use crate::steering::pair::direction_apart;
+use crate::steering::{BoidView, Constraint, Neighbor, Surroundings};
+use crate::tasks::CHUNK;
+use crate::walls::{WallFinder, Walls};
+use crate::{BoidSettings, Perception, Stunned};
+
+/// What a boid that has arrived keeps of its right of way.
+const WHEN_ARRIVED: f32 = 0.2;
+
+/// Runs a [`Constraint`], one boid after another, and changes the outcomes.
+pub(crate) struct ConstraintKind<B> {
+    by_slot: Vec<Walker>,
+    walls: WallFinder,
+    constraint: PhantomData<B>,
+}
+
+/// What a boid's neighbors need to know about it.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Walker {
+    position: Vec2,
+    velocity: Vec2,
+    desired: Vec2,
+    radius: f32,
+    /// It is infinite for a boid that does not give way.
+    right_of_way: f32,
+}
+
+impl<B> Default for ConstraintKind<B> {
+    fn default() -> Self {
+        Self { by_slot: Vec::new(), walls: WallFinder::default(), constraint: PhantomData }
+    }
+}
+
+impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
+    type Behavior = B;
+    const NEEDS_NEIGHBORS: bool = true;
+    const CONSTRAINS: bool = true;
+
+    #[inline]
+    fn query(constraint: &B, settings: &BoidSettings) -> Option<Perception> {
+        Some(constraint.query(settings))
+    }
+
+    fn survey(&mut self, world: &World, snapshot: &Snapshot, passes: &[Pass<B>]) {
+        let stunned = world.try_query_filtered::<Entity, With<Stunned>>();
+        let stunned: EntityHashSet =
+            stunned.map(|mut all| all.iter(world).collect()).unwrap_or_default();
+        let space = snapshot.context.space;
+        self.walls = WallFinder::new(world);
+        self.by_slot.resize(snapshot.boids.len(), Walker::default());
+        let tasks = snapshot.boids.chunks(CHUNK).zip(self.by_slot.chunks_mut(CHUNK));
+        snapshot.context.threads.for_size(snapshot.boids.len()).for_each(
+            tasks,
+            |(boids, walkers)| {
+                for (boid, walker) in boids.iter().zip(walkers) {
+                    let (profile, entity) = (boid.profile as usize, boid.entity());
+                    let settings = snapshot.settings(profile);
+                    let rule =
+                        passes.iter().find_map(|pass| pass.shared(pass.by_profile[profile].shared));
+                    let gives_way = !is_standing(boid, settings)
+                        && (stunned.is_empty() || !stunned.contains(&entity));
+                    let right_of_way = rule.filter(|_| gives_way).map_or(f32::INFINITY, |rule| {
+                        let own =
+                            settings.right_of_way.unwrap_or_else(|| rule.behavior.right_of_way());
+                        let factor = if snapshot.constrained.has_arrived(entity) {
+                            WHEN_ARRIVED
+                        } else {
+                            1.0
+                        };
+                        factor * own.max(crate::check::SMALLEST)
+                    });
+                    *walker = Walker {
+                        position: to_plane(space, boid.position()),
+                        velocity: to_plane(space, boid.velocity()),
+                        desired: to_plane(
+                            space,
+                            snapshot.outcomes.get(entity).unwrap_or_default().0,
+                        ),
+                        radius: boid.radius(),
+                        right_of_way,
+                    };
+                }
+            },
+        );
+    }
+
+    fn steer(&self, call: &Call<B>, lists: &mut SortedPairs, _: &mut Column) -> usize {
+        let (lists, pairs) = lists.of(call.packet, call.sensed);
+        let (snapshot, mut count) = (call.packet.snapshot, 0);
+        let first = snapshot.index.block(call.packet.block.number).start + call.packet.first;
+        let (mut neighbors, mut walls, space) =
+            (SmallVec::new(), Walls::new(), snapshot.context.space);
+        for lane in lanes_of(call.boids.lanes) {
+            let (boid, own) = (call.boids.view(lane), &self.by_slot[first + lane]);
+            let desired =
+                to_plane(space, snapshot.outcomes.get(boid.entity()).unwrap_or_default().0);
+            if desired == Vec2::ZERO && is_standing(&boid, boid.settings()) {
+                continue;
+            }
+            self.see(&boid, own, lists.of(lane, pairs), pairs.wraps(), &mut neighbors);
+            self.walls.find(&boid, call.behavior.wall_range(boid.settings()), &mut walls);
+            count += neighbors.len();
+
+            let around = Surroundings {
+                velocity: own.velocity,
+                desired,
+                neighbors: &neighbors,
+                walls: &walls,
+            };
+            let mut state = call.states.map(|states| states.get(lane)).unwrap_or_default();
+            let safe = call.behavior.constrain(&boid, &mut state, &around);
+            if let Some(states) = call.states {
+                states.put(lane, state);
+            }
+            // Rounding alone is no reason to hurry.
+            if safe.is_finite() && safe.distance_squared(desired) > 1e-12 * desired.length_squared()
+            {
+                snapshot.outcomes.set(
+                    boid.entity(),
+                    from_plane(space, safe),
+                    snapshot.hurried(boid.profile),
+                );
+            }
+        }
+        count
+    }
+}
+
+impl<B> ConstraintKind<B> {
+    /// Describes the boids that were `found` around `boid`.
+    #[inline(always)]
+    fn see(
+        &self,
+        boid: &BoidView,
+        own: &Walker,
+        found: Neighbors,
+        wraps: bool,
+        neighbors: &mut SmallVec<[Neighbor; 48]>,
+    ) {
+        let (context, space) = (boid.context, boid.space());
+        let least = (1e-4 * own.radius).max(1e-15);
+        neighbors.clear();
+        neighbors.extend(found.iter().map(
+            #[inline(always)]
+            |(slot, squared)| {
+                let other = &self.by_slot[slot];
+                let mut offset = other.position - own.position;
+                if squared < least * least {
+                    let id = boid.world().resource::<Snapshot>().boids[slot].id();
+                    offset = to_plane(space, direction_apart(boid.id(), id, context)) * least;
+                } else if wraps {
+                    offset = to_plane(space, context.period.shortest(from_plane(space, offset)));
+                }
+                let share = match other.right_of_way {
+                    f32::INFINITY => 1.0,
+                    theirs if theirs == own.right_of_way => 0.5,
+                    theirs => (theirs / (theirs + own.right_of_way)).clamp(0.001, 0.999),
+                };
+                Neighbor::new(offset, other.velocity, other.desired, other.radius, share)
+            },
+        ));
+    }
+}
+
+/// A boid without a speed of its own could not come back, so it keeps its place.
+#[inline(always)]
+fn is_standing(boid: &BoidState, settings: &BoidSettings) -> bool {
+    settings.max_speed() == 0.0 || settings.cruise_speed() == 0.0 && boid.speed() == 0.0
+}

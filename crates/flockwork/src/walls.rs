@@ -1,0 +1,87 @@
+//! The walls around one boid in a plane, for constraints.
+
+use bevy_ecs::prelude::*;
+use flockwork_crowds::Wall;
+use flockwork_routes::Edges;
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use crate::plane::{edges, to_plane};
+use crate::steering::BoidView;
+
+pub(crate) type Walls = SmallVec<[Wall; 16]>;
+
+/// What holds for all the boids in one tick.
+#[derive(Default)]
+pub(crate) struct WallFinder {
+    /// The speed of the fastest solid obstacle, if there is any.
+    fastest: Option<f32>,
+}
+
+impl WallFinder {
+    #[cfg_attr(
+        not(feature = "obstacles"),
+        expect(unused_variables, reason = "there are no obstacles")
+    )]
+    pub fn new(world: &World) -> Self {
+        #[cfg(feature = "obstacles")]
+        return Self { fastest: world.resource::<crate::Geometry>().fastest() };
+        #[cfg(not(feature = "obstacles"))]
+        Self::default()
+    }
+
+    /// Lists the `walls` within `range` of `boid`, nearest first.
+    #[inline(always)]
+    pub fn find(&self, boid: &BoidView, range: f32, walls: &mut Walls) {
+        walls.clear();
+        let edges = edges(boid.space(), boid.bounds());
+        if range > 0.0 && (self.fastest.is_some() || matches!(edges, Edges::Closed(..))) {
+            self.search(boid, range, edges, walls);
+        }
+    }
+
+    fn search(&self, boid: &BoidView, range: f32, edges: Edges, walls: &mut Walls) {
+        let point = to_plane(boid.space(), boid.position());
+        if let Edges::Closed(min, max) = edges {
+            // The bounds stop a body's center, so their walls stand one radius outside them.
+            let sides = [(Vec2::X, max), (Vec2::Y, max), (Vec2::NEG_X, min), (Vec2::NEG_Y, min)];
+            for (toward, corner) in sides {
+                let distance = (corner - point).dot(toward).max(0.0) + boid.radius();
+                walls.extend(Wall::endless(toward, distance, range, Vec2::ZERO));
+            }
+        }
+        #[cfg(feature = "obstacles")]
+        if let Some(fastest) = self.fastest {
+            let (geometry, settings) =
+                (boid.world().resource::<crate::Geometry>(), boid.settings());
+            // A wall that moves counts if it can come into range in the time that the boid takes to cross it.
+            let time = range / settings.max_speed().max(settings.typical_speed());
+            let sight = crate::obstacles::Sight { space: boid.space(), range, time, fastest };
+            geometry.walls_around(point, sight, &mut |wall| walls.push(wall));
+            if let Edges::Wrapped(min, max) = edges {
+                let (reach, period) = (range + fastest * time, max - min);
+                let shifts = |axis: usize| {
+                    let is_near =
+                        [true, point[axis] - reach < min[axis], point[axis] + reach > max[axis]];
+                    [0.0, period[axis], -period[axis]]
+                        .into_iter()
+                        .zip(is_near)
+                        .filter(|it| it.1)
+                        .map(|it| it.0)
+                };
+                for image in
+                    shifts(0).flat_map(|x| shifts(1).map(move |y| point + Vec2::new(x, y))).skip(1)
+                {
+                    geometry.walls_around(image, sight, &mut |wall| {
+                        // What lies outside a wrapped world is in nobody's way.
+                        let surface = image + wall.nearest().normalize_or_zero() * wall.distance();
+                        walls.extend(
+                            (surface.cmpgt(min) & surface.cmplt(max)).all().then_some(wall),
+                        );
+                    });
+                }
+            }
+        }
+        walls.sort_by(|a, b| a.distance().total_cmp(&b.distance()));
+    }
+}
