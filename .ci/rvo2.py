@@ -51,6 +51,28 @@ class Case:
         return all(distance(point, *side) > 1.05 * radius for side in sides)
 
 
+@dataclass
+class Answer:
+    """RVO2's velocity for one agent, and the direction and a point of each of its lines."""
+
+    velocity: Point
+    walls: list[tuple[Point, Point]]
+    neighbors: list[tuple[Point, Point]]
+
+    def is_no_better_than(self, other: Point) -> bool:
+        """Where no velocity is safe, RVO2 may lose the least unsafe one to rounding, and even
+        exceed the top speed. Its own lines then judge the two."""
+        own = complex(*self.velocity)
+        own /= max(1.0, abs(own) / TOP_SPEED)
+        least, found = (violation(self.neighbors, it) for it in (own, complex(*other)))
+        excess = max(violation(self.walls, complex(*other)), math.hypot(*other) - TOP_SPEED)
+        return least > TOLERANCE and found <= least + 1e-5 and excess < 1e-4
+
+
+def violation(lines: list[tuple[Point, Point]], velocity: complex) -> float:
+    return max((((complex(*at) - velocity) / complex(*way)).imag for way, at in lines), default=0)
+
+
 def distance(point: Point, start: Point, end: Point) -> float:
     offset, along = complex(*point) - complex(*start), complex(*end) - complex(*start)
     return abs(offset - along * min(1.0, max(0.0, (offset / along).real)))
@@ -82,7 +104,7 @@ def draw(rng: random.Random) -> Case:
     return case
 
 
-def theirs(case: Case) -> list[Point] | None:
+def theirs(case: Case) -> list[Answer] | None:
     """RVO2's tree may cut a wall in two, which changes its answer. Such a case is left out."""
     sim = pyrvo.RVOSimulator(
         case.dt, case.range, case.nearest, case.horizon, case.obstacle_horizon, 1, TOP_SPEED
@@ -98,7 +120,13 @@ def theirs(case: Case) -> list[Point] | None:
     if sim.get_num_obstacle_vertices() != sum(map(len, case.outlines())):
         return None
     sim.do_step()
-    return [(it.x, it.y) for it in map(sim.get_agent_velocity, range(AGENTS))]
+    answers = []
+    for number in range(AGENTS):
+        velocity, count = sim.get_agent_velocity(number), sim.get_agent_num_orca_lines(number)
+        lines = [sim.get_agent_orca_line(number, line) for line in range(count)]
+        walls = count - sim.get_agent_num_agent_neighbors(number)
+        answers.append(Answer((velocity.x, velocity.y), lines[:walls], lines[walls:]))
+    return answers
 
 
 def ours(case: Case, flockwork: str, folder: Path) -> list[Point]:
@@ -137,16 +165,21 @@ def ours(case: Case, flockwork: str, folder: Path) -> list[Point]:
 
 def main(flockwork: str, cases: str = "100") -> None:
     rng = random.Random(1)
-    errors: list[float] = []
+    pairs: list[tuple[Point, Answer]] = []
     with tempfile.TemporaryDirectory() as folder:
-        while len(errors) < int(cases) * AGENTS:
+        while len(pairs) < int(cases) * AGENTS:
             case = draw(rng)
-            if expected := theirs(case):
-                pairs = zip(ours(case, flockwork, Path(folder)), expected, strict=True)
-                errors += [math.dist(*pair) for pair in pairs]
-    wrong = sum(not error <= TOLERANCE for error in errors)
-    print(f"{wrong} of {len(errors)} velocities differ; the largest error is {max(errors):.2g}")
-    sys.exit(wrong > 0)
+            if answers := theirs(case):
+                pairs += zip(ours(case, flockwork, Path(folder)), answers, strict=True)
+    others = [(own, it) for own, it in pairs if not math.dist(own, it.velocity) <= TOLERANCE]
+    wrong = [(own, it) for own, it in others if not it.is_no_better_than(own)]
+    print(
+        f"Of {len(pairs)} velocities, {len(others)} differ from RVO2's by over 0.1% of top speed.",
+        f"{len(others) - len(wrong)} of those are at least as safe by RVO2's own lines.",
+    )
+    for own, answer in wrong:
+        print(own, answer)
+    sys.exit(bool(wrong))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@
 //! As there, a person picks a direction from its wish and from repulsions, and then a speed that keeps a
 //! time gap to whoever is in the way. That model cannot pass more than one person per time gap through a
 //! narrow gate, and its doors clog. So here people also count on the one ahead to walk on, let the one who
-//! leads go first, sidestep those who come toward them, and shuffle when they are held up.
+//! leads go first, step around those who are slow or opposed, and shuffle when they are held up.
 //!
 //! The numbers were fitted to measured speeds in a corridor and flows through a gate. Lengths are in
 //! personal spaces.
@@ -15,23 +15,26 @@ use smallvec::SmallVec;
 use crate::{Agent, Neighbor, Wall};
 
 /// The repulsion from a person at contact, where the wish counts 1.
-const REPULSION: f32 = 4.5;
+const REPULSION: f32 = 4.7;
 /// How sharply the repulsion between two people shifts to the one who is behind.
-const DEFERENCE: f32 = 6.0;
+const DEFERENCE: f32 = 5.6;
 /// Within this gap, even the one who leads feels this share of the repulsion.
-const CONTACT: (f32, f32) = (0.25, 0.8);
+const CONTACT: (f32, f32) = (0.3, 0.7);
 /// Of two people who meet head on, the one who is farther this way leads.
 const TIE_BREAK: Vec2 = Vec2::new(0.3, 0.16);
 /// A sidestep begins at this gap, and has this strength at contact.
-const SIDESTEP: (f32, f32) = (1.5, 0.9);
+const SIDESTEP: (f32, f32) = (1.1, 0.7);
+/// The share of that strength with which a person steps around one who stands.
+const OVERTAKING: f32 = 0.6;
 /// The same for the repulsion from a wall.
-const WALL: (f32, f32) = (0.45, 0.8);
-/// A person who would be passed with less than this gap is in the way.
-const ELBOW_ROOM: f32 = 0.5;
+const WALL: (f32, f32) = (0.45, 1.0);
+/// A person who would be passed with less than the first gap is in the way, and fully so if that is less by
+/// the second.
+const ELBOW_ROOM: (f32, f32) = (0.45, 0.8);
 /// Gaps that are as small as this count for less than they measure.
-const RESERVE: f32 = 0.25;
+const RESERVE: f32 = 0.15;
 /// A person shuffles below this share of its desired speed, and with this strength at rest.
-const SHUFFLE: (f32, f32) = (0.4, 0.65);
+const SHUFFLE: (f32, f32) = (0.4, 0.8);
 /// Bodies that overlap part within about this many seconds.
 const PARTING_TIME: f32 = 0.1;
 
@@ -67,7 +70,7 @@ impl Pedestrian {
     #[inline(always)]
     pub fn velocity(&self, agent: &Agent, neighbors: &[Neighbor], walls: &[Wall]) -> Vec2 {
         let seen = neighbors.iter().filter(|it| !walls.iter().any(|wall| wall.hides(it.offset)));
-        let people: SmallVec<[Person; 48]> = seen
+        let people: SmallVec<[Person; 64]> = seen
             .map(|neighbor| {
                 let (distance, width) = (neighbor.offset.length(), agent.radius + neighbor.radius);
                 Person {
@@ -110,10 +113,13 @@ impl Pedestrian {
             if toward.dot(way) > 0.0 {
                 let left = way.perp() * agent.handedness;
                 let aside = left.dot(neighbor.offset);
-                let in_way = (1.0 + (width - aside.abs()) / (ELBOW_ROOM * space)).clamp(0.0, 1.0);
+                let in_way =
+                    (1.0 + (width - aside.abs()) / (SIDESTEP.0 / 2.0 * space)).clamp(0.0, 1.0);
                 // In doubt, both step to their right.
                 let step = if aside > -0.1 * width { -left } else { left };
-                urge += step * (SIDESTEP.1 * (1.0 - gap / SIDESTEP.0) * opposition * in_way);
+                let slowness = (1.0 - neighbor.velocity.dot(way) / wanted).clamp(0.0, 1.0);
+                let need = in_way * opposition.max(OVERTAKING * slowness);
+                urge += step * (SIDESTEP.1 * (1.0 - gap / SIDESTEP.0) * need);
             }
         }
         let held = fade(agent.velocity.dot(way).max(0.0) / (SHUFFLE.0 * wanted));
@@ -164,8 +170,8 @@ impl Pedestrian {
         let (space, rate) = (self.personal_space, self.time_gap.recip());
         people.iter().fold(top_speed, |speed, &Person { neighbor, toward, width, gap }| {
             let aside = direction.perp_dot(neighbor.offset).abs();
-            let in_way = (ELBOW_ROOM + (width - aside) / space).clamp(0.0, 1.0)
-                * (1.5 * toward.dot(direction)).clamp(0.0, 1.0);
+            let in_way = ((ELBOW_ROOM.0 + (width - aside) / space) / ELBOW_ROOM.1).clamp(0.0, 1.0)
+                * (1.2 * toward.dot(direction)).clamp(0.0, 1.0);
             let room = gap.max(0.0) * gap.abs() / (gap.abs() + RESERVE * space);
             let allowed =
                 room * rate + self.anticipation * neighbor.velocity.dot(direction).max(0.0);

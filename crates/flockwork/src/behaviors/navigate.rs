@@ -214,7 +214,10 @@ impl Navigate {
         numbers.first()?;
         let terrain = world.resource::<Navigation>().terrain(world, map_radius(boid), self.cell)?;
         let (ground, from) = (terrain.ground(self.crowding), to_plane(space, boid.position()));
-        let lane = Random::keyed([boid.seed(), boid.id().0]).unit();
+        // A constraint spreads a crowd by itself, and wide turns would only cross in front of a door.
+        let is_constrained = boid.settings().is_constrained;
+        let lane =
+            if is_constrained { 0.0 } else { Random::keyed([boid.seed(), boid.id().0]).unit() };
 
         let is_own = |place: Place| match place {
             Place::Goal => true,

@@ -12,7 +12,8 @@ use crate::plane::{from_plane, to_plane};
 /// What a piece covers of the plane.
 enum Footprint {
     Wall(Wall),
-    /// The corners run counterclockwise, and the first comes again at the end.
+    /// The corners run counterclockwise from the lowest, which comes again at the end. That order breaks
+    /// the tie between two sides of which a boid is nearest to the same corner.
     Box([Vec2; 5]),
     Fence(Fence),
 }
@@ -27,7 +28,7 @@ impl Footprint {
             }
             Piece::Wall { ends, .. } => Self::Wall(Wall { ends: ends.map(place), radius: 0.0 }),
             Piece::Cuboid { center, half, rotation } => Self::Box(
-                [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0), (1.0, 1.0)].map(|signs| {
+                [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|signs| {
                     place(center + rotation * (half * from_plane(space, Vec2::from(signs))))
                 }),
             ),

@@ -19,6 +19,10 @@ pub struct BoidSettings {
     /// The share of the gap to the desired velocity that one tick closes.
     pub(crate) response: f32,
     pub(crate) speed_limit: SpeedLimit,
+    /// Whether `max_acceleration` is only the default.
+    has_default_acceleration: bool,
+    /// Whether these are the settings of a boid that has to give way.
+    pub(crate) is_hurried: bool,
     /// Whether the boid has a constraint. That is known from the stage Steer on.
     pub(crate) is_constrained: bool,
     /// See [`Individual::right_of_way`].
@@ -89,14 +93,22 @@ impl BoidSettings {
             banking: motion.banking,
             response: if response_time > 0.0 { share_closed(dt / response_time) } else { 1.0 },
             speed_limit: motion.speed_limit,
+            has_default_acceleration: motion.max_acceleration.is_none(),
+            is_hurried: false,
             is_constrained: false,
             right_of_way: None,
         })
     }
 
-    /// The same settings, for a boid that responds at once.
+    /// The same settings, for a boid that has to give way. If it lagged, the safe velocity would not be safe.
     pub(crate) fn hurried(&self) -> Self {
-        Self { response: 1.0, ..self.clone() }
+        let effort = if self.has_default_acceleration { 4.0 } else { 1.0 };
+        Self {
+            response: 1.0,
+            max_acceleration: effort * self.max_acceleration,
+            is_hurried: true,
+            ..self.clone()
+        }
     }
 
     /// Checks that a boid with these settings can have a constraint.

@@ -10,7 +10,7 @@ use crate::BoidSettings;
 
 #[derive(Default)]
 pub(crate) struct Constrained {
-    /// The settings of each profile without their response time, for the boids that have to give way.
+    /// The settings of each profile as they are for the boids that have to give way.
     pub(super) hurried: Vec<BoidSettings>,
     /// Whether each boid has arrived at its target, by entity index.
     arrived: Vec<AtomicBool>,

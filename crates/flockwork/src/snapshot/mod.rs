@@ -97,7 +97,7 @@ impl Snapshot {
         }
     }
 
-    /// The number that stands in an outcome for the settings of `profile` without their response time.
+    /// The number that stands in an outcome for the settings of `profile` when a boid has to give way.
     #[inline(always)]
     pub fn hurried(&self, profile: u32) -> u32 {
         self.profiles.len() as u32 + profile

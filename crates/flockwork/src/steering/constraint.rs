@@ -8,7 +8,8 @@ use crate::{BoidSettings, Perception};
 /// It goes into a [`Rule`](crate::Rule) like any behavior, whose weight and priority then play no part. It
 /// runs after all behaviors, and several run in the order of their names. It needs a planar space, and its
 /// vectors are (x, y) or (x, z). A boid takes a velocity that a constraint has changed without its response
-/// time, but within its limits on speed, acceleration and turning.
+/// time, and with up to four times its default acceleration. Limits that its
+/// [`Motion`](crate::Motion) sets are kept.
 ///
 /// ```
 /// use flockwork::prelude::*;

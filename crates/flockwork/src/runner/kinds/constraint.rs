@@ -150,7 +150,7 @@ impl<B> ConstraintKind<B> {
         own: &Walker,
         found: Neighbors,
         wraps: bool,
-        neighbors: &mut SmallVec<[Neighbor; 48]>,
+        neighbors: &mut SmallVec<[Neighbor; 64]>,
     ) {
         let (context, space) = (boid.context, boid.space());
         let least = (1e-4 * own.radius).max(1e-15);

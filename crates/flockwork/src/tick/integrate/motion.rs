@@ -33,6 +33,12 @@ impl<L: Lanes> Course<L> {
         let mut speed = velocity.length();
         let mut direction = speed.cmpgt(TINY).select(velocity / speed, self.heading);
         let (mut heading, most_turn) = (direction, settings.load(BoidSettings::max_turn_rate) * dt);
+        let is_hurried = settings.load(|it| it.is_hurried.into()).cmpgt(0.0);
+        if is_hurried.any() {
+            // A boid that gives way shuffles to all sides, so it turns only as it covers ground.
+            let trailing = self.heading * settings.load(BoidSettings::radius) + velocity * dt;
+            heading = is_hurried.select(trailing.normalize_or(direction), heading);
+        }
         if most_turn.cmplt(PI).any() {
             // The limit is on the course, not the heading, so that a push from outside is not undone. In a
             // crowd, though, every contact changes the course. So a solid boid turns its heading and the
