@@ -9,7 +9,7 @@ import random
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyrvo  # type: ignore[import-untyped, import-not-found, unused-ignore]
@@ -50,6 +50,17 @@ class Case:
         sides = [(it[n - 1], it[n]) for it in self.outlines() for n in range(len(it))]
         return all(distance(point, *side) > 1.05 * radius for side in sides)
 
+    def mirrored(self) -> "Case":
+        return replace(
+            self,
+            boxes=[(mirror(a), mirror(b)) for a, b in self.boxes],
+            walls=[(mirror(a), mirror(b)) for a, b in self.walls],
+            agents=[
+                Agent(mirror(it.position), mirror(it.velocity), mirror(it.direction), it.radius)
+                for it in self.agents
+            ],
+        )
+
 
 @dataclass
 class Answer:
@@ -59,6 +70,9 @@ class Answer:
     walls: list[tuple[Point, Point]]
     neighbors: list[tuple[Point, Point]]
 
+    def equals(self, other: Point) -> bool:
+        return math.dist(other, self.velocity) <= TOLERANCE
+
     def is_no_better_than(self, other: Point) -> bool:
         """Where no velocity is safe, RVO2 may lose the least unsafe one to rounding, and even
         exceed the top speed. Its own lines then judge the two."""
@@ -67,6 +81,10 @@ class Answer:
         least, found = (violation(self.neighbors, it) for it in (own, complex(*other)))
         excess = max(violation(self.walls, complex(*other)), math.hypot(*other) - TOP_SPEED)
         return least > TOLERANCE and found <= least + 1e-5 and excess < 1e-4
+
+
+def mirror(point: Point) -> Point:
+    return point[1], point[0]
 
 
 def violation(lines: list[tuple[Point, Point]], velocity: complex) -> float:
@@ -164,18 +182,23 @@ def ours(case: Case, flockwork: str, folder: Path) -> list[Point]:
 
 
 def main(flockwork: str, cases: str = "100") -> None:
+    """Off a box's corner two sides are equally near, and the answer may depend on which comes
+    first. In RVO2 the shape of its tree decides. A mirror image makes us take the other one."""
     rng = random.Random(1)
-    pairs: list[tuple[Point, Answer]] = []
+    results: list[tuple[Point, Point, Answer]] = []
     with tempfile.TemporaryDirectory() as folder:
-        while len(pairs) < int(cases) * AGENTS:
+        while len(results) < int(cases) * AGENTS:
             case = draw(rng)
             if answers := theirs(case):
-                pairs += zip(ours(case, flockwork, Path(folder)), answers, strict=True)
-    others = [(own, it) for own, it in pairs if not math.dist(own, it.velocity) <= TOLERANCE]
-    wrong = [(own, it) for own, it in others if not it.is_no_better_than(own)]
+                plain, image = (ours(it, flockwork, Path(folder)) for it in (case, case.mirrored()))
+                results += zip(plain, map(mirror, image), answers, strict=True)
+    others = [(own, image, it) for own, image, it in results if not it.equals(own)]
+    untied = [(own, it) for own, image, it in others if not it.equals(image)]
+    wrong = [(own, it) for own, it in untied if not it.is_no_better_than(own)]
     print(
-        f"Of {len(pairs)} velocities, {len(others)} differ from RVO2's by over 0.1% of top speed.",
-        f"{len(others) - len(wrong)} of those are at least as safe by RVO2's own lines.",
+        f"Of {len(results)} velocities, {len(others)} are over 0.1% of top speed off RVO2's.",
+        f"{len(others) - len(untied)} of those agree in the mirror image,",
+        f"and {len(untied) - len(wrong)} are at least as safe by RVO2's own lines.",
     )
     for own, answer in wrong:
         print(own, answer)

@@ -23,6 +23,9 @@ const TRUCE: (u64, u64) = (24, 256);
 const SLACK: f32 = 6.0;
 /// A crowd jostles a boid by fewer radii than this.
 const JOSTLE: f32 = 24.0;
+/// A constrained boid that has made way goes back so slowly that it would need the time of this many radii.
+/// Any faster, its neighbors would expect it to run past its place, and make way in turn without end.
+const RETURN: f32 = 10.0;
 /// Ranks rise along this direction, which is unlikely to be square to a door.
 const RANKING: Vec3 = Vec3::new(0.83, 0.44, 0.35);
 
@@ -126,7 +129,14 @@ impl ArriveState {
             None => {
                 // Aiming halfway into the radius gets the boid there in finite time, and slowly.
                 let offset = end.offset * (1.0 - 0.5 * end.stop_radius / distance);
-                (offset, approach(boid, offset, end.velocity).clamp_length_max(end.top_speed))
+                let wanted = approach(boid, offset, end.velocity).clamp_length_max(end.top_speed);
+                if is_constrained && self.last_arrival.is_some() {
+                    let most =
+                        boid.settings().typical_speed() * distance / (RETURN * boid.radius());
+                    (offset, end.velocity + (wanted - end.velocity).clamp_length_max(most))
+                } else {
+                    (offset, wanted)
+                }
             }
         };
         if takes_room { self.make_way(boid, end, way.normalize_or_zero(), wanted) } else { wanted }
@@ -191,8 +201,7 @@ impl ArriveState {
         let stop_radius = if end.detour.is_none() { end.stop_radius } else { 0.0 };
         let is_innermost = end.offset.length()
             < if boid.settings().is_constrained { 3.0 } else { 1.5 } * radius + stop_radius;
-        let (margin, least_ahead) =
-            if self.settled_at.is_some() { (1.6, 0.05) } else { (1.5, 0.2) };
+        let (margin, least_ahead) = if self.settled_at.is_some() { (1.6, 0.5) } else { (1.5, 0.2) };
         // A constraint keeps a wider gap, and gets the boid past strangers by itself.
         let is_constrained = boid.settings().is_constrained;
         let margin = if is_constrained { margin + 1.5 } else { margin };

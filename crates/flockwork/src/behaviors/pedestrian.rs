@@ -25,16 +25,16 @@ use crate::{BoidSettings, Perception, Sees, SettingError, check};
 pub struct Pedestrian {
     /// The seconds in which a person would close the gap to one who stands in its way. 1 by default.
     pub time_gap: f32,
-    /// The share of the speed of the one ahead that a person counts on, from 0 to 1. 0.37 by default.
+    /// The share of the speed of the one ahead that a person counts on, from 0 to 1. 0.45 by default.
     pub anticipation: f32,
     /// The gap between two bodies below which they repel each other. All other lengths of the model are in
-    /// proportion to it. 0.45 by default.
+    /// proportion to it. 0.5 by default.
     pub personal_space: f32,
 }
 
 impl Default for Pedestrian {
     fn default() -> Self {
-        Self { time_gap: 1.0, anticipation: 0.37, personal_space: 0.45 }
+        Self { time_gap: 1.0, anticipation: 0.45, personal_space: 0.5 }
     }
 }
 
