@@ -2,23 +2,12 @@
 
 use csv::StringRecord;
 use flockwork::{Goal, Individual, Space};
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::location::RowLocation;
 use super::names::{normalize, normalize_before_slash};
 use super::numbers::Numbers;
 use crate::error::{Error, excerpt};
-
-/// Something that a boid can have of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Extra {
-    Goal,
-    Radius,
-    CruiseSpeed,
-    RightOfWay,
-}
+use crate::tables::spawn::Extra;
 
 /// What a row gives its boid besides its state.
 #[derive(Clone, Copy, Debug, Default)]

@@ -13,7 +13,6 @@ mod row;
 mod separator;
 
 pub use self::columns::{COLUMNS, name_cell};
-pub(crate) use self::extras::Extra;
 pub(crate) use self::flocks::FlockNames;
 pub(crate) use self::read::Reader;
 pub(crate) use self::row::Row;

@@ -6,13 +6,13 @@ use std::rc::Rc;
 use csv::StringRecord;
 use flockwork::Space;
 
-use super::extras::Extra;
 use super::flocks::FlockNames;
 use super::header::Header;
 use super::location::{Piece, RowLocation};
 use super::row::{Parser, Row};
 use crate::error::Error;
 use crate::limits;
+use crate::tables::spawn::Extra;
 
 /// Reads a file a piece at a time, so that it is never all in memory.
 pub(crate) struct Reader<'a, F> {

@@ -5,7 +5,7 @@ use flockwork::Space;
 use glam::Vec3;
 
 use super::columns::COLUMNS;
-use super::extras::{Extra, ExtraColumns, Extras};
+use super::extras::{ExtraColumns, Extras};
 use super::flocks::FlockNames;
 use super::frames::{Chosen, Unchosen};
 use super::header::{FLOCK, Header, ID, POSITION, VELOCITY};
@@ -14,6 +14,7 @@ use super::names::{is_unit, suggests_velocity};
 use super::numbers::Numbers;
 use super::separator::Separator;
 use crate::error::{Error, excerpt};
+use crate::tables::spawn::Extra;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Row {

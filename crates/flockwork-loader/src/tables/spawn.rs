@@ -11,7 +11,6 @@ use crate::document::Cursor;
 use crate::error::Error;
 use crate::limits;
 use crate::schema_builder::Vector;
-use crate::state_file::Extra;
 
 /// The mean number of neighbors in range when a spawn gives neither a size nor a density.
 const DEFAULT_NEIGHBORS: f32 = 10.0;
@@ -19,6 +18,16 @@ const DEFAULT_NEIGHBORS: f32 = 10.0;
 /// This constant keeps the random draws of spawning apart from every other use of the seed.
 const SPAWN_STREAM: u64 = u64::from_be_bytes(*b"spawning");
 const CLUMP_STREAM: u64 = u64::from_be_bytes(*b"clumping");
+
+/// Something that a boid can have of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Extra {
+    Goal,
+    Radius,
+    CruiseSpeed,
+    RightOfWay,
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct FileKeys {
