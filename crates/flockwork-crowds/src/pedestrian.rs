@@ -69,18 +69,11 @@ impl Pedestrian {
     /// The velocity that a person walks at. The `walls` come nearest first.
     #[inline(always)]
     pub fn velocity(&self, agent: &Agent, neighbors: &[Neighbor], walls: &[Wall]) -> Vec2 {
-        let seen = neighbors.iter().filter(|it| !walls.iter().any(|wall| wall.hides(it.offset)));
-        let people: SmallVec<[Person; 64]> = seen
-            .map(|neighbor| {
-                let (distance, width) = (neighbor.offset.length(), agent.radius + neighbor.radius);
-                Person {
-                    neighbor,
-                    toward: neighbor.offset / distance,
-                    width,
-                    gap: distance - width,
-                }
-            })
-            .collect();
+        let (reach, mut people) =
+            (agent.radius + SIDESTEP.0 * self.personal_space, SmallVec::<[Person; 16]>::new());
+        let is_near =
+            |it: &Neighbor| it.offset.length_squared() < (reach + it.radius) * (reach + it.radius);
+        for_each_seen(agent, neighbors, walls, is_near, |person| people.push(person));
 
         let wanted = agent.desired.length();
         let (way, urge, top_speed) = if wanted > 1e-6 * agent.typical_speed {
@@ -90,7 +83,7 @@ impl Pedestrian {
             (Vec2::ZERO, self.urge_to_make_way(agent, &people), 0.5 * agent.typical_speed)
         };
         let (direction, urge) = self.along_walls(agent, way, urge, walls).normalize_and_length();
-        let speed = self.speed(direction, top_speed.min(agent.max_speed), &people);
+        let speed = self.speed(agent, direction, top_speed.min(agent.max_speed), neighbors, walls);
         direction * (speed * urge.min(1.0)) + parting(agent, &people)
     }
 
@@ -98,9 +91,7 @@ impl Pedestrian {
     #[inline(always)]
     fn urge_to_walk(&self, agent: &Agent, way: Vec2, wanted: f32, people: &[Person]) -> Vec2 {
         let (mut urge, mut crowding, space) = (way, 0.0, self.personal_space);
-        for &Person { neighbor, toward, width, gap } in
-            people.iter().filter(|it| it.gap < SIDESTEP.0 * space)
-        {
+        for &Person { neighbor, toward, width, gap } in people {
             let (gap, their_way) = (gap.max(0.0) / space, neighbor.desired.normalize_or_zero());
             // It is 0 for ways that are less than 60 degrees apart, and 1 for opposite ones.
             let opposition = ((0.5 - way.dot(their_way)) / 1.5).max(0.0);
@@ -166,17 +157,63 @@ impl Pedestrian {
 
     /// The speed along `direction` that keeps the time gap to everyone, the more the more they are in the way.
     #[inline(always)]
-    fn speed(&self, direction: Vec2, top_speed: f32, people: &[Person]) -> f32 {
+    fn speed(
+        &self,
+        agent: &Agent,
+        direction: Vec2,
+        mut speed: f32,
+        neighbors: &[Neighbor],
+        walls: &[Wall],
+    ) -> f32 {
         let (space, rate) = (self.personal_space, self.time_gap.recip());
-        people.iter().fold(top_speed, |speed, &Person { neighbor, toward, width, gap }| {
-            let aside = direction.perp_dot(neighbor.offset).abs();
-            let in_way = ((ELBOW_ROOM.0 + (width - aside) / space) / ELBOW_ROOM.1).clamp(0.0, 1.0)
-                * (1.2 * toward.dot(direction)).clamp(0.0, 1.0);
-            let room = gap.max(0.0) * gap.abs() / (gap.abs() + RESERVE * space);
-            let allowed =
-                room * rate + self.anticipation * neighbor.velocity.dot(direction).max(0.0);
-            if allowed < speed * in_way { allowed / in_way } else { speed }
-        })
+        let aside = |it: &Neighbor| direction.perp_dot(it.offset).abs();
+        let lane = agent.radius + ELBOW_ROOM.0 * space;
+        let is_ahead =
+            |it: &Neighbor| (it.offset.dot(direction) > 0.0) & (aside(it) < lane + it.radius);
+        for_each_seen(
+            agent,
+            neighbors,
+            walls,
+            is_ahead,
+            |Person { neighbor, toward, width, gap }| {
+                let in_way = ((ELBOW_ROOM.0 + (width - aside(neighbor)) / space) / ELBOW_ROOM.1)
+                    .clamp(0.0, 1.0)
+                    * (1.2 * toward.dot(direction)).clamp(0.0, 1.0);
+                let room = gap.max(0.0) * gap.abs() / (gap.abs() + RESERVE * space);
+                let allowed =
+                    room * rate + self.anticipation * neighbor.velocity.dot(direction).max(0.0);
+                speed = if allowed < speed * in_way { allowed / in_way } else { speed };
+            },
+        );
+        speed
+    }
+}
+
+/// Calls `visit` with those `neighbors` that `matter` and that no wall hides. Few matter, and in no pattern
+/// that a processor could predict, so they are first marked without a branch.
+#[inline(always)]
+fn for_each_seen<'a>(
+    agent: &Agent,
+    neighbors: &'a [Neighbor],
+    walls: &[Wall],
+    matter: impl Fn(&Neighbor) -> bool,
+    mut visit: impl FnMut(Person<'a>),
+) {
+    for some in neighbors.chunks(u64::BITS as usize) {
+        let mut marks = some.iter().rfold(0, |marks: u64, it| marks << 1 | u64::from(matter(it)));
+        while marks != 0 {
+            let neighbor = &some[marks.trailing_zeros() as usize];
+            marks &= marks - 1;
+            if !walls.iter().any(|wall| wall.hides(neighbor.offset)) {
+                let (distance, width) = (neighbor.offset.length(), agent.radius + neighbor.radius);
+                visit(Person {
+                    neighbor,
+                    toward: neighbor.offset / distance,
+                    width,
+                    gap: distance - width,
+                });
+            }
+        }
     }
 }
 

@@ -114,16 +114,30 @@ impl Tree {
     fn entry(&self, ground: Ground, from: Vec2) -> Option<(f32, u32)> {
         let map = ground.map;
         [1, LINK_REACH].into_iter().find_map(|reach| {
-            let mut best = (f32::INFINITY, NONE);
-            for waypoint in map.near(from, reach) {
-                let (rest, position) = (self.steps[waypoint as usize].cost, map.position(waypoint));
-                let length = map.offset(from, position).length();
-                if rest + length < best.0 && map.sees(from, position) {
+            // A waypoint is first ranked by the least that it could cost. Only those that come out on top
+            // are costed with the jam on their way, and only the best of those are tested for sight.
+            const IS_COSTED: u64 = 1 << 32;
+            let rank = |cost: f32, rest: u64| Reverse(u64::from(cost.to_bits()) << 33 | rest);
+            let parts = |waypoint: u32| {
+                let position = map.position(waypoint);
+                (self.steps[waypoint as usize].cost, position, map.offset(from, position).length())
+            };
+            let mut open = Vec::with_capacity(128);
+            map.near(from, reach).for_each(|waypoint| {
+                let (rest, _, length) = parts(waypoint);
+                open.extend(rest.is_finite().then(|| rank(rest + length, waypoint.into())));
+            });
+            let mut open = BinaryHeap::from(open);
+            loop {
+                let Reverse(first) = open.pop()?;
+                let (rest, position, length) = parts(first as u32);
+                if first & IS_COSTED == 0 {
                     let cost = rest + ground.cost(from, position, length);
-                    best = if cost < best.0 { (cost, waypoint) } else { best };
+                    open.push(rank(cost, IS_COSTED | u64::from(first as u32)));
+                } else if map.sees(from, position) {
+                    return Some((f32::from_bits((first >> 33) as u32), first as u32));
                 }
             }
-            (best.1 != NONE).then_some(best)
         })
     }
 

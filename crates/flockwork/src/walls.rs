@@ -30,6 +30,38 @@ impl WallFinder {
         Self::default()
     }
 
+    /// The finder for some `boids` that are close together, each with its range. It looks for no
+    /// obstacles if none is near any of them.
+    #[cfg_attr(
+        not(feature = "obstacles"),
+        expect(unused_variables, reason = "there are no obstacles")
+    )]
+    pub fn for_all<'a>(
+        &self,
+        world: &World,
+        boids: impl Iterator<Item = (BoidView<'a>, f32)>,
+    ) -> Self {
+        #[cfg(feature = "obstacles")]
+        if let Some(fastest) = self.fastest {
+            use glam::Vec3A;
+            let (min, max) =
+                boids.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), |all, (boid, range)| {
+                    let (point, reach) = (
+                        Vec3A::from(boid.position()),
+                        range + fastest * crossing_time(&boid, range),
+                    );
+                    (all.0.min(point - reach), all.1.max(point + reach))
+                });
+            let context = &world.resource::<crate::snapshot::Snapshot>().context;
+            let wraps = matches!(context.bounds, crate::Bounds::Wrap { .. })
+                && !(context.surely_contains(min) && context.surely_contains(max));
+            if wraps || world.resource::<crate::Geometry>().has_solid_in(min.into(), max.into()) {
+                return Self { fastest: self.fastest };
+            }
+        }
+        Self::default()
+    }
+
     /// Lists the `walls` within `range` of `boid`, nearest first.
     #[inline(always)]
     pub fn find(&self, boid: &BoidView, range: f32, walls: &mut Walls) {
@@ -52,10 +84,8 @@ impl WallFinder {
         }
         #[cfg(feature = "obstacles")]
         if let Some(fastest) = self.fastest {
-            let (geometry, settings) =
-                (boid.world().resource::<crate::Geometry>(), boid.settings());
-            // A wall that moves counts if it can come into range in the time that the boid takes to cross it.
-            let time = range / settings.max_speed().max(settings.typical_speed());
+            let (geometry, time) =
+                (boid.world().resource::<crate::Geometry>(), crossing_time(boid, range));
             let sight = crate::obstacles::Sight { space: boid.space(), range, time, fastest };
             geometry.walls_around(point, sight, &mut |wall| walls.push(wall));
             if let Edges::Wrapped(min, max) = edges {
@@ -84,4 +114,11 @@ impl WallFinder {
         }
         walls.sort_by(|a, b| a.distance().total_cmp(&b.distance()));
     }
+}
+
+/// A wall that moves counts if it can come into `range` in the time that the boid takes to cross it.
+#[cfg(feature = "obstacles")]
+#[inline]
+fn crossing_time(boid: &BoidView, range: f32) -> f32 {
+    range / boid.settings().max_speed().max(boid.settings().typical_speed())
 }

@@ -3,6 +3,7 @@
 use flockwork_crowds::Wall as NearWall;
 use flockwork_routes::{Fence, Level, Wall};
 use glam::{Vec2, Vec3};
+use parry3d::bounding_volume::Aabb;
 
 use super::geometry::{Geometry, cube};
 use super::piece::Piece;
@@ -68,6 +69,12 @@ impl Geometry {
             }
         }
         level
+    }
+
+    /// Whether the box of any solid piece reaches into the one from `min` to `max`.
+    pub(crate) fn has_solid_in(&self, min: Vec3, max: Vec3) -> bool {
+        let bounds = Aabb::new(min, max);
+        self.near(&bounds).any(|placed| placed.is_solid && !placed.pieces_in(&bounds, |_, _| false))
     }
 
     /// Calls `visit` with each side of a solid obstacle that is seen from `point`.

@@ -105,6 +105,10 @@ impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
         let first = snapshot.index.block(call.packet.block.number).start + call.packet.first;
         let (mut neighbors, mut walls, space) =
             (SmallVec::new(), Walls::new(), snapshot.context.space);
+        let wall_range = |boid: &BoidView| call.behavior.wall_range(boid.settings());
+        let boids = lanes_of(call.boids.lanes).map(|lane| call.boids.view(lane));
+        let finder =
+            self.walls.for_all(call.packet.world, boids.map(|boid| (boid, wall_range(&boid))));
         for lane in lanes_of(call.boids.lanes) {
             let (boid, own) = (call.boids.view(lane), &self.by_slot[first + lane]);
             let desired =
@@ -113,7 +117,7 @@ impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
                 continue;
             }
             self.see(&boid, own, lists.of(lane, pairs), pairs.wraps(), &mut neighbors);
-            self.walls.find(&boid, call.behavior.wall_range(boid.settings()), &mut walls);
+            finder.find(&boid, wall_range(&boid), &mut walls);
             count += neighbors.len();
 
             let around = Surroundings {
