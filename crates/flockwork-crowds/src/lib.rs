@@ -1,5 +1,6 @@
 //! Velocities that keep round bodies in a plane from running into each other and into walls. It serves
-//! the other Flockwork crates, and may change in any version.
+//! the other Flockwork crates, and may change in any version, apart from [`Neighbor`] and [`Wall`], which
+//! `flockwork::steering` exports.
 //!
 //! Each model is a function of one [`Agent`], its neighbors and the walls near it, and keeps no state.
 

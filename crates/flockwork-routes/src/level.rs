@@ -64,6 +64,15 @@ impl Edges {
 }
 
 impl Level {
+    /// A level that reaches as far as this one, with one wall in place of all.
+    pub fn outline(&self) -> Self {
+        let boxes = (self.walls.iter())
+            .map(|&Wall { ends: [a, b], radius }| [a.min(b) - radius, a.max(b) + radius]);
+        let ends = boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let walls = Vec::from_iter(ends.map(|ends| Wall { ends, radius: 0.0 }));
+        Self { walls, fences: Vec::new(), edges: self.edges }
+    }
+
     /// The walls, cut to a wrapped world. There a body can come upon a fence from behind, across the
     /// seam, so the fences are among them.
     pub(crate) fn finite_walls(&self) -> Vec<Wall> {
@@ -88,15 +97,16 @@ impl Level {
             Edges::Closed(min, max) => ([min, max], -3.0),
             Edges::Wrapped(min, max) => ([min, max], -4.0),
         };
-        let hashes = walls.chain(fences).chain([edges]).map(|([a, b], last)| {
-            [a.x, a.y, b.x, b.y, last].into_iter().fold(1, |hash: u64, number: f32| {
-                let mixed =
-                    (hash ^ u64::from(number.to_bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-                mixed ^ mixed >> 29
-            })
-        });
+        let hashes = (walls.chain(fences).chain([edges]))
+            .map(|([a, b], last)| [a.x, a.y, b.x, b.y, last].into_iter().fold(1, mix));
         hashes.fold(0, u64::wrapping_add)
     }
+}
+
+/// Stirs a number into a hash.
+pub(crate) fn mix(hash: u64, number: f32) -> u64 {
+    let mixed = (hash ^ u64::from(number.to_bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    mixed ^ mixed >> 29
 }
 
 impl Wall {
@@ -111,7 +121,7 @@ impl Wall {
     #[inline]
     pub(crate) fn blocks(&self, from: Vec2, to: Vec2, clearance: f32) -> bool {
         let ([a, b], reach, walk) = (self.ends, self.radius + clearance, to - from);
-        let sides = [a, b].map(|end| walk.perp_dot(end - from));
+        let sides = [walk.perp_dot(a - from), walk.perp_dot(b - from)];
         let is_to_one_side = (sides[0] < 0.0) == (sides[1] < 0.0);
         let least = sides[0].abs().min(sides[1].abs());
         if is_to_one_side && least * least > reach * reach * walk.length_squared() {

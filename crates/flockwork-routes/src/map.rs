@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::level::{Level, from_line};
+use crate::level::{Edges, Level, from_line, mix};
 use crate::tiles::{LINK_REACH, Tiles};
 use crate::walls::Walls;
 use crate::waypoints::{self, Waypoint};
@@ -61,14 +61,23 @@ impl Map {
         self.find_areas();
     }
 
-    /// A number that changes when the level does.
-    pub fn fingerprint(&self) -> u64 {
-        self.fingerprint
+    /// A number that changes when the level, the radius or any of the `targets` does.
+    pub fn fingerprint(&self, targets: &[Vec2]) -> u64 {
+        let numbers = targets.iter().flat_map(Vec2::to_array).chain([self.walls.radius]);
+        numbers.fold(self.fingerprint, mix)
     }
 
     /// The grid that it is laid out on.
     pub fn tiles(&self) -> &Tiles {
         &self.walls.tiles
+    }
+
+    /// The place from which a body at `point` looks for its way. That is off the seam of a wrapped world,
+    /// where it could stand on the line of a wall from the other side, and seem to be behind it.
+    pub fn start_for(&self, point: Vec2) -> Vec2 {
+        let Edges::Wrapped(min, max) = self.walls.tiles.edges else { return point };
+        let margin = 1e-5 * min.abs().max(max.abs());
+        point.max(min + margin).min(max - margin)
     }
 
     /// Whether a body has room at `point`.

@@ -12,6 +12,9 @@ use crate::tiles::LINK_REACH;
 use crate::waypoints::Waypoint;
 
 const NONE: u32 = u32::MAX;
+/// A body that has had to turn back more often than this has lost its route. So it cannot miss the same
+/// turn for ever.
+const MOST_SETBACKS: u8 = 2;
 
 /// The cheapest known walk from one waypoint.
 #[derive(Clone, Copy, Debug)]
@@ -211,13 +214,15 @@ pub struct Route {
     pub destination: Destination,
     waypoints: Arc<[Waypoint]>,
     passed: u32,
+    setbacks: u8,
 }
 
 impl Route {
     /// Searches only as much of the `ground` as it takes.
     pub fn new(ground: Ground, from: Vec2, targets: &[Vec2]) -> Self {
         let (map, mut destinations) = (ground.map, ground.destinations(targets));
-        let straight = |destination| Self { destination, waypoints: Arc::default(), passed: 0 };
+        let by = |destination, waypoints| Self { destination, waypoints, passed: 0, setbacks: 0 };
+        let straight = |destination| by(destination, Arc::default());
         let distance = |it: &&Destination| map.offset(from, it.place).length();
         let nearest = destinations.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
         if let Some(&nearest) = nearest.filter(|it| map.sees(from, it.place)) {
@@ -230,7 +235,7 @@ impl Route {
             }
             let (tree, entry) = Tree::grow(ground, destinations, Some(from));
             let (destination, waypoints) = tree.walk(ground, entry?);
-            Some(Self { destination, waypoints: waypoints.collect(), passed: 0 })
+            Some(by(destination, waypoints.collect()))
         });
         found.unwrap_or_else(|| {
             straight(ground.stand_in(targets, |goal| map.walls.slide(from, goal)))
@@ -242,16 +247,20 @@ impl Route {
     pub fn lead(&mut self, ground: Ground, from: Vec2, lane: f32) -> Option<Option<Vec2>> {
         let map = ground.map;
         if map.sees(from, self.destination.place) {
+            // It leaves the waypoints behind, and they would only lead it back if it lost sight again.
+            (self.waypoints, self.passed) = (Arc::default(), 0);
             return Some(None);
         }
         let ahead = self.waypoints.get(self.passed as usize..)?;
         // A body that was sent around a corner early, or was pushed back, still sees the waypoint before.
         let first = match ahead.iter().take(3).position(|it| map.sees(from, it.position)) {
             Some(skipped) => self.passed as usize + skipped,
-            None => (0..self.passed as usize)
-                .rev()
-                .take(3)
-                .find(|&it| map.sees(from, self.waypoints[it].position))?,
+            None if self.setbacks >= MOST_SETBACKS => return None,
+            None => {
+                self.setbacks += 1;
+                let mut behind = (0..self.passed as usize).rev().take(3);
+                behind.find(|&it| map.sees(from, self.waypoints[it].position))?
+            }
         };
         let (skipped, aim) = ground.aim(from, lane, self.waypoints[first..].iter().copied())?;
         self.passed = (first + skipped) as u32;

@@ -223,3 +223,15 @@ fn tiles_that_would_be_too_many_are_refused_or_by_default_made_larger() {
     let (length, end) = walk(&level, 0.25, vec2(10.0, 20.0), &[vec2(20.0, 10.0)], true);
     assert!(end.reaches && length < 47.0, "{length}");
 }
+
+#[test]
+fn a_body_that_has_seen_its_goal_and_lost_sight_of_it_is_not_sent_back_to_an_old_corner() {
+    let walls = vec![line(vec2(2.0, -9.0), vec2(2.0, 1.0)), line(vec2(15.0, 2.0), vec2(15.0, 3.0))];
+    let map = map_of(&Level { walls, ..Level::default() }, 0.25);
+    let crowd = Crowd::new(map.tiles(), std::iter::empty());
+    let ground = Ground { map: &map, crowd: &crowd, crowding: 0.0 };
+    let mut route = Route::new(ground, Vec2::ZERO, &[vec2(20.0, 1.0)]);
+    assert!(route.lead(ground, Vec2::ZERO, 0.0).flatten().is_some_and(|corner| corner.x < 3.0));
+    assert_eq!(route.lead(ground, vec2(5.0, 1.0), 0.0), Some(None));
+    assert_eq!(route.lead(ground, vec2(10.0, 4.0), 0.0), None);
+}

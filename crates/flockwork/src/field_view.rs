@@ -26,13 +26,13 @@ impl FieldView {
         (!targets.is_empty()).then_some(Self { targets, radius, crowding: *crowding, cell: *cell })
     }
 
-    /// The tail and the tip of an arrow along the way, at about 2,000 places in the `region`. Each of the
+    /// The tail and the tip of an arrow along the way, at about `count` places in the `region`. Each of the
     /// `bodies` is a position, a radius, and a speed as a share of the cruise speed.
     pub fn arrows(
         &self,
         (geometry, settings): (&Geometry, &WorldSettings),
         bodies: impl Iterator<Item = (Vec3, f32, f32)>,
-        region: (Vec3, Vec3),
+        (region, count): ((Vec3, Vec3), u32),
     ) -> Vec<[Vec3; 2]> {
         let (space, mut map) = (settings.space, Map::default());
         let level = Level { edges: edges(space, settings.bounds), ..Level::default() };
@@ -48,8 +48,9 @@ impl FieldView {
             Field::new(ground, &Vec::from_iter(self.targets.iter().map(|&it| to_plane(space, it))));
 
         let (min, max) = (to_plane(space, region.0), to_plane(space, region.1));
-        let spacing =
-            ((max - min).element_product() / 2000.0).sqrt().max((max - min).max_element() / 200.0);
+        let spacing = ((max - min).element_product() / count as f32)
+            .sqrt()
+            .max((max - min).max_element() / 200.0);
         let counts = ((max - min) / spacing).as_uvec2().min(glam::UVec2::splat(200));
         let places =
             (0..counts.y).flat_map(|y| (0..counts.x).map(move |x| Vec2::new(x as f32, y as f32)));
@@ -67,18 +68,19 @@ impl FieldView {
     }
 }
 
-/// Checks that the field of `flock` fits the level as it stands now, which may be before any tick.
+/// Checks that the field of `flock`, whose bodies have this `radius`, fits the level as it stands now.
+/// That may be before any tick.
 ///
 /// # Errors
 /// If its cells are too fine.
-pub fn check_field(world: &mut World, flock: Entity) -> Result<(), SettingError> {
+pub fn check_field(world: &mut World, flock: Entity, radius: f32) -> Result<(), SettingError> {
     let rule = world.get::<Rule<Navigate>>(flock).filter(|rule| rule.enabled);
     let Some(cell) = rule.and_then(|rule| rule.behavior.cell) else { return Ok(()) };
     let WorldSettings { space, bounds, .. } = *world.resource();
     let mut obstacles = world.query::<(&Obstacle, &Position)>();
     let geometry = Geometry::of(obstacles.iter(world).map(|(it, at)| (it, at.0)), space);
     let level = geometry.added_to(Level { edges: edges(space, bounds), ..Level::default() }, space);
-    Tiles::new(&level, 0.0, Some(cell))
+    Tiles::new(&level, radius, Some(cell))
         .map(drop)
         .map_err(|cells| too_fine(cells).inside("navigate"))
 }

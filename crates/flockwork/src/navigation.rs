@@ -16,6 +16,8 @@ use crate::tasks::lock;
 
 /// A map is dropped when no boid has asked for it in this many ticks.
 const TICKS_KEPT: u32 = 1000;
+/// One user keeps no more maps than this. While a ramp changes its radius, it needs a new one in every tick.
+const MAPS_PER_USER: usize = 4;
 
 #[derive(Resource, Default)]
 pub(crate) struct Navigation {
@@ -31,6 +33,15 @@ struct KeptMap {
     map: Arc<Map>,
     terrain: Option<Arc<Terrain>>,
     idle_ticks: u32,
+    last_user: MapUser,
+}
+
+/// The boids of one flock that share a map.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct MapUser {
+    pub group: u32,
+    /// The radius of the map, if these boids are not of their flock's size.
+    pub own_radius: Option<f32>,
 }
 
 /// The level for bodies of one size, as it is in this tick.
@@ -61,13 +72,29 @@ impl Navigation {
         })
     }
 
-    /// The terrain for bodies of this `radius`, unless cells of this size are too many.
-    pub fn terrain(&self, world: &World, radius: f32, cell: Option<f32>) -> Option<Arc<Terrain>> {
-        let mut maps = lock(&self.maps);
-        let kept = maps.entry((radius.to_bits(), cell.map(f32::to_bits))).or_default();
+    /// The terrain for bodies of this `radius`, unless the level is too wide for numbers.
+    pub fn terrain(
+        &self,
+        world: &World,
+        user: MapUser,
+        (radius, cell): (f32, Option<f32>),
+    ) -> Option<Arc<Terrain>> {
+        let (mut maps, key) = (lock(&self.maps), (radius.to_bits(), cell.map(f32::to_bits)));
+        if !maps.contains_key(&key) {
+            let idle = maps.iter().filter(|(_, it)| it.last_user == user && it.terrain.is_none());
+            if idle.clone().count() >= MAPS_PER_USER
+                && let Some((&oldest, _)) = idle.max_by_key(|(_, it)| it.idle_ticks)
+            {
+                maps.remove(&oldest);
+            }
+        }
+        let kept = maps.entry(key).or_default();
+        kept.last_user = user;
         if kept.terrain.is_none() {
             let (level, snapshot) = (self.level(world), world.resource::<Snapshot>());
-            let tiles = Tiles::new(level, radius, cell).ok()?;
+            // The cell has been checked for the flock's own radius, and this one may be a little larger.
+            let tiles =
+                [cell, None].into_iter().find_map(|it| Tiles::new(level, radius, it).ok())?;
             Arc::make_mut(&mut kept.map).update(level, radius, tiles);
             let bodies = snapshot.boids.iter().map(|boid| {
                 let usual = snapshot.essentials[boid.profile as usize].cruise_speed;
@@ -98,5 +125,28 @@ impl Terrain {
         let field =
             lock(&self.fields).entry(numbers.map(f32::to_bits).collect()).or_default().clone();
         read(field.get_or_init(|| Field::new(self.ground(crowding), targets)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::behaviors::Navigate;
+    use crate::testing::*;
+
+    #[test]
+    fn a_radius_or_a_cell_that_keeps_changing_leaves_few_maps_behind() {
+        let mut scene = Scene::in_space(Space::Xy);
+        scene.crowd((), 64, |random| random.direction(Space::Xy) * 9.0);
+        let world = scene.app.world_mut();
+        let flock = world.query_filtered::<Entity, With<Flock>>().single(world).unwrap();
+        for tick in 0..100 {
+            let (radius, cell) = (0.2 + 1e-3 * tick as f32, 9.0 + 1e-2 * tick as f32);
+            let far = Navigate::to(Vec3::X * 1e3).with_cell(cell);
+            scene.app.world_mut().entity_mut(flock).insert((Body::new(radius), Rule::new(far)));
+            scene.advance(0.02);
+        }
+        let maps = lock(&scene.app.world().resource::<Navigation>().maps).len();
+        assert!((1..=MAPS_PER_USER).contains(&maps), "{maps}");
     }
 }

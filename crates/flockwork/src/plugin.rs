@@ -154,6 +154,7 @@ fn add_built_in_behaviors(app: &mut App) {
     }
     crate::__built_in_behaviors!(add);
     app.add_simple_behavior::<behaviors::Manual>();
+    app.init_resource::<behaviors::ArrivalReader>();
     app.add_message::<behaviors::Arrived>().add_message::<behaviors::Unreachable>();
 }
 

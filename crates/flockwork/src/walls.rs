@@ -103,11 +103,11 @@ impl WallFinder {
                     shifts(0).flat_map(|x| shifts(1).map(move |y| point + Vec2::new(x, y))).skip(1)
                 {
                     geometry.walls_around(image, sight, &mut |wall| {
-                        // What lies outside a wrapped world is in nobody's way.
+                        // What lies outside a wrapped world is in nobody's way, but what lies on the seam is.
                         let surface = image + wall.nearest().normalize_or_zero() * wall.distance();
-                        walls.extend(
-                            (surface.cmpgt(min) & surface.cmplt(max)).all().then_some(wall),
-                        );
+                        let slack = 1e-5 * min.abs().max(max.abs());
+                        let is_inside = surface.cmpge(min - slack) & surface.cmple(max + slack);
+                        walls.extend(is_inside.all().then_some(wall));
                     });
                 }
             }

@@ -193,14 +193,18 @@ impl Setup {
                     let members = MemoryEstimate::of_members(world, std::slice::from_ref(&flock));
                     members.check_extras().map_err(|error| table.place(error))?;
                 }
-                table.check(check_field(world, flock.entity))?;
+                table.check(check_field(world, flock.entity, flock.settings.radius()))?;
                 self.flocks.splice(place..self.flocks.len().min(place + 1), [flock]);
                 Ok(())
             }
             Part::World => {
                 WorldSection::read(&root)?.apply(&root, self.spawn_box, world)?;
                 self.flocks.iter().try_for_each(|flock| {
-                    table("flocks", &flock.name)?.check(check_field(world, flock.entity))
+                    table("flocks", &flock.name)?.check(check_field(
+                        world,
+                        flock.entity,
+                        flock.settings.radius(),
+                    ))
                 })
             }
         }

@@ -1,9 +1,10 @@
 //! The measures of pedestrian research, all seen from above.
 
+use flockwork::Space;
 use glam::DVec2;
 
 use crate::plane::from_above;
-use crate::sample::Sample;
+use crate::sample::{BoidRecord, Sample};
 
 /// A boid shares a lane with those that are less than this many of its radii to its side.
 const LANE: f64 = 1.5;
@@ -43,8 +44,27 @@ pub(super) fn density(sample: &Sample, path: &str) -> Option<f64> {
     Some(sample.team.sum(is_inside.into_iter().filter(|&it| it).count()) as f64 / area)
 }
 
-/// The order parameter of M. Rex and H. Löwen, Physical Review E 75, 051402, 2007.
-pub(super) fn lane_order(sample: &Sample) -> Option<f64> {
+/// Whether two sides of a polygon cross. Its `corners` have two numbers or three, as in a scenario.
+pub(super) fn crosses_itself(corners: &[Vec<f32>], space: Space) -> bool {
+    let corners = corners.iter().filter_map(|numbers| match numbers[..] {
+        [x, y] => Some(DVec2::new(x.into(), y.into())),
+        [x, y, z] => Some(from_above(space, [x, y, z].into())),
+        _ => None,
+    });
+    let sides = corners.clone().zip(corners.cycle().skip(1));
+    let mut sides = Vec::from_iter(sides.map(|(a, b)| if a.x < b.x { [a, b] } else { [b, a] }));
+    sides.sort_by(|a, b| a[0].x.total_cmp(&b[0].x));
+    let parts = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| {
+        (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0
+    };
+    sides.iter().enumerate().any(|(number, &side)| {
+        let mut level = sides[number + 1..].iter().take_while(|other| other[0].x <= side[1].x);
+        level.any(|&other| parts(side, other) && parts(other, side))
+    })
+}
+
+/// The order parameter of M. Rex and H. Löwen, Physical Review E 75, 051402, 2007, for each boid.
+pub(super) fn lane_order(sample: &Sample) -> Vec<Option<f64>> {
     let space = sample.settings.space;
     let headings = sample.boids.iter().map(|boid| from_above(space, boid.heading));
     // Opposite headings have the same doubled angle.
@@ -52,20 +72,17 @@ pub(super) fn lane_order(sample: &Sample) -> Option<f64> {
     let axis = (doubled.normalize_or(DVec2::X) + DVec2::X).normalize_or(DVec2::Y);
     let axis = if axis.abs().min_element() < ALONG_AXIS { axis.round() } else { axis };
 
-    let mut walkers = Vec::from_iter(sample.boids.iter().zip(headings).map(|(boid, heading)| {
-        (
-            axis.perp_dot(from_above(space, boid.position)),
-            heading.dot(axis).signum(),
-            f64::from(boid.radius),
-        )
-    }));
+    let side = |boid: &BoidRecord| axis.perp_dot(from_above(space, boid.position));
+    let ways = headings.map(|heading| heading.dot(axis).signum());
+    let mut walkers = Vec::from_iter(sample.boids.iter().map(side).zip(ways));
     walkers.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut sums = vec![0.0];
     walkers.iter().for_each(|walker| sums.push(sums[sums.len() - 1] + walker.1));
-    sample.mean_of(walkers.iter().map(|&(side, _, radius)| {
-        let first = walkers.partition_point(|it| it.0 < side - LANE * radius);
-        let end = walkers.partition_point(|it| it.0 <= side + LANE * radius);
-        let share = (sums[end] - sums[first]) / (end - first) as f64;
-        share * share
+    Vec::from_iter(sample.boids.iter().map(|boid| {
+        let (side, width) = (side(boid), LANE * f64::from(boid.radius));
+        let first = walkers.partition_point(|it| it.0 < side - width);
+        let end = walkers.partition_point(|it| it.0 <= side + width);
+        let share = (sums[end] - sums[first]) / (end as f64 - first as f64);
+        Some(share * share)
     }))
 }

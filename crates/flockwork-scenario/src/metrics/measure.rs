@@ -56,6 +56,7 @@ impl Sample {
             }
             Metric::Touching => scenery::touching(self),
             Metric::Arrived => self.mean_of(boids.map(|boid| f64::from(boid.has_arrived))),
+            Metric::Unreachable => self.mean_of(boids.map(|boid| f64::from(boid.is_cut_off))),
             Metric::TargetDistance(target) => self.mean_of(scenery::target_distances(self, target)),
             Metric::NearestToTarget(target) => {
                 let nearest = scenery::target_distances(self, target).reduce(f64::min);
@@ -65,7 +66,10 @@ impl Sample {
             Metric::PathDistance(path) => scenery::path_distance(self, path),
             Metric::Crossed(path) => crowd::crossed(self, path),
             Metric::Density(path) => crowd::density(self, path),
-            Metric::LaneOrder => self.is_whole().then(|| crowd::lane_order(self))?,
+            Metric::LaneOrder => {
+                let own = || self.own_values(&self.shared.lane_order, crowd::lane_order);
+                self.is_whole().then(|| self.mean_of(own()))?
+            }
             Metric::ClosestApproach => {
                 let closest =
                     self.own_values(&self.shared.spacing, overlap::closest).reduce(f64::min);

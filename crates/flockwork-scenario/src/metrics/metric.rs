@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use flockwork_loader::Error;
 use flockwork_loader::internal::{Setup, excerpt};
 
+use super::crowd;
 use crate::crossings;
 
 /// Something to measure in a [`Sample`](crate::Sample).
@@ -52,6 +53,8 @@ pub enum Metric {
     PathDistance(String),
     /// The share of boids that have arrived at their `arrive` or `navigate` target.
     Arrived,
+    /// The share of boids that have no way to any of their `navigate` targets.
+    Unreachable,
     /// How many more boids have crossed the path of this name one way than the other since tick 0, seen
     /// from above. It must be an open path of at most 16 points that nothing follows.
     Crossed(String),
@@ -86,6 +89,7 @@ impl Metric {
             Self::Overlap,
             Self::Touching,
             Self::Arrived,
+            Self::Unreachable,
             Self::LaneOrder,
             Self::ClosestApproach,
         ];
@@ -116,6 +120,7 @@ impl Metric {
             Self::Overlap => ("overlap", None),
             Self::Touching => ("touching", None),
             Self::Arrived => ("arrived", None),
+            Self::Unreachable => ("unreachable", None),
             Self::TargetDistance(target) => ("target_distance", Some(target)),
             Self::NearestToTarget(target) => ("nearest_to_target", Some(target)),
             Self::Enclosure(target) => ("enclosure", Some(target)),
@@ -160,9 +165,15 @@ impl Metric {
         setup.names.path(path)?;
         let is_closed =
             || matches!(setup.root().nearest(&["paths", path, "closed"]).read(), Ok(true));
+        let corners = || -> Vec<Vec<f32>> {
+            setup.root().nearest(&["paths", path, "points"]).read().unwrap_or_default()
+        };
         let needed = match self {
             Self::Crossed(_) if !crossings::lines(setup).contains(path) => crossings::LINE,
             Self::Density(_) if !is_closed() => "a path with `closed = true`",
+            Self::Density(_) if crowd::crosses_itself(&corners(), setup.space) => {
+                "a path that does not cross itself"
+            }
             _ => return Ok(()),
         };
         Err(Error::input(format_args!("`{self}` needs {needed}")))

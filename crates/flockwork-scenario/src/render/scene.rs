@@ -11,12 +11,14 @@ use crate::sample::{BoidRecord, Sample};
 pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample: &Sample) {
     let [red, green, blue] = BACKGROUND;
     canvas.fill(Color::from_rgba8(red, green, blue, 255));
+    // An arrow needs some ten pixels each way to be made out.
+    let arrows = (canvas.width() * canvas.height() / 100).clamp(1, 2000);
     let mut painter = Painter { canvas, camera };
     if let Some((min, max)) = sample.settings.bounds.corners() {
         painter.wire_box(min, max, faded(SCENERY, 0.3));
     }
 
-    for (flock, [tail, tip]) in sample.field_arrows() {
+    for (flock, [tail, tip]) in sample.field_arrows(arrows) {
         let color = faded(sample.flocks[flock].color, 0.3);
         let (back, aside) =
             ((tail - tip) * 0.35, sample.settings.space.up().cross(tail - tip) * 0.2);

@@ -16,7 +16,7 @@ use crate::team::Team;
 
 /// A [`BoidRecord`] in the form that is sent between processes.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SerializedBoid(u64, usize, [Vec3; 3], Orientation, (f32, bool));
+pub(crate) struct SerializedBoid(u64, usize, [Vec3; 3], Orientation, (f32, bool, bool));
 
 impl From<&BoidRecord> for SerializedBoid {
     fn from(boid: &BoidRecord) -> Self {
@@ -25,7 +25,7 @@ impl From<&BoidRecord> for SerializedBoid {
             boid.flock,
             [boid.position, boid.velocity, boid.heading],
             boid.orientation,
-            (boid.radius, boid.has_arrived),
+            (boid.radius, boid.has_arrived, boid.is_cut_off),
         )
     }
 }
@@ -37,10 +37,20 @@ impl From<SerializedBoid> for BoidRecord {
             flock,
             [position, velocity, heading],
             orientation,
-            (radius, has_arrived),
+            (radius, has_arrived, is_cut_off),
         ): SerializedBoid,
     ) -> Self {
-        Self { id, flock, position, velocity, heading, orientation, radius, has_arrived }
+        Self {
+            id,
+            flock,
+            position,
+            velocity,
+            heading,
+            orientation,
+            radius,
+            has_arrived,
+            is_cut_off,
+        }
     }
 }
 

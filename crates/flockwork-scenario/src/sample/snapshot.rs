@@ -35,6 +35,7 @@ pub struct BoidRecord {
     /// The radius of the boid's body.
     pub radius: f32,
     pub(crate) has_arrived: bool,
+    pub(crate) is_cut_off: bool,
 }
 
 /// The boids of a scenario's flocks at one tick, in id order. Clones share the boids.
@@ -67,6 +68,8 @@ pub(crate) struct Shared {
     pub overlap: BoidValues,
     /// For each boid, its least distance from another as a share of the two radii.
     pub spacing: BoidValues,
+    /// For each boid, how much those in its lane go one way.
+    pub lane_order: BoidValues,
 }
 
 /// A value for each of the boids of all flocks, in id order.
@@ -103,6 +106,8 @@ impl Sample {
                             || arrival
                                 .1
                                 .is_some_and(|it| it.iter().any(NavigateState::has_arrived)),
+                        is_cut_off: (arrival.1)
+                            .is_some_and(|it| it.iter().any(NavigateState::is_cut_off)),
                         position: state.0.0,
                         velocity: state.1.0,
                         heading: state.2.0,
@@ -236,9 +241,9 @@ impl Sample {
     }
 
     /// The tail and the tip of arrows along the fields that flocks navigate by, each with the number of
-    /// its flock. They cover the bounds, or else the boids and the scenery.
+    /// its flock. About `count` for each field cover the bounds, or else the boids and the scenery.
     #[doc(hidden)]
-    pub fn field_arrows(&self) -> Vec<(usize, [Vec3; 2])> {
+    pub fn field_arrows(&self, count: u32) -> Vec<(usize, [Vec3; 2])> {
         let (scenery, settings) = (&*self.scenery, &self.settings);
         let arrows = scenery.fields.iter().flat_map(|(flock, field)| {
             let places = scenery.landmarks(settings.space).map(|it| (it, it));
@@ -250,7 +255,8 @@ impl Sample {
                 let usual = self.flocks[boid.flock].settings.typical_speed();
                 (boid.position, boid.radius, boid.velocity.length() / usual)
             });
-            let arrows = field.arrows((scenery.geometry(settings.space), settings), bodies, region);
+            let arrows =
+                field.arrows((scenery.geometry(settings.space), settings), bodies, (region, count));
             arrows.into_iter().map(|arrow| (*flock, arrow))
         });
         arrows.collect()

@@ -58,6 +58,16 @@ fn lane_order_is_one_for_lanes_at_any_angle_and_less_for_a_mix() {
 }
 
 #[test]
+fn the_lane_order_of_a_flock_counts_those_who_come_toward_it() {
+    let west = "flocks.b.spawn = { count = 1, center = [4, 0], radius = 0, velocity = [-1, 0] }";
+    let sample = placed(west, "0,0,1,0,0.2\n9,0,1,0,0.2\n0,5,1,0,0.2").sample();
+    for (flock, order) in [("a", (2.0 / 9.0 + 1.0) / 3.0), ("b", 1.0 / 9.0)] {
+        let measured = sample.of_flock(flock).measure(&Metric::LaneOrder).unwrap();
+        assert!((measured - order).abs() < 1e-9, "{flock}: {measured}");
+    }
+}
+
+#[test]
 fn the_closest_approach_goes_by_the_radii_and_may_be_above_one() {
     assert_eq!(
         measure(&placed("", "0,0,0,0,0.25\n2,0,0,0,0.25\n0,-9,0,0,5.75"), "closest_approach"),
@@ -69,8 +79,10 @@ fn the_closest_approach_goes_by_the_radii_and_may_be_above_one() {
 
 #[test]
 fn a_path_of_the_wrong_kind_is_refused() {
-    let keys = "paths.a.points = [[0, 0], [1, 0]]\ntargets.t = { path = 'a', speed = 1 }";
+    let keys = "paths.a.points = [[0, 0], [1, 0]]\ntargets.t = { path = 'a', speed = 1 }
+        paths.bow = { points = [[0, 0], [8, 0], [0, 10], [7, 10, 0]], closed = true }";
     for (name, part) in [
+        ("density:bow", "does not cross itself"),
         ("density:a", "closed = true"),
         ("crossed:a", "nothing follows"),
         ("crossed", "needs a path"),

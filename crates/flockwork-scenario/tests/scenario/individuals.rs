@@ -32,6 +32,15 @@ fn a_file_gives_each_boid_its_goal_size_and_speed_only_when_asked() {
 }
 
 #[test]
+fn a_boid_whose_own_speed_is_zero_does_not_set_out() {
+    let keys = "navigate.target = [9, 0]\npedestrian = {}";
+    let file = "x,y,vx,vy,cruise_speed\n-9,0,0,0,0\n-9,3,0,0,1\n";
+    let sample = run(&mut people("'cruise_speed'", keys, file).unwrap(), 100);
+    assert_eq!(sample.boids()[0].position, Vec3::X * -9.0);
+    assert!((sample.boids()[1].velocity.length() - 1.0).abs() < 0.01);
+}
+
+#[test]
 fn a_target_that_is_named_goal_wins() {
     let keys = "arrive.target = 'goal'\n[targets.goal]\nposition = [-20, 0]";
     let sample = run(&mut people("'goal'", keys, PEOPLE).unwrap(), 300);

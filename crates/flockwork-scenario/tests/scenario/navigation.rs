@@ -97,7 +97,9 @@ fn a_crowd_that_is_shut_in_says_so_once_rests_at_the_wall_and_leaves_when_the_do
             );
         }
         assert_eq!(measure(&simulation, Metric::Arrived), 0.0);
+        assert_eq!(measure(&simulation, Metric::Unreachable), 1.0);
         until_all_arrive(&mut simulation, 20);
+        assert_eq!(measure(&simulation, Metric::Unreachable), 0.0);
     }
 }
 
@@ -263,6 +265,10 @@ fn a_flying_flock_and_a_field_that_is_too_fine_are_refused_by_name() {
     let wide =
         "world = { space = 'xy', bounds = { kind = 'wrap', min = [0, 0], max = [1e5, 1e5] } }\n";
     assert_refused(start_with(wide.to_owned() + flock, &[]), &["navigate.cell", "must be larger"]);
+    // The room that a body needs around the wall is part of the field.
+    let wall = "world.space = 'xy'\nobstacles.a = { shape = 'box', min = [0, -8], max = [1, 8] }\n";
+    let fine = wall.to_owned() + &flock.replace("0.5", "0.005");
+    assert_refused(start_with(fine, &[]), &["navigate.cell", "must be larger"]);
 }
 
 /// The shortest walk among round pillars, by a visibility graph of 32 points around each.
@@ -346,4 +352,49 @@ fn a_unit_that_is_sent_one_step_farther_reports_again() {
          [flocks.a]\nspawn = { count = 1, radius = 0 }\nsolid = true\narrive.target = 'flag'",
     );
     assert_eq!([190, 200].map(|ticks| messages::<Arrived>(&mut simulation, ticks).len()), [1, 1]);
+}
+
+#[test]
+fn a_route_of_ones_own_is_found_again_when_the_body_shrinks_or_another_target_comes_in_reach() {
+    let level = "world.space = 'xy'
+        obstacles.pen = { shape = 'polyline', points = [[0, 0.2], [0, 3], [6, 3], [6, -3], [0, -3], [0, -0.2]] }
+        targets.player.position = [5, 2]
+        [flocks.a]\nspawn = { file = 'a.csv', read = 'goal' }\nnavigate.target = ['goal', 'player']
+        [[events]]\nat = 8\n";
+    for (change, end) in [
+        ("flocks.a.radius = 0.1", [2.0, 2.0]),
+        ("targets.player.position = [-20, 0]", [-20.0, 0.0]),
+    ] {
+        let (text, file) = (format!("{level}set = {{ {change} }}"), b"x,y,goal_x,goal_y\n-9,1,2,2");
+        let mut simulation = start_with(text, &[("a.csv", file)]).unwrap();
+        assert_eq!(messages::<Unreachable>(&mut simulation, 390).len(), 1);
+        until_all_arrive(&mut simulation, 15);
+        let position = simulation.sample().boids()[0].position.truncate();
+        assert!(position.distance(end.into()) < 0.2, "{change}: {position}");
+    }
+}
+
+#[test]
+fn a_crowd_rests_against_one_that_came_there_by_the_other_behavior() {
+    for [first, second] in [["arrive", "navigate"], ["navigate", "arrive"]] {
+        let mut simulation = start(&format!(
+            "world.space = 'xy'
+             [flocks.a]\nspawn = {{ count = 100, radius = 4 }}\nsolid = true\n{first}.target = [0, 0]
+             [flocks.b]\nspawn = {{ count = 30, center = [-90, 0], radius = 3 }}
+             solid = true\n{second}.target = [0, 0]"
+        ));
+        let sample = run(&mut simulation, 1250);
+        assert_eq!(sample.measure(&Metric::Arrived), Some(1.0), "{second}");
+        assert_eq!(sample.measure(&Metric::MeanSpeed), Some(0.0), "{second}");
+    }
+}
+
+#[test]
+fn a_boid_on_the_seam_walks_around_a_wall_that_ends_there() {
+    let mut simulation = start(
+        "world = { space = 'xy', bounds = { kind = 'wrap', min = [0, 0], max = [20, 10] } }
+         obstacles.wall = { shape = 'box', min = [19.5, 0], max = [20, 8] }
+         [flocks.a]\nspawn = { count = 1, center = [0, 5], radius = 0 }\nnavigate.target = [17, 5]",
+    );
+    until_all_arrive(&mut simulation, 10);
 }

@@ -109,6 +109,15 @@ fn no_obstacle_is_touched_whatever_its_shape_also_if_it_moves_or_lies_across_the
         ),
         ("shape = 'box', min = [4, -0.1], max = [6, 2]", "travel.direction = [1, 0]"),
         ("shape = 'plane', point = [4, 0], normal = [-1, 0]", "travel.direction = [1, 0]"),
+        (
+            "shape = 'box', position = [5, 0.5], min = [-1, -1.5], max = [1, 1.5], rotation = [0, 180, 0]",
+            "travel.direction = [1, 0]",
+        ),
+        (
+            "shape = 'box', position = [5, 0.5], min = [-1, -1.5], max = [1, 1.5], rotation = [180, 0, 0]",
+            "travel.direction = [1, 0]",
+        ),
+        ("shape = 'box', min = [-5, -3], max = [-4, 3]", "travel.direction = [1, 0]"),
         ("shape = 'box', min = [-4.9, -3], max = [-4, 3]", "travel.direction = [1, 0]"),
         (
             "shape = 'sphere', radius = 1, keyframes = [{ at = 0, position = [7, 0.2] }, { at = 4, position = [-3, 0.2] }]",

@@ -168,3 +168,28 @@ fn people_do_not_heed_each_other_through_a_wall() {
     });
     assert_eq!(alone, beside);
 }
+
+#[test]
+fn people_with_goals_of_their_own_all_arrive_among_scattered_walls() {
+    for seed in 0..12 {
+        let mut random = flockwork::Random::keyed([seed]);
+        let mut within = |low: f32, high: f32| low + (high - low) * random.unit();
+        let mut text = "world = { space = 'xy', dt = 0.05 }
+            [flocks.a]\nspawn = { file = 'a.csv', read = ['goal', 'radius', 'cruise_speed'] }
+            navigate.target = 'goal'\npedestrian = {}\n[obstacles]\n"
+            .to_owned();
+        for wall in 0..10 {
+            let (x, y) = (within(2.0, 14.0), within(2.0, 14.0));
+            let points = [[x, y], [x + within(-4.0, 4.0), y + within(-2.0, 2.0)]];
+            text += &format!("w{wall} = {{ shape = 'polyline', points = {points:?} }}\n");
+        }
+        let mut file = "x,y,goal_x,goal_y,radius,cruise_speed\n".to_owned();
+        for y in (0..20).map(|row| 0.7 * row as f32) {
+            let (x, goal_x) = (within(-5.0, -3.0), within(20.0, 22.0));
+            let (radius, speed) = (within(0.18, 0.28), within(0.8, 1.7));
+            file += &format!("{x},{y},{goal_x},{},{radius},{speed}\n", 21.0 - 1.3 * y);
+        }
+        let mut simulation = start_with(text, &[("a.csv", file.as_bytes())]).unwrap();
+        until(&mut simulation, 120.0, |it| measure(it, "arrived") == 1.0);
+    }
+}

@@ -36,7 +36,7 @@ pub struct ArriveState {
     pub(super) arrived_in_tick: Option<u64>,
     /// Where the boid is bound. Only one that takes up room, by a solid body or a constraint, keeps this
     /// and what follows.
-    place: Vec3,
+    pub(super) place: Vec3,
     /// How far from that place the boid was when it arrived.
     settled_at: Option<f32>,
     /// The last arrival, until the target moves or the boid is far away. To come back before that is no news.
@@ -77,9 +77,12 @@ pub(super) struct Approach {
     pub top_speed: f32,
     /// The offset to the point that it has to head for, if it cannot go straight.
     pub detour: Option<Vec3>,
-    /// Reads another boid's state.
-    pub state_of: fn(&World, Entity) -> Option<&ArriveState>,
 }
+
+/// Reads another boid's state, from whichever behavior keeps it. Those behaviors are built on this file,
+/// so it cannot name them.
+#[derive(Resource)]
+pub(crate) struct ArrivalReader(pub(super) fn(&World, Entity) -> Option<&ArriveState>);
 
 /// Whether this is the boid's turn for something that it does every `seconds`. The boids take turns.
 #[inline]
@@ -218,7 +221,7 @@ impl ArriveState {
             {
                 continue;
             }
-            let state = (end.state_of)(world, other.entity());
+            let state = world.resource::<ArrivalReader>().0(world, other.entity());
             let same = width + end.stop_radius + 2.0 * end.velocity.length() * boid.dt();
             if state.is_some_and(|state| {
                 (state.has_arrived() || is_innermost)

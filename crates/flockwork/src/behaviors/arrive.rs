@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::arrival::{Approach, ArriveState};
 use super::formulas::require_stopping;
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
-use crate::{BoidSettings, RuleState, SettingError, Targets, check};
+use crate::{BoidSettings, SettingError, Targets, check};
 
 /// Goes to the nearest target, brakes in time and stops there, or keeps pace if it moves.
 ///
@@ -71,7 +71,6 @@ impl SimpleBehavior for Arrive {
             stop_radius: self.stop_radius.unwrap_or(boid.range() / 100.0),
             top_speed: f32::INFINITY,
             detour: None,
-            state_of: |world, boid| world.get::<RuleState<Self>>(boid)?.iter().next(),
         };
         VelocityResult::velocity(state.pursue(boid, &end), target.strength)
     }

@@ -39,6 +39,7 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use self::alignment::Alignment;
+pub(crate) use self::arrival::ArrivalReader;
 pub use self::arrival::ArriveState;
 pub use self::arrive::Arrive;
 pub use self::avoid_collisions::AvoidCollisions;

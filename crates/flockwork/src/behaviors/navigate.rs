@@ -1,14 +1,14 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use flockwork_routes::{Destination, Ground, MOST_TILES, Route, Tiles};
+use flockwork_routes::{Destination, Ground, Level, MOST_TILES, Route, Tiles};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::arrival::{Approach, ArriveState, is_due};
 use super::formulas::require_stopping;
-use crate::navigation::Navigation;
+use crate::navigation::{MapUser, Navigation};
 use crate::plane::{from_plane, to_plane};
 use crate::snapshot::Snapshot;
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
@@ -16,7 +16,7 @@ use crate::{BoidSettings, Place, Random, Rule, RuleState, SettingError, Targets,
 
 /// A boid looks for its way again in the time that it takes to walk this many radii.
 const RADII_PER_LOOK: f32 = 12.0;
-/// About this many boids may start a search of their own in one tick.
+/// First searches are spread so that about this many start in one tick, but over no more than 64 ticks.
 const SEARCHES_PER_TICK: usize = 256;
 
 /// Walks around the solid obstacles to the target that is nearest on foot, and stops there.
@@ -45,13 +45,13 @@ pub struct Navigate {
     /// 0 switches it off.
     #[serde(default = "default_crowding")]
     pub crowding: f32,
-    /// The width of the field's cells, in world units. Wider cells take less memory and see jams less
+    /// The width of the field's cells, in world units. Wider cells are fewer and see jams less
     /// sharply, but miss no gap. By default 16 bodies, or more in a large and empty level.
     pub cell: Option<f32>,
-    /// How many cells that makes, if they are too many.
+    /// How far the level reaches, if there is a `cell` to check against that.
     #[serde(skip)]
     #[cfg_attr(feature = "reflect", reflect(ignore))]
-    too_many_cells: Option<f64>,
+    outline: Option<Level>,
 }
 
 fn default_crowding() -> f32 {
@@ -62,7 +62,7 @@ impl Navigate {
     /// Navigates to `target`.
     pub fn to(target: impl Into<Targets>) -> Self {
         let (target, crowding) = (target.into(), default_crowding());
-        Self { target, stop_radius: None, crowding, cell: None, too_many_cells: None }
+        Self { target, stop_radius: None, crowding, cell: None, outline: None }
     }
 
     setters! {
@@ -91,7 +91,7 @@ struct Plan {
     target_was: Vec2,
     /// The point to head for unless the destination is in sight, and the offset to it at that time.
     corner: Option<(Vec2, Vec2)>,
-    /// The boid's own route, with the fingerprint of the map that it was found on. States are copied on
+    /// The boid's own route, with the fingerprint of its map and its targets. States are copied on
     /// every tick, so it is kept apart.
     route: Option<Arc<(Route, u64)>>,
 }
@@ -122,10 +122,8 @@ impl Behavior for Navigate {
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);
         let cell = self.cell.filter(|&cell| check::positive("cell", cell).is_ok());
-        self.too_many_cells =
-            cell.zip(world.get_resource::<Navigation>()).and_then(|(cell, navigation)| {
-                Tiles::new(navigation.level(world), 0.0, Some(cell)).err()
-            });
+        self.outline =
+            cell.and(world.get_resource::<Navigation>()).map(|it| it.level(world).outline());
     }
 
     fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
@@ -134,8 +132,8 @@ impl Behavior for Navigate {
                 "",
                 "finds ways in a plane only, so the space must be `xy` or `xz`",
             ));
-        } else if let Some(cells) = self.too_many_cells {
-            return Err(too_fine(cells));
+        } else if let Some(outline) = &self.outline {
+            Tiles::new(outline, boid.radius(), self.cell).map_err(too_fine)?;
         }
         self.target.validate("target")?;
         check::positive("stop_radius", self.stop_radius)
@@ -190,11 +188,8 @@ impl SimpleBehavior for Navigate {
             offset: if reaches { target.offset + shortfall } else { offset_to(place) },
             velocity: if reaches { target.velocity } else { Vec3::ZERO },
             stop_radius: self.stop_radius.unwrap_or(boid.range() / 100.0),
-            top_speed: speed,
+            top_speed: if boid.settings().stands { 0.0 } else { speed },
             detour: plan.corner.map(|corner| offset_to(corner.0)),
-            state_of: |world, boid| {
-                Some(&world.get::<RuleState<Self>>(boid)?.iter().next()?.arrival)
-            },
         };
         VelocityResult::velocity(state.arrival.pursue(boid, &end), target.strength)
     }
@@ -212,8 +207,10 @@ impl Navigate {
             })
             .unzip();
         numbers.first()?;
-        let terrain = world.resource::<Navigation>().terrain(world, map_radius(boid), self.cell)?;
-        let (ground, from) = (terrain.ground(self.crowding), to_plane(space, boid.position()));
+        let (user, radius) = map_of(boid);
+        let terrain = world.resource::<Navigation>().terrain(world, user, (radius, self.cell))?;
+        let ground = terrain.ground(self.crowding);
+        let from = ground.map.start_for(to_plane(space, boid.position()));
         // A constraint spreads a crowd by itself, and wide turns would only cross in front of a door.
         let is_constrained = boid.settings().is_constrained;
         let lane =
@@ -226,7 +223,7 @@ impl Navigate {
         };
         let (destination, corner, route) = if self.target.iter().any(|target| is_own(target.place))
         {
-            let (route, corner) = own_route(boid, ground, &targets, lane, last)?;
+            let (route, corner) = own_route(boid, ground, (from, lane), &targets, last)?;
             (route.0.destination, corner, Some(route.into()))
         } else {
             let (destination, corner) =
@@ -248,16 +245,15 @@ impl Navigate {
 fn own_route(
     boid: &BoidView,
     ground: Ground,
+    (from, lane): (Vec2, f32),
     targets: &[Vec2],
-    lane: f32,
     last: Option<Plan>,
 ) -> Option<((Route, u64), Option<Vec2>)> {
-    let (from, fingerprint) = (to_plane(boid.space(), boid.position()), ground.map.fingerprint());
+    let fingerprint = ground.map.fingerprint(targets);
     match last {
-        Some(Plan { route: Some(kept), target_was, .. }) => {
+        Some(Plan { route: Some(kept), .. }) => {
             let (mut route, found_on) = Arc::unwrap_or_clone(kept);
             if found_on == fingerprint
-                && targets.get(route.destination.target as usize) == Some(&target_was)
                 && let Some(corner) = route.lead(ground, from, lane)
             {
                 return Some(((route, fingerprint), corner));
@@ -274,19 +270,18 @@ fn own_route(
     Some(((route, fingerprint), corner))
 }
 
-/// The radius of the bodies whose map `boid` uses. That is the largest of its flock, or for a boid of
+/// Who shares a map with `boid`, and the radius of that map. That is the largest of its flock, or for a boid of
 /// another size its own, rounded up to one of 16 steps in each doubling so that maps are few.
-fn map_radius(boid: &BoidView) -> f32 {
+fn map_of(boid: &BoidView) -> (MapUser, f32) {
     let snapshot: &Snapshot = boid.world().resource();
-    let flock = &snapshot.profiles[snapshot.essentials[boid.profile as usize].group as usize];
+    let group = snapshot.essentials[boid.profile as usize].group;
+    let flock = &snapshot.profiles[group as usize];
     let share =
         flock.flock.and_then(|flock| boid.world().get::<Vary>(flock)).map_or(0.0, |it| it.radius);
     let [least, most] = [1.0 - share, 1.0 + share].map(|factor| flock.settings.radius() * factor);
-    if (least..=most).contains(&boid.radius()) {
-        most
-    } else {
-        f32::from_bits(boid.radius().to_bits().next_multiple_of(1 << 19))
-    }
+    let own_radius = (!(least..=most).contains(&boid.radius()))
+        .then(|| f32::from_bits(boid.radius().to_bits().next_multiple_of(1 << 19)));
+    (MapUser { group, own_radius }, own_radius.unwrap_or(most))
 }
 
 /// Opens a tick for navigation.

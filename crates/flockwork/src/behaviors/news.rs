@@ -1,8 +1,9 @@
-//! The messages that tell a game how its boids fare.
+//! How boids fare on their way: the messages for a game, and the states for each other.
 
 use bevy_ecs::prelude::*;
+use glam::Vec3;
 
-use super::arrival::ArriveState;
+use super::arrival::{ArrivalReader, ArriveState};
 use super::arrive::Arrive;
 use super::navigate::{Navigate, NavigateState};
 use crate::steering::Behavior;
@@ -24,6 +25,18 @@ pub struct Arrived {
 pub struct Unreachable {
     /// The boid.
     pub boid: Entity,
+}
+
+impl Default for ArrivalReader {
+    fn default() -> Self {
+        Self(|world, boid| {
+            let navigating = world.get::<RuleState<Navigate>>(boid).and_then(|it| it.iter().next());
+            let arriving = world.get::<RuleState<Arrive>>(boid).and_then(|it| it.iter().next());
+            let states = navigating.map(|it| &it.arrival).into_iter().chain(arriving);
+            // Of two, the state of a rule that is switched off has no place.
+            states.min_by_key(|state| (!state.has_arrived(), state.place == Vec3::ZERO))
+        })
+    }
 }
 
 type States<'w, 's, B> = Query<'w, 's, (Entity, &'static BoidId, &'static RuleState<B>)>;

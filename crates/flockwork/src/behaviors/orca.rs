@@ -86,7 +86,7 @@ impl Constraint for Orca {
         (boid.radius() + horizon * boid.max_speed()).min(check::LARGEST)
     }
 
-    fn right_of_way(&self) -> f32 {
+    fn right_of_way(&self, _: &BoidSettings) -> f32 {
         self.right_of_way
     }
 

@@ -9,7 +9,8 @@ use crate::{BoidSettings, Perception, Sees, SettingError, check};
 ///
 /// It is a [`Constraint`]: it turns the desired velocity away from those who are near, and slows it to keep
 /// a time gap to those in the way. The defaults are in meters and seconds. They match measured crowds with a
-/// radius of 0.14 and a cruise speed of 1.34. By default it sees all flocks, as far as they can matter.
+/// radius of 0.14 and a cruise speed of 1.34. By default it sees all flocks, as far as a body of its own size
+/// can matter.
 ///
 /// ```
 /// # use flockwork::{behaviors::Pedestrian, prelude::*};

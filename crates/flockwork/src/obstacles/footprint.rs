@@ -28,11 +28,14 @@ impl Footprint {
                 Self::Wall(Wall { ends: [start, end].map(place), radius })
             }
             Piece::Wall { ends, .. } => Self::Wall(Wall { ends: ends.map(place), radius: 0.0 }),
-            Piece::Cuboid { center, half, rotation } => Self::Box(
-                [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)].map(|signs| {
-                    place(center + rotation * (half * from_plane(space, Vec2::from(signs))))
-                }),
-            ),
+            Piece::Cuboid { center, half, rotation } => {
+                // The corners of a box that lies upside down would run clockwise.
+                let mirror = (rotation * space.up()).dot(space.up()).signum();
+                let signs = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
+                Self::Box(signs.map(|(x, y)| {
+                    place(center + rotation * (half * from_plane(space, Vec2::new(mirror * x, y))))
+                }))
+            }
             Piece::HalfSpace { point, normal } => {
                 Self::Fence(Fence { point: place(point), normal: to_plane(space, normal) })
             }

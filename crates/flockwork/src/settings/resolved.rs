@@ -25,6 +25,8 @@ pub struct BoidSettings {
     pub(crate) is_hurried: bool,
     /// Whether the boid has a constraint. That is known from the stage Steer on.
     pub(crate) is_constrained: bool,
+    /// Whether the boid has a cruise speed of its own, and that is 0.
+    pub(crate) stands: bool,
     /// See [`Individual::right_of_way`].
     pub(crate) right_of_way: Option<f32>,
 }
@@ -96,6 +98,7 @@ impl BoidSettings {
             has_default_acceleration: motion.max_acceleration.is_none(),
             is_hurried: false,
             is_constrained: false,
+            stands: false,
             right_of_way: None,
         })
     }
@@ -135,7 +138,8 @@ impl BoidSettings {
         own.validate()?;
         if let Some(speed) = own.cruise_speed {
             // A boid that has no speed of its own to cruise at keeps the limits, and can still be pushed.
-            if speed >= check::SMALLEST {
+            self.stands = speed < check::SMALLEST;
+            if !self.stands {
                 self.scale((speed / self.typical_speed, 1.0));
             }
             self.cruise_speed = speed;

@@ -52,7 +52,8 @@ pub trait Constraint: Behavior {
     /// Two boids that have this constraint [share](Neighbor::share) the effort in inverse proportion to
     /// this. A boid's [`Individual`](crate::Individual) may replace it, and one that has arrived at its
     /// target has a fifth of it.
-    fn right_of_way(&self) -> f32 {
+    fn right_of_way(&self, boid: &BoidSettings) -> f32 {
+        let _ = boid;
         1.0
     }
 

@@ -75,8 +75,9 @@ impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
                     let gives_way = !is_standing(boid, settings)
                         && (stunned.is_empty() || !stunned.contains(&entity));
                     let right_of_way = rule.filter(|_| gives_way).map_or(f32::INFINITY, |rule| {
-                        let own =
-                            settings.right_of_way.unwrap_or_else(|| rule.behavior.right_of_way());
+                        let own = settings
+                            .right_of_way
+                            .unwrap_or_else(|| rule.behavior.right_of_way(settings));
                         let factor = if snapshot.constrained.has_arrived(entity) {
                             WHEN_ARRIVED
                         } else {
