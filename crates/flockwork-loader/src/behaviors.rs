@@ -1,10 +1,11 @@
 //! Behaviors by name.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use flockwork::behaviors::Formation;
 use flockwork::steering::{
     Behavior, Constraint, NeighborBehavior, RayBehavior, RayCast, SimpleBehavior,
 };
@@ -17,6 +18,8 @@ use serde_json::Value as Json;
 
 use crate::document::{Cursor, fields_of};
 use crate::error::Error;
+use crate::files::Files;
+use crate::formation;
 use crate::limits;
 use crate::schema_builder::{SchemaBuilder, number};
 
@@ -32,7 +35,7 @@ pub struct Behaviors(BTreeMap<&'static str, Entry>);
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     register: fn(&mut App) -> &mut App,
-    insert: fn(Cursor, Option<NeighborAccess>, &BoidSettings, EntityWorldMut) -> Result<(), Error>,
+    insert: Insert,
     remove: fn(&mut EntityWorldMut),
     schema: fn(&mut SchemaBuilder) -> Json,
     bytes: Bytes,
@@ -40,6 +43,14 @@ struct Entry {
     weight: f32,
     access: Option<NeighborAccess>,
 }
+
+/// A function that reads a rule, and puts it on an entity.
+type Insert = fn(
+    Cursor,
+    Option<NeighborAccess>,
+    &BoidSettings,
+    (EntityWorldMut, &mut Files),
+) -> Result<(), Error>;
 
 /// A function that returns the bytes that the rule on an entity keeps for each boid.
 type Bytes = fn(&World, Entity) -> usize;
@@ -186,12 +197,16 @@ impl Default for Behaviors {
             (simple $behavior:ident) => {
                 add!($behavior, state_bytes, None)
             };
+            (team $behavior:ident) => {
+                add!($behavior, state_bytes, None)
+            };
             ($behavior:ident, $bytes:ident, $access:expr) => {{
                 use behaviors::$behavior as B;
                 all = all.with::<B>(|app| app, $bytes::<B>, $access)
             }};
         }
         flockwork::__built_in_behaviors!(add);
+        all.0.entry(Formation::NAME).and_modify(|entry| entry.schema = formation::schema);
         all
     }
 }
@@ -273,7 +288,7 @@ impl Behaviors {
     pub(crate) fn apply(
         &self,
         table: &Cursor,
-        world: &mut World,
+        (world, files): (&mut World, &mut Files),
         flock: Entity,
         settings: &BoidSettings,
     ) -> Result<RuleNeeds, Error> {
@@ -302,7 +317,7 @@ impl Behaviors {
                     allowed.map_err(|error| rule.place(error))?;
                 }
                 let entity = holder.id();
-                (entry.insert)(rule, entry.access, settings, holder)?;
+                (entry.insert)(rule, entry.access, settings, (holder, files))?;
                 let range = entry.access.and_then(|access| (access.range)(world, entity, settings));
                 needs.reach = needs.reach.max(range.unwrap_or(0.0));
                 needs.bytes += (entry.bytes)(world, entity) as u64;
@@ -337,7 +352,7 @@ fn insert<B: Behavior + DeserializeOwned>(
     mut table: Cursor,
     access: Option<NeighborAccess>,
     settings: &BoidSettings,
-    mut holder: EntityWorldMut,
+    (mut holder, files): (EntityWorldMut, &mut Files),
 ) -> Result<(), Error> {
     let own = fields_of::<B>();
     let BlendKeys { weight, priority } = if access.is_some_and(|access| access.is_constraint) {
@@ -349,7 +364,12 @@ fn insert<B: Behavior + DeserializeOwned>(
     let Switch { enabled } = table.take_fields_but(own)?;
     let NeighborKeys { range, fov, nearest, sees } =
         if access.is_some() { table.take_fields_but(own)? } else { NeighborKeys::default() };
+    let is_formation = TypeId::of::<B>() == TypeId::of::<Formation>();
+    let surface = if is_formation { formation::take_surface(&mut table, files)? } else { None };
     let mut rule = Rule::<B>::new(table.read()?).with_weight(weight.unwrap_or(B::WEIGHT));
+    if let Some(formation) = (&mut rule.behavior as &mut dyn Any).downcast_mut::<Formation>() {
+        formation.surface = surface;
+    }
     (rule.priority, rule.enabled) = (priority, enabled.unwrap_or(true));
     (rule.range, rule.nearest, rule.sees) = (range, nearest, sees);
     rule.fov = fov.map(|degrees| degrees.to_radians() as f32);

@@ -1,4 +1,4 @@
-//! Reads Flockwork's scenario, state and OBJ files, sets them up in a Bevy world of yours, and
+//! Reads Flockwork's scenario, state, OBJ and PNG files, sets them up in a Bevy world of yours, and
 //! plays their events.
 //!
 //! Every file comes through a [`FileSource`], so it can lie on a disk, in an asset server or in
@@ -35,6 +35,8 @@ mod cgroup;
 mod document;
 mod error;
 mod files;
+mod formation;
+mod height_map;
 mod limits;
 mod loaded;
 mod obj;

@@ -20,6 +20,13 @@ pub(crate) const SCENARIO_BYTES: u64 = 8 << 20;
 /// The most bytes in a file that a scenario names.
 pub(crate) const DATA_BYTES: u64 = 4 << 30;
 
+/// The most bytes in a PNG file.
+pub(crate) const PICTURE_BYTES: u64 = 256 << 20;
+
+/// A generous estimate of the bytes that one triangle of a mesh takes, with its part of the
+/// bounding volume hierarchy.
+pub(crate) const BYTES_PER_TRIANGLE: u64 = 600;
+
 /// The most bytes in one line or row of a file.
 pub(crate) const LINE_BYTES: usize = 16 << 20;
 

@@ -97,7 +97,8 @@ impl Plan {
     /// Describes the size and the solidity of each obstacle that comes from an OBJ file.
     pub fn describe_meshes(&self, world: &World) -> Vec<String> {
         let meshes = self.setup.names.obstacles.iter().filter_map(|(name, &entity)| {
-            self.setup.document.root.get(&["obstacles", name, "file"])?;
+            let shape = self.setup.root().nearest(&["obstacles", name, "shape"]).read::<String>();
+            shape.ok().filter(|shape| shape == "mesh")?;
             obstacle::describe_mesh(name, world.entity(entity))
         });
         meshes.collect()

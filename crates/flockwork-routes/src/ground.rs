@@ -1,11 +1,12 @@
 //! A map with the crowd that stands on it.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::chart::{Chart, Waypoint};
 use crate::crowd::Crowd;
-use crate::map::Map;
-use crate::waypoints::Waypoint;
+use crate::level::mix;
+use crate::tiles::LINK_REACH;
 
 /// At a crowding of 1, a full jam adds this many times its length to the cost of a walk.
 const COST_OF_JAM: f32 = 12.0;
@@ -15,10 +16,9 @@ const LOOK_AHEAD: usize = 12;
 const WIDEST_TURN: f32 = 10.0;
 
 /// All that a route depends on.
-#[derive(Clone, Copy)]
-pub struct Ground<'a> {
+pub struct Ground<'a, C> {
     /// Where bodies can walk.
-    pub map: &'a Map,
+    pub map: &'a C,
     /// Where bodies are. It must have been counted on the map's tiles.
     pub crowd: &'a Crowd,
     /// How much dearer a jam makes the ground. At 0, the cost of a walk is its length.
@@ -31,40 +31,61 @@ pub struct Destination {
     /// The number of the target.
     pub target: u32,
     /// The place nearest to the target that the body can get to.
-    pub place: Vec2,
+    pub place: Vec3,
     /// Whether a body that stands there all but covers the target.
     pub reaches: bool,
 }
 
-impl Ground<'_> {
+impl<C> Clone for Ground<'_, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C> Copy for Ground<'_, C> {}
+
+impl<C: Chart> Ground<'_, C> {
+    /// A number that changes when the level, the radius or any of the `targets` does.
+    pub fn fingerprint(&self, targets: &[Vec3]) -> u64 {
+        let numbers = targets.iter().flat_map(Vec3::to_array).chain([self.map.radius()]);
+        numbers.fold(self.map.fingerprint(), mix)
+    }
+
+    /// The area that a body at `point` is in, unless it is shut in where there is no waypoint.
+    pub(crate) fn area_of(&self, point: Vec3) -> Option<u32> {
+        let mut near = [0, LINK_REACH].into_iter().flat_map(|reach| self.map.near(point, reach));
+        near.find(|&it| self.map.sees(point, self.map.position(it)))
+            .map(|it| self.map.links().area_of(it))
+    }
+
     #[inline]
-    pub(crate) fn cost(&self, from: Vec2, to: Vec2, length: f32) -> f32 {
+    pub(crate) fn cost(&self, from: Vec3, to: Vec3, length: f32) -> f32 {
         if self.crowding == 0.0 {
             return length;
         }
-        let jam = self.crowd.jam_along(from, self.map.offset(from, to));
+        let offset = self.map.tiles().edges.offset(from.truncate(), to.truncate());
+        let jam = self.crowd.jam_along(from, offset.extend(to.z - from.z));
         length * (1.0 + COST_OF_JAM * self.crowding * jam)
     }
 
     /// The destination at `place` for the target with this number and `position`.
-    pub(crate) fn destination(&self, (target, position): (u32, Vec2), place: Vec2) -> Destination {
-        let reaches = self.map.offset(place, position).length() < 1.5 * self.map.walls.radius;
-        Destination { target, place, reaches }
+    pub(crate) fn destination(&self, (target, position): (u32, Vec3), place: Vec3) -> Destination {
+        Destination { target, place, reaches: self.map.reaches(place, position) }
     }
 
     /// The destinations of those `targets` at which a body can stand.
-    pub(crate) fn destinations(&self, targets: &[Vec2]) -> Vec<Destination> {
+    pub(crate) fn destinations(&self, targets: &[Vec3]) -> Vec<Destination> {
         let all = (0..).zip(targets.iter().copied()).filter_map(|target| {
-            Some(self.destination(target, self.map.walls.standing_place(target.1)?))
+            Some(self.destination(target, self.map.standing_place(target.1)?))
         });
         all.filter(|destination| destination.reaches).collect()
     }
 
     /// Of the places that `nearest` gives for the `targets`, the one that is nearest to its own.
-    pub(crate) fn stand_in(&self, targets: &[Vec2], nearest: impl Fn(Vec2) -> Vec2) -> Destination {
+    pub(crate) fn stand_in(&self, targets: &[Vec3], nearest: impl Fn(Vec3) -> Vec3) -> Destination {
         let all = (0..).zip(targets.iter().copied()).map(|target| {
             let place = nearest(target.1);
-            (self.map.offset(place, target.1).length(), self.destination(target, place))
+            (self.map.distance(place, target.1), self.destination(target, place))
         });
         all.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1).unwrap_or_default()
     }
@@ -75,12 +96,12 @@ impl Ground<'_> {
     /// In a crowd that point lies farther off a corner, by the body's `lane`, which is from 0 to 1.
     pub(crate) fn aim(
         &self,
-        from: Vec2,
+        from: Vec3,
         lane: f32,
         route: impl Iterator<Item = Waypoint>,
-    ) -> Option<(usize, Vec2)> {
-        let (map, radius) = (self.map, self.map.walls.radius);
-        let is_at = |point: Vec2, reach: f32| map.offset(from, point).length() < reach;
+    ) -> Option<(usize, Vec3)> {
+        let (map, radius) = (self.map, self.map.radius());
+        let is_at = |point: Vec3, reach: f32| map.distance(from, point) < reach;
         let mut route = route.enumerate().peekable();
         let (mut passed, mut aim) = route.next()?;
         while let Some(next) = route.next_if(|(number, next)| {
@@ -95,8 +116,9 @@ impl Ground<'_> {
         else {
             return Some((passed, aim.position));
         };
-        let wider = [1.0, 0.5, 0.25].map(|share| aim.position + aim.outward * width * share);
-        let is_usable = |point: &Vec2| {
+        let wider =
+            [1.0, 0.5, 0.25].map(|share| aim.position + (aim.outward * width * share).extend(0.0));
+        let is_usable = |point: &Vec3| {
             map.can_stand(*point)
                 && !is_at(*point, radius)
                 && map.sees(from, *point)

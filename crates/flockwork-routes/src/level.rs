@@ -112,8 +112,17 @@ pub(crate) fn mix(hash: u64, number: f32) -> u64 {
 impl Wall {
     /// The offset to `point` from the nearest point of the wall's middle line.
     #[inline]
-    pub(crate) fn away(&self, point: Vec2) -> Vec2 {
+    pub fn away(&self, point: Vec2) -> Vec2 {
         from_line(point, self.ends)
+    }
+
+    /// Whether the walk from `from` to `to` crosses the wall's middle line.
+    #[inline]
+    pub fn is_crossed(&self, from: Vec2, to: Vec2) -> bool {
+        let parts = |[a, b]: [Vec2; 2], [c, d]: [Vec2; 2]| {
+            (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0
+        };
+        parts(self.ends, [from, to]) && parts([from, to], self.ends)
     }
 
     /// Whether the walk from `from` to `to` comes within `clearance` of the wall. One that starts

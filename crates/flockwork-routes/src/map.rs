@@ -2,27 +2,24 @@
 
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
-use crate::level::{Edges, Level, from_line, mix};
+use crate::chart::{Chart, Links, Waypoint};
+use crate::level::{Edges, Level, from_line};
 use crate::tiles::{LINK_REACH, Tiles};
 use crate::walls::Walls;
-use crate::waypoints::{self, Waypoint};
+use crate::waypoints;
 
-/// Where bodies of one size can walk in a level.
+/// Where bodies of one size can walk in a plane.
 #[derive(Clone, Debug, Default)]
 pub struct Map {
-    pub(crate) walls: Walls,
+    walls: Walls,
     fingerprint: u64,
     tiles: Vec<Tile>,
-    pub(crate) waypoints: Vec<Waypoint>,
+    waypoints: Vec<Waypoint>,
     /// The number of each tile's first waypoint, and then their count.
     first_waypoints: Vec<u32>,
-    /// The other end and the length of each link, by waypoint.
-    links: Vec<(u32, f32)>,
-    first_links: Vec<u32>,
-    /// For each waypoint, the lowest one that it is connected to. That number names its *area*.
-    pub(crate) areas: Vec<u32>,
+    links: Links,
 }
 
 /// What is kept of a tile for as long as no wall near it changes.
@@ -58,31 +55,6 @@ impl Map {
             self.tiles[number].links = self.links_from(number);
         }
         self.join_tiles();
-        self.find_areas();
-    }
-
-    /// A number that changes when the level, the radius or any of the `targets` does.
-    pub fn fingerprint(&self, targets: &[Vec2]) -> u64 {
-        let numbers = targets.iter().flat_map(Vec2::to_array).chain([self.walls.radius]);
-        numbers.fold(self.fingerprint, mix)
-    }
-
-    /// The grid that it is laid out on.
-    pub fn tiles(&self) -> &Tiles {
-        &self.walls.tiles
-    }
-
-    /// The place from which a body at `point` looks for its way. That is off the seam of a wrapped world,
-    /// where it could stand on the line of a wall from the other side, and seem to be behind it.
-    pub fn start_for(&self, point: Vec2) -> Vec2 {
-        let Edges::Wrapped(min, max) = self.walls.tiles.edges else { return point };
-        let margin = 1e-5 * min.abs().max(max.abs());
-        point.max(min + margin).min(max - margin)
-    }
-
-    /// Whether a body has room at `point`.
-    pub fn can_stand(&self, point: Vec2) -> bool {
-        self.walls.can_stand(point)
     }
 
     fn links_from(&self, tile: usize) -> Vec<[u32; 3]> {
@@ -92,12 +64,13 @@ impl Map {
             for (start, from) in self.tiles[tile].waypoints.iter().zip(0..) {
                 let ends = self.tiles[other].waypoints.iter().zip(0..);
                 for (end, to) in ends.filter(|&(_, to)| other > tile || to > from) {
-                    let offset = end.position + shift - start.position;
+                    let place = start.position.truncate();
+                    let offset = end.position.truncate() + shift - place;
                     // Between two corners, a shortest walk takes only lines that pass them both.
                     let is_useful = start.outward == Vec2::ZERO
                         || end.outward == Vec2::ZERO
                         || start.is_passed_along(offset) && end.is_passed_along(offset);
-                    if is_useful && self.walls.is_clear(start.position, offset) {
+                    if is_useful && self.walls.is_clear(place, offset) {
                         links.push([from, other as u32, to]);
                     }
                 }
@@ -106,7 +79,7 @@ impl Map {
         links
     }
 
-    /// Numbers the waypoints of all tiles, and lists each link under both of its ends.
+    /// Numbers the waypoints of all tiles, and links them.
     fn join_tiles(&mut self) {
         self.waypoints.clear();
         self.first_waypoints.clear();
@@ -122,67 +95,81 @@ impl Map {
                 .iter()
                 .map(move |&[from, tile, to]| [first + from, firsts[tile as usize] + to])
         });
-        let mut ends = vec![0; self.waypoints.len() + 1];
-        pairs.clone().flatten().for_each(|end| ends[end as usize] += 1);
-        (1..ends.len()).for_each(|number| ends[number] += ends[number - 1]);
-        self.links.resize(ends[self.waypoints.len()] as usize, (0, 0.0));
-        for [a, b] in pairs {
-            let [from, to] = [a, b].map(|end| self.waypoints[end as usize].position);
-            let length = self.walls.tiles.edges.offset(from, to).length();
-            for (end, other) in [(a, b), (b, a)] {
-                ends[end as usize] -= 1;
-                self.links[ends[end as usize] as usize] = (other, length);
-            }
-        }
-        self.first_links = ends;
-    }
-
-    fn find_areas(&mut self) {
-        let (mut areas, mut open) = (vec![u32::MAX; self.waypoints.len()], Vec::new());
-        for first in 0..self.waypoints.len() as u32 {
-            if areas[first as usize] == u32::MAX {
-                areas[first as usize] = first;
-                open.push(first);
-            }
-            while let Some(waypoint) = open.pop() {
-                for &(other, _) in self.links_of(waypoint) {
-                    if areas[other as usize] == u32::MAX {
-                        areas[other as usize] = first;
-                        open.push(other);
-                    }
-                }
-            }
-        }
-        self.areas = areas;
-    }
-
-    #[inline]
-    pub(crate) fn links_of(&self, waypoint: u32) -> &[(u32, f32)] {
-        let at = |waypoint: u32| self.first_links[waypoint as usize] as usize;
-        &self.links[at(waypoint)..at(waypoint + 1)]
-    }
-
-    #[inline]
-    pub(crate) fn position(&self, waypoint: u32) -> Vec2 {
-        self.waypoints[waypoint as usize].position
+        let length = |a, b| self.distance(self.position(a), self.position(b));
+        self.links = Links::new(self.waypoints.len(), pairs, length);
     }
 
     /// The shortest offset between two points.
     #[inline]
-    pub(crate) fn offset(&self, from: Vec2, to: Vec2) -> Vec2 {
-        self.walls.tiles.edges.offset(from, to)
+    fn offset(&self, from: Vec3, to: Vec3) -> Vec2 {
+        self.walls.tiles.edges.offset(from.truncate(), to.truncate())
     }
 
-    /// Whether a body can walk straight between two points.
     #[inline]
-    pub(crate) fn sees(&self, from: Vec2, to: Vec2) -> bool {
-        self.walls.is_clear(from, self.offset(from, to))
+    fn in_tile(&self, tile: usize) -> Range<u32> {
+        self.first_waypoints[tile]..self.first_waypoints[tile + 1]
+    }
+}
+
+impl Chart for Map {
+    #[inline]
+    fn radius(&self) -> f32 {
+        self.walls.radius
     }
 
-    /// The waypoints within `reach` tiles of `point`, by which it might be joined to the map.
     #[inline]
-    pub(crate) fn near(&self, point: Vec2, reach: i32) -> impl Iterator<Item = u32> {
-        let (tiles, place) = (self.tiles(), self.tiles().place_of(point));
+    fn tiles(&self) -> &Tiles {
+        &self.walls.tiles
+    }
+
+    fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
+    #[inline]
+    fn links(&self) -> &Links {
+        &self.links
+    }
+
+    #[inline]
+    fn waypoint(&self, number: u32) -> Waypoint {
+        self.waypoints[number as usize]
+    }
+
+    /// That is off the seam of a wrapped world, where it could stand on the line of a wall from the other
+    /// side, and seem to be behind it.
+    fn start_for(&self, point: Vec3) -> Vec3 {
+        let Edges::Wrapped(min, max) = self.walls.tiles.edges else { return point };
+        let margin = 1e-5 * min.abs().max(max.abs());
+        point.truncate().max(min + margin).min(max - margin).extend(0.0)
+    }
+
+    #[inline]
+    fn distance(&self, from: Vec3, to: Vec3) -> f32 {
+        self.offset(from, to).length()
+    }
+
+    #[inline]
+    fn sees(&self, from: Vec3, to: Vec3) -> bool {
+        self.walls.is_clear(from.truncate(), self.offset(from, to))
+    }
+
+    fn can_stand(&self, point: Vec3) -> bool {
+        self.walls.can_stand(point.truncate())
+    }
+
+    fn standing_place(&self, point: Vec3) -> Option<Vec3> {
+        Some(self.walls.standing_place(point.truncate())?.extend(0.0))
+    }
+
+    fn reaches(&self, place: Vec3, target: Vec3) -> bool {
+        self.distance(place, target) < 1.5 * self.walls.radius
+    }
+
+    /// Those are the ones within `reach` tiles.
+    #[inline]
+    fn near(&self, point: Vec3, reach: i32) -> impl Iterator<Item = u32> {
+        let (tiles, place) = (self.tiles(), self.tiles().place_of(point.truncate()));
         let facing = tiles.at(place).is_none().then(|| tiles.facing(place));
         tiles
             .around(place, reach)
@@ -190,33 +177,25 @@ impl Map {
             .flat_map(|(tile, _)| self.in_tile(tile))
     }
 
-    #[inline]
-    fn in_tile(&self, tile: usize) -> Range<u32> {
-        self.first_waypoints[tile]..self.first_waypoints[tile + 1]
-    }
-
-    /// The area that a body at `point` is in, unless it is shut in where there is no waypoint.
-    pub(crate) fn area_of(&self, point: Vec2) -> Option<u32> {
-        let mut near = [0, LINK_REACH].into_iter().flat_map(|reach| self.near(point, reach));
-        near.find(|&it| self.sees(point, self.position(it))).map(|it| self.areas[it as usize])
-    }
-
-    /// The place in an `area` that is nearest to `goal`. The area's links run along all of its walls,
-    /// so one of them passes near that place.
-    pub(crate) fn nearest_in(&self, area: u32, goal: Vec2) -> Vec2 {
-        let (mut start, mut least) = (self.position(area), f32::INFINITY);
+    /// The area's links run along all of its walls, so one of them passes near that place.
+    fn nearest_in(&self, area: u32, goal: Vec3) -> Vec3 {
+        let (mut start, mut least) = (self.position(area).truncate(), f32::INFINITY);
         for waypoint in
-            (area..self.areas.len() as u32).filter(|&it| self.areas[it as usize] == area)
+            (area..self.waypoints.len() as u32).filter(|&it| self.links.area_of(it) == area)
         {
             let from = self.position(waypoint);
             let left = self.offset(from, goal);
-            for &(other, _) in self.links_of(waypoint) {
+            for &(other, _) in self.links.of(waypoint) {
                 let rest = from_line(left, [Vec2::ZERO, self.offset(from, self.position(other))]);
                 if rest.length_squared() < least {
-                    (start, least) = (from + (left - rest), rest.length_squared());
+                    (start, least) = (from.truncate() + (left - rest), rest.length_squared());
                 }
             }
         }
-        self.walls.slide(self.walls.tiles.edges.confine(start), goal)
+        self.slide(self.walls.tiles.edges.confine(start).extend(0.0), goal)
+    }
+
+    fn slide(&self, point: Vec3, goal: Vec3) -> Vec3 {
+        self.walls.slide(point.truncate(), goal.truncate()).extend(0.0)
     }
 }

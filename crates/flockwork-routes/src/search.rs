@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::chart::{Chart, Waypoint};
 use crate::ground::{Destination, Ground};
 use crate::tiles::LINK_REACH;
-use crate::waypoints::Waypoint;
 
 const NONE: u32 = u32::MAX;
 /// A body that has had to turn back more often than this has lost its route. So it cannot miss the same
@@ -36,13 +36,14 @@ impl Tree {
     /// Without a `start`, this is Dijkstra's search of the whole map. With one, it is A*, and stops at
     /// the waypoint by which a body there joins the tree, which it returns.
     fn grow(
-        ground: Ground,
+        ground: Ground<impl Chart>,
         destinations: Vec<Destination>,
-        start: Option<Vec2>,
+        start: Option<Vec3>,
     ) -> (Self, Option<u32>) {
         let map = ground.map;
         let unreached = Step { cost: f32::INFINITY, next: NONE, destination: NONE };
-        let (mut steps, mut open) = (vec![unreached; map.waypoints.len()], BinaryHeap::new());
+        let (mut steps, mut open) =
+            (vec![unreached; map.links().waypoint_count()], BinaryHeap::new());
         // In a crowd, what is left costs more than its length, and an estimate that ignored this would search
         // the whole map. The walk that is found there may be a little dearer than the cheapest.
         let dearness = start
@@ -50,15 +51,14 @@ impl Tree {
             .map_or(1.0, |(start, end)| ground.cost(start, end.place, 1.0));
         // No cost is negative, so their bits are in the same order.
         let rank = |waypoint: u32, cost: f32| {
-            let left =
-                start.map_or(0.0, |start| map.offset(start, map.position(waypoint)).length());
+            let left = start.map_or(0.0, |start| map.distance(start, map.position(waypoint)));
             Reverse(u64::from((cost + dearness * left).to_bits()) << 32 | u64::from(waypoint))
         };
         for (&Destination { place, .. }, destination) in destinations.iter().zip(0..) {
             for waypoint in map.near(place, LINK_REACH) {
                 let position = map.position(waypoint);
                 if map.sees(position, place) {
-                    let cost = ground.cost(position, place, map.offset(position, place).length());
+                    let cost = ground.cost(position, place, map.distance(position, place));
                     if cost < steps[waypoint as usize].cost {
                         steps[waypoint as usize] = Step { cost, next: NONE, destination };
                         open.push(rank(waypoint, cost));
@@ -82,7 +82,7 @@ impl Tree {
             }) {
                 return (Self { destinations, steps }, Some(waypoint));
             }
-            for &(other, length) in map.links_of(waypoint) {
+            for &(other, length) in map.links().of(waypoint) {
                 let known = &mut steps[other as usize];
                 if cost + length < known.cost && !is_settled[other as usize] {
                     let cost = cost + ground.cost(position, map.position(other), length);
@@ -99,7 +99,7 @@ impl Tree {
     /// The destination that the walk from `entry` leads to, and its waypoints, with the destination last.
     fn walk<'a>(
         &'a self,
-        ground: Ground<'a>,
+        ground: Ground<'a, impl Chart>,
         entry: u32,
     ) -> (Destination, impl Iterator<Item = Waypoint>) {
         let destination = self.destinations[self.steps[entry as usize].destination as usize];
@@ -107,14 +107,11 @@ impl Tree {
             Some(self.steps[waypoint as usize].next).filter(|&next| next != NONE)
         });
         let last = Waypoint { position: destination.place, outward: Vec2::ZERO };
-        (
-            destination,
-            numbers.map(move |number| ground.map.waypoints[number as usize]).chain([last]),
-        )
+        (destination, numbers.map(move |number| ground.map.waypoint(number)).chain([last]))
     }
 
     /// The cheapest waypoint for a body at `from` to join the tree by, and the cost of the whole walk.
-    fn entry(&self, ground: Ground, from: Vec2) -> Option<(f32, u32)> {
+    fn entry(&self, ground: Ground<impl Chart>, from: Vec3) -> Option<(f32, u32)> {
         let map = ground.map;
         [1, LINK_REACH].into_iter().find_map(|reach| {
             // A waypoint is first ranked by the least that it could cost. Only those that come out on top
@@ -123,7 +120,7 @@ impl Tree {
             let rank = |cost: f32, rest: u64| Reverse(u64::from(cost.to_bits()) << 33 | rest);
             let parts = |waypoint: u32| {
                 let position = map.position(waypoint);
-                (self.steps[waypoint as usize].cost, position, map.offset(from, position).length())
+                (self.steps[waypoint as usize].cost, position, map.distance(from, position))
             };
             let mut open = Vec::with_capacity(128);
             map.near(from, reach).for_each(|waypoint| {
@@ -144,7 +141,12 @@ impl Tree {
         })
     }
 
-    fn lead(&self, ground: Ground, from: Vec2, lane: f32) -> Option<(Destination, Option<Vec2>)> {
+    fn lead(
+        &self,
+        ground: Ground<impl Chart>,
+        from: Vec3,
+        lane: f32,
+    ) -> Option<(Destination, Option<Vec3>)> {
         let map = ground.map;
         if let [only] = self.destinations[..]
             && map.sees(from, only.place)
@@ -154,7 +156,7 @@ impl Tree {
         let entry = self.entry(ground, from);
         let mut best = (entry.map_or(f32::INFINITY, |entry| entry.0), None);
         for &destination in self.destinations.iter().filter(|_| self.destinations.len() > 1) {
-            let length = map.offset(from, destination.place).length();
+            let length = map.distance(from, destination.place);
             if length <= best.0 && map.sees(from, destination.place) {
                 let cost = ground.cost(from, destination.place, length);
                 best = if cost <= best.0 { (cost, Some(destination)) } else { best };
@@ -174,7 +176,7 @@ impl Tree {
 /// The way to the nearest of some targets, from everywhere on a level.
 #[derive(Debug)]
 pub struct Field {
-    targets: Vec<Vec2>,
+    targets: Vec<Vec3>,
     tree: Tree,
     /// The way to the place nearest to a target, for each area that has none and has been asked about.
     cut_off: Mutex<BTreeMap<u32, Arc<Tree>>>,
@@ -182,16 +184,21 @@ pub struct Field {
 
 impl Field {
     /// Searches the whole of the `ground`, which every later call must be given too.
-    pub fn new(ground: Ground, targets: &[Vec2]) -> Self {
+    pub fn new(ground: Ground<impl Chart>, targets: &[Vec3]) -> Self {
         let (tree, _) = Tree::grow(ground, ground.destinations(targets), None);
         Self { targets: targets.into(), tree, cut_off: Mutex::default() }
     }
 
     /// Where a body at `from` is bound, and the point that it heads for unless it can go straight there.
     /// Its `lane`, from 0 to 1, is how wide it takes a corner in a crowd.
-    pub fn lead(&self, ground: Ground, from: Vec2, lane: f32) -> (Destination, Option<Vec2>) {
+    pub fn lead(
+        &self,
+        ground: Ground<impl Chart>,
+        from: Vec3,
+        lane: f32,
+    ) -> (Destination, Option<Vec3>) {
         let as_near_as_it_can = || {
-            let area = ground.map.area_of(from)?;
+            let area = ground.area_of(from)?;
             let mut trees = self.cut_off.lock().unwrap_or_else(PoisonError::into_inner);
             let tree = Arc::clone(trees.entry(area).or_insert_with(|| {
                 let stand_in =
@@ -202,7 +209,7 @@ impl Field {
             tree.lead(ground, from, lane)
         };
         (self.tree.lead(ground, from, lane).or_else(as_near_as_it_can)).unwrap_or_else(|| {
-            (ground.stand_in(&self.targets, |goal| ground.map.walls.slide(from, goal)), None)
+            (ground.stand_in(&self.targets, |goal| ground.map.slide(from, goal)), None)
         })
     }
 }
@@ -219,17 +226,17 @@ pub struct Route {
 
 impl Route {
     /// Searches only as much of the `ground` as it takes.
-    pub fn new(ground: Ground, from: Vec2, targets: &[Vec2]) -> Self {
+    pub fn new(ground: Ground<impl Chart>, from: Vec3, targets: &[Vec3]) -> Self {
         let (map, mut destinations) = (ground.map, ground.destinations(targets));
         let by = |destination, waypoints| Self { destination, waypoints, passed: 0, setbacks: 0 };
         let straight = |destination| by(destination, Arc::default());
-        let distance = |it: &&Destination| map.offset(from, it.place).length();
+        let distance = |it: &&Destination| map.distance(from, it.place);
         let nearest = destinations.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
         if let Some(&nearest) = nearest.filter(|it| map.sees(from, it.place)) {
             return straight(nearest);
         }
-        let found = map.area_of(from).and_then(|area| {
-            destinations.retain(|destination| map.area_of(destination.place) == Some(area));
+        let found = ground.area_of(from).and_then(|area| {
+            destinations.retain(|destination| ground.area_of(destination.place) == Some(area));
             if destinations.is_empty() {
                 destinations.push(ground.stand_in(targets, |goal| map.nearest_in(area, goal)));
             }
@@ -237,14 +244,17 @@ impl Route {
             let (destination, waypoints) = tree.walk(ground, entry?);
             Some(by(destination, waypoints.collect()))
         });
-        found.unwrap_or_else(|| {
-            straight(ground.stand_in(targets, |goal| map.walls.slide(from, goal)))
-        })
+        found.unwrap_or_else(|| straight(ground.stand_in(targets, |goal| map.slide(from, goal))))
     }
 
     /// Moves on along the route, and returns the point that a body at `from` heads for, unless it can
     /// go straight to the destination. The outer `None` says that the body has lost the route.
-    pub fn lead(&mut self, ground: Ground, from: Vec2, lane: f32) -> Option<Option<Vec2>> {
+    pub fn lead(
+        &mut self,
+        ground: Ground<impl Chart>,
+        from: Vec3,
+        lane: f32,
+    ) -> Option<Option<Vec3>> {
         let map = ground.map;
         if map.sees(from, self.destination.place) {
             // It leaves the waypoints behind, and they would only lead it back if it lost sight again.

@@ -16,7 +16,8 @@ pub struct Tiles {
     pub(crate) origin: Vec2,
     pub(crate) size: Vec2,
     pub(crate) counts: IVec2,
-    pub(crate) edges: Edges,
+    /// Where the world ends.
+    pub edges: Edges,
 }
 
 impl Tiles {
@@ -59,7 +60,8 @@ impl Tiles {
         (self.origin, self.origin + self.size * self.counts.as_vec2())
     }
 
-    pub(crate) fn count(&self) -> usize {
+    /// The number of tiles.
+    pub fn count(&self) -> usize {
         self.counts.element_product() as usize
     }
 

@@ -1,24 +1,15 @@
-//! The places at which a route may bend.
+//! The places at which a route may bend among walls.
 
 use std::f32::consts::TAU;
 
 use glam::Vec2;
-use serde::{Deserialize, Serialize};
 
+use crate::chart::Waypoint;
 use crate::level::{Wall, clip};
 use crate::walls::{TO_STAND, Walls};
 
 /// The corners of an octagon lie this much farther out than its sides.
 const BULGE: f32 = 1.083;
-
-/// A place at which a route may bend.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Waypoint {
-    /// Where it is.
-    pub position: Vec2,
-    /// The unit vector away from the corner that it lies off, or zero if there is none.
-    pub outward: Vec2,
-}
 
 impl Waypoint {
     /// Whether a walk along `offset` passes its corner, rather than heading into it or away.
@@ -32,7 +23,7 @@ impl Waypoint {
 /// The waypoints that lie in one tile, in an order that does not depend on that of the walls.
 pub(crate) fn of_tile(walls: &Walls, tile: usize) -> Vec<Waypoint> {
     let (tiles, place) = (&walls.tiles, walls.tiles.place(tile));
-    let plain = |position| Waypoint { position, outward: Vec2::ZERO };
+    let plain = |place: Vec2| Waypoint { position: place.extend(0.0), outward: Vec2::ZERO };
     let center = tiles.center(place);
     let mut all = Vec::from_iter(walls.standing_place(center).map(plain));
     for wall in &walls.by_tile[tile] {
@@ -52,8 +43,12 @@ pub(crate) fn of_tile(walls: &Walls, tile: usize) -> Vec<Waypoint> {
             all.extend(part.filter(|_| is_long).map(|[from, to]| plain(from.midpoint(to))));
         }
     }
-    all.retain(|it| tiles.place_of(it.position) == place && walls.can_stand(it.position));
-    let bits = |it: &Waypoint| [it.position, it.outward].map(|it| it.to_array().map(f32::to_bits));
+    all.retain(|it| {
+        tiles.place_of(it.position.truncate()) == place && walls.can_stand(it.position.truncate())
+    });
+    let bits = |it: &Waypoint| {
+        [it.position.truncate(), it.outward].map(|it| it.to_array().map(f32::to_bits))
+    };
     all.sort_unstable_by_key(bits);
     all.dedup_by_key(|it| it.position);
     all
@@ -68,6 +63,6 @@ fn around(end: Vec2, wall: &Wall, clearance: f32) -> impl Iterator<Item = Waypoi
     let outer = inner / libm::cosf(TAU / 2.0 / count as f32);
     (0..count).map(move |corner| {
         let (y, x) = libm::sincosf(TAU * (corner as f32 + 0.5) / count as f32);
-        Waypoint { position: end + Vec2::new(x, y) * outer, outward: Vec2::new(x, y) }
+        Waypoint { position: (end + Vec2::new(x, y) * outer).extend(0.0), outward: Vec2::new(x, y) }
     })
 }

@@ -32,6 +32,7 @@
 mod aabb;
 mod buffer;
 mod index;
+mod matching;
 mod members;
 mod period;
 mod query;
@@ -41,6 +42,7 @@ mod threads;
 
 pub use buffer::make_room;
 pub use index::{Index, IndexKind, IndexSettings, Point, Source, Subset};
+pub use matching::match_places;
 pub use members::{BLOCK, Members};
 pub use period::Period;
 pub use query::{Groups, Query, Sight};

@@ -1,12 +1,14 @@
 //! A flock's field, for those that draw it or check its size.
 
 use bevy_ecs::prelude::*;
-use flockwork_routes::{Crowd, Field, Ground, Level, Map, Tiles};
+use flockwork_routes::{Chart, Crowd, Field, Ground, Level, Map, Tiles};
 use glam::{Vec2, Vec3};
 
-use crate::behaviors::{Navigate, too_fine};
+use crate::behaviors::{Navigate, check_cell};
+use crate::ground::Land;
 use crate::plane::{edges, from_plane, to_plane};
-use crate::{Geometry, Obstacle, Position, Rule, SettingError, WorldSettings};
+use crate::snapshot::TickContext;
+use crate::{BoidSettings, Clock, Geometry, Obstacle, Position, Rule, SettingError, WorldSettings};
 
 /// What decides the field that a flock navigates by, apart from the level and the crowd.
 #[derive(Clone, Debug)]
@@ -18,8 +20,9 @@ pub struct FieldView {
 }
 
 impl FieldView {
-    /// The field of `flock`, whose bodies have this `radius`, if it navigates to shared targets.
+    /// The field of `flock`, whose bodies have this `radius`, if it navigates to shared targets in a plane.
     pub fn of(world: &World, flock: Entity, radius: f32) -> Option<Self> {
+        world.resource::<WorldSettings>().space.is_planar().then_some(())?;
         let Navigate { target, crowding, cell, .. } =
             &world.get::<Rule<Navigate>>(flock).filter(|rule| rule.enabled)?.behavior;
         let targets = Vec::from_iter(target.iter().filter_map(|target| target.position_in(world)));
@@ -38,14 +41,12 @@ impl FieldView {
         let level = Level { edges: edges(space, settings.bounds), ..Level::default() };
         let level = geometry.added_to(level, space);
         let Ok(tiles) = Tiles::new(&level, self.radius, self.cell) else { return Vec::new() };
+        let on_map = |point: Vec3| to_plane(space, point).extend(0.0);
         map.update(&level, self.radius, tiles);
-        let crowd = Crowd::new(
-            &tiles,
-            bodies.map(|(at, radius, pace)| (to_plane(space, at), radius, pace)),
-        );
+        let crowd =
+            Crowd::new(&tiles, None, bodies.map(|(at, radius, pace)| (on_map(at), radius, pace)));
         let ground = Ground { map: &map, crowd: &crowd, crowding: self.crowding };
-        let field =
-            Field::new(ground, &Vec::from_iter(self.targets.iter().map(|&it| to_plane(space, it))));
+        let field = Field::new(ground, &Vec::from_iter(self.targets.iter().copied().map(on_map)));
 
         let (min, max) = (to_plane(space, region.0), to_plane(space, region.1));
         let spacing = ((max - min).element_product() / count as f32)
@@ -54,12 +55,15 @@ impl FieldView {
         let counts = ((max - min) / spacing).as_uvec2().min(glam::UVec2::splat(200));
         let places =
             (0..counts.y).flat_map(|y| (0..counts.x).map(move |x| Vec2::new(x as f32, y as f32)));
-        let places =
-            places.map(|place| min + (place + 0.5) * spacing).filter(|&it| map.can_stand(it));
+        let places = places
+            .map(|place| min + (place + 0.5) * spacing)
+            .filter(|&it| map.can_stand(it.extend(0.0)));
         let arrows = places.filter_map(|place| {
-            let (destination, corner) = field.lead(ground, place, 0.0);
-            let way =
-                level.edges.offset(place, corner.unwrap_or(destination.place)).try_normalize()?;
+            let (destination, corner) = field.lead(ground, place.extend(0.0), 0.0);
+            let way = level
+                .edges
+                .offset(place, corner.unwrap_or(destination.place).truncate())
+                .try_normalize()?;
             destination
                 .reaches
                 .then(|| [-0.3, 0.3].map(|end| from_plane(space, place + way * end * spacing)))
@@ -68,19 +72,26 @@ impl FieldView {
     }
 }
 
-/// Checks that the field of `flock`, whose bodies have this `radius`, fits the level as it stands now.
+/// Checks that the field of `flock`, whose boids have these `settings`, fits the level as it stands now.
 /// That may be before any tick.
 ///
 /// # Errors
 /// If its cells are too fine.
-pub fn check_field(world: &mut World, flock: Entity, radius: f32) -> Result<(), SettingError> {
+pub fn check_field(
+    world: &mut World,
+    flock: Entity,
+    settings: &BoidSettings,
+) -> Result<(), SettingError> {
     let rule = world.get::<Rule<Navigate>>(flock).filter(|rule| rule.enabled);
     let Some(cell) = rule.and_then(|rule| rule.behavior.cell) else { return Ok(()) };
     let WorldSettings { space, bounds, .. } = *world.resource();
     let mut obstacles = world.query::<(&Obstacle, &Position)>();
     let geometry = Geometry::of(obstacles.iter(world).map(|(it, at)| (it, at.0)), space);
-    let level = geometry.added_to(Level { edges: edges(space, bounds), ..Level::default() }, space);
-    Tiles::new(&level, radius, Some(cell))
-        .map(drop)
-        .map_err(|cells| too_fine(cells).inside("navigate"))
+    let level = if settings.walks() {
+        let context = &TickContext::new(world.resource(), bounds, Clock::default(), settings.dt());
+        Land { geometry: &geometry, context }.outline()
+    } else {
+        geometry.added_to(Level { edges: edges(space, bounds), ..Level::default() }, space)
+    };
+    check_cell(&level, settings, cell).map_err(|error| error.inside("navigate"))
 }

@@ -19,7 +19,7 @@
 //! ```
 //!
 //! - A [`Boid`] is an entity with a [`Position`], a [`Velocity`] and a [`Heading`].
-//! - A [`Flock`] is an entity too. A [`Rule`], [`Perception`], [`Motion`], [`Body`] or [`Blend`] on
+//! - A [`Flock`] is an entity too. A [`Rule`], [`Perception`], [`Motion`], [`Body`], [`Walk`] or [`Blend`] on
 //!   it applies to every member. The same component on a boid replaces it for that boid.
 //! - A [`Rule`] holds one of the [`behaviors`], or one of yours written on the traits in
 //!   [`steering`] and [`wide`].
@@ -40,6 +40,7 @@ mod fault;
 #[cfg(feature = "obstacles")]
 mod field_view;
 mod finder;
+mod ground;
 mod math;
 mod navigation;
 #[cfg(feature = "obstacles")]
@@ -58,6 +59,7 @@ mod settings;
 mod snapshot;
 mod stage;
 mod stats;
+mod stature;
 pub mod steering;
 mod targets;
 mod tasks;
@@ -84,8 +86,8 @@ pub use plugin::{AddBehavior, FlockworkPlugin, step};
 pub use random::Random;
 pub use runner::RayBuffer;
 pub use settings::{
-    Body, BoidSettings, Bounds, FlockList, Individual, Motion, Perception, Sees, SettingError,
-    Space, SpeedLimit, Vary, WorldSettings, check,
+    Body, BoidSettings, Bounds, FlockList, Individual, Ledges, Motion, Perception, Sees,
+    SettingError, Space, SpeedLimit, Vary, Walk, WorldSettings, check,
 };
 pub use stage::{SenseSystems, Stage, TickSystems};
 pub use stats::TickStats;

@@ -7,11 +7,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use bevy_ecs::prelude::*;
-use flockwork_routes::{Crowd, Field, Ground, Level, Map, Tiles};
-use glam::Vec2;
+use flockwork_routes::{Chart, Crowd, Field, Floors, Ground, Level, Map, Tiles};
+use glam::{Vec3, Vec3Swizzles};
 
+use crate::ground::Land;
 use crate::plane::{edges, to_plane};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{BoidState, Snapshot};
+use crate::stature::Stature;
 use crate::tasks::lock;
 
 /// A map is dropped when no boid has asked for it in this many ticks.
@@ -24,14 +26,18 @@ pub(crate) struct Navigation {
     /// Whether any boid has navigated before this tick.
     pub is_in_use: bool,
     level: OnceLock<Level>,
-    /// The maps, by the bits of their radius and cell size.
-    maps: Mutex<HashMap<(u32, Option<u32>), KeptMap>>,
+    maps: Shelf<Map>,
+    floors: Shelf<Floors>,
 }
 
+/// Charts of one kind, by the bits of their cell size and of the measures of their bodies.
 #[derive(Default)]
-struct KeptMap {
-    map: Arc<Map>,
-    terrain: Option<Arc<Terrain>>,
+struct Shelf<C>(Mutex<HashMap<(Option<u32>, [u32; 3]), KeptMap<C>>>);
+
+#[derive(Default)]
+struct KeptMap<C> {
+    map: Arc<C>,
+    terrain: Option<Arc<Terrain<C>>>,
     idle_ticks: u32,
     last_user: MapUser,
 }
@@ -45,8 +51,8 @@ pub(crate) struct MapUser {
 }
 
 /// The level for bodies of one size, as it is in this tick.
-pub(crate) struct Terrain {
-    map: Arc<Map>,
+pub(crate) struct Terrain<C> {
+    map: Arc<C>,
     crowd: Crowd,
     /// The fields, by the bits of their crowding and their targets.
     fields: Mutex<HashMap<Vec<u32>, Arc<OnceLock<Field>>>>,
@@ -56,10 +62,8 @@ impl Navigation {
     /// Forgets what held for the last tick only.
     pub fn begin_tick(&mut self) {
         self.level.take();
-        lock(&self.maps).retain(|_, kept| {
-            (kept.terrain, kept.idle_ticks) = (None, kept.idle_ticks + 1);
-            kept.idle_ticks < TICKS_KEPT
-        });
+        self.maps.begin_tick();
+        self.floors.begin_tick();
     }
 
     pub fn level(&self, world: &World) -> &Level {
@@ -72,14 +76,80 @@ impl Navigation {
         })
     }
 
-    /// The terrain for bodies of this `radius`, unless the level is too wide for numbers.
-    pub fn terrain(
+    /// The terrain of a plane for bodies of this `radius`, unless the level is too wide for numbers.
+    pub fn in_plane(
         &self,
         world: &World,
         user: MapUser,
         (radius, cell): (f32, Option<f32>),
-    ) -> Option<Arc<Terrain>> {
-        let (mut maps, key) = (lock(&self.maps), (radius.to_bits(), cell.map(f32::to_bits)));
+    ) -> Option<Arc<Terrain<Map>>> {
+        self.maps.terrain(user, (cell, [radius, 0.0, 0.0]), |map| {
+            let (level, snapshot) = (self.level(world), world.resource::<Snapshot>());
+            // The cell has been checked for the flock's own radius, and this one may be a little larger.
+            let tiles =
+                [cell, None].into_iter().find_map(|it| Tiles::new(level, radius, it).ok())?;
+            map.update(level, radius, tiles);
+            let place = |boid: &BoidState| {
+                Some(to_plane(snapshot.context.space, boid.position()).extend(0.0))
+            };
+            Some(Crowd::new(&tiles, None, bodies(snapshot, place)))
+        })
+    }
+
+    /// The same for walkers of this `stature`.
+    pub fn on_ground(
+        &self,
+        world: &World,
+        user: MapUser,
+        (stature, cell): (Stature, Option<f32>),
+    ) -> Option<Arc<Terrain<Floors>>> {
+        self.floors.terrain(
+            user,
+            (cell, [stature.radius, stature.step, stature.least_up]),
+            |floors| {
+                Land::of(world).chart(floors, stature, cell).then_some(())?;
+                let snapshot = world.resource::<Snapshot>();
+                let place = |boid: &BoidState| {
+                    let foot = boid.position().xzy() - Vec3::Z * boid.radius();
+                    snapshot.settings(boid.profile as usize).walks().then_some(foot)
+                };
+                Some(Crowd::new(
+                    floors.tiles(),
+                    Some(4.0 * stature.height),
+                    bodies(snapshot, place),
+                ))
+            },
+        )
+    }
+}
+
+/// The place, the radius and the pace of each boid to which `place` gives one.
+fn bodies(
+    snapshot: &Snapshot,
+    place: impl Fn(&BoidState) -> Option<Vec3>,
+) -> impl Iterator<Item = (Vec3, f32, f32)> {
+    snapshot.boids.iter().filter_map(move |boid| {
+        let usual = snapshot.essentials[boid.profile as usize].cruise_speed;
+        Some((place(boid)?, boid.radius(), if usual > 0.0 { boid.speed() / usual } else { 0.0 }))
+    })
+}
+
+impl<C: Clone + Default> Shelf<C> {
+    fn begin_tick(&mut self) {
+        lock(&self.0).retain(|_, kept| {
+            (kept.terrain, kept.idle_ticks) = (None, kept.idle_ticks + 1);
+            kept.idle_ticks < TICKS_KEPT
+        });
+    }
+
+    /// This tick's terrain. For the first who asks, `update` brings the chart up to date and counts the crowd.
+    fn terrain(
+        &self,
+        user: MapUser,
+        (cell, measures): (Option<f32>, [f32; 3]),
+        update: impl FnOnce(&mut C) -> Option<Crowd>,
+    ) -> Option<Arc<Terrain<C>>> {
+        let (mut maps, key) = (lock(&self.0), (cell.map(f32::to_bits), measures.map(f32::to_bits)));
         if !maps.contains_key(&key) {
             let idle = maps.iter().filter(|(_, it)| it.last_user == user && it.terrain.is_none());
             if idle.clone().count() >= MAPS_PER_USER
@@ -91,37 +161,28 @@ impl Navigation {
         let kept = maps.entry(key).or_default();
         kept.last_user = user;
         if kept.terrain.is_none() {
-            let (level, snapshot) = (self.level(world), world.resource::<Snapshot>());
-            // The cell has been checked for the flock's own radius, and this one may be a little larger.
-            let tiles =
-                [cell, None].into_iter().find_map(|it| Tiles::new(level, radius, it).ok())?;
-            Arc::make_mut(&mut kept.map).update(level, radius, tiles);
-            let bodies = snapshot.boids.iter().map(|boid| {
-                let usual = snapshot.essentials[boid.profile as usize].cruise_speed;
-                let pace = if usual > 0.0 { boid.speed() / usual } else { 0.0 };
-                (to_plane(snapshot.context.space, boid.position()), boid.radius(), pace)
-            });
-            let (map, crowd) = (kept.map.clone(), Crowd::new(&tiles, bodies));
-            kept.terrain = Some(Terrain { map, crowd, fields: Mutex::default() }.into());
+            let crowd = update(Arc::make_mut(&mut kept.map))?;
+            kept.terrain =
+                Some(Terrain { map: kept.map.clone(), crowd, fields: Mutex::default() }.into());
             kept.idle_ticks = 0;
         }
         kept.terrain.clone()
     }
 }
 
-impl Terrain {
-    pub fn ground(&self, crowding: f32) -> Ground<'_> {
-        Ground { map: &self.map, crowd: &self.crowd, crowding }
+impl<C: Chart> Terrain<C> {
+    pub fn ground(&self, crowding: f32) -> Ground<'_, C> {
+        Ground { map: &*self.map, crowd: &self.crowd, crowding }
     }
 
     /// Calls `read` with the field to `targets`, which all boids that ask for the same share.
     pub fn with_field<T>(
         &self,
         crowding: f32,
-        targets: &[Vec2],
+        targets: &[Vec3],
         read: impl FnOnce(&Field) -> T,
     ) -> T {
-        let numbers = targets.iter().flat_map(Vec2::to_array).chain([crowding]);
+        let numbers = targets.iter().flat_map(Vec3::to_array).chain([crowding]);
         let field =
             lock(&self.fields).entry(numbers.map(f32::to_bits).collect()).or_default().clone();
         read(field.get_or_init(|| Field::new(self.ground(crowding), targets)))
@@ -146,7 +207,7 @@ mod tests {
             scene.app.world_mut().entity_mut(flock).insert((Body::new(radius), Rule::new(far)));
             scene.advance(0.02);
         }
-        let maps = lock(&scene.app.world().resource::<Navigation>().maps).len();
+        let maps = lock(&scene.app.world().resource::<Navigation>().maps.0).len();
         assert!((1..=MAPS_PER_USER).contains(&maps), "{maps}");
     }
 }

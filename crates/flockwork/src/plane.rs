@@ -5,6 +5,12 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::{Bounds, Space};
 
+/// The plane in which constraints and routes work, which in three dimensions is that of walkers.
+#[inline]
+pub(crate) fn plane_of(space: Space) -> Space {
+    if space.is_planar() { space } else { Space::Xz }
+}
+
 #[inline]
 pub(crate) fn to_plane(space: Space, vector: Vec3) -> Vec2 {
     if space == Space::Xz { vector.xz() } else { vector.xy() }

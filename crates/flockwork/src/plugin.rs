@@ -11,7 +11,8 @@ use crate::checkpoint::StateCodecs;
 use crate::fault::{self, Faults};
 use crate::navigation::Navigation;
 use crate::runner::{
-    self, BehaviorKind, ConstraintKind, NeighborKind, RayKind, Runners, SimpleKind, WideKind,
+    self, BehaviorKind, ConstraintKind, NeighborKind, RayKind, Runners, SimpleKind, TeamKind,
+    WideKind,
 };
 use crate::snapshot::Snapshot;
 use crate::steering::rule::number_attached_rules;
@@ -147,6 +148,9 @@ fn add_built_in_behaviors(app: &mut App) {
         };
         (constraint $behavior:ident) => {
             app.add_constraint::<behaviors::$behavior>()
+        };
+        (team $behavior:ident) => {
+            register::<TeamKind<behaviors::$behavior>>(app.world_mut())
         };
         (simple $behavior:ident) => {
             app.add_simple_behavior::<behaviors::$behavior>()

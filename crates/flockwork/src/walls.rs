@@ -1,4 +1,4 @@
-//! The walls around one boid in a plane, for constraints.
+//! The walls around one boid in a plane or on the ground, for constraints.
 
 use bevy_ecs::prelude::*;
 use flockwork_crowds::Wall;
@@ -83,7 +83,12 @@ impl WallFinder {
             }
         }
         #[cfg(feature = "obstacles")]
-        if let Some(fastest) = self.fastest {
+        if let Some(stature) = crate::stature::Stature::of(boid.settings()) {
+            let site = crate::ground::Land::of(boid.world()).site(stature, point, range);
+            site.barriers(boid.position() - glam::Vec3::Y * boid.radius(), range, &mut |it| {
+                walls.extend(Wall::new(it.wall.ends, it.wall.radius, it.velocity).seen_from(point));
+            });
+        } else if let Some(fastest) = self.fastest {
             let (geometry, time) =
                 (boid.world().resource::<crate::Geometry>(), crossing_time(boid, range));
             let sight = crate::obstacles::Sight { space: boid.space(), range, time, fastest };

@@ -6,6 +6,8 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flockwork::behaviors::Surface;
 use serde::{Deserialize, Serialize};
 
 use super::source::{DiskFiles, FileSource};
@@ -29,6 +31,9 @@ pub struct Files {
     kept: BTreeMap<String, Arc<str>>,
     /// The CRC-32 of each text that has been read.
     pub checksums: BTreeMap<String, u32>,
+    /// The surfaces of formations, by the name of their file. A ramp sets a flock up again in every tick.
+    #[serde(skip)]
+    pub(crate) surfaces: BTreeMap<String, Surface>,
 }
 
 /// A source that the clones of a scenario share. The default is the disk.
@@ -111,5 +116,18 @@ impl Files {
             self.kept.insert(name.to_owned(), text.into());
         }
         Ok(self.kept[name].clone())
+    }
+
+    /// The same for a file that is not text. It is kept as Base64.
+    pub(crate) fn read_and_keep_bytes(&mut self, name: &str) -> Result<Vec<u8>, Error> {
+        let path = self.path(name);
+        if let Some(text) = self.kept.get(name) {
+            let is_text = |_| Error::input("this file is also used as text").in_file(&path);
+            return BASE64_STANDARD.decode(text.as_bytes()).map_err(is_text);
+        }
+        let bytes = text::read_bytes(&*self.source.0, &path, limits::PICTURE_BYTES)?;
+        self.checksums.insert(name.to_owned(), crc32fast::hash(&bytes));
+        self.kept.insert(name.to_owned(), BASE64_STANDARD.encode(&bytes).into());
+        Ok(bytes)
     }
 }

@@ -1,4 +1,4 @@
-//! Reading a text file within a limit on its size. `encoding_rs` turns its bytes into text.
+//! Reading a file within a limit on its size. `encoding_rs` turns its bytes into text.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -31,13 +31,9 @@ pub(crate) fn read_pieces(
     limit: u64,
     mut take: impl FnMut(String, bool) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let too_large = || {
-        Error::input(format_args!("the file is larger than the limit of {} MiB", limit >> 20))
-            .in_file(path)
-    };
     let mut file = source.open(path).map_err(|error| unreadable(path, error))?;
     if source.size(path).is_some_and(|size| size > limit) {
-        return Err(too_large());
+        return Err(too_large(path, limit));
     }
     let (mut decoder, mut total, mut follows_return) = (encoding_rs::UTF_8.new_decoder(), 0, false);
     loop {
@@ -48,7 +44,7 @@ pub(crate) fn read_pieces(
         // end.
         total += count as u64;
         if total > limit {
-            return Err(too_large());
+            return Err(too_large(path, limit));
         }
         let (is_last, mut text) = ((count as u64) < PIECE, String::new());
         let room = decoder.max_utf8_buffer_length(count).unwrap_or(usize::MAX);
@@ -67,6 +63,26 @@ pub(crate) fn read_pieces(
             return Ok(());
         }
     }
+}
+
+/// Reads a file of at most `limit` bytes as it is.
+pub(crate) fn read_bytes(
+    source: &dyn FileSource,
+    path: &Path,
+    limit: u64,
+) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let read = source.open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| unreadable(path, error))? as u64 > limit {
+        Err(too_large(path, limit))
+    } else {
+        Ok(bytes)
+    }
+}
+
+fn too_large(path: &Path, limit: u64) -> Error {
+    Error::input(format_args!("the file is larger than the limit of {} MiB", limit >> 20))
+        .in_file(path)
 }
 
 fn unreadable(path: &Path, error: io::Error) -> Error {

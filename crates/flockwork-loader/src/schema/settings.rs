@@ -129,6 +129,8 @@ fn derived(setup: &Setup, key: &Key) -> Option<f32> {
         ["motion", "max_speed"] => |boid| boid.max_speed(),
         ["motion", "max_acceleration"] => |boid| boid.max_acceleration(),
         ["motion", "response_time"] => |boid| boid.response_time(),
+        ["walk", "step_height"] => |boid| boid.step_and_gravity().unwrap_or_default().0,
+        ["walk", "gravity"] => |boid| boid.step_and_gravity().unwrap_or_default().1,
         _ => return None,
     };
     let mut table = setup.root().nearest(&key.0[..2]);

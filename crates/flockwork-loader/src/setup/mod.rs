@@ -188,12 +188,19 @@ impl Setup {
             Part::Flock(name) => {
                 let place = self.flocks.partition_point(|flock| flock.name < *name);
                 let (table, dt) = (table("flocks", name)?, self.timing.dt);
-                let flock = flock::apply(table.clone(), name, place, world, &self.behaviors, dt)?;
+                let flock = flock::apply(
+                    table.clone(),
+                    name,
+                    place,
+                    (world, &mut self.files),
+                    &self.behaviors,
+                    dt,
+                )?;
                 if self.flocks.get(place).is_some_and(|old| old.extra_bytes < flock.extra_bytes) {
                     let members = MemoryEstimate::of_members(world, std::slice::from_ref(&flock));
                     members.check_extras().map_err(|error| table.place(error))?;
                 }
-                table.check(check_field(world, flock.entity, flock.settings.radius()))?;
+                table.check(check_field(world, flock.entity, &flock.settings))?;
                 self.flocks.splice(place..self.flocks.len().min(place + 1), [flock]);
                 Ok(())
             }
@@ -203,7 +210,7 @@ impl Setup {
                     table("flocks", &flock.name)?.check(check_field(
                         world,
                         flock.entity,
-                        flock.settings.radius(),
+                        &flock.settings,
                     ))
                 })
             }

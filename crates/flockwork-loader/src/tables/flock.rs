@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use flockwork::{
-    Blend, Body, BoidId, BoidSettings, InFlock, Individual, Motion, Perception, Rules, Vary,
+    Blend, Body, BoidId, BoidSettings, InFlock, Individual, Motion, Perception, Rules, Vary, Walk,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -14,6 +14,7 @@ use super::color::{Color, DEFAULT_COLORS};
 use crate::behaviors::{AddStates, Behaviors, RuleNeeds};
 use crate::document::Cursor;
 use crate::error::Error;
+use crate::files::Files;
 
 /// The bytes that a solid body adds to a boid, for its entry in a second index and its list of
 /// contacts.
@@ -91,6 +92,8 @@ pub(crate) struct Keys {
     solid: bool,
     /// Gives each boid a speed and a size of its own.
     vary: Vary,
+    /// Makes the boids walk on the solid obstacles. It needs the space `3d`.
+    walk: Option<Walk>,
     /// In pictures and exports, as "#rrggbb".
     #[schemars(with = "Option<String>")]
     color: Option<Color>,
@@ -109,7 +112,15 @@ impl Keys {
         let (space, dt) = (table.context.space, dt.as_secs_f32());
         table.check(self.blend.validate().map_err(|error| error.inside("blend")))?;
         table.check(self.vary.validate().map_err(|error| error.inside("vary")))?;
-        table.check(BoidSettings::new(&self.perception, &self.motion, &self.body(), space, dt))
+        let mut settings = table.check(BoidSettings::new(
+            &self.perception,
+            &self.motion,
+            &self.body(),
+            space,
+            dt,
+        ))?;
+        table.check(self.walk.iter().try_for_each(|walk| settings.set_walk(walk)))?;
+        Ok(settings)
     }
 }
 
@@ -119,7 +130,7 @@ pub(crate) fn apply(
     mut table: Cursor,
     name: &str,
     number: usize,
-    world: &mut World,
+    (world, files): (&mut World, &mut Files),
     behaviors: &Behaviors,
     dt: Duration,
 ) -> Result<FlockInfo, Error> {
@@ -141,7 +152,12 @@ pub(crate) fn apply(
         true => world.entity_mut(entity).remove::<Vary>(),
         false => world.entity_mut(entity).insert(vary),
     };
-    let RuleNeeds { reach, bytes, states } = behaviors.apply(&table, world, entity, &settings)?;
+    match keys.walk {
+        Some(walk) => world.entity_mut(entity).insert(walk),
+        None => world.entity_mut(entity).remove::<Walk>(),
+    };
+    let RuleNeeds { reach, bytes, states } =
+        behaviors.apply(&table, (world, files), entity, &settings)?;
     // A rule's range may grow with the size of a boid, and with the square of its speed.
     let reach = reach * (1.0 + vary.radius) * (1.0 + vary.cruise_speed) * (1.0 + vary.cruise_speed);
     let extra_bytes = bytes + if keys.solid { BYTES_PER_SOLID } else { 0 };

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use flockwork::internal::compose;
 use flockwork::steering::Layers;
-use flockwork::{Obstacle, Position, SettingError, Shape, check};
+use flockwork::{Obstacle, Position, Shape, check};
 use glam::{Quat, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -11,13 +11,9 @@ use serde::Deserialize;
 use super::scenery::apply_placement;
 use crate::document::Cursor;
 use crate::error::Error;
-use crate::files::{Files, extension};
+use crate::files::Files;
 use crate::schema_builder::Vector;
-use crate::{limits, obj};
-
-/// A generous estimate of the bytes that one triangle of a mesh takes, with its part of the
-/// bounding volume hierarchy.
-const BYTES_PER_TRIANGLE: u64 = 600;
+use crate::{height_map, obj};
 
 /// The keys that can change without a change of shape.
 pub(crate) const POSE_KEYS: [&str; 8] =
@@ -90,7 +86,9 @@ pub(crate) enum ShapeKeys {
         min: Vec3,
         #[schemars(with = "Vector")]
         max: Vec3,
-        heights: Vec<Vec<f32>>,
+        heights: Option<Vec<Vec<f32>>>,
+        /// A grayscale PNG file, in place of `heights`.
+        file: Option<String>,
     },
 }
 
@@ -136,28 +134,28 @@ fn read_shape(table: &Cursor, files: &mut Files) -> Result<Shape, Error> {
         ShapeKeys::Polyline { points, closed, height } => {
             Shape::polyline(points.iter().chain(points.first().filter(|_| closed)).copied(), height)
         }
-        ShapeKeys::Terrain { min, max, heights } => terrain(min, max, &heights),
+        ShapeKeys::Terrain { min, max, heights: Some(heights), file: None } => {
+            Shape::terrain(min, max, &heights)
+        }
+        ShapeKeys::Terrain { min, max, heights: None, file: Some(file) } => {
+            let read = |files: &mut Files| {
+                let heights = height_map::read(&files.read_and_keep_bytes(&file)?);
+                heights.map_err(|error| error.in_file(&files.path(&file)))
+            };
+            Shape::terrain(
+                min,
+                max,
+                &read(files).map_err(|error| table.nearest(&["file"]).place(error))?,
+            )
+        }
+        ShapeKeys::Terrain { .. } => return Err(table.error("needs either `heights` or `file`")),
         ShapeKeys::Mesh { file, scale, hollow } => {
             table.check(check::positive("scale", scale))?;
-            let path = files.path(&file);
-            let advise = |error: Error| match &extension(&path)[..] {
-                "fbx" | "glb" | "gltf" | "blend" | "stl" | "ply" | "usd" | "usdc" | "mtl" => {
-                    error.with_help("export the model as OBJ")
-                }
-                _ => error,
-            };
-            let text = files
-                .read_and_keep(&file)
-                .map_err(|error| table.nearest(&["file"]).place(advise(error)))?;
-            let mut mesh = obj::read(&path, &text).map_err(advise)?;
-            let count = mesh.triangles.len() as u64;
-            limits::check_memory(format_args!("{count} triangles"), count * BYTES_PER_TRIANGLE)
-                .map_err(|error| error.in_file(&path))?;
+            let (path, mut mesh) =
+                (files.path(&file), obj::open(&table.nearest(&["file"]), &file, files)?);
             mesh.vertices.iter_mut().for_each(|vertex| *vertex *= scale.unwrap_or(1.0));
             let shape = Shape::mesh(&mesh.vertices, &mesh.triangles);
-            let shape = shape.map_err(|error| {
-                Error::input(format_args!("its {} {}", error.key(), error.problem())).in_file(&path)
-            })?;
+            let shape = shape.map_err(|error| obj::refusal(&error, &path))?;
             Ok(if hollow { shape.hollow() } else { shape })
         }
     };
@@ -178,35 +176,4 @@ pub(crate) fn describe_mesh(name: &str, entity: EntityRef) -> Option<String> {
         ),
     };
     Some(format!("the mesh `{name}` spans {} to {}, and {inside}", min?, max?))
-}
-
-/// Makes a mesh from a grid of heights. The rows follow each other along Z, and the numbers of a
-/// row along X. A height of 0 lies at `min`, and a height of 1 at `max`.
-fn terrain(min: Vec3, max: Vec3, heights: &[Vec<f32>]) -> Result<Shape, SettingError> {
-    check::vector("min", min).and(check::vector("max", max))?;
-    if max.x <= min.x || max.z <= min.z {
-        return Err(SettingError::new("max", "must lie above `min` on X and Z"));
-    }
-    let (rows, columns) = (heights.len(), heights.first().map_or(0, Vec::len));
-    if rows < 2 || columns < 2 || heights.iter().any(|row| row.len() != columns) {
-        return Err(SettingError::new(
-            "heights",
-            "must be two or more rows of one length, which is two or more",
-        ));
-    }
-    heights.iter().flatten().try_for_each(|&height| check::fraction("heights", height))?;
-    let places = heights.iter().flatten().enumerate().map(|(number, &height)| {
-        let across = Vec3::new(
-            (number % columns) as f32 / (columns - 1) as f32,
-            height,
-            (number / columns) as f32 / (rows - 1) as f32,
-        );
-        min + (max - min) * across
-    });
-    let cells = (0..(rows - 1) * columns).filter(|cell| cell % columns < columns - 1);
-    let triangles = cells.flat_map(|cell| {
-        [[0, columns, 1], [1, columns, columns + 1]]
-            .map(|triangle| triangle.map(|corner| (cell + corner) as u32))
-    });
-    Shape::mesh(&places.collect::<Vec<_>>(), &triangles.collect::<Vec<_>>())
 }

@@ -105,7 +105,9 @@ pub(crate) struct RandomSpawn {
     shape: Shape,
     velocity: Option<Vec3>,
     cruise_speed: f32,
+    /// The space that the boids are steered in. For walkers it is level, so a ball is a disc.
     space: Space,
+    world_space: Space,
     /// The keys of the clumps, and the radius that each clump has.
     clumps: Option<(ClumpKeys, f32)>,
     /// Whether the boids stand on the rim of the shape, and not inside it.
@@ -158,13 +160,15 @@ impl RandomSpawn {
             .clumps
             .map(|clumps| Ok::<_, Error>((clumps, clumps.radius(table, shape, space)?)))
             .transpose()?;
-        let velocity = keys.velocity.map(|velocity| space.flatten(velocity));
+        let world_space = table.context.space;
+        let velocity = keys.velocity.map(|velocity| world_space.flatten(velocity));
         Ok(Self {
             count: keys.count,
             shape,
             velocity,
             cruise_speed: settings.cruise_speed(),
             space,
+            world_space,
             clumps,
             is_ring: keys.shape == Some(ShapeName::Ring),
             has_goals: keys.goal.is_some(),
@@ -186,7 +190,9 @@ impl RandomSpawn {
                 let clump = random.bits() % u64::from(clumps.count);
                 let mut shared = Random::keyed([seed, CLUMP_STREAM, first, clump]);
                 Shape::Ball {
-                    center: self.shape.inset(radius).draw(&mut shared, self.space),
+                    center: self
+                        .world_space
+                        .flatten(self.shape.inset(radius).draw(&mut shared, self.space)),
                     radius,
                 }
             }
@@ -197,18 +203,22 @@ impl RandomSpawn {
                 let (sin, cos) =
                     libm::sincos(std::f64::consts::TAU * (id - first) as f64 / self.count as f64);
                 let way = Vec3::X.as_dvec3() * cos + self.space.left_of(Vec3::X).as_dvec3() * sin;
-                self.space.flatten(center + (way * f64::from(radius)).as_vec3())
+                center + (way * f64::from(radius)).as_vec3()
             }
             _ => shape.draw(&mut random, self.space),
         };
-        [position, velocity, self.velocity.and_then(Vec3::try_normalize).unwrap_or(direction)]
+        [
+            self.world_space.flatten(position),
+            velocity,
+            self.velocity.and_then(Vec3::try_normalize).unwrap_or(direction),
+        ]
     }
 
     /// The goals of the boids, in the order of their ids, if they have any.
     pub fn goals(&self, seed: u64, first: u64) -> impl Iterator<Item = Goal> {
         let (min, max) = self.extent();
         let ids = first..first + if self.has_goals { self.count } else { 0 };
-        ids.map(move |id| Goal(self.space.flatten(min + max) - self.draw(seed, id, first)[0]))
+        ids.map(move |id| Goal(self.world_space.flatten(min + max) - self.draw(seed, id, first)[0]))
     }
 }
 
@@ -261,14 +271,15 @@ impl Keys {
             (ShapeName::Sphere | ShapeName::Ring, ..) => {
                 Shape::Ball { center, radius: self.radius.unwrap_or(ball_radius(volume, space)) }
             }
-            (_, Some(min), Some(max), _) if (max.cmplt(min) & space.axes()).any() => {
+            (_, Some(min), Some(max), _) if (max.cmplt(min) & table.context.space.axes()).any() => {
                 return Err(table.refuse("max", "must not lie below `min` on any axis"));
             }
             (_, Some(min), Some(max), _) | (_, None, None, Some((min, max))) => {
                 Shape::Box { min, max }
             }
             (_, None, None, None) => {
-                let half = root(volume, space) / 2.0;
+                let half = Vec3::splat(root(volume, space) / 2.0);
+                let half = if settings.walks() { space.flatten(half) } else { half };
                 Shape::Box { min: center - half, max: center + half }
             }
             _ => return Err(table.error("needs both `min` and `max`, or neither")),
@@ -317,12 +328,12 @@ impl Shape {
     }
 
     fn draw(self, random: &mut Random, space: Space) -> Vec3 {
-        space.flatten(match self {
+        match self {
             Self::Box { min, max } => {
                 min + (max - min) * Vec3::new(random.unit(), random.unit(), random.unit())
             }
             Self::Ball { center, radius } => center + random.in_ball(space) * radius,
-        })
+        }
     }
 }
 

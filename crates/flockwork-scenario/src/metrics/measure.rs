@@ -57,6 +57,9 @@ impl Sample {
             Metric::Touching => scenery::touching(self),
             Metric::Arrived => self.mean_of(boids.map(|boid| f64::from(boid.has_arrived))),
             Metric::Unreachable => self.mean_of(boids.map(|boid| f64::from(boid.is_cut_off))),
+            Metric::FormationError => {
+                self.mean_of(boids.filter_map(|boid| boid.from_place.map(f64::from)))
+            }
             Metric::TargetDistance(target) => self.mean_of(scenery::target_distances(self, target)),
             Metric::NearestToTarget(target) => {
                 let nearest = scenery::target_distances(self, target).reduce(f64::min);

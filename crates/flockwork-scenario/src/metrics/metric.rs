@@ -65,6 +65,9 @@ pub enum Metric {
     LaneOrder,
     /// The least distance between two centers, over the sum of their radii. Below 1, two bodies overlap.
     ClosestApproach,
+    /// The mean distance of the boids that have a place in a `formation` from that place. For walkers it is
+    /// measured on the level.
+    FormationError,
 }
 
 impl Metric {
@@ -92,6 +95,7 @@ impl Metric {
             Self::Unreachable,
             Self::LaneOrder,
             Self::ClosestApproach,
+            Self::FormationError,
         ];
         let about = [
             Self::TargetDistance,
@@ -129,6 +133,7 @@ impl Metric {
             Self::Density(path) => ("density", Some(path)),
             Self::LaneOrder => ("lane_order", None),
             Self::ClosestApproach => ("closest_approach", None),
+            Self::FormationError => ("formation_error", None),
         }
     }
 

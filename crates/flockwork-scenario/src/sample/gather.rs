@@ -50,6 +50,8 @@ impl From<SerializedBoid> for BoidRecord {
             radius,
             has_arrived,
             is_cut_off,
+            // Formations are not split over processes.
+            from_place: None,
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
-use flockwork::behaviors::{Arrive, ArriveState, Navigate, NavigateState};
+use flockwork::behaviors::{
+    Arrive, ArriveState, Formation, FormationState, Navigate, NavigateState,
+};
 use flockwork::{
     Boid, BoidId, Clock, Heading, InFlock, Individual, Orientation, Position, RuleState, Velocity,
     WorldSettings,
@@ -36,6 +38,8 @@ pub struct BoidRecord {
     pub radius: f32,
     pub(crate) has_arrived: bool,
     pub(crate) is_cut_off: bool,
+    /// How far the boid is from its place in a formation, if it has one.
+    pub(crate) from_place: Option<f32>,
 }
 
 /// The boids of a scenario's flocks at one tick, in id order. Clones share the boids.
@@ -87,16 +91,21 @@ impl Sample {
         type Rest<'a> = (
             (Option<&'a Orientation>, Option<&'a Individual>),
             (Option<&'a RuleState<Arrive>>, Option<&'a RuleState<Navigate>>),
+            Option<&'a RuleState<Formation>>,
         );
-        let (mut boids, seed) = (Vec::new(), world.resource::<WorldSettings>().seed);
+        let (mut boids, &WorldSettings { seed, bounds, .. }) = (Vec::new(), world.resource());
         if let Some(mut query) =
             world.try_query_filtered::<(Data<'static>, Rest<'static>), With<Boid>>()
         {
             boids.reserve_exact(query.query(world).count());
             boids.extend(query.iter(world).filter_map(
-                |((id, flock, state), ((orientation, own), arrival))| {
+                |((id, flock, state), ((orientation, own), arrival, formation))| {
                     let flock = numbers.of(flock)?;
+                    let place = formation.and_then(|it| it.iter().find_map(FormationState::place));
+                    let space = setup.flocks[flock].settings.space();
                     Some(BoidRecord {
+                        from_place: place
+                            .map(|place| bounds.offset(space, state.0.0, place).length()),
                         id: id.0,
                         flock,
                         radius: setup.flocks[flock].radius_of(seed, *id, own),

@@ -114,6 +114,15 @@ impl BlockSearch {
         }
     }
 
+    /// Takes back some of what the last packet found under its `count` requests. `hidden` is given the
+    /// slot of a neighbor, and returns a bit for each lane that is not to see it.
+    #[inline(always)]
+    pub fn hide(&mut self, count: usize, hidden: impl Fn(usize) -> u32) {
+        for answer in self.answers[..count].iter_mut().filter(|answer| answer.outer.is_none()) {
+            answer.measured.hide(&answer.seen, self.lanes, &hidden);
+        }
+    }
+
     /// What the last packet found under the request of that number.
     #[inline(always)]
     pub fn pairs(&self, request: usize) -> Pairs<'_> {

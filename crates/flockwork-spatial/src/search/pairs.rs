@@ -29,6 +29,19 @@ impl Measured {
         (grow(&mut self.slots, len), &mut bytemuck::cast_slice_mut(distances)[..len * L::COUNT])
     }
 
+    /// Hides each entry that is `seen` from the lanes whose bits `hidden` gives for its slot.
+    #[inline(always)]
+    pub fn hide(&mut self, seen: &Seen, lanes: usize, hidden: impl Fn(usize) -> u32) {
+        let distances: &mut [f32] = bytemuck::cast_slice_mut(&mut self.distances);
+        for entry in seen.entries[..seen.len].iter().map(|&entry| entry as usize) {
+            let mut bits = hidden(self.slots[entry] as usize) & ((1 << lanes) - 1);
+            while bits != 0 {
+                distances[entry * lanes + bits.trailing_zeros() as usize] = f32::NAN;
+                bits &= bits - 1;
+            }
+        }
+    }
+
     /// The slots and the squared distances.
     #[inline(always)]
     pub fn entries_mut<L: Lanes>(&mut self) -> (&mut [u32], &mut [f32]) {

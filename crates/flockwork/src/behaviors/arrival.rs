@@ -109,10 +109,10 @@ impl ArriveState {
         if takes_room {
             let expected = self.place + end.velocity * boid.dt();
             self.place = boid.position() + end.offset;
-            has_new_place = boid.context.offset(expected, self.place).length() > near;
+            has_new_place = boid.offset_between(expected, self.place).length() > near;
             self.last_arrival.take_if(|last| {
                 distance > last.distance + JOSTLE * boid.radius()
-                    || boid.context.offset(last.place, self.place).length() > near
+                    || boid.offset_between(last.place, self.place).length() > near
             });
         }
         if distance <= end.stop_radius && end.detour.is_none() {
@@ -225,7 +225,7 @@ impl ArriveState {
             let same = width + end.stop_radius + 2.0 * end.velocity.length() * boid.dt();
             if state.is_some_and(|state| {
                 (state.has_arrived() || is_innermost)
-                    && boid.context.offset(self.place, state.place).length() < same
+                    && boid.offset_between(self.place, state.place).length() < same
             }) {
                 return Hindrance::Companion;
             }

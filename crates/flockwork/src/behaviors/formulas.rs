@@ -144,7 +144,12 @@ pub(super) fn require_stopping(settings: &BoidSettings) -> Result<(), SettingErr
 }
 
 pub(super) fn require_height(settings: &BoidSettings) -> Result<(), SettingError> {
-    if settings.space() == Space::Xz {
+    if settings.walks() {
+        return Err(SettingError::new(
+            "",
+            "steers up and down, which a boid that has `walk` cannot",
+        ));
+    } else if settings.space() == Space::Xz {
         return Err(SettingError::new("", "needs a Y axis, which the space `xz` lacks"));
     }
     Ok(())

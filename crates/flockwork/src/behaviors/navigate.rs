@@ -1,30 +1,24 @@
-use std::sync::Arc;
-
 use bevy_ecs::prelude::*;
-use flockwork_routes::{Destination, Ground, Level, MOST_TILES, Route, Tiles};
+use flockwork_routes::{Level, MOST_FLOOR_TILES, MOST_TILES, Tiles};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
-use super::arrival::{Approach, ArriveState, is_due};
+use super::arrival::{Approach, ArriveState};
 use super::formulas::require_stopping;
-use crate::navigation::{MapUser, Navigation};
-use crate::plane::{from_plane, to_plane};
-use crate::snapshot::Snapshot;
+use super::planning::{Errand, Plan};
+use crate::ground::{Land, floor_tiles};
+use crate::navigation::Navigation;
+use crate::plane::from_plane;
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
-use crate::{BoidSettings, Place, Random, Rule, RuleState, SettingError, Targets, Vary, check};
-
-/// A boid looks for its way again in the time that it takes to walk this many radii.
-const RADII_PER_LOOK: f32 = 12.0;
-/// First searches are spread so that about this many start in one tick, but over no more than 64 ticks.
-const SEARCHES_PER_TICK: usize = 256;
+use crate::{BoidSettings, Place, Rule, RuleState, SettingError, Targets, check};
 
 /// Walks around the solid obstacles to the target that is nearest on foot, and stops there.
 ///
 /// It goes at the cruise speed, straight where the target is in sight, and follows as obstacles and
 /// targets move. It ends as [`Arrive`](super::Arrive) does, with one [`Arrived`](super::Arrived)
 /// message. If there is no way, it sends one [`Unreachable`](super::Unreachable) message, and goes as
-/// near as it can. The default weight is 1. It needs a planar space, and no minimum speed.
+/// near as it can. The default weight is 1. It needs a planar space or a [walker](crate::Walk), and
+/// no minimum speed.
 ///
 /// ```
 /// # use flockwork::{behaviors::Navigate, prelude::*};
@@ -82,20 +76,6 @@ pub struct NavigateState {
     plan: Option<Plan>,
 }
 
-/// What a boid found when it last looked for its way.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Plan {
-    /// Its `target` is a place in the rule's list.
-    destination: Destination,
-    /// Where the target was then.
-    target_was: Vec2,
-    /// The point to head for unless the destination is in sight, and the offset to it at that time.
-    corner: Option<(Vec2, Vec2)>,
-    /// The boid's own route, with the fingerprint of its map and its targets. States are copied on
-    /// every tick, so it is kept apart.
-    route: Option<Arc<(Route, u64)>>,
-}
-
 impl NavigateState {
     /// Whether the boid is at its target, or as near as those that have arrived there let it get.
     pub fn has_arrived(&self) -> bool {
@@ -109,9 +89,8 @@ impl NavigateState {
 
     /// The offsets to where the boid's target was, and to the point that it heads for if that is hidden.
     pub(super) fn bearing(&self, boid: &BoidView) -> Option<(Vec3, Option<Vec3>)> {
-        let (plan, offset) =
-            (self.plan.as_ref()?, |point| boid.offset_to(from_plane(boid.space(), point)));
-        Some((offset(plan.target_was), plan.corner.map(|corner| offset(corner.0))))
+        let plan = self.plan.as_ref()?;
+        Some((boid.offset_to(from_plane(boid.space(), plan.target_was)), plan.detour(boid)))
     }
 }
 
@@ -123,17 +102,20 @@ impl Behavior for Navigate {
         self.target.locate(world);
         let cell = self.cell.filter(|&cell| check::positive("cell", cell).is_ok());
         self.outline =
-            cell.and(world.get_resource::<Navigation>()).map(|it| it.level(world).outline());
+            cell.and(world.get_resource::<Navigation>()).map(|navigation| match Land::of(world) {
+                land if land.context.space.is_planar() => navigation.level(world).outline(),
+                land => land.outline(),
+            });
     }
 
     fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
         if !boid.space().is_planar() {
             return Err(SettingError::new(
                 "",
-                "finds ways in a plane only, so the space must be `xy` or `xz`",
+                "finds ways in a plane or on the ground only, so the space must be `xy` or `xz`, or the boids must `walk`",
             ));
-        } else if let Some(outline) = &self.outline {
-            Tiles::new(outline, boid.radius(), self.cell).map_err(too_fine)?;
+        } else if let Some((outline, cell)) = self.outline.as_ref().zip(self.cell) {
+            check_cell(outline, boid, cell)?;
         }
         self.target.validate("target")?;
         check::positive("stop_radius", self.stop_radius)
@@ -143,12 +125,22 @@ impl Behavior for Navigate {
     }
 }
 
-/// The error for a field of this many `cells`.
-pub(crate) fn too_fine(cells: f64) -> SettingError {
-    let problem = format!(
-        "must be larger: the field would have {cells:.0} cells, and {MOST_TILES} are the limit"
-    );
-    SettingError::new("cell", problem)
+/// Checks that a `level` has few enough cells of this width, for such a `boid`.
+pub(crate) fn check_cell(
+    level: &Level,
+    boid: &BoidSettings,
+    cell: f32,
+) -> Result<(), SettingError> {
+    let (tiles, most) = match boid.walks() {
+        true => (floor_tiles(level, boid.radius(), Some(cell)), MOST_FLOOR_TILES),
+        false => (Tiles::new(level, boid.radius(), Some(cell)), MOST_TILES),
+    };
+    tiles.map(drop).map_err(|cells| {
+        let problem = format!(
+            "must be larger: the field would have {cells:.0} cells, and {most} are the limit"
+        );
+        SettingError::new("cell", problem)
+    })
 }
 
 impl SimpleBehavior for Navigate {
@@ -159,14 +151,8 @@ impl SimpleBehavior for Navigate {
         let sight = |plan: &Plan| {
             self.target.get(plan.destination.target as usize)?.sighted_by(boid, f32::INFINITY)
         };
-        let is_current = |plan: &&Plan| {
-            plan.corner.is_none_or(|(corner, offset)| {
-                let left = to_plane(space, offset_to(corner));
-                left.dot(offset) > 0.0 && left.length() > 0.5 * boid.radius()
-            })
-        };
-        let mut target = state.plan.as_ref().filter(is_current).and_then(sight);
-        if target.is_none() || is_due(boid, RADII_PER_LOOK * boid.radius() / speed) {
+        let mut target = state.plan.as_ref().filter(|plan| plan.is_current(boid)).and_then(sight);
+        if target.is_none() || Plan::is_due(boid) {
             state.plan = self.plan(boid, state.plan.take());
             target = state.plan.as_ref().and_then(sight);
         }
@@ -176,20 +162,20 @@ impl SimpleBehavior for Navigate {
             return VelocityResult::velocity(Vec3::ZERO, waits);
         };
 
-        let Destination { place, reaches, .. } = plan.destination;
+        let (place, reaches) = (plan.destination.place.truncate(), plan.destination.reaches);
         if reaches == state.cut_off_in_tick.is_some() {
             (state.cut_off_in_tick, state.arrival) =
                 ((!reaches).then(|| boid.tick()), ArriveState::default());
         }
         // The destination lies a little off a target that touches a wall.
         let shortfall =
-            boid.context.offset(from_plane(space, plan.target_was), from_plane(space, place));
+            boid.offset_between(from_plane(space, plan.target_was), from_plane(space, place));
         let end = Approach {
             offset: if reaches { target.offset + shortfall } else { offset_to(place) },
             velocity: if reaches { target.velocity } else { Vec3::ZERO },
             stop_radius: self.stop_radius.unwrap_or(boid.range() / 100.0),
             top_speed: if boid.settings().stands { 0.0 } else { speed },
-            detour: plan.corner.map(|corner| offset_to(corner.0)),
+            detour: plan.detour(boid),
         };
         VelocityResult::velocity(state.arrival.pursue(boid, &end), target.strength)
     }
@@ -199,89 +185,16 @@ impl Navigate {
     /// Looks for the way. There is no plan without a target, or while the boid waits for its turn to search.
     #[inline(never)]
     fn plan(&self, boid: &BoidView, last: Option<Plan>) -> Option<Plan> {
-        let (world, space) = (boid.world(), boid.space());
-        let (numbers, targets): (SmallVec<[u32; 4]>, SmallVec<[Vec2; 4]>) = (0..)
-            .zip(self.target.iter())
-            .filter_map(|(number, target)| {
-                Some((number, to_plane(space, target.position_for(boid)?)))
-            })
-            .unzip();
-        numbers.first()?;
-        let (user, radius) = map_of(boid);
-        let terrain = world.resource::<Navigation>().terrain(world, user, (radius, self.cell))?;
-        let ground = terrain.ground(self.crowding);
-        let from = ground.map.start_for(to_plane(space, boid.position()));
-        // A constraint spreads a crowd by itself, and wide turns would only cross in front of a door.
-        let is_constrained = boid.settings().is_constrained;
-        let lane =
-            if is_constrained { 0.0 } else { Random::keyed([boid.seed(), boid.id().0]).unit() };
-
-        let is_own = |place: Place| match place {
+        let all = (0..).zip(self.target.iter());
+        let targets = all.filter_map(|(number, target)| Some((number, target.position_for(boid)?)));
+        let is_own = self.target.iter().any(|target| match target.place {
             Place::Goal => true,
             Place::Point(_) => boid.get::<Rule<Self>>().is_some(),
             Place::Entity(_) => false,
-        };
-        let (destination, corner, route) = if self.target.iter().any(|target| is_own(target.place))
-        {
-            let (route, corner) = own_route(boid, ground, (from, lane), &targets, last)?;
-            (route.0.destination, corner, Some(route.into()))
-        } else {
-            let (destination, corner) =
-                terrain.with_field(self.crowding, &targets, |field| field.lead(ground, from, lane));
-            (destination, corner, None)
-        };
-        let target = destination.target as usize;
-        Some(Plan {
-            destination: Destination { target: numbers[target], ..destination },
-            target_was: targets[target],
-            corner: corner
-                .map(|corner| (corner, to_plane(space, boid.offset_to(from_plane(space, corner))))),
-            route,
-        })
+        });
+        Errand { targets: targets.collect(), is_own, crowding: self.crowding, cell: self.cell }
+            .plan(boid, last)
     }
-}
-
-/// Follows the route of the `last` plan if that still holds, and otherwise searches for a new one.
-fn own_route(
-    boid: &BoidView,
-    ground: Ground,
-    (from, lane): (Vec2, f32),
-    targets: &[Vec2],
-    last: Option<Plan>,
-) -> Option<((Route, u64), Option<Vec2>)> {
-    let fingerprint = ground.map.fingerprint(targets);
-    match last {
-        Some(Plan { route: Some(kept), .. }) => {
-            let (mut route, found_on) = Arc::unwrap_or_clone(kept);
-            if found_on == fingerprint
-                && let Some(corner) = route.lead(ground, from, lane)
-            {
-                return Some(((route, fingerprint), corner));
-            }
-        }
-        // An army that sets out all at once spreads its first searches over some ticks.
-        _ => {
-            let turns = boid.world().resource::<Snapshot>().boids.len().div_ceil(SEARCHES_PER_TICK);
-            is_due(boid, turns as f32 * boid.dt()).then_some(())?;
-        }
-    }
-    let mut route = Route::new(ground, from, targets);
-    let corner = route.lead(ground, from, lane).flatten();
-    Some(((route, fingerprint), corner))
-}
-
-/// Who shares a map with `boid`, and the radius of that map. That is the largest of its flock, or for a boid of
-/// another size its own, rounded up to one of 16 steps in each doubling so that maps are few.
-fn map_of(boid: &BoidView) -> (MapUser, f32) {
-    let snapshot: &Snapshot = boid.world().resource();
-    let group = snapshot.essentials[boid.profile as usize].group;
-    let flock = &snapshot.profiles[group as usize];
-    let share =
-        flock.flock.and_then(|flock| boid.world().get::<Vary>(flock)).map_or(0.0, |it| it.radius);
-    let [least, most] = [1.0 - share, 1.0 + share].map(|factor| flock.settings.radius() * factor);
-    let own_radius = (!(least..=most).contains(&boid.radius()))
-        .then(|| f32::from_bits(boid.radius().to_bits().next_multiple_of(1 << 19)));
-    (MapUser { group, own_radius }, own_radius.unwrap_or(most))
 }
 
 /// Opens a tick for navigation.

@@ -86,7 +86,7 @@ impl Surround {
             boid.get::<RuleState<Navigate>>()?.iter().next()?.bearing(boid)?;
         // The target has moved on since the boid last looked for its way.
         let target = self.target.in_reach(boid, f32::INFINITY).find(|target| {
-            let moved = boid.context.offset(bound_for, target.offset).length();
+            let moved = boid.offset_between(bound_for, target.offset).length();
             moved <= 2.0 * boid.radius() + 64.0 * boid.dt() * target.velocity.length()
         })?;
         let Some(corner) = corner else {
@@ -179,6 +179,7 @@ impl WideBehavior for Surround {
         (goal, push, blocked, guided): Self::Accumulator<L>,
     ) -> WideResult<L> {
         let (goal, distance, velocity, strength) = goal;
+        let push = WideVec3 { y: push.y * boids.setting(|it| f32::from(!it.walks())), ..push };
         let (has_target, blocked) = (strength.cmpeq(strength), blocked.min(1.0));
         let (radius, max_speed) = (boids.radius(), boids.setting(BoidSettings::max_speed));
         let beyond = distance - if let Some(ring) = self.ring { ring.into() } else { 5.0 * radius };

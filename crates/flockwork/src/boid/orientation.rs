@@ -12,7 +12,8 @@ use crate::{BoidSettings, Space};
 /// nothing on the others, and never affects steering.
 ///
 /// As in Bevy, -Z is forward and +Y is up. In 3D the boid banks into turns and rights itself
-/// gradually, so it never flips. In a plane, up is the plane's normal.
+/// gradually, so it never flips. In a plane, up is the plane's normal. A [walker](crate::Walk) stays
+/// upright, or leans with the ground.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Orientation(
@@ -25,6 +26,9 @@ const FASTEST_ROLL: f32 = 3.0;
 
 /// The time constant of righting and banking, in seconds.
 const ROLL_TIME: f32 = 0.25;
+
+/// The time constant with which a walker leans with the ground, in seconds.
+const TILT_TIME: f32 = 0.12;
 
 impl Orientation {
     /// Starts level along `heading`, rather than waiting for the first tick.
@@ -44,6 +48,19 @@ impl Orientation {
     #[inline(always)]
     pub(crate) fn get(&self) -> Option<Quat> {
         (self.0 != Vec4::ZERO).then(|| Quat::from_vec4(self.0))
+    }
+
+    /// Turns a walker to its level `heading`, and eases its top toward `normal` for `dt` seconds.
+    pub(crate) fn stand(&mut self, heading: Vec3, normal: Vec3, dt: f32) {
+        let before = self.get().map_or(normal, |rotation| rotation * Vec3::Y);
+        let up = before.lerp(normal, dt / (dt + TILT_TIME)).normalize_or(normal);
+        // Seen from above, it faces along its heading however it leans.
+        let ahead = (heading * up.y - Vec3::Y * heading.dot(up)).normalize_or(heading);
+        let now =
+            Vec4::from(normalized(Quat::from_mat3(&Mat3::from_cols(ahead.cross(up), up, -ahead))));
+        // A change of sign would make an interpolation take the long way around.
+        let agreement = now.truncate().dot(self.0.truncate()) + now.w * self.0.w;
+        self.0 = if now.is_finite() { now * 1.0_f32.copysign(agreement) } else { Vec4::ZERO };
     }
 
     /// Turns each boid to its heading, for one tick. `state` gives a boid's heading, speed and settings

@@ -1,6 +1,7 @@
-//! Getting out of a solid.
+//! Getting out of a solid, and staying clear of them.
 
 use glam::{IVec3, Vec3};
+use parry3d::bounding_volume::Aabb;
 
 use super::Geometry;
 use super::geometry::cube;
@@ -39,6 +40,21 @@ impl Geometry {
                     && !self.is_walled_off(point, place)
             })
             .unwrap_or(point)
+    }
+
+    /// Whether a ball is clear of all the solid obstacles.
+    pub(crate) fn has_room(&self, center: Vec3, radius: f32) -> bool {
+        self.near(&cube(center, radius)).filter(|placed| placed.is_solid).all(|placed| {
+            let mut is_clear = true;
+            placed.gaps(center, radius, |_| is_clear = false);
+            is_clear && placed.way_out(center).is_none()
+        })
+    }
+
+    /// Whether the line between two points meets any solid obstacle.
+    pub(crate) fn is_walled(&self, from: Vec3, to: Vec3) -> bool {
+        let bounds = Aabb::new(from.min(to), from.max(to));
+        self.near(&bounds).any(|placed| placed.is_solid && placed.lies_between(from, to))
     }
 
     /// Whether the line meets any fixed solid but those that `from` is inside.

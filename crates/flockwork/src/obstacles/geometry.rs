@@ -5,7 +5,7 @@
 //! own has changed.
 
 use std::cell::Cell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
 use glam::{Vec3, Vec3A};
@@ -13,6 +13,7 @@ use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode, TraversalAction};
 
 use super::piece::{Gap, Piece, PieceHit};
+use super::plan_grid::PlanGrid;
 use super::slabs::Slabs;
 use super::{Obstacle, section};
 use crate::fault::Faults;
@@ -20,7 +21,7 @@ use crate::pose::Placement;
 use crate::rotation::{compose, normalized};
 use crate::snapshot::{Snapshot, TickContext};
 use crate::steering::{Hit, Layers, Ray};
-use crate::{FaultKind, Position, Space, Velocity};
+use crate::{FaultKind, Position, Random, Space, Velocity};
 
 /// The obstacles as the last tick saw them, for your own queries.
 #[derive(Resource, Default)]
@@ -29,19 +30,21 @@ pub struct Geometry {
     pub(super) moving: Set,
     /// The corners of the box around them all.
     bounds: (Vec3A, Vec3A),
+    /// The speed of the fastest solid obstacle, if there is any.
+    fastest: Option<f32>,
 }
 
 #[derive(Default)]
 pub(super) struct Set {
     /// The obstacles stand in an order that does not depend on how entities are stored.
-    placed: Vec<PlacedObstacle>,
-    tree: Bvh,
+    pub placed: Vec<PlacedObstacle>,
+    pub tree: Bvh,
 }
 
 #[derive(Clone)]
 pub(super) struct PlacedObstacle {
     pub entity: Entity,
-    pieces: Arc<Pieces>,
+    pub pieces: Arc<Pieces>,
     pub position: Vec3,
     pub velocity: Vec3,
     /// The box covers the whole of this tick's move.
@@ -50,11 +53,16 @@ pub(super) struct PlacedObstacle {
     pub is_solid: bool,
 }
 
-struct Pieces {
-    list: Vec<Piece>,
-    tree: Bvh,
+pub(super) struct Pieces {
+    pub list: Vec<Piece>,
+    pub tree: Bvh,
+    /// It is made when a walker first needs it.
+    plan_grid: OnceLock<Option<PlanGrid>>,
+    /// See [`Pieces::fingerprint`].
+    fingerprint: OnceLock<u64>,
+    pub is_terrain: bool,
     /// How many of the first in the list together enclose a solid.
-    enclosing: usize,
+    pub enclosing: usize,
     space: Space,
     /// The obstacle's coordinate outside a planar space, which decides the cross-section.
     outside: Vec3,
@@ -117,7 +125,27 @@ impl Pieces {
         let enclosing = list.len();
         list.extend(others);
         let tree = hierarchy(list.iter().map(Piece::bounds));
-        Arc::new(Self { enclosing, list, tree, space, outside })
+        // A terrain that lies on its side has no ground under it.
+        let is_terrain = obstacle.shape.is_terrain && (obstacle.rotation * Vec3::Y).y > 0.7;
+        let (plan_grid, fingerprint) = Default::default();
+        Arc::new(Self { enclosing, list, tree, plan_grid, fingerprint, is_terrain, space, outside })
+    }
+
+    /// The grid of a shape that is made of triangles.
+    #[inline(always)]
+    pub fn plan_grid(&self) -> Option<&PlanGrid> {
+        let is_mesh = || matches!(self.list[0], Piece::Triangle { .. });
+        self.plan_grid
+            .get_or_init(|| is_mesh().then(|| PlanGrid::new(&self.list, self.tree.root_aabb())))
+            .as_ref()
+    }
+
+    /// A number that is the same for equal shapes, and all but surely differs for others.
+    pub fn fingerprint(&self) -> u64 {
+        *self.fingerprint.get_or_init(|| {
+            let numbers = self.list.iter().flat_map(Piece::numbers).map(|it| it.to_bits().into());
+            Random::keyed(numbers.chain([self.enclosing as u64, self.is_terrain.into()])).bits()
+        })
     }
 
     /// How many more times a ray leaves the solid than it enters, which is the number of its parts
@@ -322,6 +350,8 @@ impl Geometry {
     fn update(&mut self, placed: Vec<PlacedObstacle>) {
         let bounds = placed.iter().fold(Aabb::new_invalid(), |all, one| all.merged(&one.bounds));
         self.bounds = (bounds.mins.into(), bounds.maxs.into());
+        let solid = placed.iter().filter(|it| it.is_solid);
+        self.fastest = solid.map(|it| it.velocity.length()).reduce(f32::max);
         let (fixed, moving) = placed.into_iter().partition(|one| one.velocity == Vec3::ZERO);
         self.fixed.update(fixed);
         self.moving.update(moving);
@@ -334,9 +364,9 @@ impl Geometry {
     }
 
     /// The speed of the fastest solid obstacle, if there is any.
+    #[inline]
     pub(crate) fn fastest(&self) -> Option<f32> {
-        let all = self.fixed.placed.iter().chain(&self.moving.placed);
-        all.filter(|it| it.is_solid).map(|it| it.velocity.length()).reduce(f32::max)
+        self.fastest
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The level: shapes that rays hit and that boids cannot pass through.
 
+mod barriers;
 mod capsule;
 mod clearances;
 mod doubled;
@@ -9,11 +10,16 @@ mod geometry;
 mod half_spaces;
 mod nearby;
 mod piece;
+mod plan_grid;
+mod polygon;
+mod seams;
 mod section;
 mod shape;
 mod shells;
 mod slabs;
 mod sweep;
+mod terrain;
+mod underfoot;
 
 use bevy_ecs::prelude::*;
 use glam::{Quat, Vec3};
@@ -25,6 +31,7 @@ pub(crate) use self::geometry::update_geometry;
 pub(crate) use self::nearby::Nearby;
 pub use self::shape::Shape;
 pub(crate) use self::sweep::Sweeper;
+pub(crate) use self::underfoot::Patch;
 use crate::pose::Placement;
 use crate::steering::Layers;
 use crate::{Position, Space};

@@ -84,6 +84,20 @@ impl Piece {
         }
     }
 
+    /// All the numbers that define it.
+    pub fn numbers(&self) -> [f32; 12] {
+        let parts = match *self {
+            Self::Capsule { start, end, radius } => [start, end, Vec3::splat(radius), Vec3::X],
+            Self::Cuboid { center, half, rotation } => {
+                [center, half, rotation.xyz(), Vec3::splat(rotation.w)]
+            }
+            Self::HalfSpace { point, normal } => [point, normal, Vec3::ZERO, Vec3::Y],
+            Self::Triangle { corners: [a, b, c], normal } => [a, b, c, normal],
+            Self::Wall { ends: [a, b], up, normal } => [a, b, up, normal],
+        };
+        std::array::from_fn(|number| parts[number / 3][number % 3])
+    }
+
     pub fn bounds(&self) -> Aabb {
         let around =
             |a: Vec3, b: Vec3, margin: Vec3| Aabb::new(a.min(b) - margin, a.max(b) + margin);

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use super::piece::Piece;
-use super::shells;
+use super::{shells, terrain};
 use crate::{SettingError, Space, check};
 
 /// The form of an [`Obstacle`](super::Obstacle). Clones share their data.
@@ -13,6 +13,8 @@ use crate::{SettingError, Space, check};
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone))]
 pub struct Shape {
     form: Form,
+    /// Whether all that lies under it counts as ground, for walkers.
+    pub(super) is_terrain: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -27,8 +29,12 @@ enum Form {
 }
 
 impl Shape {
+    fn of(form: Form) -> Self {
+        Self { form, is_terrain: false }
+    }
+
     fn convex(piece: Piece) -> Result<Self, SettingError> {
-        Ok(Self { form: Form::Convex(piece) })
+        Ok(Self::of(Form::Convex(piece)))
     }
 
     /// A solid ball.
@@ -96,7 +102,7 @@ impl Shape {
         if points.array_windows().all(|[a, b]| a == b) {
             return Err(SettingError::new("points", "must hold at least two that differ"));
         }
-        Ok(Self { form: Form::Polyline { points, height } })
+        Ok(Self::of(Form::Polyline { points, height }))
     }
 
     /// Triangles, of which those without area are dropped. Both sides of each are hard. Each closed part
@@ -106,19 +112,7 @@ impl Shape {
     /// # Errors
     /// If an index is out of range, or no triangle has any area.
     pub fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self, SettingError> {
-        vertices.iter().try_for_each(|&vertex| check::vector("vertices", vertex))?;
-        if let Some(index) =
-            triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len())
-        {
-            return Err(SettingError::new(
-                "triangles",
-                format_args!("name the vertex {index}, but there are {}", vertices.len()),
-            ));
-        }
-        let corners: Vec<[Vec3; 3]> = triangles
-            .iter()
-            .map(|triangle| triangle.map(|index| vertices[index as usize]))
-            .collect();
+        let corners = check::triangles(vertices, triangles)?;
         let mut parts = shells::closed_and_open(&corners);
         parts
             .iter_mut()
@@ -126,14 +120,29 @@ impl Shape {
         if parts.iter().all(Vec::is_empty) {
             return Err(SettingError::new("triangles", "must include one with some area"));
         }
-        Ok(Self { form: Form::Mesh(parts.map(Into::into)) })
+        Ok(Self::of(Form::Mesh(parts.map(Into::into))))
+    }
+
+    /// A grid of triangles between two corners. The rows of `heights` follow each other along Z, and their
+    /// numbers along X. A height of 0 lies at `min`, and one of 1 at `max`. To a walker, all that lies under
+    /// it is ground.
+    ///
+    /// # Errors
+    /// If there are not two rows of one length, which is two or more, or a height is not from 0 to 1.
+    pub fn terrain(
+        min: Vec3,
+        max: Vec3,
+        heights: &[impl AsRef<[f32]>],
+    ) -> Result<Self, SettingError> {
+        let (vertices, triangles) = terrain::mesh(min, max, heights)?;
+        Ok(Self { is_terrain: true, ..Self::mesh(&vertices, &triangles)? })
     }
 
     /// Lets boids live inside a closed mesh, such as a room or a cave.
     #[must_use]
     pub fn hollow(self) -> Self {
         let Form::Mesh(parts) = &self.form else { return self };
-        Self { form: Form::Mesh([Arc::default(), parts.concat().into()]) }
+        Self::of(Form::Mesh([Arc::default(), parts.concat().into()]))
     }
 
     /// How many triangles of a mesh have a solid inside, and how many do not.
@@ -175,7 +184,7 @@ impl Shape {
                 }))
             }
         };
-        Self { form }
+        Self { form, is_terrain: self.is_terrain }
     }
 
     pub(super) fn is_convex(&self) -> bool {

@@ -87,6 +87,7 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
         }
         self.passes.truncate(count);
         self.kind.prepare(world, snapshot);
+        self.kind.muster(world, snapshot, &self.passes);
     }
 
     fn find_states(&mut self, world: &World) {
@@ -120,7 +121,12 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
                 K::cast(
                     &rule.behavior,
                     &boid,
-                    &mut Rays { casts, boid: state.entity(), space: context.space },
+                    &mut Rays {
+                        casts,
+                        boid: state.entity(),
+                        space: context.space,
+                        gait: settings.gait.as_ref(),
+                    },
                 );
             }
             batch.starts.push(batch.casts.len() as u32);

@@ -18,7 +18,7 @@ use bevy_ecs::prelude::*;
 
 use self::behavior::BehaviorRunner;
 pub(crate) use self::kinds::{
-    BehaviorKind, ConstraintKind, NeighborKind, RayKind, SimpleKind, WideKind,
+    BehaviorKind, ConstraintKind, NeighborKind, RayKind, SimpleKind, TeamKind, WideKind,
 };
 pub(crate) use self::packet::{Block, Output, Packet, Requests};
 pub(crate) use self::ray_buffer::RayBatch;

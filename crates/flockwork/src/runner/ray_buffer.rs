@@ -2,10 +2,11 @@ use std::ops::Range;
 
 use bevy_ecs::prelude::*;
 
+use crate::ground::GroundRays;
 use crate::steering::RayCast;
 
 /// This tick's rays. A system in [`SenseSystems::Answer`](crate::SenseSystems::Answer)
-/// may report hits of its own.
+/// may report hits of its own. Those of walkers with [`ground_rays`](crate::Walk::ground_rays) are among them.
 ///
 /// ```
 /// # use bevy_ecs::prelude::*;
@@ -27,6 +28,7 @@ pub struct RayBuffer {
     pub(crate) batches: Vec<RayBatch>,
     /// The number of passes that cast rays.
     pub(crate) passes: usize,
+    pub(crate) ground: GroundRays,
 }
 
 #[derive(Default)]
@@ -40,7 +42,7 @@ pub(crate) struct RayBatch {
 impl RayBuffer {
     /// The rays, with those of nearby boids together.
     pub fn iter(&self) -> impl Iterator<Item = &RayCast> {
-        self.batches.iter().flat_map(|batch| &batch.casts)
+        self.batches.iter().flat_map(|batch| &batch.casts).chain(&self.ground.casts)
     }
 
     /// The rays, to report hits on.
@@ -50,7 +52,10 @@ impl RayBuffer {
 
     /// The rays in batches of some hundreds, to answer on several threads.
     pub fn batches_mut(&mut self) -> impl Iterator<Item = &mut [RayCast]> {
-        self.batches.iter_mut().map(|batch| &mut batch.casts[..])
+        self.batches
+            .iter_mut()
+            .map(|batch| &mut batch.casts[..])
+            .chain(self.ground.casts.chunks_mut(512))
     }
 
     /// The rays of a task, and where those of the boids in `slots` start under one pass.

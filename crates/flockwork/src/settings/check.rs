@@ -119,6 +119,25 @@ pub fn not_below(key: &str, value: f32, other: &str, least: f32) -> Result<(), S
     Err(refuse(key, value, &format!("at least `{other}`, which is {least:?}")))
 }
 
+/// The corners of each of the `triangles`, if the `vertices` are finite and have every index.
+pub(crate) fn triangles(
+    vertices: &[Vec3],
+    triangles: &[[u32; 3]],
+) -> Result<Vec<[Vec3; 3]>, SettingError> {
+    vertices.iter().try_for_each(|&vertex| vector("vertices", vertex))?;
+    if let Some(index) =
+        triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len())
+    {
+        return Err(SettingError::new(
+            "triangles",
+            format_args!("name the vertex {index}, but there are {}", vertices.len()),
+        ));
+    }
+    let corners: Vec<[Vec3; 3]> =
+        triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize])).collect();
+    Ok(corners)
+}
+
 #[cold]
 fn refuse_angle(key: &str, value: f32, most: f32) -> SettingError {
     let what = format!("above 0 and at most {:.0} degrees", most.to_degrees());

@@ -8,6 +8,7 @@ mod perception;
 mod resolved;
 mod space;
 mod variety;
+mod walk;
 mod world;
 
 pub use self::body::Body;
@@ -17,4 +18,6 @@ pub use self::perception::{FlockList, Perception, Sees};
 pub use self::resolved::BoidSettings;
 pub use self::space::{Bounds, Space};
 pub use self::variety::{Individual, Vary};
+pub(crate) use self::walk::Gait;
+pub use self::walk::{Ledges, Walk};
 pub use self::world::WorldSettings;

@@ -1,4 +1,6 @@
-use super::{Body, Individual, Motion, Perception, SettingError, Space, SpeedLimit, check};
+use super::{
+    Body, Gait, Individual, Motion, Perception, SettingError, Space, SpeedLimit, Walk, check,
+};
 
 /// One boid's settings for one tick, checked and with every default filled in.
 #[derive(Clone, Debug)]
@@ -29,6 +31,8 @@ pub struct BoidSettings {
     pub(crate) stands: bool,
     /// See [`Individual::right_of_way`].
     pub(crate) right_of_way: Option<f32>,
+    /// How it walks, unless it flies or lives in a plane.
+    pub(crate) gait: Option<Gait>,
 }
 
 /// `1 - e^-x`. Every boid with settings of its own needs it on every tick, nearly always of a small `x`.
@@ -100,7 +104,37 @@ impl BoidSettings {
             is_constrained: false,
             stands: false,
             right_of_way: None,
+            gait: None,
         })
+    }
+
+    /// Makes them the settings of a walker.
+    ///
+    /// # Errors
+    /// If the space is a plane, or a setting is out of range.
+    #[doc(hidden)]
+    pub fn set_walk(&mut self, walk: &Walk) -> Result<(), SettingError> {
+        if self.space.is_planar() {
+            return Err(SettingError::new(
+                "walk",
+                "needs ground with a height, so the space must be `3d`",
+            ));
+        }
+        self.gait = Some(walk.resolve(self.radius).map_err(|error| error.inside("walk"))?);
+        (self.space, self.banking) = (Space::Xz, 0.0);
+        Ok(())
+    }
+
+    /// Whether the boid has a [`Walk`].
+    #[inline]
+    pub fn walks(&self) -> bool {
+        self.gait.is_some()
+    }
+
+    /// A walker's step height and gravity.
+    #[doc(hidden)]
+    pub fn step_and_gravity(&self) -> Option<(f32, f32)> {
+        self.gait.map(|gait| (gait.step_height, gait.gravity))
     }
 
     /// The same settings, for a boid that has to give way. If it lagged, the safe velocity would not be safe.
@@ -117,10 +151,10 @@ impl BoidSettings {
     /// Checks that a boid with these settings can have a constraint.
     ///
     /// # Errors
-    /// If its space is not a plane.
+    /// If it flies in three dimensions.
     #[doc(hidden)]
     pub fn require_plane(&self) -> Result<(), SettingError> {
-        let problem = "works in a plane only, so the space must be `xy` or `xz`";
+        let problem = "works in a plane or on the ground only, so the space must be `xy` or `xz`, or the boids must `walk`";
         if self.space.is_planar() { Ok(()) } else { Err(SettingError::new("", problem)) }
     }
 
@@ -162,7 +196,7 @@ impl BoidSettings {
     }
 
     getters! {
-        /// The space that the boid moves in.
+        /// The space that the boid is steered in. For a walker, that is the plane `xz`.
         space: Space,
         /// The length of the tick, in seconds.
         dt: f32,

@@ -8,6 +8,7 @@ mod lanes;
 mod outcomes;
 mod profile;
 mod row;
+mod storeys;
 mod whole_world;
 
 use std::ops::Range;
@@ -26,6 +27,7 @@ pub(crate) use self::lanes::{LaneSettings, LaneVectors, lanes_of};
 pub(crate) use self::outcomes::Outcomes;
 pub(crate) use self::profile::{Essentials, Profile};
 pub use self::row::BoidState;
+pub(crate) use self::storeys::{PacketStoreys, Storey};
 pub use self::whole_world::WholeWorld;
 use crate::tasks::block_tasks;
 use crate::{BoidId, BoidSettings};
@@ -43,11 +45,15 @@ pub(crate) struct Snapshot {
     pub essentials: Vec<Essentials>,
     /// Whether any profile has a blend other than the default.
     pub any_own_blend: bool,
+    /// Whether any profile may be that of a walker.
+    pub any_walker: bool,
     /// The place of each flock among the profiles, which is also its group in the index.
     pub groups: EntityHashMap<u32>,
     pub index: Index,
     /// The boids by slot. Between the stages Gather and Index, they are only grouped by region.
     pub boids: Vec<BoidState>,
+    /// The storey of each slot, or none at all unless some walker is over or under another floor.
+    pub storeys: Vec<Storey>,
     /// The desired velocities. They are all that passes from the blend to the motion, and constraints
     /// change them on the way.
     pub outcomes: Outcomes,

@@ -4,7 +4,8 @@ use glam::{Vec3, Vec4};
 use super::Kinematics;
 use crate::BoidId;
 
-/// A boid as it was when the tick began. In a planar space, the third coordinates are zero.
+/// A boid as it was when the tick began. In a planar space, the third coordinates are zero. A walker
+/// has the level velocity that is as fast as its own along the slope.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub struct BoidState {
@@ -46,6 +47,11 @@ impl BoidState {
             id,
             entity,
         }
+    }
+
+    #[inline]
+    pub(crate) fn set_motion(&mut self, velocity: Vec3, heading: Vec3) {
+        (self.velocity, self.heading_and_speed) = (velocity, heading.extend(velocity.length()));
     }
 
     /// The position, in world units.

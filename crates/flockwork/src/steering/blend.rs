@@ -97,18 +97,19 @@ impl Blend {
     pub fn by_priority(results: &[VelocityResult], heading: Vec3, settings: &BoidSettings) -> Vec3 {
         let (heading, cruise_speed) = (heading.into(), settings.cruise_speed().into());
         let load = |&result: &VelocityResult| WideResult::<OneLane>::splat(result);
-        by_priority(results, load, heading, cruise_speed, settings.space()).lane(0)
+        by_priority(results, load, heading, cruise_speed, (settings.space(), 1.0.into())).lane(0)
     }
 }
 
 /// [`Blend::by_priority`] for the boid in each lane. `load` puts one of the `results` into lanes.
+/// `vertical` is 0 for a walker, and 1 for any other.
 #[inline(always)]
 pub(crate) fn by_priority<L: Lanes, R>(
     results: &[R],
     load: impl Fn(&R) -> WideResult<L>,
     heading: WideVec3<L>,
     cruise_speed: WideFloat<L>,
-    space: Space,
+    (space, vertical): (Space, WideFloat<L>),
 ) -> WideVec3<L> {
     let (zero, absent) = (WideFloat::zero(), WideFloat::splat(ABSENT));
     let (mut direction, mut speed) = (WideVec3::zero(), zero);
@@ -141,7 +142,7 @@ pub(crate) fn by_priority<L: Lanes, R>(
     // Below this, what remains of wishes that cancel is rounding error, not a direction.
     const NOISE: f32 = 1e-6;
     let (WideVec3 { x, y, z }, in_space) = (direction, space.flatten(Vec3::ONE));
-    let direction = WideVec3::new(x * in_space.x, y * in_space.y, z * in_space.z);
+    let direction = WideVec3::new(x * in_space.x, y * in_space.y * vertical, z * in_space.z);
     let (pull, turn) = (direction.length(), Turn::new(heading, direction, space));
     let share = pull / (pull + direction_budget).max(NOISE);
     let share = pull.cmpgt(NOISE * (1.0 - direction_budget)).select(share, zero);

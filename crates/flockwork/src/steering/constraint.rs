@@ -6,7 +6,7 @@ use crate::{BoidSettings, Perception};
 /// Takes the velocity that the blend desires for a boid, and gives one that is safe.
 ///
 /// It goes into a [`Rule`](crate::Rule) like any behavior, whose weight and priority then play no part. It
-/// runs after all behaviors, and several run in the order of their names. It needs a planar space, and its
+/// runs after all behaviors, and several run in the order of their names. It needs a planar space or a [walker](crate::Walk), and its
 /// vectors are (x, y) or (x, z). A boid takes a velocity that a constraint has changed without its response
 /// time, and with up to four times its default acceleration. Limits that its
 /// [`Motion`](crate::Motion) sets are kept.

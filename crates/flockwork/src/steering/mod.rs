@@ -50,6 +50,7 @@ mod ray;
 mod result;
 pub(crate) mod rule;
 pub(crate) mod state;
+pub(crate) mod team;
 mod view;
 pub(crate) mod wide_result;
 

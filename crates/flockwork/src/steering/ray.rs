@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Accumulator, Behavior, BoidView, VelocityResult};
 use crate::Space;
 use crate::math::{at_least, at_most};
+use crate::settings::Gait;
 
 /// A behavior that feels its way with rays.
 ///
@@ -228,9 +229,22 @@ pub struct RayCast {
     pub(crate) hit: Option<Hit>,
     boid: Entity,
     space: Space,
+    /// For a walker's level ray, a surface whose normal points up this much is ground, and is not hit.
+    least_up: f32,
 }
 
 impl RayCast {
+    /// A ray in three dimensions that keeps any hit.
+    pub(crate) fn unfiltered(ray: Ray, boid: Entity) -> Self {
+        Self { ray, hit: None, boid, space: Space::Xyz, least_up: f32::INFINITY }
+    }
+
+    #[cfg(feature = "obstacles")]
+    #[inline]
+    pub(crate) fn follows_ground(&self) -> bool {
+        self.least_up.is_finite()
+    }
+
     /// The ray. In a planar space its third coordinates are zero.
     #[inline]
     pub fn ray(&self) -> &Ray {
@@ -249,10 +263,14 @@ impl RayCast {
         self.hit.as_ref()
     }
 
-    /// Keeps `hit` if it lies on the ray and is the nearest so far.
+    /// Keeps `hit` if it lies on the ray and is the nearest so far. A walker's level ray passes ground
+    /// that the walker can stand on.
     #[inline]
     pub fn report(&mut self, hit: Hit) {
+        let is_ground =
+            self.least_up.is_finite() && hit.normal.y > self.least_up * hit.normal.length();
         if (0.0..=self.ray.length).contains(&hit.distance)
+            && !is_ground
             && self.hit.is_none_or(|best| hit.distance < best.distance)
         {
             self.hit = Some(Hit {
@@ -267,11 +285,14 @@ impl RayCast {
 pub struct Rays<'a> {
     pub(crate) casts: &'a mut Vec<RayCast>,
     pub(crate) boid: Entity,
+    /// The space of the world.
     pub(crate) space: Space,
+    pub(crate) gait: Option<&'a Gait>,
 }
 
 impl Rays<'_> {
-    /// Adds a ray. In a planar space, it is laid flat.
+    /// Adds a ray. In a planar space, it is laid flat. A walker's level ray follows the ground, and
+    /// hits a ledge as it would a wall.
     #[inline(always)]
     pub fn cast(&mut self, mut ray: Ray) {
         if self.space.is_planar() {
@@ -282,6 +303,10 @@ impl Rays<'_> {
             )
             .with_layers(ray.layers);
         }
-        self.casts.push(RayCast { ray, hit: None, boid: self.boid, space: self.space });
+        let (space, least_up) = match self.gait {
+            Some(gait) if ray.direction.y == 0.0 => (Space::Xz, gait.least_up),
+            _ => (self.space, f32::INFINITY),
+        };
+        self.casts.push(RayCast { ray, hit: None, boid: self.boid, space, least_up });
     }
 }

@@ -32,10 +32,10 @@ impl<'a> BoidView<'a> {
         self.range
     }
 
-    /// The space that the boid moves in.
+    /// The space that the boid is steered in. For a [walker](crate::Walk), that is the plane `xz`.
     #[inline]
     pub fn space(&self) -> Space {
-        self.context.space
+        self.settings.space()
     }
 
     /// The edges of the world.
@@ -71,7 +71,14 @@ impl<'a> BoidView<'a> {
     /// The shortest offset from the boid to `point`, within the space.
     #[inline]
     pub fn offset_to(&self, point: Vec3) -> Vec3 {
-        self.context.offset(self.position(), point)
+        self.offset_between(self.position(), point)
+    }
+
+    /// The shortest offset between two points, within the space.
+    #[inline(always)]
+    pub(crate) fn offset_between(&self, from: Vec3, to: Vec3) -> Vec3 {
+        let offset = self.context.offset(from, to);
+        if self.settings.walks() { offset.with_y(0.0) } else { offset }
     }
 
     /// Random numbers keyed on the seed, the boid, the tick and the rule. Each call starts the

@@ -5,6 +5,7 @@ mod target;
 mod travel;
 
 pub use self::path::Path;
+pub(crate) use self::target::Whereabouts;
 pub(crate) use self::target::enabled;
 pub use self::target::{Place, Sighting, Target, Targets};
 pub(crate) use self::travel::move_travelers;

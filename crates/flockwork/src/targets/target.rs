@@ -50,11 +50,13 @@ fn full_strength() -> f32 {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Whereabouts {
-    entity: Option<Entity>,
-    position: Vec3,
-    velocity: Vec3,
-    heading: Vec3,
+pub(crate) struct Whereabouts {
+    pub entity: Option<Entity>,
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub heading: Vec3,
+    /// Whether the heading is more than a stand-in.
+    pub has_heading: bool,
 }
 
 impl Target {
@@ -85,12 +87,13 @@ impl Target {
         let position = entity.get::<Position>()?.0;
         let velocity = entity.get::<Velocity>().map_or(Vec3::ZERO, |velocity| velocity.0);
         let heading = entity.get::<Heading>().and_then(|heading| heading.try_normalize());
-        let heading = heading.unwrap_or(velocity.normalize_or(Vec3::X));
+        let heading = heading.or(velocity.try_normalize());
         (position.is_finite() && velocity.is_finite()).then_some(Whereabouts {
             entity: Some(entity.id()),
             position,
             velocity,
-            heading,
+            heading: heading.unwrap_or(Vec3::X),
+            has_heading: heading.is_some(),
         })
     }
 }
@@ -109,6 +112,7 @@ fn position_only(entity: Option<Entity>, position: Vec3) -> Option<Whereabouts> 
         position,
         velocity: Vec3::ZERO,
         heading: Vec3::X,
+        has_heading: false,
     })
 }
 
@@ -137,6 +141,11 @@ impl Target {
             Place::Goal => position_only(None, boid.context.goals.as_ref()?.get(boid.entity())?.0),
             _ => self.located.unwrap_or_else(|| self.find(boid.world())),
         }
+    }
+
+    /// What [`Targets::locate`] has found.
+    pub(crate) fn located(&self) -> Option<Whereabouts> {
+        self.located?
     }
 
     /// Where it is, if its influence reaches `boid`.

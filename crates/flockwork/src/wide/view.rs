@@ -154,7 +154,7 @@ impl<'a, L: Lanes> WideView<'a, L> {
         WideVec3::splat(self.space().up()).cross(direction).normalize_or(fallback)
     }
 
-    /// The space that the boids move in.
+    /// The space of the world. What a [walker](crate::Walk) wishes for in it is laid level afterward.
     #[inline(always)]
     pub fn space(&self) -> Space {
         self.boids.context.space

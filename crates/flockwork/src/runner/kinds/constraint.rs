@@ -7,10 +7,11 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::{BehaviorKind, Call};
-use crate::plane::{from_plane, to_plane};
+use crate::plane::{from_plane, plane_of, to_plane};
 use crate::runner::packet::SortedPairs;
 use crate::runner::pass::Pass;
 use crate::snapshot::{BoidState, Snapshot, lanes_of};
+use crate::stature::Stature;
 use crate::steering::columns::Column;
 use crate::steering::pair::direction_apart;
 use crate::steering::{BoidView, Constraint, Neighbor, Surroundings};
@@ -23,7 +24,7 @@ const WHEN_ARRIVED: f32 = 0.2;
 
 /// Runs a [`Constraint`], one boid after another, and changes the outcomes.
 pub(crate) struct ConstraintKind<B> {
-    by_slot: Vec<Walker>,
+    by_slot: Vec<Seen>,
     walls: WallFinder,
     constraint: PhantomData<B>,
 }
@@ -31,7 +32,7 @@ pub(crate) struct ConstraintKind<B> {
 /// What a boid's neighbors need to know about it.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-struct Walker {
+struct Seen {
     position: Vec2,
     velocity: Vec2,
     desired: Vec2,
@@ -60,44 +61,35 @@ impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
         let stunned = world.try_query_filtered::<Entity, With<Stunned>>();
         let stunned: EntityHashSet =
             stunned.map(|mut all| all.iter(world).collect()).unwrap_or_default();
-        let space = snapshot.context.space;
+        let space = plane_of(snapshot.context.space);
         self.walls = WallFinder::new(world);
-        self.by_slot.resize(snapshot.boids.len(), Walker::default());
+        self.by_slot.resize(snapshot.boids.len(), Seen::default());
         let tasks = snapshot.boids.chunks(CHUNK).zip(self.by_slot.chunks_mut(CHUNK));
-        snapshot.context.threads.for_size(snapshot.boids.len()).for_each(
-            tasks,
-            |(boids, walkers)| {
-                for (boid, walker) in boids.iter().zip(walkers) {
-                    let (profile, entity) = (boid.profile as usize, boid.entity());
-                    let settings = snapshot.settings(profile);
-                    let rule =
-                        passes.iter().find_map(|pass| pass.shared(pass.by_profile[profile].shared));
-                    let gives_way = !is_standing(boid, settings)
-                        && (stunned.is_empty() || !stunned.contains(&entity));
-                    let right_of_way = rule.filter(|_| gives_way).map_or(f32::INFINITY, |rule| {
-                        let own = settings
-                            .right_of_way
-                            .unwrap_or_else(|| rule.behavior.right_of_way(settings));
-                        let factor = if snapshot.constrained.has_arrived(entity) {
-                            WHEN_ARRIVED
-                        } else {
-                            1.0
-                        };
-                        factor * own.max(crate::check::SMALLEST)
-                    });
-                    *walker = Walker {
-                        position: to_plane(space, boid.position()),
-                        velocity: to_plane(space, boid.velocity()),
-                        desired: to_plane(
-                            space,
-                            snapshot.outcomes.get(entity).unwrap_or_default().0,
-                        ),
-                        radius: boid.radius(),
-                        right_of_way,
-                    };
-                }
-            },
-        );
+        snapshot.context.threads.for_size(snapshot.boids.len()).for_each(tasks, |(boids, all)| {
+            for (boid, seen) in boids.iter().zip(all) {
+                let (profile, entity) = (boid.profile as usize, boid.entity());
+                let settings = snapshot.settings(profile);
+                let rule =
+                    passes.iter().find_map(|pass| pass.shared(pass.by_profile[profile].shared));
+                let gives_way = !is_standing(boid, settings)
+                    && (stunned.is_empty() || !stunned.contains(&entity));
+                let right_of_way = rule.filter(|_| gives_way).map_or(f32::INFINITY, |rule| {
+                    let own = settings
+                        .right_of_way
+                        .unwrap_or_else(|| rule.behavior.right_of_way(settings));
+                    let factor =
+                        if snapshot.constrained.has_arrived(entity) { WHEN_ARRIVED } else { 1.0 };
+                    factor * own.max(crate::check::SMALLEST)
+                });
+                *seen = Seen {
+                    position: to_plane(space, boid.position()),
+                    velocity: to_plane(space, boid.velocity()),
+                    desired: to_plane(space, snapshot.outcomes.get(entity).unwrap_or_default().0),
+                    radius: boid.radius(),
+                    right_of_way,
+                };
+            }
+        });
     }
 
     fn steer(&self, call: &Call<B>, lists: &mut SortedPairs, _: &mut Column) -> usize {
@@ -105,7 +97,7 @@ impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
         let (snapshot, mut count) = (call.packet.snapshot, 0);
         let first = snapshot.index.block(call.packet.block.number).start + call.packet.first;
         let (mut neighbors, mut walls, space) =
-            (SmallVec::new(), Walls::new(), snapshot.context.space);
+            (SmallVec::new(), Walls::new(), plane_of(snapshot.context.space));
         let wall_range = |boid: &BoidView| call.behavior.wall_range(boid.settings());
         let boids = lanes_of(call.boids.lanes).map(|lane| call.boids.view(lane));
         let finder =
@@ -152,20 +144,27 @@ impl<B> ConstraintKind<B> {
     fn see(
         &self,
         boid: &BoidView,
-        own: &Walker,
+        own: &Seen,
         found: Neighbors,
         wraps: bool,
         neighbors: &mut SmallVec<[Neighbor; 64]>,
     ) {
         let (context, space) = (boid.context, boid.space());
         let least = (1e-4 * own.radius).max(1e-15);
+        let on_ground =
+            Stature::of(boid.settings()).map(|it| (it, boid.world().resource::<Snapshot>()));
         neighbors.clear();
-        neighbors.extend(found.iter().map(
+        let found = found.iter().filter(|&(slot, _)| {
+            on_ground.is_none_or(|(stature, snapshot)| {
+                is_level_with(boid, &stature, &snapshot.boids[slot])
+            })
+        });
+        neighbors.extend(found.map(
             #[inline(always)]
             |(slot, squared)| {
                 let other = &self.by_slot[slot];
                 let mut offset = other.position - own.position;
-                if squared < least * least {
+                if squared < least * least || offset == Vec2::ZERO {
                     let id = boid.world().resource::<Snapshot>().boids[slot].id();
                     offset = to_plane(space, direction_apart(boid.id(), id, context)) * least;
                 } else if wraps {
@@ -180,6 +179,13 @@ impl<B> ConstraintKind<B> {
             },
         ));
     }
+}
+
+/// Whether a walker could run into `other`, which it cannot if that is up a cliff or high in the air.
+fn is_level_with(boid: &BoidView, stature: &Stature, other: &BoidState) -> bool {
+    let (offset, width) =
+        (boid.context.offset(boid.position(), other.position()), boid.radius() + other.radius());
+    offset.y.abs() < width + stature.climb * offset.with_y(0.0).length()
 }
 
 /// A boid without a speed of its own could not come back, so it keeps its place.

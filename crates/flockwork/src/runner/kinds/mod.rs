@@ -5,6 +5,7 @@ mod neighbor;
 mod others;
 mod ray;
 mod simple;
+mod team;
 mod wide;
 
 use bevy_ecs::prelude::*;
@@ -14,6 +15,7 @@ pub(crate) use self::constraint::ConstraintKind;
 pub(crate) use self::neighbor::NeighborKind;
 pub(crate) use self::ray::RayKind;
 pub(crate) use self::simple::SimpleKind;
+pub(crate) use self::team::TeamKind;
 pub(crate) use self::wide::WideKind;
 use super::packet::{Packet, SortedPairs};
 use super::pass::Pass;
@@ -46,6 +48,9 @@ pub(crate) trait BehaviorKind: Default + Send + Sync + 'static {
     /// Reads what the behavior needs from the world, once per tick in which it is used.
     fn prepare(&mut self, _: &World, _: &Snapshot) {}
 
+    /// Decides what holds for whole teams, once the rules of a tick are known.
+    fn muster(&mut self, _: &World, _: &Snapshot, _: &[Pass<Self::Behavior>]) {}
+
     /// For a constraint, reads what the blend and the earlier constraints have left.
     fn survey(&mut self, _: &World, _: &Snapshot, _: &[Pass<Self::Behavior>]) {}
 
@@ -70,7 +75,7 @@ pub(crate) struct Call<'a, B: Behavior> {
     pub weights: &'a LaneArray,
     pub boids: Boids<'a>,
     pub packet: &'a Packet<'a>,
-    /// The number of the request for neighbors, or of the pass among those that cast rays.
+    /// The number of the request for neighbors, or of the pass, among those that cast rays if it does.
     pub sensed: usize,
     /// The states, if the behavior keeps any.
     pub states: Option<&'a Loan<'a, B>>,

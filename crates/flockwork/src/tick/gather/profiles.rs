@@ -8,7 +8,7 @@ use super::variants::Variants;
 use crate::fault::Faults;
 use crate::snapshot::{Essentials, Profile, Snapshot, TickContext};
 use crate::tasks::CHUNK;
-use crate::{Blend, Body, BoidSettings, FaultKind, Motion, Perception, SettingError, Vary};
+use crate::{Blend, Body, BoidSettings, FaultKind, Motion, Perception, SettingError, Vary, Walk};
 
 /// Fills in the snapshot's groups and profiles.
 pub(super) fn resolve_profiles<'a>(
@@ -17,8 +17,16 @@ pub(super) fn resolve_profiles<'a>(
     faults: &Faults,
     snapshot: &mut Snapshot,
 ) -> Variants {
-    let Snapshot { context, profiles, shared_profiles, essentials, any_own_blend, groups, .. } =
-        snapshot;
+    let Snapshot {
+        context,
+        profiles,
+        shared_profiles,
+        essentials,
+        any_own_blend,
+        any_walker,
+        groups,
+        ..
+    } = snapshot;
     groups.clear();
     let mut sources = vec![SettingsSource::DEFAULT];
     for (flock, own, vary) in flocks {
@@ -60,6 +68,8 @@ pub(super) fn resolve_profiles<'a>(
     }
     *any_own_blend = shared.iter().any(|profile| profile.blend_holder.is_some())
         || tables.iter().any(Table::has_blends);
+    *any_walker =
+        sources.iter().any(|source| source.walk.is_some()) || tables.iter().any(Table::has_walks);
 
     let varied =
         individual.iter_mut().zip(&mut *individual_essentials).skip(first_variant - shared.len());
@@ -113,6 +123,7 @@ struct SettingsSource<'a> {
     body: &'a Body,
     blend: &'a Blend,
     blend_holder: Option<Entity>,
+    walk: Option<&'a Walk>,
     vary: Vary,
 }
 
@@ -124,11 +135,16 @@ impl<'a> SettingsSource<'a> {
         body: &Body::DEFAULT,
         blend: &Blend::Priority,
         blend_holder: None,
+        walk: None,
         vary: Vary { cruise_speed: 0.0, radius: 0.0 },
     };
 
     /// These settings, with those that `holder` has of its own in their place.
-    fn replaced_by(self, holder: Entity, (perception, motion, body, blend): Settings<'a>) -> Self {
+    fn replaced_by(
+        self,
+        holder: Entity,
+        (perception, motion, body, blend, walk): Settings<'a>,
+    ) -> Self {
         Self {
             flock: self.flock,
             perception: perception.unwrap_or(self.perception),
@@ -136,6 +152,7 @@ impl<'a> SettingsSource<'a> {
             body: body.unwrap_or(self.body),
             blend: blend.unwrap_or(self.blend),
             blend_holder: blend.map(|_| holder).or(self.blend_holder),
+            walk: walk.or(self.walk),
             vary: Vary {
                 cruise_speed: motion.map_or(self.vary.cruise_speed, |_| 0.0),
                 radius: body.map_or(self.vary.radius, |_| 0.0),
@@ -157,6 +174,9 @@ impl<'a> SettingsSource<'a> {
         self.vary.validate().map_err(|error| error.inside("vary"))?;
         profile.settings =
             BoidSettings::new(self.perception, self.motion, self.body, context.space, context.dt)?;
+        if let Some(walk) = self.walk {
+            profile.settings.set_walk(walk)?;
+        }
         profile.blend_holder = self.blend_holder.filter(|_| !matches!(self.blend, Blend::Priority));
         (profile.is_valid, profile.is_steered) = (true, true);
         Ok(())

@@ -9,11 +9,16 @@ use crate::snapshot::StateColumns;
 use crate::steering::rule::HasRules;
 use crate::{
     Blend, Body, Boid, BoidId, Heading, InFlock, Individual, Motion, Perception, Position,
-    Unsteered, Velocity,
+    Unsteered, Velocity, Walk,
 };
 
-pub(super) type Settings<'a> =
-    (Option<&'a Perception>, Option<&'a Motion>, Option<&'a Body>, Option<&'a Blend>);
+pub(super) type Settings<'a> = (
+    Option<&'a Perception>,
+    Option<&'a Motion>,
+    Option<&'a Body>,
+    Option<&'a Blend>,
+    Option<&'a Walk>,
+);
 pub(super) type BoidData<'a> = (
     (Entity, &'a BoidId),
     (&'a Position, &'a Velocity, &'a Heading),
@@ -22,8 +27,13 @@ pub(super) type BoidData<'a> = (
     (Has<HasRules>, Has<Unsteered>),
 );
 
-type OwnColumns<'a> =
-    (Option<&'a [Perception]>, Option<&'a [Motion]>, Option<&'a [Body]>, Option<&'a [Blend]>);
+type OwnColumns<'a> = (
+    Option<&'a [Perception]>,
+    Option<&'a [Motion]>,
+    Option<&'a [Body]>,
+    Option<&'a [Blend]>,
+    Option<&'a [Walk]>,
+);
 
 /// The columns of the boids that have one set of components.
 pub(super) struct Table<'a> {
@@ -54,7 +64,7 @@ impl<'a> Table<'a> {
                 let is_individual = has_rules
                     || individuals.is_some()
                     || is_unsteered && any_varied
-                    || !matches!(own, (None, None, None, None));
+                    || !matches!(own, (None, None, None, None, None));
                 let first_individual = is_individual.then_some(profiles);
                 count = numbers.end;
                 profiles += numbers.len() * usize::from(is_individual);
@@ -76,17 +86,22 @@ impl<'a> Table<'a> {
     /// The settings that the boid in `row` has of its own.
     #[inline(always)]
     pub fn own(&self, row: usize) -> Settings<'a> {
-        let (perception, motion, body, blend) = self.own;
+        let (perception, motion, body, blend, walk) = self.own;
         (
             perception.map(|column| &column[row]),
             motion.map(|column| &column[row]),
             body.map(|column| &column[row]),
             blend.map(|column| &column[row]),
+            walk.map(|column| &column[row]),
         )
     }
 
     pub fn has_blends(&self) -> bool {
         self.own.3.is_some()
+    }
+
+    pub fn has_walks(&self) -> bool {
+        self.own.4.is_some()
     }
 
     /// Cuts `rows` into runs of one flock, and gives the group of each.

@@ -28,8 +28,12 @@ pub(super) fn write_desires(boids: &mut GameMoved, snapshot: &Snapshot, bodies: 
                 Kinematics::read(*position, *velocity, *heading, id, &snapshot.context)
         {
             // A body that a physics engine holds at rest still trembles.
-            let is_moving = state.velocity.length() > 1e-2 * settings.typical_speed();
-            heading.0 = if is_moving { state.velocity().normalize() } else { state.heading() };
+            let velocity = settings.space().flatten(state.velocity());
+            let is_moving = velocity.length() > 1e-2 * settings.typical_speed();
+            heading.0 = if is_moving { velocity.normalize() } else { state.heading() };
+            if settings.walks() {
+                heading.0 = heading.with_y(0.0).normalize_or(Vec3::X);
+            }
             desired.0 = if is_unsteered || is_stunned { Vec3::ZERO } else { wish };
             let (position, radius) = (state.position(), settings.radius());
             bodies.extend(settings.is_solid().then_some(Ball {

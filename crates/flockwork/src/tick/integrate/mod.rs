@@ -5,7 +5,9 @@ mod bounds;
 mod contacts;
 mod game_moved;
 mod motion;
+mod orient;
 mod solids;
+mod walkers;
 mod walls;
 
 use std::sync::Mutex;
@@ -18,13 +20,14 @@ use glam::{Vec3, Vec3A};
 use self::batch::{BATCH, Move, Moves};
 use self::contacts::{Contacts, Owner};
 use self::game_moved::{GameMoved, write_desires};
+pub(crate) use self::orient::orient;
 use self::solids::Solid;
 use self::walls::{MoveStart, Walls};
 use crate::snapshot::{Kinematics, Snapshot, TickContext};
-use crate::tasks::{CHUNK, Marks, chunks, lock};
+use crate::tasks::{CHUNK, Marks, lock};
 use crate::{
-    Boid, BoidId, DesiredVelocity, Heading, Orientation, Position, Stage, SteerOnly, Stunned,
-    TickStats, Unsteered, Velocity,
+    Boid, BoidId, DesiredVelocity, Heading, Position, Stage, SteerOnly, Stunned, TickStats,
+    Unsteered, Velocity,
 };
 
 type Moved<'a> = (&'a mut Position, &'a mut Velocity, &'a mut Heading, &'a mut DesiredVelocity);
@@ -87,7 +90,7 @@ pub(crate) fn integrate(
         }
     });
     write_desires(&mut game_moved, &snapshot, &mut contacts.balls);
-    solids::finish(&mut solids, &mut contacts, &walls, context);
+    solids::finish(&mut solids, &mut contacts, &walls, &snapshot);
     stats.durations[Stage::Integrate as usize] = start.elapsed();
 }
 
@@ -107,7 +110,8 @@ fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls, solids: &m
     let context = &snapshot.context;
     let (mut moves, mut collider) = (Moves::NONE, walls.collider(context));
     let mut settings = [snapshot.settings(0); BATCH + MOST_LANES];
-    let is_open = rows.stuns.is_none() && !collider.has_obstacles();
+    let is_open = rows.stuns.is_none() && !collider.has_obstacles() && !snapshot.any_walker;
+    let mut level = ([Velocity::default(); BATCH], [Heading::default(); BATCH]);
 
     let states = rows.positions.chunks_mut(BATCH).zip(rows.velocities.chunks_mut(BATCH));
     let wishes = rows.headings.chunks_mut(BATCH).zip(rows.desires.chunks_mut(BATCH));
@@ -128,7 +132,16 @@ fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls, solids: &m
         let are_alike = settings[..desires.len()]
             .iter()
             .fold(true, |all, &it| all & std::ptr::eq(it, settings[0]));
-        let state = (&*positions, &*velocities, &*headings);
+        let mut state = (&*positions, &*velocities, &*headings);
+        if snapshot.any_walker {
+            for (row, (velocity, heading)) in velocities.iter().zip(&*headings).enumerate() {
+                (level.0[row].0, level.1[row].0) = match &settings[row].gait {
+                    Some(gait) => walkers::level(velocity.0, heading.0, gait),
+                    None => (velocity.0, heading.0),
+                };
+            }
+            (state.1, state.2) = (&level.0[..positions.len()], &level.1[..positions.len()]);
+        }
         context.level.dispatch(Move {
             state,
             desires,
@@ -145,77 +158,47 @@ fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls, solids: &m
             if finished >> row & 1 != 0 {
                 (position.0, velocity.0, heading.0) = moves.get(row);
             } else if steered >> row & 1 != 0
-                && let Some(start) =
+                && let Some(mut start) =
                     Kinematics::read(*position, *velocity, *heading, &ids[row], context)
             {
-                let settings = settings[row];
-                let moved = match rows.stuns {
+                let (settings, is_stunned) = (settings[row], rows.stuns.is_some());
+                let mut on_level = start;
+                if let Some(gait) = &settings.gait {
+                    let (velocity, heading) =
+                        walkers::level(start.velocity(), start.heading(), gait);
+                    on_level = Kinematics::new(start.position(), velocity, heading);
+                    start.heading = on_level.heading;
+                }
+                let wanted = match rows.stuns {
                     Some(stuns) => {
                         desires[row].0 = Vec3::ZERO;
-                        start.slide(stuns[first + row].drag, context.dt)
+                        on_level.slide(stuns[first + row].drag, context.dt)
                     }
                     None if moves.plain >> row & 1 != 0 => moves.kinematics(row, context.space),
-                    None => start.advance(desires[row].0, settings),
+                    None => on_level.advance(desires[row].0, settings),
                 };
-                let mut components = Components(position, velocity, heading);
-                let from = MoveStart {
+                let mut from = MoveStart {
                     entity: entities[row],
                     start: start.position(),
                     radius: settings.radius(),
                 };
+                let moved = match collider.walker(from.entity, settings, is_stunned) {
+                    Some(walker) => walker.advance(start, wanted),
+                    None if settings.is_solid() => collider.limit_solid(&mut from, wanted),
+                    None => (collider.limit_move(from, wanted), Vec3::ZERO),
+                };
+                let mut components = Components(position, velocity, heading);
                 if settings.is_solid() {
                     if solids.is_empty() {
                         solids.reserve_exact(rows.entities.len() - first - row);
                     }
-                    solids.push(Solid::new(
-                        (ids[row], from, start.heading),
-                        (rows.stuns.is_none().then_some(desires[row].0), moved),
-                        settings,
-                        components,
-                        &mut collider,
-                    ));
+                    let (who, desired) =
+                        ((ids[row], from, start.heading), (!is_stunned).then_some(desires[row].0));
+                    solids.push(Solid::new(who, desired, moved, settings, components));
                 } else {
-                    components.write(collider.limit_move(from, moved), context);
+                    components.write(moved.0, context);
                 }
             }
         }
     }
-}
-
-pub(crate) fn orient(
-    mut boids: Query<(Entity, &Heading, &Velocity, &mut Orientation), With<Boid>>,
-    snapshot: Res<Snapshot>,
-    mut stats: ResMut<TickStats>,
-) {
-    let start = Instant::now();
-    let mut tasks = Vec::new();
-    for (entities, headings, velocities, orientations) in
-        boids.contiguous_iter_mut().into_iter().flatten()
-    {
-        let states = headings.chunks(CHUNK).zip(velocities.chunks(CHUNK));
-        tasks.extend(entities.chunks(CHUNK).zip(states).zip(chunks(orientations)));
-    }
-    let threads = snapshot.context.threads.for_size(snapshot.boids.len());
-    threads.for_each(tasks.into_iter(), |((entities, (headings, velocities)), orientations)| {
-        snapshot.context.level.run(
-            #[inline(always)]
-            || {
-                let TickContext { space, dt, .. } = snapshot.context;
-                Orientation::follow(
-                    orientations,
-                    space,
-                    dt,
-                    #[inline(always)]
-                    |row| {
-                        Some((
-                            headings[row].0,
-                            velocities[row].length(),
-                            snapshot.steered(entities[row])?.1,
-                        ))
-                    },
-                );
-            },
-        );
-    });
-    stats.durations[Stage::Integrate as usize] += start.elapsed();
 }

@@ -3,13 +3,13 @@
 use std::f32::consts::PI;
 
 use flockwork_spatial::OneLane;
-use glam::{Vec3, Vec3A};
+use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use super::Components;
 use super::contacts::{Ball, Contacts, Owner};
 use super::walls::{MoveStart, WallCollider, Walls};
 use crate::math::Turn;
-use crate::snapshot::{Kinematics, TickContext};
+use crate::snapshot::{Kinematics, Snapshot, TickContext};
 use crate::{BoidId, BoidSettings, Bounds, SpeedLimit};
 
 /// A solid boid before and after its own move, which other bodies have yet to correct.
@@ -26,6 +26,7 @@ pub(super) struct Solid<'a> {
     wall: Vec3,
     /// Whether it would keep a speed above its limit.
     coasts: bool,
+    is_stunned: bool,
     settings: &'a BoidSettings,
     components: Components<'a>,
 }
@@ -35,8 +36,9 @@ pub(super) fn finish(
     solids: &mut [Vec<Solid>],
     contacts: &mut Contacts,
     walls: &Walls,
-    context: &TickContext,
+    snapshot: &Snapshot,
 ) {
+    let context = &snapshot.context;
     if solids.iter().all(Vec::is_empty) {
         return;
     }
@@ -44,7 +46,9 @@ pub(super) fn finish(
     let all = &*solids;
     contacts.resolve(context, || {
         let mut collider = walls.collider(context);
-        let has_walls = collider.has_obstacles() || matches!(context.bounds, Bounds::Bounce { .. });
+        let has_walls = collider.has_obstacles()
+            || snapshot.any_walker
+            || matches!(context.bounds, Bounds::Bounce { .. });
         has_walls.then_some(move |Owner { task, row }, position| {
             all[task as usize][usize::from(row)].within_walls(position, &mut collider, context)
         })
@@ -63,25 +67,18 @@ pub(super) fn finish(
 }
 
 impl<'a> Solid<'a> {
-    /// A boid that tries to go from `start` to `wanted`, and gets as far as the walls let it. A
-    /// stunned one has no `desired` velocity.
+    /// A boid that has got as far as `moved` by itself, and that walls have held back by the offset
+    /// `back`. A stunned one has no `desired` velocity.
     #[inline(always)]
     pub fn new(
-        (id, mut from, heading): (BoidId, MoveStart, Vec3A),
-        (desired, mut wanted): (Option<Vec3>, Kinematics),
+        (id, from, heading): (BoidId, MoveStart, Vec3A),
+        desired: Option<Vec3>,
+        (moved, back): (Kinematics, Vec3),
         settings: &'a BoidSettings,
         components: Components<'a>,
-        collider: &mut WallCollider,
     ) -> Self {
-        if collider.has_obstacles() {
-            collider.eject(&mut from, &mut wanted);
-        }
-        let moved = collider.limit_move(from, wanted);
-        let mut wall = Vec3::ZERO;
-        if moved.position != wanted.position && collider.has_obstacles() {
-            let back = collider.context.offset(wanted.position(), moved.position());
-            wall = if back.length() > 1e-4 * from.radius { back.normalize() } else { wall };
-        }
+        let is_at_wall = back != Vec3::ZERO && back.length() > 1e-4 * from.radius;
+        let wall = if is_at_wall { back.normalize() } else { Vec3::ZERO };
         let wish =
             desired.map_or(Vec3::ZERO, |it| it / it.length().max(0.1 * settings.typical_speed()));
         let coasts = desired.is_none() || settings.speed_limit == SpeedLimit::Soft;
@@ -94,6 +91,7 @@ impl<'a> Solid<'a> {
             wish,
             wall,
             coasts,
+            is_stunned: desired.is_none(),
             settings,
             components,
         }
@@ -114,12 +112,15 @@ impl<'a> Solid<'a> {
     fn within_walls(
         &self,
         mut position: Vec3,
-        collider: &mut WallCollider,
+        collider: &mut WallCollider<'a>,
         context: &TickContext,
     ) -> Vec3 {
         // A body that is pushed against the edge stays there. Reflected, it would land in the crowd.
         if let Bounds::Bounce { min, max } = context.bounds {
             position = Vec3::select(context.space.axes(), position.max(min).min(max), position);
+        }
+        if let Some(walker) = collider.walker(self.from.entity, self.settings, self.is_stunned) {
+            return walker.pushed(self.moved, (position - self.moved.position()).xz());
         }
         let wanted = Kinematics {
             position: nearest_image(position, self.from.start, context).into(),
@@ -137,7 +138,9 @@ impl<'a> Solid<'a> {
         let Self { heading, moved, settings, .. } = *self;
         let mut velocity = moved.velocity;
         if position != moved.position {
-            velocity += (position - moved.position) / settings.dt();
+            // A walker that is pushed onto a step has not jumped.
+            let shift = position - moved.position;
+            velocity += if settings.walks() { shift.with_y(0.0) } else { shift } / settings.dt();
             // Bodies that start deep inside each other are set apart, not shot apart. For most, the speed
             // limit sees to that in the next tick.
             if self.coasts {

@@ -1,19 +1,21 @@
-//! What a move may run into, apart from other boids. Without the `obstacles` feature that is nothing.
+//! What a move may run into, apart from other boids.
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 
 use super::bounds::confine;
+use super::walkers::Walker;
+use crate::ground::{GroundRays, Land};
 #[cfg(feature = "obstacles")]
 use crate::obstacles::{Clearances, Geometry, Sweeper};
 use crate::snapshot::{Kinematics, TickContext};
+use crate::{BoidSettings, RayBuffer};
 
 #[derive(SystemParam)]
 pub(crate) struct Walls<'w> {
     #[cfg(feature = "obstacles")]
     level: (Res<'w, Geometry>, Res<'w, Clearances>),
-    #[cfg(not(feature = "obstacles"))]
-    level: std::marker::PhantomData<&'w ()>,
+    rays: Res<'w, RayBuffer>,
 }
 
 /// Checks moves against the walls, one after another.
@@ -21,31 +23,48 @@ pub(super) struct WallCollider<'a> {
     #[cfg(feature = "obstacles")]
     level: Option<(Sweeper<'a>, &'a Clearances)>,
     pub context: &'a TickContext,
+    land: Land<'a>,
+    rays: &'a GroundRays,
 }
 
 impl Walls<'_> {
     pub(super) fn collider<'a>(&'a self, context: &'a TickContext) -> WallCollider<'a> {
-        #[cfg(not(feature = "obstacles"))]
-        let std::marker::PhantomData = self.level;
         WallCollider {
             #[cfg(feature = "obstacles")]
             level: (!self.level.0.is_empty())
                 .then(|| (Sweeper::new(&self.level.0, context), &*self.level.1)),
             context,
+            land: Land {
+                #[cfg(feature = "obstacles")]
+                geometry: &self.level.0,
+                context,
+            },
+            rays: &self.rays.ground,
         }
     }
 }
 
 /// A boid at the start of its move.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "obstacles"), expect(dead_code, reason = "only obstacles read it"))]
 pub(super) struct MoveStart {
     pub entity: Entity,
     pub start: glam::Vec3,
     pub radius: f32,
 }
 
-impl WallCollider<'_> {
+impl<'a> WallCollider<'a> {
+    /// The boid with these `settings`, if it walks.
+    #[inline(always)]
+    pub fn walker(
+        &self,
+        entity: Entity,
+        settings: &'a BoidSettings,
+        is_stunned: bool,
+    ) -> Option<Walker<'a>> {
+        let (gait, land, rays) = (settings.gait.as_ref()?, self.land, self.rays);
+        Some(Walker { entity, settings, gait, is_stunned, land, rays })
+    }
+
     pub fn has_obstacles(&self) -> bool {
         #[cfg(feature = "obstacles")]
         return self.level.is_some();
@@ -58,7 +77,7 @@ impl WallCollider<'_> {
         not(feature = "obstacles"),
         expect(unused_variables, reason = "there are no solids")
     )]
-    pub fn eject(&self, from: &mut MoveStart, wanted: &mut Kinematics) {
+    fn eject(&self, from: &mut MoveStart, wanted: &mut Kinematics) {
         #[cfg(feature = "obstacles")]
         if let Some((sweeper, _)) = &self.level {
             let inside =
@@ -67,6 +86,28 @@ impl WallCollider<'_> {
             wanted.position += glam::Vec3A::from(start - from.start);
             from.start = start;
         }
+    }
+
+    /// Where a solid boid ends if it tries for `wanted`, and the offset by which obstacles hold it back.
+    #[inline(always)]
+    pub fn limit_solid(
+        &mut self,
+        from: &mut MoveStart,
+        mut wanted: Kinematics,
+    ) -> (Kinematics, glam::Vec3) {
+        if self.has_obstacles() {
+            self.eject(from, &mut wanted);
+        }
+        let moved = self.limit_move(*from, wanted);
+        let is_held = moved.position != wanted.position && self.has_obstacles();
+        (
+            moved,
+            if is_held {
+                self.context.offset(wanted.position(), moved.position())
+            } else {
+                glam::Vec3::ZERO
+            },
+        )
     }
 
     /// Where a boid ends if it tries for `wanted`: within the bounds, and through no obstacle.

@@ -2,14 +2,15 @@
 
 #[cfg(feature = "obstacles")]
 mod obstacles;
+mod walkers;
 
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 
 #[cfg(feature = "obstacles")]
-use self::obstacles::answer_rays;
-#[cfg(feature = "obstacles")]
 pub(crate) use self::obstacles::find_clearances;
+#[cfg(feature = "obstacles")]
+use self::obstacles::{answer_rays, feel_along_ground};
 use crate::runner::{RayBatch, Runners};
 use crate::snapshot::Snapshot;
 use crate::{RayBuffer, Stage, TickStats};
@@ -19,6 +20,7 @@ pub(crate) fn cast_rays(world: &mut World) {
     let start = Instant::now();
     let mut runners = std::mem::take(&mut world.resource_mut::<Runners>().runners);
     let mut buffer = std::mem::take(&mut *world.resource_mut::<RayBuffer>());
+    walkers::prepare(world, &mut buffer);
 
     let snapshot: &Snapshot = world.resource();
     let mut passes = Vec::new();
@@ -52,6 +54,11 @@ pub(crate) fn cast_rays(world: &mut World) {
             }
             #[cfg(feature = "obstacles")]
             answer_rays(&mut batch.casts[first..], world.resource(), &snapshot.context);
+            #[cfg(feature = "obstacles")]
+            if snapshot.any_walker {
+                let boids = &snapshot.boids[snapshot.index.block(block)];
+                feel_along_ground(&mut batch.casts[first..], boids, world);
+            }
         }
     });
 

@@ -6,13 +6,15 @@ use bevy_platform::time::Instant;
 use flockwork_spatial::Scratch;
 use glam::{Vec3, Vec3A};
 
+use crate::ground::Land;
 use crate::obstacles::{Clearances, Geometry, Nearby, Sweeper};
 use crate::snapshot::{BoidState, Snapshot, TickContext};
-use crate::steering::{Hit, Ray, RayCast};
+use crate::stature::Stature;
+use crate::steering::RayCast;
 use crate::{Bounds, Stage, TickStats};
 
 pub(super) fn answer_rays(casts: &mut [RayCast], geometry: &Geometry, context: &TickContext) {
-    if casts.is_empty() || geometry.is_empty() {
+    if geometry.is_empty() || casts.iter().all(RayCast::follows_ground) {
         return;
     }
     let (min, max) = around(casts.iter().map(|cast| cast.ray.bounds()));
@@ -20,9 +22,7 @@ pub(super) fn answer_rays(casts: &mut [RayCast], geometry: &Geometry, context: &
         && !(context.surely_contains(min.into()) && context.surely_contains(max.into()));
     if wraps {
         for cast in casts {
-            cast_across_seams(cast.ray, geometry, context)
-                .into_iter()
-                .for_each(|hit| cast.report(hit));
+            geometry.cast_wrapped(cast.ray, context).into_iter().for_each(|hit| cast.report(hit));
         }
     } else if !geometry.is_far_from(min.into(), max.into()) {
         context.level.run(
@@ -32,26 +32,17 @@ pub(super) fn answer_rays(casts: &mut [RayCast], geometry: &Geometry, context: &
     }
 }
 
-fn cast_across_seams(mut ray: Ray, geometry: &Geometry, context: &TickContext) -> Option<Hit> {
-    const MOST_SEAMS: usize = 8;
-    let whole = ray.length;
-    ray.origin = context.wrap(ray.origin.into()).into();
-    for _ in 0..=MOST_SEAMS {
-        let (left, exit) = (ray.length, context.exit(ray.origin, ray.direction() * ray.length));
-        ray.length *= exit.map_or(1.0, |(share, _)| share);
-        if let Some(mut hit) = geometry.cast(&ray) {
-            hit.distance += whole - left;
-            return Some(hit);
+/// Answers the level rays of the walkers among `boids` along the ground.
+pub(super) fn feel_along_ground(casts: &mut [RayCast], boids: &[BoidState], world: &World) {
+    let (snapshot, land) = (world.resource::<Snapshot>(), Land::of(world));
+    for cast in casts.iter_mut().filter(|cast| cast.follows_ground()) {
+        let Some(boid) = boids.iter().find(|boid| boid.entity() == cast.boid()) else { continue };
+        if let Some(gait) = &snapshot.settings(boid.profile as usize).gait {
+            cast.hit = None;
+            let hit = land.feel(Stature::new(gait, boid.radius()), &cast.ray, gait.falls);
+            hit.into_iter().for_each(|hit| cast.report(hit));
         }
-        let (_, axis) = exit?;
-        ray.origin = context.across_seam(
-            ray.origin + ray.direction() * ray.length,
-            axis,
-            ray.direction()[axis] > 0.0,
-        );
-        ray.length = left - ray.length;
     }
-    None
 }
 
 /// The box around some boxes.
@@ -86,6 +77,10 @@ pub(crate) fn find_clearances(
         |nearby, blocks| {
             for block in blocks {
                 let boids = &snapshot.boids[snapshot.index.block(block)];
+                let walks = |boid: &BoidState| snapshot.settings(boid.profile as usize).walks();
+                if snapshot.any_walker && boids.iter().all(walks) {
+                    continue;
+                }
                 let (min, max) = around(boids.iter().map(|boid| {
                     (
                         Vec3A::from(boid.position()) - reach(boid),

@@ -9,7 +9,7 @@ use flockwork_spatial::{
 
 use super::readout::ReadoutLog;
 use crate::runner::{Block, Output, Packet, Requests, Runner};
-use crate::snapshot::{LaneSettings, LaneVectors, Snapshot};
+use crate::snapshot::{LaneSettings, LaneVectors, PacketStoreys, Snapshot};
 use crate::stats::Work;
 use crate::steering::blend::{self, Blend};
 use crate::steering::columns::{Column, Results};
@@ -68,6 +68,18 @@ impl Worker {
                 }
                 search
                     .search_packet(index, &requests, first, &|slot| snapshot.boids[slot].heading());
+                if !snapshot.storeys.is_empty() {
+                    let own =
+                        PacketStoreys::new(&snapshot.storeys[index.block(number).start + first..]);
+                    level.run(
+                        #[inline(always)]
+                        || {
+                            search.hide(requests.len(), |slot| {
+                                own.apart_from(&snapshot.storeys[slot])
+                            })
+                        },
+                    );
+                }
                 let each: [_; MOST_LANES];
                 let settings = match block.only_profile {
                     Some(profile) => LaneSettings::Same(snapshot.settings(profile)),
@@ -129,7 +141,7 @@ impl Kernel for PriorityBlend<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self(&Packet { snapshot, block, boids, .. }, results, desired) = self;
+        let Self(&Packet { snapshot, block, boids, settings, .. }, results, desired) = self;
         let boid = |lane: usize| boids.get(lane).unwrap_or(&boids[0]);
         let cruise_speed = |profile: usize| snapshot.essentials[profile].cruise_speed;
         let cruise_speeds = match block.only_profile {
@@ -138,13 +150,18 @@ impl Kernel for PriorityBlend<'_> {
         };
         let (headings, space) =
             (WideVec3::from_fn(|lane| boid(lane).heading()), snapshot.context.space);
+        let vertical = if snapshot.any_walker {
+            settings.load(|it| f32::from(!it.walks()))
+        } else {
+            1.0.into()
+        };
         desired.store(blend::by_priority(
             results.columns(),
             #[inline(always)]
             |column: &Column| column.load(),
             headings,
             cruise_speeds,
-            space,
+            (space, vertical),
         ));
     }
 }

@@ -1,0 +1,126 @@
+//! What a formation decides for all its members: who has which place, and which way it faces.
+
+use flockwork_spatial::{OneLane, match_places};
+use glam::{Mat3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::layout::Source;
+use crate::Space;
+use crate::math::Turn;
+use crate::snapshot::TickContext;
+use crate::steering::team::Member;
+use crate::targets::Whereabouts;
+
+/// The farthest place swings around the target at this share of the speed that the members have to spare.
+const WHEELING: f32 = 0.8;
+
+/// A member's place.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Seat {
+    pub number: u32,
+    /// The fingerprint of the source of the places, and their [size](Source::size).
+    layout: (u64, u32),
+    /// The way that the formation faces when the next tick starts.
+    facing: Vec3,
+}
+
+/// A formation in one tick.
+pub(crate) struct Drill {
+    pub target: Whereabouts,
+    /// The number of the target among those of the rule.
+    pub target_number: usize,
+    /// The places, in the frame of the target.
+    pub places: Vec<Vec3>,
+    /// The axes of that frame when the tick starts, and when it ends.
+    pub axes: [Mat3; 2],
+}
+
+/// The settings of a formation, with their defaults filled in.
+pub(super) struct Layout<'a> {
+    pub source: Source<'a>,
+    pub fingerprint: u64,
+    pub columns: Option<u32>,
+    pub spacing: f32,
+    pub scale: f32,
+}
+
+impl Drill {
+    /// Gives each of the `members` a seat, but for the target itself. Those who have one that still exists
+    /// keep it.
+    pub(super) fn new(
+        layout: &Layout,
+        (target_number, target): (usize, Whereabouts),
+        members: &mut [Member<Option<Seat>>],
+        context: &TickContext,
+    ) -> Option<Self> {
+        let space = members.first()?.settings.space();
+        let (leaders, mut members): (Vec<_>, Vec<_>) =
+            members.iter_mut().partition(|it| Some(it.boid.entity()) == target.entity);
+        leaders.into_iter().for_each(|leader| leader.role = None);
+        let top_speed = members.iter().map(|it| it.settings.max_speed()).reduce(f32::min)?;
+        let eldest = members
+            .iter()
+            .filter(|it| it.role.is_some())
+            .min_by_key(|it| it.boid.id())
+            .and_then(|it| it.role);
+
+        let last_size =
+            eldest.filter(|seat| seat.layout.0 == layout.fingerprint).map(|seat| seat.layout.1);
+        let size = layout.source.size(members.len(), layout.columns, last_size);
+        let places =
+            layout.source.places((members.len(), size), (layout.spacing, layout.scale), space);
+
+        let wanted = space.flatten(target.heading).try_normalize().filter(|_| target.has_heading);
+        let facing = eldest
+            .and_then(|seat| space.flatten(seat.facing).try_normalize())
+            .or(wanted)
+            .unwrap_or(Vec3::X);
+        let reach = places.iter().map(|place| place.length_squared()).fold(0.0, f32::max).sqrt();
+        let spare = (top_speed - space.flatten(target.velocity).length()).max(0.25 * top_speed);
+        let next =
+            turned(facing, wanted.unwrap_or(facing), WHEELING * spare / reach * context.dt, space);
+        let drill =
+            Self { target, target_number, places, axes: [facing, next].map(|it| axes(it, space)) };
+
+        let (layout, mut is_taken) = ((layout.fingerprint, size), vec![false; drill.places.len()]);
+        members.retain_mut(|member| {
+            let keeps = |seat: &Seat| {
+                seat.layout == layout
+                    && is_taken
+                        .get_mut(seat.number as usize)
+                        .is_some_and(|it| !std::mem::replace(it, true))
+            };
+            member.role = member.role.filter(keeps).map(|seat| Seat { facing: next, ..seat });
+            member.role.is_none()
+        });
+        let free = Vec::from_iter(
+            (0..).zip(is_taken).filter(|it| !it.1).map(|it| it.0).take(members.len()),
+        );
+        let in_frame = |position| {
+            drill.axes[0].transpose() * space.flatten(context.offset(target.position, position))
+        };
+        let points = Vec::from_iter(members.iter().map(|it| in_frame(it.boid.position())));
+        let places = Vec::from_iter(free.iter().map(|&number: &u32| drill.places[number as usize]));
+        for (member, place) in
+            members.into_iter().zip(match_places(&points, &places, &context.threads))
+        {
+            member.role = Some(Seat { number: free[place as usize], layout, facing: next });
+        }
+        Some(drill)
+    }
+}
+
+/// `from`, turned toward `to` by at most `angle`.
+fn turned(from: Vec3, to: Vec3, angle: f32, space: Space) -> Vec3 {
+    let turn = Turn::<OneLane>::new(from.into(), to.into(), space);
+    if turn.angle().lane(0) > angle { turn.by(angle.into()).normalize().lane(0) } else { to }
+}
+
+/// The axes of something that faces `ahead`. Facing +X, they are those of the world.
+fn axes(ahead: Vec3, space: Space) -> Mat3 {
+    let left = space.left_of(ahead);
+    match space {
+        Space::Xy => Mat3::from_cols(ahead, left, Vec3::Z),
+        _ => Mat3::from_cols(ahead, ahead.cross(left), -left),
+    }
+}

@@ -1,0 +1,18 @@
+//! The ground around one walker, from the solid obstacles and from what a game reports.
+//!
+//! Nothing is kept from tick to tick. Whether a walker stands or falls, and on what, follows from its
+//! position and velocity.
+
+#[cfg(feature = "obstacles")]
+mod feel;
+mod rays;
+#[cfg(feature = "obstacles")]
+mod room;
+mod site;
+mod stride;
+mod survey;
+
+pub(crate) use self::rays::GroundRays;
+pub(crate) use self::site::{Land, Site};
+pub(crate) use self::stride::{Stance, unrolled};
+pub(crate) use self::survey::floor_tiles;
