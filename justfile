@@ -52,7 +52,7 @@ plots:
 view *arguments:
     cargo run --release -p flockwork-viewer -- {{arguments}}
 
-# Run a windowed example: flock, horde or avian.
+# Run a windowed example: flock, horde, herd or avian.
 example name:
     cargo run --release -p flockwork-viewer --example {{name}}
 

@@ -9,15 +9,18 @@ mod own_cohesion;
 mod wide_cohesion;
 
 use bevy_ecs::bundle::Bundle;
+use flockwork::behaviors::{Formation, FormationShape, Surface};
 use flockwork::prelude::*;
 use flockwork::{Simd, Stage, TickStats};
 use flockwork_benches::growth::{self, Growth};
 use flockwork_benches::levels::{walled, with_goals};
 use flockwork_benches::terrain::{PlainCasts, over_terrain, share_of_hits};
+use flockwork_benches::walkers::{Dealing, on_terrain};
 use flockwork_benches::{
     Baseline, CLIFFS, Case, Contender, Game, Timing, WORKLOADS, on_threads, race, workload,
 };
 use flockwork_scenario::{Scenario, Simulation};
+use glam::Vec3;
 
 use self::own_cohesion::OwnCohesion;
 use self::wide_cohesion::WideCohesion;
@@ -28,7 +31,7 @@ const TREE: &str = "world.index=kd-tree";
 const GRID: &str = "world.index=grid";
 
 fn main() {
-    let sections: [(&str, fn()); 15] = [
+    let sections: [(&str, fn()); 17] = [
         ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
         ("million", || against_baseline("classic", 1_000_000)),
         ("workloads", workloads),
@@ -43,6 +46,8 @@ fn main() {
         ("navigate", navigate),
         ("each-its-own", each_its_own),
         ("terrain", terrain),
+        ("walkers", walkers),
+        ("formation", formation),
         ("transforms", transforms),
     ];
     let wanted: Vec<String> =
@@ -313,6 +318,48 @@ fn terrain() {
         share_of_hits(&near)
     );
     println!("far above it {above:.2} ms, {:.2} of the tick without", above / without);
+}
+
+fn walkers() {
+    for index in [TREE, GRID] {
+        for (name, body) in
+            [("walkers", "flocks.boids.solid=false"), ("solid walkers", "flocks.boids.solid=true")]
+        {
+            let (mut flat, mut walking) =
+                (workload("planar", BOIDS, &[index, body]), on_terrain(BOIDS, &[index, body]));
+            let [flat, walking] = race([&mut flat, &mut walking], TICKS);
+            println!(
+                "{index:19} {name}: {:.2} of the {:.2} ms in a plane, with {:.1} neighbors for {:.1}",
+                walking.relative, flat.median, walking.mean_neighbors, flat.mean_neighbors
+            );
+        }
+    }
+}
+
+fn formation() {
+    let named = |shape| Formation::around(Vec3::X * 100.0).with_shape(shape).with_spacing(1.0);
+    let corners = [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_ONE];
+    let surface = || {
+        Surface::new(&corners, &[[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0]])
+            .expect("the mesh is valid")
+    };
+    let logo = || Formation::around(Vec3::ZERO).with_surface(surface()).with_scale(150.0);
+    let mut classic = workload("classic", BOIDS, &[]);
+    let mut dealt = Dealing::new(BOIDS, vec![named(FormationShape::Grid), logo()]);
+    let mut held = Dealing::new(BOIDS, vec![named(FormationShape::Grid)]);
+    let [_, dealt, held] = race([&mut classic, &mut dealt, &mut held], TICKS);
+    println!(
+        "in `classic` ticks, one that deals all places takes {:.1}, and one that holds them {:.2}",
+        dealt.relative, held.relative
+    );
+    // Each of these surfaces is new to the tick that uses it, so that its places have yet to be spread.
+    let mut fresh =
+        Dealing::new(BOIDS, (0..10).flat_map(|_| [logo(), named(FormationShape::Grid)]).collect());
+    let [classic, fresh] = race([&mut classic, &mut fresh], 6);
+    println!(
+        "one that also spreads them over a new mesh takes {:.1}",
+        fresh.slowest_percent / classic.median
+    );
 }
 
 fn transforms() {

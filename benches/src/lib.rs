@@ -8,6 +8,7 @@ pub mod levels;
 mod race;
 mod rules;
 pub mod terrain;
+pub mod walkers;
 
 use bevy_ecs::prelude::*;
 use flockwork::{BoidId, Heading, Position, Threads, TickStats, Velocity, WorldSettings};

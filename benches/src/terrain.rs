@@ -13,7 +13,7 @@ use crate::{Contender, boids, workload};
 
 /// 224 by 224 cells make 100,352 triangles.
 const CELLS: u32 = 224;
-const SIDE: f32 = 300.0;
+pub(crate) const SIDE: f32 = 300.0;
 /// Boids fill a layer twice as deep as their rays are long, which has about the density of `classic`.
 const RAY_LENGTH: f32 = 10.0;
 const RADIUS: f32 = 0.25;
@@ -22,7 +22,7 @@ fn height(x: f32, z: f32) -> f32 {
     4.0 * (x / 17.0).sin() * (z / 23.0).cos() + 0.5 * (x / 2.3 + z / 3.1).sin()
 }
 
-fn mesh() -> (Vec<Vec3>, Vec<[u32; 3]>) {
+pub(crate) fn mesh() -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let row = CELLS + 1;
     let places = (0..row * row)
         .map(|number| [number % row, number / row].map(|step| step as f32 * SIDE / CELLS as f32));

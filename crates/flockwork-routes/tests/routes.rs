@@ -1,9 +1,9 @@
 //! Walks on random levels, against a visibility graph that shares no code with the map.
 
 use flockwork_routes::{
-    Crowd, Destination, Edges, Fence, Field, Ground, Level, Map, Route, Tiles, Wall,
+    Chart, Crowd, Destination, Edges, Fence, Field, Ground, Level, Map, Route, Tiles, Wall,
 };
-use glam::{Vec2, vec2};
+use glam::{Vec2, Vec3, vec2, vec3};
 
 struct Dice(u64);
 
@@ -91,16 +91,21 @@ fn walk(
     by_field: bool,
 ) -> (f32, Destination) {
     let map = map_of(level, radius);
-    let crowd = Crowd::new(map.tiles(), [].into_iter());
+    let crowd = Crowd::new(map.tiles(), None, [].into_iter());
     let ground = Ground { map: &map, crowd: &crowd, crowding: 1.0 };
-    let (field, mut route) = (Field::new(ground, targets), Route::new(ground, at, targets));
+    let targets = Vec::from_iter(targets.iter().map(|it| it.extend(0.0)));
+    let (field, mut route) =
+        (Field::new(ground, &targets), Route::new(ground, at.extend(0.0), &targets));
     let mut length = 0.0;
     for _ in 0..5000 {
         let (destination, corner) = match by_field {
-            true => field.lead(ground, at, 0.5),
-            false => (route.destination, route.lead(ground, at, 0.5).expect("the route holds")),
+            true => field.lead(ground, at.extend(0.0), 0.5),
+            false => (
+                route.destination,
+                route.lead(ground, at.extend(0.0), 0.5).expect("the route holds"),
+            ),
         };
-        let left = level.edges.offset(at, corner.unwrap_or(destination.place));
+        let left = level.edges.offset(at, corner.unwrap_or(destination.place).truncate());
         if corner.is_none() && left.length() < 1e-3 {
             return (length, destination);
         }
@@ -172,7 +177,7 @@ fn a_gap_is_open_if_it_is_a_little_wider_than_the_body_and_never_if_it_is_narrow
             assert_eq!(end.reaches, gap > 1.0, "{turn} {gap}");
             let nearest =
                 if end.reaches { to } else { Vec2::from_angle(angle).rotate(vec2(9.5, 7.0)) };
-            assert!(end.place.distance(nearest) < 1.0, "{turn} {gap} {end:?}");
+            assert!(end.place.truncate().distance(nearest) < 1.0, "{turn} {gap} {end:?}");
         }
     }
 }
@@ -197,7 +202,7 @@ fn a_walk_crosses_a_seam_but_no_edge_and_no_fence() {
         level.fences.push(Fence { point: vec2(15.0, 0.0), normal: Vec2::NEG_X });
         assert!(!go(&level).1.reaches);
         level.edges = Edges::Closed(min, max);
-        assert!(go(&level).1.place.distance(vec2(-0.25, 0.0)) < 0.1, "{:?}", go(&level));
+        assert!(go(&level).1.place.truncate().distance(vec2(-0.25, 0.0)) < 0.1, "{:?}", go(&level));
         level.edges = Edges::Open;
         assert!((100.0..103.0).contains(&go(&level).0), "{:?}", go(&level));
     }
@@ -228,10 +233,10 @@ fn tiles_that_would_be_too_many_are_refused_or_by_default_made_larger() {
 fn a_body_that_has_seen_its_goal_and_lost_sight_of_it_is_not_sent_back_to_an_old_corner() {
     let walls = vec![line(vec2(2.0, -9.0), vec2(2.0, 1.0)), line(vec2(15.0, 2.0), vec2(15.0, 3.0))];
     let map = map_of(&Level { walls, ..Level::default() }, 0.25);
-    let crowd = Crowd::new(map.tiles(), std::iter::empty());
+    let crowd = Crowd::new(map.tiles(), None, std::iter::empty());
     let ground = Ground { map: &map, crowd: &crowd, crowding: 0.0 };
-    let mut route = Route::new(ground, Vec2::ZERO, &[vec2(20.0, 1.0)]);
-    assert!(route.lead(ground, Vec2::ZERO, 0.0).flatten().is_some_and(|corner| corner.x < 3.0));
-    assert_eq!(route.lead(ground, vec2(5.0, 1.0), 0.0), Some(None));
-    assert_eq!(route.lead(ground, vec2(10.0, 4.0), 0.0), None);
+    let mut route = Route::new(ground, Vec3::ZERO, &[vec3(20.0, 1.0, 0.0)]);
+    assert!(route.lead(ground, Vec3::ZERO, 0.0).flatten().is_some_and(|corner| corner.x < 3.0));
+    assert_eq!(route.lead(ground, vec3(5.0, 1.0, 0.0), 0.0), Some(None));
+    assert_eq!(route.lead(ground, vec3(10.0, 4.0, 0.0), 0.0), None);
 }

@@ -30,9 +30,12 @@ pub(crate) struct Navigation {
     floors: Shelf<Floors>,
 }
 
-/// Charts of one kind, by the bits of their cell size and of the measures of their bodies.
+/// The bits of a chart's cell size, and of the measures of its bodies.
+type MapKey = (Option<u32>, [u32; 3]);
+
+/// The charts of one kind.
 #[derive(Default)]
-struct Shelf<C>(Mutex<HashMap<(Option<u32>, [u32; 3]), KeptMap<C>>>);
+struct Shelf<C>(Mutex<HashMap<MapKey, KeptMap<C>>>);
 
 #[derive(Default)]
 struct KeptMap<C> {

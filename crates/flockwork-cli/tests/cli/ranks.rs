@@ -194,6 +194,26 @@ fn a_sweep_writes_the_file_of_one_process() {
 }
 
 #[test]
+fn walkers_on_a_bridge_and_under_it_end_as_in_one_process() {
+    let desk = Desk::new();
+    desk.write(
+        "gorge.toml",
+        "world = { dt = 0.05, ticks = 80 }
+        [flocks.a]
+        spawn = { count = 1500, min = [-28, 0, -28], max = [28, 9, 28] }
+        walk = { ledges = 'fall' }
+        cohesion = {}
+        alignment = {}
+        separation = {}
+        avoid_walls = {}
+        [obstacles]
+        land = { shape = 'terrain', min = [-30, 0, -30], max = [30, 5, 30], heights = [[1, 0, 0.8], [0.7, 0, 1]] }
+        deck = { shape = 'box', min = [-25, 3.5, -9], max = [25, 4, 9] }",
+    );
+    desk.assert_same(&[3], "gorge.toml");
+}
+
+#[test]
 fn a_mistake_or_failure_is_reported_once_and_ends_all_ranks() {
     let desk = busy();
     desk.write("twice.csv", "id,x,y,z\n5,0,0,0\n5,1,1,1\n");
@@ -208,6 +228,7 @@ fn a_mistake_or_failure_is_reported_once_and_ends_all_ranks() {
         ("run horde", 2, "solid bodies cannot"),
         ("run rooms --set flocks.horde.solid=false", 2, "`navigate` cannot"),
         ("run busy.toml --set flocks.a.spawn.1.read=goal", 2, "`read` cannot"),
+        ("run swarm-shapes --set flocks.drones.solid=false", 2, "`formation` cannot"),
         ("run corridor", 2, "`pedestrian` cannot"),
         ("run flock-2d --set flocks.boids.orca={}", 2, "`orca` cannot"),
         ("run flock-2d --measure lane_order", 2, "`lane_order` cannot"),

@@ -337,8 +337,7 @@ impl Chart for Floors {
     }
 
     fn reaches(&self, place: Vec3, target: Vec3) -> bool {
-        let apart = self.tiles.edges.offset(place.truncate(), target.truncate()).length();
-        apart <= self.margin() && self.are_level(place.z, target.z, apart)
+        self.standing_place(target).is_some_and(|it| self.distance(it, place) < 0.5 * self.cell().x)
     }
 
     #[inline]

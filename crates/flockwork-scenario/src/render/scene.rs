@@ -8,6 +8,9 @@ use super::palette::{BACKGROUND, Rgb, SCENERY, faded};
 use super::trails::Trails;
 use crate::sample::{BoidRecord, Sample};
 
+/// The longest side of a face that is drawn, as a share of the width of the view.
+const LONGEST: f32 = 1.0 / 50.0;
+
 pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample: &Sample) {
     let [red, green, blue] = BACKGROUND;
     canvas.fill(Color::from_rgba8(red, green, blue, 255));
@@ -39,8 +42,12 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample
     let nearness = |boid: &BoidRecord| {
         if sample.settings.space.is_planar() { 1.0 } else { camera.nearness(boid.position) }
     };
+    // A walker is drawn after the face that it stands on, whose middle may be nearer than it is.
+    let lead = |boid: &BoidRecord| {
+        f32::from(sample.flocks[boid.flock].settings.walks()) * 0.7 * LONGEST * camera.width()
+    };
     let mut boids: Vec<(f32, &BoidRecord)> =
-        sample.boids.iter().map(|boid| (camera.depth(boid.position), boid)).collect();
+        sample.boids.iter().map(|boid| (camera.depth(boid.position) + lead(boid), boid)).collect();
     boids.sort_by(|a, b| a.0.total_cmp(&b.0));
     for (depth, boid) in boids {
         while let Some((_, face)) = faces.next_if(|face| face.0 < depth) {
@@ -91,7 +98,6 @@ fn obstacle_faces(painter: &mut Painter, sample: &Sample) -> Vec<(f32, [Vec3; 3]
 /// Adds `face` to `faces` in small pieces. Faces are sorted by a single depth each, so a large face
 /// is halved until one depth fits it well enough.
 fn subdivide(mut face: [Vec3; 3], camera: &Camera, faces: &mut Vec<(f32, [Vec3; 3])>) {
-    const LONGEST: f32 = 1.0 / 50.0;
     let edge = |first: usize| face[first].distance(face[(first + 1) % 3]);
     let longest = (0..3).max_by(|&a, &b| edge(a).total_cmp(&edge(b))).unwrap_or(0);
     if !(LONGEST..4.0).contains(&(edge(longest) / camera.width())) {

@@ -16,12 +16,15 @@ const EXTREMES: [&str; 10] =
 
 const METRICS: &str = "count mean_speed polarization angular_momentum nearest_neighbor_distance clusters \
     spread neighbor_alignment segregation overlap touching mean_neighbors target_distance:kite \
-    nearest_to_target:post enclosure:buoy path_distance:round lane_order closest_approach";
+    nearest_to_target:post enclosure:buoy path_distance:round lane_order closest_approach formation_error";
+
+const GROUND: &str =
+    "walk = {}\nnavigate.target = { position = [1, 2, 3] }\norca = {}\navoid_walls = {}";
 
 fn scenario(space: &str, directory: &Path) -> Scenario {
     let planar =
         ("vicsek = {}\norca = {}", "navigate.target = { position = [1, 2, 3] }\npedestrian = {}");
-    let (only, walking) = if space == "3d" { ("", "") } else { planar };
+    let (only, walking) = if space == "3d" { ("", GROUND) } else { planar };
     let text = include_str!("extremes.toml")
         .replace("SPACE", space)
         .replace("\nWALKING", &format!("\n{walking}"))
@@ -136,7 +139,9 @@ fn those_are_all_the_numeric_keys_of_the_schema() {
     assert!(wanted.contains("flocks.seek.target.strength"));
 
     let directory = tempfile::tempdir().unwrap();
-    for (key, _) in numeric_keys(&scenario("xy", directory.path())) {
+    for (key, _) in
+        ["xy", "3d"].into_iter().flat_map(|space| numeric_keys(&scenario(space, directory.path())))
+    {
         let mut parts: Vec<&str> =
             key.split('.').filter(|part| part.parse::<u8>().is_err()).collect();
         if ["flocks", "targets", "paths", "obstacles"].contains(&parts[0]) {

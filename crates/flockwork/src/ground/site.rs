@@ -7,7 +7,7 @@ use super::rays::Reports;
 #[cfg(feature = "obstacles")]
 use crate::obstacles::{Geometry, Patch};
 use crate::snapshot::TickContext;
-use crate::stature::{Barrier, Column, Floor, Stature, at_height};
+use crate::stature::{Barrier, Column, Floor, Stature};
 
 /// All that there is to walk on in one tick, apart from what a game reports.
 #[derive(Clone, Copy)]
@@ -149,7 +149,7 @@ impl Site<'_> {
             for shift in shifts.into_iter().filter(|&shift| shift != Vec2::ZERO) {
                 self.patch.barriers(
                     &self.stature,
-                    foot + at_height(shift, 0.0),
+                    foot + Vec3::new(shift.x, 0.0, shift.y),
                     range,
                     &mut |mut it| {
                         it.wall.ends = it.wall.ends.map(|end| end - shift);

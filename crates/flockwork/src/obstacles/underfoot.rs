@@ -104,7 +104,7 @@ impl PlacedObstacle {
             }
         };
         let Some(grid) = pieces.plan_grid() else {
-            let span = pieces.list[0].span(place);
+            let span = pieces.list[0].span(place, 1e-6 * point.xz().abs().max_element());
             return span.into_iter().for_each(|(bottom, top, normal)| add(bottom, top, normal));
         };
         // The nearest face of a closed part above the point tells whether that lies inside.
@@ -148,9 +148,10 @@ fn height_on([a, b, c]: &[Vec3; 3], place: Vec2) -> Option<f32> {
 }
 
 impl Piece {
-    /// The lowest and the highest point of a solid piece at `place`, and the normal at the highest.
+    /// The lowest and the highest point of a solid piece at `place`, and the normal at the highest. A box
+    /// counts as wider by `slack`, which closes the crack that rounding leaves between two.
     #[inline]
-    fn span(&self, place: Vec2) -> Option<(f32, f32, Vec3)> {
+    fn span(&self, place: Vec2, slack: f32) -> Option<(f32, f32, Vec3)> {
         match *self {
             Self::HalfSpace { point, normal } => {
                 let beyond = normal.xz().dot(place - point.xz());
@@ -173,7 +174,7 @@ impl Piece {
                         let height = (half - beyond) / axis.y;
                         (top, normal) = if height < top { (height, axis) } else { (top, normal) };
                         bottom = bottom.max((-half - beyond) / axis.y);
-                    } else if beyond.abs() > half * (1.0 + 1e-6) {
+                    } else if beyond.abs() > half * (1.0 + 1e-6) + slack {
                         return None;
                     }
                 }

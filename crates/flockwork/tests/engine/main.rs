@@ -7,6 +7,7 @@ mod constraints;
 mod control;
 mod determinism;
 mod game;
+mod ground;
 mod horde;
 #[cfg(feature = "reflect")]
 mod insight;

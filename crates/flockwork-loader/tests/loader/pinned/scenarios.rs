@@ -9,9 +9,10 @@ use flockwork_loader::{Behaviors, MemoryFiles, Scenario};
 
 pub const HASHES: &str = include_str!("hashes.txt");
 
-pub const SCENARIOS: [(&str, &str); 3] = [
+pub const SCENARIOS: [(&str, &str); 4] = [
     ("sky", include_str!("sky.toml")),
     ("torus", include_str!("torus.toml")),
+    ("valley", include_str!("valley.toml")),
     ("yard", include_str!("yard.toml")),
 ];
 

@@ -1,5 +1,7 @@
 //! What a formation decides for all its members: who has which place, and which way it faces.
 
+use std::f32::consts::FRAC_PI_2;
+
 use flockwork_spatial::{OneLane, match_places};
 use glam::{Mat3, Vec3};
 use serde::{Deserialize, Serialize};
@@ -11,8 +13,8 @@ use crate::snapshot::TickContext;
 use crate::steering::team::Member;
 use crate::targets::Whereabouts;
 
-/// The farthest place swings around the target at this share of the speed that the members have to spare.
-const WHEELING: f32 = 0.8;
+/// In a turn, no place goes faster than this share of the top speed, so that its member can catch up.
+const WHEELING: f32 = 0.85;
 
 /// A member's place.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,10 +77,15 @@ impl Drill {
             .and_then(|seat| space.flatten(seat.facing).try_normalize())
             .or(wanted)
             .unwrap_or(Vec3::X);
-        let reach = places.iter().map(|place| place.length_squared()).fold(0.0, f32::max).sqrt();
-        let spare = (top_speed - space.flatten(target.velocity).length()).max(0.25 * top_speed);
-        let next =
-            turned(facing, wanted.unwrap_or(facing), WHEELING * spare / reach * context.dt, space);
+        let next = match wanted.filter(|&wanted| wanted != facing) {
+            Some(wanted) => wheeled(
+                [facing, wanted],
+                &places,
+                (space.flatten(target.velocity), top_speed),
+                (space, context.dt),
+            ),
+            None => facing,
+        };
         let drill =
             Self { target, target_number, places, axes: [facing, next].map(|it| axes(it, space)) };
 
@@ -110,9 +117,24 @@ impl Drill {
     }
 }
 
-/// `from`, turned toward `to` by at most `angle`.
-fn turned(from: Vec3, to: Vec3, angle: f32, space: Space) -> Vec3 {
+/// `from`, turned toward `to` as far as all the `places` of a target with this `velocity` can follow in `dt`.
+fn wheeled(
+    [from, to]: [Vec3; 2],
+    places: &[Vec3],
+    (velocity, top_speed): (Vec3, f32),
+    (space, dt): (Space, f32),
+) -> Vec3 {
     let turn = Turn::<OneLane>::new(from.into(), to.into(), space);
+    let (axis, frame) = (from.cross(turn.by(FRAC_PI_2.into()).lane(0)), axes(from, space));
+    // A target that is too fast to keep up with still has to be turned after.
+    let most = (WHEELING * top_speed).max(velocity.length() + 0.1 * top_speed);
+    let rates = places.iter().map(|&place| {
+        let swing = axis.cross(frame * place);
+        let (along, squared) = (swing.dot(velocity), swing.length_squared());
+        ((along * along + squared * (most * most - velocity.length_squared())).sqrt() - along)
+            / squared
+    });
+    let angle = rates.fold(f32::INFINITY, f32::min) * dt;
     if turn.angle().lane(0) > angle { turn.by(angle.into()).normalize().lane(0) } else { to }
 }
 

@@ -10,10 +10,11 @@ use smallvec::SmallVec;
 use crate::tasks::lock;
 use crate::{Random, SettingError, Space, check};
 
-/// Each new place keeps this share of the mean spacing from the earlier ones. Near 0.8, no room is left.
-const CLEARANCE: f32 = 0.68;
-/// After this many draws in a row that find no room, the clearance shrinks.
-const PATIENCE: u32 = 40;
+/// The clearance is kept as wide as lets about one in this many draws find room. On a plain surface that
+/// is two thirds of the mean spacing.
+const DRAWS_PER_PLACE: f32 = 12.0;
+/// Where there is no room at all, the last of this many draws is taken.
+const MOST_DRAWS: u32 = 400;
 
 /// Triangles over which a [`Formation`](super::Formation) spreads its places. Clones share their data.
 #[derive(Clone)]
@@ -92,9 +93,10 @@ struct Scatter {
     /// The area of the triangles up to each one.
     areas: Vec<f64>,
     random: Random,
+    /// How far a new place has to be from the others, as a share of the mean spacing.
     clearance: f32,
     places: Vec<Vec3>,
-    /// The places by cell. A cell is at least two clearances wide.
+    /// The places by cell. A cell is about two clearances wide.
     cells: HashMap<IVec3, SmallVec<[Vec3; 4]>, bevy_platform::hash::FixedHasher>,
     cell_size: f32,
 }
@@ -111,15 +113,7 @@ impl Scatter {
         }));
         areas.last().filter(|&&area| area > 1e-18)?;
         let (random, places, cells) = (Random::keyed([0]), Vec::new(), HashMap::default());
-        Some(Self {
-            triangles,
-            areas,
-            random,
-            clearance: CLEARANCE,
-            places,
-            cells,
-            cell_size: f32::MAX,
-        })
+        Some(Self { triangles, areas, random, clearance: 0.66, places, cells, cell_size: f32::MAX })
     }
 
     fn draw(&mut self) -> Vec3 {
@@ -135,23 +129,24 @@ impl Scatter {
     fn add_place(&mut self) {
         let spacing =
             (self.areas[self.areas.len() - 1] / (self.places.len() + 1) as f64).sqrt() as f32;
-        if self.cell_size > 3.0 * self.clearance * spacing && self.clearance > 1e-3 {
+        if !(1.0..3.0).contains(&(self.cell_size / (self.clearance * spacing)))
+            && self.clearance > 1e-3
+        {
             self.cell_size = 2.0 * self.clearance * spacing;
             self.cells.clear();
             (0..self.places.len()).for_each(|number| self.file(self.places[number]));
         }
-        // Faces that lie on top of each other have less room than their area says.
-        let place = (1..).find_map(|draws: u32| {
-            self.clearance *= if draws.is_multiple_of(PATIENCE) {
-                1.0 - 0.1 / (1.0 + self.places.len() as f32 / 200.0)
-            } else {
-                1.0
-            };
-            let (place, reach) = (self.draw(), self.clearance * spacing);
-            (draws > 8 * PATIENCE || !self.has_place_near(place, reach)).then_some(place)
-        });
-        self.places.extend(place);
-        place.into_iter().for_each(|place| self.file(place));
+        // Faces that lie on top of each other have less room than their area says, and slivers have more.
+        let (rate, mut place) = (1e-4 + 0.03 / (10.0 + self.places.len() as f32), self.draw());
+        for _ in 1..MOST_DRAWS {
+            if !self.has_place_near(place, self.clearance * spacing) {
+                break;
+            }
+            (self.clearance, place) = (self.clearance * (1.0 - rate), self.draw());
+        }
+        self.clearance *= 1.0 + rate * DRAWS_PER_PLACE;
+        self.places.push(place);
+        self.file(place);
     }
 
     fn cell_of(&self, point: Vec3) -> IVec3 {

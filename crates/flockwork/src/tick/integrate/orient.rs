@@ -9,8 +9,10 @@ use crate::snapshot::{Snapshot, TickContext};
 use crate::tasks::{CHUNK, chunks};
 use crate::{Boid, Heading, Orientation, Position, Stage, TickStats, Velocity};
 
+type State<'a> = (&'a Position, &'a Velocity, &'a Heading);
+
 pub(crate) fn orient(
-    mut boids: Query<(Entity, (&Position, &Velocity, &Heading), &mut Orientation), With<Boid>>,
+    mut boids: Query<(Entity, State<'static>, &mut Orientation), With<Boid>>,
     (snapshot, walls): (Res<Snapshot>, Walls),
     mut stats: ResMut<TickStats>,
 ) {
