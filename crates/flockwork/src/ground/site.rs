@@ -35,6 +35,13 @@ impl<'a> Land<'a> {
         0.0
     }
 
+    /// Starts to fetch the ground under some `places`.
+    #[cfg_attr(not(feature = "obstacles"), expect(unused_variables, reason = "there are none"))]
+    pub fn prefetch(self, places: impl Iterator<Item = Vec2>) {
+        #[cfg(feature = "obstacles")]
+        self.geometry.prefetch_under(places);
+    }
+
     /// The ground within `reach` of `place`, for a walker of this `stature`.
     #[inline(always)]
     pub fn site(self, stature: Stature, place: Vec2, reach: f32) -> Site<'a> {

@@ -39,6 +39,8 @@ pub(super) struct Set {
     /// The obstacles stand in an order that does not depend on how entities are stored.
     pub placed: Vec<PlacedObstacle>,
     pub tree: Bvh,
+    /// The number of the solid obstacle with the most pieces, if it is too large to stay in the cache.
+    pub largest: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -185,6 +187,9 @@ impl Set {
         if !placed.iter().map(|new| new.bounds).eq(self.placed.iter().map(|old| old.bounds)) {
             self.tree = hierarchy(placed.iter().map(|placed| placed.bounds));
         }
+        let sizes = placed.iter().map(|it| it.pieces.list.len() * usize::from(it.is_solid));
+        self.largest =
+            sizes.zip(0..).max().filter(|&(size, _)| size > 2000).map(|(_, number)| number);
         self.placed = placed;
     }
 

@@ -3,8 +3,10 @@
 
 use std::ops::RangeInclusive;
 
+use flockwork_spatial::prefetch;
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 use parry3d::bounding_volume::Aabb;
+use smallvec::SmallVec;
 
 use super::piece::Piece;
 use super::polygon::Polygon;
@@ -118,6 +120,17 @@ impl PlanGrid {
     #[inline(always)]
     fn place_of(&self, point: Vec2) -> UVec2 {
         ((point - self.origin) * self.per_size).as_uvec2().min(self.counts - 1)
+    }
+
+    /// Starts to fetch what is under some `places`. Each load needs the one before, so they go in rounds.
+    pub fn prefetch(&self, pieces: &[Piece], places: impl Iterator<Item = Vec2>) {
+        let cells = SmallVec::<[&Cell; 64]>::from_iter(places.map(|place| self.cell_at(place)));
+        cells.iter().for_each(|&cell| prefetch(std::slice::from_ref(cell), 0));
+        cells.iter().for_each(|cell| prefetch(&self.entries, cell.first as usize));
+        for &number in cells.iter().flat_map(|cell| self.triangles(cell).iter().take(2)) {
+            prefetch(pieces, number as usize);
+            prefetch(pieces, number as usize + 1);
+        }
     }
 
     /// The cell that is nearest to `point`.

@@ -25,6 +25,15 @@ impl Geometry {
         squares.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
     }
 
+    /// Starts to fetch what lies under some `places` of the largest mesh. Walkers move in the order of their
+    /// table, so each is somewhere else on it.
+    pub(crate) fn prefetch_under(&self, places: impl Iterator<Item = Vec2>) {
+        let largest = self.fixed.largest.map(|number| &self.fixed.placed[number]);
+        if let Some((placed, grid)) = largest.and_then(|it| Some((it, it.pieces.plan_grid()?))) {
+            grid.prefetch(&placed.pieces.list, places.map(|place| place - placed.position.xz()));
+        }
+    }
+
     /// The solid obstacles that reach into the square from `min` to `max`, at any height.
     #[inline]
     pub(crate) fn patch(&self, min: Vec2, max: Vec2) -> Patch<'_> {

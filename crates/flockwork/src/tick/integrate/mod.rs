@@ -15,7 +15,7 @@ use std::sync::Mutex;
 use bevy_ecs::prelude::*;
 use bevy_platform::time::Instant;
 use flockwork_spatial::MOST_LANES;
-use glam::{Vec3, Vec3A};
+use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use self::batch::{BATCH, Move, Moves};
 use self::contacts::{Contacts, Owner};
@@ -134,6 +134,8 @@ fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls, solids: &m
             .fold(true, |all, &it| all & std::ptr::eq(it, settings[0]));
         let mut state = (&*positions, &*velocities, &*headings);
         if snapshot.any_walker {
+            let walkers = positions.iter().zip(&settings).filter(|(_, settings)| settings.walks());
+            collider.land.prefetch(walkers.map(|(position, _)| position.xz()));
             for (row, (velocity, heading)) in velocities.iter().zip(&*headings).enumerate() {
                 (level.0[row].0, level.1[row].0) = match &settings[row].gait {
                     Some(gait) => walkers::level(velocity.0, heading.0, gait),

@@ -23,7 +23,7 @@ pub(super) struct WallCollider<'a> {
     #[cfg(feature = "obstacles")]
     level: Option<(Sweeper<'a>, &'a Clearances)>,
     pub context: &'a TickContext,
-    land: Land<'a>,
+    pub land: Land<'a>,
     rays: &'a GroundRays,
 }
 
