@@ -65,4 +65,5 @@ pub fn main(behaviors: Behaviors) -> ExitCode {
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/games.md")]
+#[doc = include_str!("../../../docs/walkers.md")]
 struct Manual;

@@ -64,7 +64,7 @@ fn update(item: &mut Item, old: Option<&Node>, new: &Node, is_root: bool, mark: 
     let old = old.filter(|_| !item.is_none());
     match (old.map(|old| &old.value), &new.value) {
         _ if old.is_some_and(|old| old.to_json() == new.to_json()) => {}
-        (_, Value::Table(new)) if item.is_table_like() => {
+        (_, Value::Table(new)) if item.is_table_like() && !(new.is_empty() && is_implied(item)) => {
             let is_inline = item.is_inline_table();
             let Some(table) = item.as_table_like_mut() else { return };
             let keys: Vec<String> = table.iter().map(|(key, _)| key.to_owned()).collect();
@@ -108,6 +108,12 @@ fn update(item: &mut Item, old: Option<&Node>, new: &Node, is_root: bool, mark: 
             *item = Item::Value(value);
         }
     }
+}
+
+/// Whether `item` is a table that only its entries stand for in the text, so that it would vanish with them.
+fn is_implied(item: &Item) -> bool {
+    item.as_table().is_some_and(Table::is_implicit)
+        || item.as_table_like().is_some_and(|it| it.is_dotted())
 }
 
 /// Makes a new item from `node`. If `is_section`, a table gets a `[header]` of its own.

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use bevy_ecs::prelude::*;
 use flockwork::internal::check_field;
-use flockwork::{Flock, Space, WorldSettings};
+use flockwork::{Flock, Obstacle, Space, WorldSettings};
 use glam::Vec3;
 
 pub use self::memory::MemoryEstimate;
@@ -128,6 +128,14 @@ impl Setup {
         notes.extend(self.notes_on_places(&self.parts(), &[], world));
         notes.extend(goals::notes(&self.root()));
         let Names { paths, obstacles, targets, .. } = &self.names;
+        if !obstacles.values().any(|&it| world.get::<Obstacle>(it).is_some_and(|it| it.solid)) {
+            let walkers = self.flocks.iter().filter(|flock| flock.settings.walks());
+            notes.extend(walkers.map(|FlockInfo { name, .. }| {
+                format!(
+                    "`flocks.{name}` walks, but there is no solid obstacle to stand on, so it falls"
+                )
+            }));
+        }
         let names = [paths, obstacles, targets].into_iter().flat_map(BTreeMap::keys);
         let garbled = names.filter(|name| name.contains(char::REPLACEMENT_CHARACTER));
         notes.extend(garbled.map(|name| {

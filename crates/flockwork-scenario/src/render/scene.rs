@@ -32,7 +32,11 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample
         painter.line(path.points(), faded(SCENERY, 0.3));
     }
 
-    let mut faces = obstacle_faces(&mut painter, sample).into_iter().peekable();
+    let faces = obstacle_faces(&mut painter, sample);
+    let corners = faces.iter().flat_map(|face| face.1);
+    let heights =
+        corners.fold((f32::MAX, f32::MIN), |(low, high), it| (low.min(it.y), high.max(it.y)));
+    let mut faces = faces.into_iter().peekable();
 
     let mut counts = vec![0_usize; sample.flocks.len()];
     sample.boids.iter().for_each(|boid| counts[boid.flock] += 1);
@@ -51,7 +55,7 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample
     boids.sort_by(|a, b| a.0.total_cmp(&b.0));
     for (depth, boid) in boids {
         while let Some((_, face)) = faces.next_if(|face| face.0 < depth) {
-            painter.face(face);
+            painter.face(face, heights);
         }
         let settings = &sample.flocks[boid.flock].settings;
         let (radius, color) = (boid.radius * camera.scale, sample.flocks[boid.flock].color);
@@ -64,7 +68,7 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample
         }
         painter.boid(boid, radius.max(least_size(counts[boid.flock])), faded(color, strength));
     }
-    faces.for_each(|(_, face)| painter.face(face));
+    faces.for_each(|(_, face)| painter.face(face, heights));
     for &(_, position) in &sample.scenery.targets {
         let size = 0.01 * camera.short_side();
         painter.disc(position, size, SCENERY);
@@ -130,10 +134,14 @@ impl Painter<'_> {
         }
     }
 
-    fn face(&mut self, [a, b, c]: [Vec3; 3]) {
+    /// Level faces get lighter from the lowest of the `heights` to the highest, which tells floors apart.
+    fn face(&mut self, [a, b, c]: [Vec3; 3], (low, high): (f32, f32)) {
         const LIGHT: Vec3 = Vec3::new(-0.48, 0.8, 0.36);
-        let lit = (b - a).cross(c - a).normalize_or_zero().dot(LIGHT).abs();
-        let mut paint = paint(faded(SCENERY, 0.15 + 0.3 * lit * lit));
+        let normal = (b - a).cross(c - a).normalize_or_zero();
+        let (lit, height) =
+            (normal.dot(LIGHT), ((a.y + b.y + c.y) / 3.0 - low) / (high - low).max(1e-9));
+        let mut paint =
+            paint(faded(SCENERY, 0.13 + 0.26 * lit * lit + 0.16 * height * normal.y * normal.y));
         // Smoothed edges would show as cracks between faces.
         paint.anti_alias = false;
         if let Some(path) = polyline([a, b, c].map(|corner| self.camera.project(corner))) {

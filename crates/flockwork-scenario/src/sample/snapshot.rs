@@ -102,10 +102,15 @@ impl Sample {
                 |((id, flock, state), ((orientation, own), arrival, formation))| {
                     let flock = numbers.of(flock)?;
                     let place = formation.and_then(|it| it.iter().find_map(FormationState::place));
-                    let space = setup.flocks[flock].settings.space();
+                    let settings = &setup.flocks[flock].settings;
+                    let from_place = place.map(|place| {
+                        // A walker's height counts only if it is on the wrong floor.
+                        let is_astray = (place.y - state.0.y).abs() > 2.0 * settings.radius();
+                        let space = if is_astray { setup.space } else { settings.space() };
+                        bounds.offset(space, state.0.0, place).length()
+                    });
                     Some(BoidRecord {
-                        from_place: place
-                            .map(|place| bounds.offset(space, state.0.0, place).length()),
+                        from_place,
                         id: id.0,
                         flock,
                         radius: setup.flocks[flock].radius_of(seed, *id, own),

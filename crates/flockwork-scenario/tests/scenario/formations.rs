@@ -312,3 +312,22 @@ fn a_formation_that_makes_no_sense_is_refused() {
     refused("xy", "file = 'dot.obj'", &["dot.obj", "area"]);
     refused("xz", "file = 'square.obj'", &["formation", "edge on"]);
 }
+
+#[test]
+fn one_that_comes_from_another_formation_disturbs_nobody() {
+    for way in ["[-60, 900]", "[900, 0]"] {
+        let mut simulation = start(&format!(
+            "world.space = 'xz'
+            flocks.a = {{ spawn = {{ count = 1, center = [-60, 0] }}, formation = {{ target = 'other', shape = 'line' }} }}
+            flocks.b = {{ spawn = {{ count = 20, radius = 10 }}, formation = {{ target = 'lead', shape = 'line' }} }}
+            paths = {{ other.points = [[-60, 0], {way}], lead.points = [[0, 0], [900, 0]] }}
+            targets = {{ other = {{ path = 'other', speed = 0.5 }}, lead = {{ path = 'lead', speed = 0.5 }} }}"
+        ));
+        run(&mut simulation, 600);
+        let before = places(&mut simulation);
+        simulation.set("flocks.a.formation.target=lead").unwrap();
+        run(&mut simulation, 1);
+        let after = places(&mut simulation);
+        assert!((1..=20).all(|id| before[&id].distance(after[&id]) < 0.02), "{way}");
+    }
+}

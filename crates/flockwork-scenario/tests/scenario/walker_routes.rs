@@ -214,3 +214,63 @@ fn walkers_resume_from_a_checkpoint_to_the_bit() {
     let mut resumed = resume(&saved(&simulation)).unwrap();
     assert_eq!(run(&mut simulation, 200).boids(), run(&mut resumed, 200).boids());
 }
+
+#[test]
+fn a_route_of_its_own_is_found_again_when_it_learns_a_higher_step() {
+    let mut simulation = start(&format!(
+        "[flocks.goat]
+        spawn = {{ count = 1, shape = 'ring', radius = 8, goal = 'opposite' }}
+        radius = 0.4
+        walk.step_height = 0.3
+        navigate.target = 'goal'
+        {FLOOR}
+        dais = {{ shape = 'box', min = [-12, 0, -12], max = [0, 0.5, 12] }}"
+    ));
+    assert_eq!(share(&run(&mut simulation, 300), Metric::Unreachable), 1.0);
+    simulation.set("flocks.goat.walk.step_height=0.6").unwrap();
+    assert_eq!(share(&run(&mut simulation, 300), Metric::Arrived), 1.0);
+}
+
+#[test]
+fn none_is_stuck_where_hills_are_about_as_steep_as_it_can_stand() {
+    let row = |z: u8| {
+        let wave = |x: u8| (f32::from(x) / 6.5).sin() * (f32::from(z) / 5.3).cos();
+        Vec::from_iter((0..=96).map(|x| 0.5 + 0.5 * wave(x)))
+    };
+    let heights = Vec::from_iter((0..=64).map(row));
+    for slope in [40, 43, 46] {
+        let mut simulation = start(&format!(
+            "[flocks.herd]
+            spawn = {{ count = 60, center = [-14, 0, 0], radius = 7 }}
+            radius = 0.3
+            walk.max_slope = {slope}
+            motion.cruise_speed = 3
+            navigate.target = [18, 0, 0]
+            [obstacles]
+            hills = {{ shape = 'terrain', min = [-22, 0, -15], max = [22, 6, 15], heights = {heights:?} }}"
+        ));
+        let sample = run(&mut simulation, 2000);
+        let (arrived, cut_off) =
+            (share(&sample, Metric::Arrived), share(&sample, Metric::Unreachable));
+        assert!(arrived > 0.3 && arrived + cut_off > 0.999, "{slope}: {arrived} and {cut_off}");
+    }
+}
+
+#[test]
+fn a_formation_under_its_target_goes_up_to_its_floor() {
+    let mut simulation = start(&format!(
+        "[flocks.guards]
+        spawn = {{ count = 4, center = [0, 0.3, 0], radius = 2 }}
+        radius = 0.3
+        walk = {{}}
+        motion.cruise_speed = 3
+        formation = {{ target = [2, 3.3, 0], shape = 'column', spacing = 1 }}
+        {FLOOR}
+        deck = {{ shape = 'box', min = [-6, 2.7, -2], max = [6, 3, 2] }}
+        ramp = {{ shape = 'box', min = [0, -0.3, -2], max = [10, 0, 2], position = [6, 3, 0], rotation = [0, 0, -20] }}"
+    ));
+    assert!(share(&run(&mut simulation, 50), Metric::FormationError) > 2.7);
+    let sample = run(&mut simulation, 1200);
+    assert!(sample.boids().iter().all(|it| it.position.y > 3.0), "{:?}", sample.boids());
+    assert!(share(&sample, Metric::FormationError) < 0.05);
+}

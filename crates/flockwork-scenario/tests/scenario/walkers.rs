@@ -398,3 +398,35 @@ fn what_makes_no_sense_for_a_walker_is_refused_by_name() {
     refused("walk = {}\nkeep_height.min = 1", &["keep_height", "`walk`"]);
     refused("orca = {}", &["orca", "`walk`"]);
 }
+
+#[test]
+fn none_that_wander_on_a_ferry_fall_off_it() {
+    for solid in [false, true] {
+        let mut simulation = start(&format!(
+            "[flocks.a]
+            spawn = {{ count = 20, center = [0, 0.3, 0], radius = 2.5 }}
+            radius = 0.3
+            solid = {solid}
+            walk = {{}}
+            motion.cruise_speed = 2
+            wander = {{}}
+            [obstacles.ferry]
+            shape = 'box'
+            min = [-3, -1, -3]
+            max = [3, 0, 3]
+            keyframes = [{{ at = 3, position = [0, 0, 0] }}, {{ at = 23, position = [21, 0, 7] }}]"
+        ));
+        let sample = run(&mut simulation, 1300);
+        assert!(sample.boids().iter().all(|it| (it.position.y - 0.3).abs() < 1e-4), "{solid}");
+    }
+}
+
+#[test]
+fn bodies_that_part_in_the_air_still_fall_straight() {
+    let mut simulation = start(&format!(
+        "flocks.a = {{ spawn = {{ count = 40, center = [0, 30, 0], radius = 3, velocity = [0, 0, 0] }}, radius = 0.3, solid = true, walk = {{}} }}
+        [obstacles]
+        {FLOOR}"
+    ));
+    assert!(run(&mut simulation, 100).boids().iter().all(|it| it.position.xz().length() < 3.7));
+}

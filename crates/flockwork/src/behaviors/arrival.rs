@@ -3,12 +3,16 @@
 use bevy_ecs::prelude::*;
 use flockwork_spatial::{Found, Query as Search};
 use glam::Vec3;
+#[cfg(feature = "obstacles")]
+use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 
 use super::formulas::approach;
 use crate::DesiredVelocity;
 use crate::snapshot::{BoidState, Snapshot};
 use crate::steering::BoidView;
+#[cfg(feature = "obstacles")]
+use crate::{ground::Land, stature::Stature};
 
 /// A boid may settle for where it is when it has stalled for as long as it takes to walk this many radii.
 const PATIENCE: f32 = 16.0;
@@ -269,6 +273,16 @@ fn has_room_nearer(boid: &BoidView, offset: Vec3) -> bool {
         let way = random.direction(boid.space());
         let length = reach * (1.0 - 0.5 * random.unit());
         let place = boid.position() + offset + way * length;
+        #[cfg(feature = "obstacles")]
+        if let Some(stature) = Stature::of(boid.settings()) {
+            let (land, target) = (Land::of(boid.world()), boid.position() + offset);
+            return land.floor_beside(stature, boid.position(), place.xz()).is_some_and(|height| {
+                let place = place.with_y(height + stature.radius);
+                nearest(boid, place - boid.position(), room, 1).1.iter().next().is_none()
+                    && boid.context.surely_contains(boid.context.wrap(place.into()))
+                    && land.can_walk(stature, place, target)
+            });
+        }
         let is_free = nearest(boid, offset + way * length, room, 1).1.iter().next().is_none()
             && boid.context.surely_contains(boid.context.wrap(place.into()));
         #[cfg(feature = "obstacles")]

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use flockwork_routes::{Chart, Destination, Ground, Route};
+#[cfg(feature = "obstacles")]
+use glam::Vec3Swizzles;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -56,6 +58,43 @@ impl Plan {
     pub fn detour(&self, boid: &BoidView) -> Option<Vec3> {
         self.corner.map(|(corner, _)| boid.offset_to(from_plane(boid.space(), corner)))
     }
+
+    /// Beside its chart, the ground may have a notch that holds a walker. It then first goes back onto the chart
+    /// by the shortest straight way, and without one it is cut off.
+    #[cfg(feature = "obstacles")]
+    fn out_of_notch(mut self, boid: &BoidView, stature: Stature, chart: &impl Chart) -> Self {
+        const WAYS: u8 = 24;
+        let goal = self.corner.map_or(self.destination.place.truncate(), |corner| corner.0);
+        let way = to_plane(boid.space(), boid.offset_to(from_plane(boid.space(), goal)));
+        let (land, here, radius) = (Land::of(boid.world()), boid.position(), stature.radius);
+        let creep =
+            |way: Vec2, length| land.creep(stature, here, way, length).map(|foot| foot.xzy());
+        let is_near = self.corner.is_none() && way.length() < 4.0 * radius;
+        if is_near
+            || chart.can_stand(land.on_chart(stature, here))
+            || creep(way.normalize_or_zero(), radius / 4.0).count() > 3
+        {
+            return self;
+        }
+        let exits = (0..WAYS).filter_map(|number| {
+            let (sin, cos) =
+                libm::sincosf(std::f32::consts::TAU * f32::from(number) / f32::from(WAYS));
+            let mut path = creep(Vec2::new(cos, sin), 8.0 * radius).enumerate();
+            let first = path.find(|it| chart.can_stand(it.1))?;
+            // It goes on a little, or it would turn while still on the border.
+            let end = path.take_while(|it| chart.can_stand(it.1)).take(12).last().unwrap_or(first);
+            Some((first.0, end.1.truncate()))
+        });
+        match exits.min_by_key(|exit| exit.0) {
+            Some((_, exit)) => self.corner = Some((exit, exit - here.xz())),
+            None => {
+                let place = land.on_chart(stature, here);
+                (self.destination, self.corner) =
+                    (Destination { place, reaches: false, ..self.destination }, None);
+            }
+        }
+        self
+    }
 }
 
 /// Where one boid wants to go.
@@ -83,9 +122,19 @@ impl Errand {
                 last,
             );
         };
-        let (land, stature) = (Land::of(world), Stature::new(gait, radius));
+        let mut gait = *gait;
+        if user.own_radius.is_some() {
+            // The default step follows the radius, so it is rounded down as that is rounded up.
+            gait.step_height = f32::from_bits(gait.step_height.to_bits() & !((1 << 19) - 1));
+        }
+        let (land, stature) = (Land::of(world), Stature::new(&gait, radius));
         let terrain = navigation.on_ground(world, user, (stature, self.cell))?;
-        self.plan_on(&terrain, |point| land.on_chart(stature, point), boid, last)
+        let plan = self.plan_on(&terrain, |point| land.on_chart(stature, point), boid, last)?;
+        #[cfg(feature = "obstacles")]
+        if boid.speed() < 0.05 * boid.settings().typical_speed() {
+            return Some(plan.out_of_notch(boid, stature, terrain.ground(0.0).map));
+        }
+        Some(plan)
     }
 
     fn plan_on(

@@ -14,5 +14,5 @@ mod survey;
 
 pub(crate) use self::rays::GroundRays;
 pub(crate) use self::site::{Land, Site};
-pub(crate) use self::stride::{Stance, unrolled};
+pub(crate) use self::stride::{Stance, level_heading, unrolled};
 pub(crate) use self::survey::floor_tiles;

@@ -31,6 +31,27 @@ impl Land<'_> {
         way.length() < 0.1 * stature.radius || is_stopped.is_none_or(|hit| hit.is_passable)
     }
 
+    /// The places of a walker's foot on its way from `center` along the unit vector `way`, a sixteenth of its radius
+    /// apart, until `length` or ground that it cannot take. So small a stride misses no sliver of a steep face.
+    pub fn creep(
+        self,
+        stature: Stature,
+        center: Vec3,
+        way: Vec2,
+        length: f32,
+    ) -> impl Iterator<Item = Vec3> {
+        let (site, stride) =
+            (self.site(stature, center.xz(), length + stature.radius), stature.radius / 16.0);
+        let start = site.floor_under(center).0.floor.map(|floor| (center.xz(), floor));
+        let path = std::iter::successors(start, move |(place, floor)| {
+            let next = place + way * stride;
+            Some((next, site.follow((*place, floor), next).ok()?))
+        });
+        path.skip(1)
+            .take((length / stride).round() as usize)
+            .map(|(place, floor)| at_height(place, floor.height))
+    }
+
     /// The height of the floor at `place` that goes with the one under the point `beside`, if a walker has
     /// room there. There is none beyond a ledge, or on top of a wall.
     pub fn floor_beside(self, stature: Stature, beside: Vec3, place: Vec2) -> Option<f32> {

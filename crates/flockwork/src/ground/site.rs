@@ -55,7 +55,7 @@ impl<'a> Land<'a> {
             #[cfg(feature = "obstacles")]
             patch: match seam {
                 None => self.geometry.patch(min, max),
-                Some((low, high)) => self.geometry.patch(low - reach, high + reach),
+                Some(corners) => self.geometry.patch_across_seam((min, max), corners),
             },
             seam,
             reports: None,
@@ -178,12 +178,7 @@ impl Site<'_> {
     #[cold]
     fn follow_in_parts(&self, (from, floor): (Vec2, &Floor), to: Vec2) -> Result<Floor, Hindrance> {
         let parts = (8.0 * from.distance(to) / self.stature.radius).ceil().min(8.0) as u8;
-        let mut last = (from, *floor);
-        for part in 1..parts {
-            let place = from + (to - from) * (f32::from(part) / f32::from(parts));
-            last = (place, self.follow_at_once((last.0, &last.1), place)?);
-        }
-        self.follow_at_once((last.0, &last.1), to)
+        in_parts((from, *floor), to, parts, |from, to| self.follow_at_once(from, to))
     }
 
     #[inline(always)]
@@ -229,4 +224,19 @@ impl Site<'_> {
         }
         None
     }
+}
+
+/// Goes from a place and its floor to another place in equal `parts`, each of which `follow` takes.
+pub(super) fn in_parts(
+    (from, floor): (Vec2, Floor),
+    to: Vec2,
+    parts: u8,
+    follow: impl Fn((Vec2, &Floor), Vec2) -> Result<Floor, Hindrance>,
+) -> Result<Floor, Hindrance> {
+    let mut last = (from, floor);
+    for part in 1..parts {
+        let place = from + (to - from) * (f32::from(part) / f32::from(parts));
+        last = (place, follow((last.0, &last.1), place)?);
+    }
+    follow((last.0, &last.1), to)
 }

@@ -23,6 +23,12 @@ pub(crate) fn unrolled(velocity: Vec3, gait: &Gait) -> Vec3 {
     at_height(velocity.xz() * stretch, 0.0)
 }
 
+/// The level unit vector that a walker with this `heading` faces along.
+#[inline(always)]
+pub(crate) fn level_heading(heading: Vec3) -> Vec3 {
+    if heading.y == 0.0 { heading } else { heading.with_y(0.0).normalize_or(Vec3::X) }
+}
+
 /// The velocity along `floor` that is as fast as a `level` one, and points the same way from above.
 #[inline(always)]
 fn rolled(level: Vec2, floor: &Floor) -> Vec3 {
@@ -77,6 +83,21 @@ impl Site<'_> {
         }
     }
 
+    /// The stance on a floor just beside `foot`, for a walker whose platform has slipped from under it by
+    /// rounding, or by a change of speed.
+    #[cold]
+    pub fn catch_edge(&self, foot: Vec3, velocity: Vec3, gait: &Gait) -> Option<Stance> {
+        let ways = [Vec2::X, Vec2::Y, Vec2::ONE, Vec2::new(1.0, -1.0)]
+            .into_iter()
+            .flat_map(|it| [it, -it]);
+        let reaches = [TOUCHING, 0.5].map(|share| share * self.stature.radius);
+        let offsets =
+            reaches.into_iter().flat_map(|reach| ways.clone().map(move |way| way * reach));
+        let mut stances =
+            offsets.map(|offset| self.stance(foot + at_height(offset, 0.0), velocity, gait, false));
+        stances.find(|it| it.floor.is_some() && (it.foot.y - foot.y).abs() <= self.stature.step)
+    }
+
     /// The first place of a spiral around `foot` at which the walker can stand.
     #[cold]
     pub fn firm_ground_near(&self, foot: Vec3) -> Option<Stance> {
@@ -126,21 +147,22 @@ impl Site<'_> {
             let (from, in_air) =
                 (stance.foot.xz(), Stance::in_air(stance.foot + at_height(step, 0.0)));
             was_hindered |= step != stride;
-            stance =
-                match stance.floor.map(|floor| (floor, self.follow((from, &floor), from + step))) {
-                    Some((_, Ok(floor))) => Stance::on(from + step, floor),
-                    Some((_, Err(Hindrance::Drop))) if may_fall || is_shoved => in_air,
-                    Some((floor, Err(_))) => {
+            stance = match stance.floor {
+                Some(floor) => match self.follow((from, &floor), from + step) {
+                    Ok(floor) => Stance::on(from + step, floor),
+                    Err(Hindrance::Drop) if may_fall || is_shoved => in_air,
+                    Err(_) => {
                         was_hindered = true;
                         self.skirt((from, floor), step)
                     }
-                    None => {
-                        let top = stance.foot.y + self.stature.lift(step.length());
-                        let is_open = self.column(from + step, top).buried_to.is_none();
-                        was_hindered |= !is_open;
-                        if is_open { in_air } else { stance }
-                    }
-                };
+                },
+                None => {
+                    let top = stance.foot.y + self.stature.lift(step.length());
+                    let is_open = self.column(from + step, top).buried_to.is_none();
+                    was_hindered |= !is_open;
+                    if is_open { in_air } else { stance }
+                }
+            };
         }
         (stance, was_hindered)
     }
@@ -177,6 +199,9 @@ impl Site<'_> {
     /// Cuts `offset` into equal strides, of which there is at least one.
     #[inline(always)]
     fn strides(&self, offset: Vec2) -> impl Iterator<Item = Vec2> + use<> {
+        if 4.0 * offset.length_squared() < self.stature.radius * self.stature.radius {
+            return std::iter::repeat_n(offset, 1);
+        }
         let count = (2.0 * offset.length() / self.stature.radius).min(1e9) as u32 + 1;
         std::iter::repeat_n(offset / count as f32, (count as usize).min(MOST_STRIDES))
     }

@@ -3,10 +3,10 @@
 use flockwork_routes::{Build, CellHeights, Floors, Level, MOST_FLOOR_TILES, Survey, Tiles};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::site::Land;
-use crate::Space;
+use super::site::{Land, in_parts};
 use crate::plane::edges;
 use crate::stature::{Stature, at_height};
+use crate::{Random, Space};
 
 /// No more surfaces than this are looked at above each other.
 const MOST_LAYERS: usize = 512;
@@ -69,7 +69,9 @@ impl Surveyor<'_> {
 impl Survey for Surveyor<'_> {
     fn fingerprint(&self, min: Vec2, max: Vec2) -> u64 {
         let reach = 0.55 * (max - min).max_element() + self.stature.radius;
-        self.land.site(self.stature, min.midpoint(max), reach).fingerprint()
+        let obstacles = self.land.site(self.stature, min.midpoint(max), reach).fingerprint();
+        let gait = [self.stature.step, self.stature.least_up].map(|it| it.to_bits().into());
+        Random::keyed(gait.into_iter().chain([obstacles])).bits()
     }
 
     fn floors(&self, min: Vec2, max: Vec2, floors: &mut Vec<CellHeights>) {
@@ -81,13 +83,12 @@ impl Survey for Surveyor<'_> {
             let Some(floor) = site.column(middle, top).floor else { return };
             // A floor that is just under another has no room.
             top = (floor.height - 0.5 * stature.height).min(floor.height.next_down());
-            let height_at = |corner: Vec2| {
-                let mut last = (middle, floor);
-                for part in 1..parts {
-                    let place = middle + (corner - middle) * (f32::from(part) / f32::from(parts));
-                    last = (place, site.follow((last.0, &last.1), place).ok()?);
-                }
-                Some(site.follow((last.0, &last.1), corner).ok()?.height)
+            let height_at = |corner| {
+                Some(
+                    in_parts((middle, floor), corner, parts, |from, to| site.follow(from, to))
+                        .ok()?
+                        .height,
+                )
             };
             let heights = || {
                 site.follow((middle, &floor), middle)
@@ -104,6 +105,17 @@ impl Survey for Surveyor<'_> {
                 site.barriers(at_height(middle, floor.height), clearance, &mut |_| {
                     is_clear = false
                 });
+                // The tip of a steep face may lie between the corners.
+                #[cfg(feature = "obstacles")]
+                {
+                    let [low, high] = [f32::min, f32::max]
+                        .map(|most| heights.into_iter().fold(floor.height, most));
+                    let cell = [
+                        at_height(min, low - 0.01 * stature.radius),
+                        at_height(max, high + 0.01 * stature.radius),
+                    ];
+                    is_clear = is_clear && !site.patch.has_steep_face(cell, stature.least_up);
+                }
                 is_clear.then_some(heights)
             };
             floors.extend(heights());

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::capsule;
 use super::geometry::{Geometry, PlacedObstacle};
 use super::piece::Piece;
+use super::polygon::Polygon;
 use crate::stature::{Column, Floor, at_height};
 
 /// The solid obstacles over and under some part of the map.
@@ -35,7 +36,7 @@ impl Geometry {
     }
 
     /// The solid obstacles that reach into the square from `min` to `max`, at any height.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn patch(&self, min: Vec2, max: Vec2) -> Patch<'_> {
         const WORTH_A_TREE: usize = 12;
         let mut obstacles = SmallVec::new();
@@ -50,6 +51,24 @@ impl Geometry {
             }
         }
         Patch { obstacles, time: 0.0 }
+    }
+
+    /// The same for a square that reaches out of the wrapped world between `low` and `high`.
+    #[cold]
+    pub(crate) fn patch_across_seam(
+        &self,
+        (min, max): (Vec2, Vec2),
+        (low, high): (Vec2, Vec2),
+    ) -> Patch<'_> {
+        let mut patch = self.patch(low.min(min), high.max(max));
+        patch.obstacles.retain(|placed| {
+            let meets = |shift: Vec2| {
+                placed.bounds.mins.xz().cmple(max + shift)
+                    & placed.bounds.maxs.xz().cmpge(min + shift)
+            };
+            (meets(low - high) | meets(Vec2::ZERO) | meets(high - low)).all()
+        });
+        patch
     }
 }
 
@@ -70,6 +89,33 @@ impl Patch<'_> {
         only.pieces
             .plan_grid()
             .is_some_and(|grid| grid.cell_at(place - only.position.xz()).least_up == 0.0)
+    }
+
+    /// Whether a face that is steeper than `least_up` reaches into the box between two corners. The risers
+    /// of steps are upright, and do not count.
+    pub fn has_steep_face(&self, [min, max]: [Vec3; 2], least_up: f32) -> bool {
+        const UPRIGHT: f32 = 0.15;
+        self.obstacles.iter().any(|placed| {
+            let Some(grid) = placed.pieces.plan_grid() else { return false };
+            let (min, max, mut is_met) = (min - placed.position, max - placed.position, false);
+            let meets = |&number: &u32| match &placed.pieces.list[number as usize] {
+                Piece::Triangle { corners, normal }
+                    if (UPRIGHT..least_up).contains(&normal.y.abs()) =>
+                {
+                    let cut = |part: Polygon, axis| part.within(axis, min[axis], max[axis]);
+                    let part = [0, 2].into_iter().fold(Polygon::new(corners), cut);
+                    part.area() > 1e-4 * (max - min).xz().element_product()
+                        && part.corners().iter().any(|it| it.y >= min.y)
+                        && part.corners().iter().any(|it| it.y <= max.y)
+                }
+                _ => false,
+            };
+            grid.cells_in(min.xz(), max.xz(), |cell| {
+                is_met =
+                    is_met || cell.least_up < least_up && grid.triangles(cell).iter().any(meets);
+            });
+            is_met
+        })
     }
 
     /// A number that is the same for equal obstacles at equal places, and all but surely differs for others.

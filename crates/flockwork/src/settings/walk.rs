@@ -80,8 +80,7 @@ impl Walk {
 
     /// Checks the settings and fills in the defaults, for a body of this `radius`.
     pub(super) fn resolve(&self, radius: f32) -> Result<Gait, SettingError> {
-        let slope = Some(self.max_slope).filter(|&slope| slope != 0.0);
-        check::angle("max_slope", slope, 85.0001_f32.to_radians())?;
+        check::angle("max_slope", self.max_slope, 85.0001_f32.to_radians())?;
         check::not_negative("step_height", self.step_height)?;
         check::positive("gravity", self.gravity)?;
         Ok(Gait {

@@ -59,6 +59,9 @@ impl Detour {
             let spot = view.free_spot(bearings);
             self.shift = boid.space().flatten(spot - bearings.place);
             self.is_blocked = !view.is_clear(Vec3::ZERO, spot);
+            if has_map && !self.is_blocked && view.is_on_another_floor(spot) {
+                (self.is_blocked, self.shift.y) = (true, spot.y);
+            }
             (self.plan, self.via) = (self.plan.take().filter(|_| has_map && self.is_blocked), None);
             if !has_map {
                 self.look_around(&view, spot, bearings.target);
@@ -174,6 +177,15 @@ impl View<'_> {
             }
             None => self.land.has_room(origin + spot, 1.05 * self.boid.radius()).then_some(spot),
         }
+    }
+
+    /// Whether a walker that goes straight to `spot` would end over or under it.
+    fn is_on_another_floor(&self, spot: Vec3) -> bool {
+        let (origin, place) = (self.boid.position(), self.boid.position() + spot);
+        self.stature.is_some_and(|stature| {
+            let height = self.land.floor_beside(stature, origin, place.xz());
+            height.is_some_and(|it| (it + stature.radius - place.y).abs() > stature.height)
+        })
     }
 
     fn is_clear(&self, from: Vec3, to: Vec3) -> bool {

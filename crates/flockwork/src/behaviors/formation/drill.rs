@@ -60,20 +60,16 @@ impl Drill {
             members.iter_mut().partition(|it| Some(it.boid.entity()) == target.entity);
         leaders.into_iter().for_each(|leader| leader.role = None);
         let top_speed = members.iter().map(|it| it.settings.max_speed()).reduce(f32::min)?;
-        let eldest = members
-            .iter()
-            .filter(|it| it.role.is_some())
-            .min_by_key(|it| it.boid.id())
-            .and_then(|it| it.role);
+        let usual = usual_seat(members.iter().filter_map(|it| it.role));
 
         let last_size =
-            eldest.filter(|seat| seat.layout.0 == layout.fingerprint).map(|seat| seat.layout.1);
+            usual.filter(|seat| seat.layout.0 == layout.fingerprint).map(|seat| seat.layout.1);
         let size = layout.source.size(members.len(), layout.columns, last_size);
         let places =
             layout.source.places((members.len(), size), (layout.spacing, layout.scale), space);
 
         let wanted = space.flatten(target.heading).try_normalize().filter(|_| target.has_heading);
-        let facing = eldest
+        let facing = usual
             .and_then(|seat| space.flatten(seat.facing).try_normalize())
             .or(wanted)
             .unwrap_or(Vec3::X);
@@ -89,19 +85,23 @@ impl Drill {
         let drill =
             Self { target, target_number, places, axes: [facing, next].map(|it| axes(it, space)) };
 
-        let (layout, mut is_taken) = ((layout.fingerprint, size), vec![false; drill.places.len()]);
+        // A newcomer may bring the number of a place that is taken. The two are then dealt anew.
+        let (layout, mut claims) = ((layout.fingerprint, size), vec![0_u8; drill.places.len()]);
+        for member in &mut members {
+            member.role = member.role.filter(|seat| {
+                seat.layout == layout && usual.is_some_and(|usual| usual.facing == seat.facing)
+            });
+            if let Some(count) = member.role.and_then(|seat| claims.get_mut(seat.number as usize)) {
+                *count = count.saturating_add(1);
+            }
+        }
         members.retain_mut(|member| {
-            let keeps = |seat: &Seat| {
-                seat.layout == layout
-                    && is_taken
-                        .get_mut(seat.number as usize)
-                        .is_some_and(|it| !std::mem::replace(it, true))
-            };
+            let keeps = |seat: &Seat| claims.get(seat.number as usize) == Some(&1);
             member.role = member.role.filter(keeps).map(|seat| Seat { facing: next, ..seat });
             member.role.is_none()
         });
         let free = Vec::from_iter(
-            (0..).zip(is_taken).filter(|it| !it.1).map(|it| it.0).take(members.len()),
+            (0..).zip(claims).filter(|it| it.1 != 1).map(|it| it.0).take(members.len()),
         );
         let in_frame = |position| {
             drill.axes[0].transpose() * space.flatten(context.offset(target.position, position))
@@ -115,6 +115,17 @@ impl Drill {
         }
         Some(drill)
     }
+}
+
+/// A seat with the layout and the facing that most have, by Boyer and Moore's majority vote. The others
+/// come from another formation.
+fn usual_seat(seats: impl Iterator<Item = Seat>) -> Option<Seat> {
+    let vote = |(best, lead): (Option<Seat>, usize), seat: Seat| match best.filter(|_| lead > 0) {
+        None => (Some(seat), 1),
+        Some(it) if (it.layout, it.facing) == (seat.layout, seat.facing) => (best, lead + 1),
+        Some(_) => (best, lead - 1),
+    };
+    seats.fold((None, 0), vote).0
 }
 
 /// `from`, turned toward `to` as far as all the `places` of a target with this `velocity` can follow in `dt`.

@@ -82,7 +82,7 @@ impl Source<'_> {
             (0..count as u32).map(move |number| in_frame(place(shape, number, size) * spacing))
         };
         match self {
-            Self::Named(shape) => named(shape, members).collect(),
+            Self::Named(shape) => named(shape, members).map(|it| it * scale).collect(),
             Self::Surface(surface) => {
                 surface.places(space, members).into_iter().map(|it| it * scale).collect()
             }

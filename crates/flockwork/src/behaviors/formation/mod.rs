@@ -57,13 +57,17 @@ pub struct Formation {
     pub spacing: Option<f32>,
     /// The number of files in a grid. By default it is about as wide as deep.
     pub columns: Option<u32>,
-    /// Multiplies the coordinates of `points` or of a surface. 1 by default.
+    /// Multiplies the coordinates of all places. 1 by default.
     #[serde(default = "unscaled")]
     pub scale: f32,
     /// That of the source of the places, for this tick.
     #[serde(skip)]
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     fingerprint: u64,
+    /// Spares each boid with settings of its own from going through the points again.
+    #[serde(skip)]
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    are_points_checked: bool,
 }
 
 fn unscaled() -> f32 {
@@ -83,6 +87,7 @@ impl Formation {
             columns,
             scale: unscaled(),
             fingerprint: 0,
+            are_points_checked: false,
         }
     }
 
@@ -93,6 +98,10 @@ impl Formation {
         with_spacing => spacing: Some(f32),
         with_columns => columns: Some(u32),
         with_scale => scale: f32,
+    }
+
+    fn check_points(&self) -> Result<(), SettingError> {
+        self.points.iter().flatten().try_for_each(|&point| check::vector("points", point))
     }
 
     fn source(&self) -> Source<'_> {
@@ -117,7 +126,7 @@ pub struct FormationState {
 
 impl FormationState {
     /// Where the boid's place is in the world when the tick is over, after it has given way to any obstacle.
-    /// That of a walker is level with where the walker was. The target itself has none.
+    /// That of a walker is level with where the walker was, unless it is on another floor. The target itself has none.
     pub fn place(&self) -> Option<Vec3> {
         self.seat.map(|_| self.place)
     }
@@ -135,6 +144,7 @@ impl Behavior for Formation {
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);
         self.fingerprint = self.source().fingerprint();
+        self.are_points_checked = self.check_points().is_ok();
     }
 
     fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
@@ -160,8 +170,9 @@ impl Behavior for Formation {
                 "",
                 "has a surface that stands edge on to the plane in which the boids move",
             );
+        } else if !self.are_points_checked {
+            self.check_points()?;
         }
-        self.points.iter().flatten().try_for_each(|&point| check::vector("points", point))?;
         self.target
             .validate("target")
             .and(check::positive("spacing", self.spacing))
@@ -239,6 +250,7 @@ impl TeamBehavior for Formation {
         let via = None::<Vec3>;
         state.place = boid.position() + offset + velocity * boid.dt();
 
+        let offset = space.flatten(offset);
         let Some(target) =
             self.target.get(drill.target_number).and_then(|it| it.sighted_by(boid, f32::INFINITY))
         else {

@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec3;
 
 use super::contacts::Ball;
+use crate::ground::level_heading;
 use crate::prelude::*;
 use crate::snapshot::{Kinematics, Snapshot};
 
@@ -32,7 +33,7 @@ pub(super) fn write_desires(boids: &mut GameMoved, snapshot: &Snapshot, bodies: 
             let is_moving = velocity.length() > 1e-2 * settings.typical_speed();
             heading.0 = if is_moving { velocity.normalize() } else { state.heading() };
             if settings.walks() {
-                heading.0 = heading.with_y(0.0).normalize_or(Vec3::X);
+                heading.0 = level_heading(heading.0);
             }
             desired.0 = if is_unsteered || is_stunned { Vec3::ZERO } else { wish };
             let (position, radius) = (state.position(), settings.radius());

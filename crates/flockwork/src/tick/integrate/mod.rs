@@ -183,9 +183,14 @@ fn advance<'a>(rows: Rows<'a>, snapshot: &'a Snapshot, walls: &Walls, solids: &m
                     entity: entities[row],
                     start: start.position(),
                     radius: settings.radius(),
+                    falls: false,
                 };
                 let moved = match collider.walker(from.entity, settings, is_stunned) {
-                    Some(walker) => walker.advance(start, wanted),
+                    Some(walker) => {
+                        let moved;
+                        (moved, from.falls) = walker.advance(start, wanted);
+                        moved
+                    }
                     None if settings.is_solid() => collider.limit_solid(&mut from, wanted),
                     None => (collider.limit_move(from, wanted), Vec3::ZERO),
                 };

@@ -137,7 +137,8 @@ impl<'a> Solid<'a> {
     fn ending_at(&self, position: Vec3A) -> Kinematics {
         let Self { heading, moved, settings, .. } = *self;
         let mut velocity = moved.velocity;
-        if position != moved.position {
+        // A walker cannot brake in the air, so it would keep the speed of a push until it lands.
+        if position != moved.position && !self.from.falls {
             // A walker that is pushed onto a step has not jumped.
             let shift = position - moved.position;
             velocity += if settings.walks() { shift.with_y(0.0) } else { shift } / settings.dt();

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::bounds::confine;
 use crate::BoidSettings;
-use crate::ground::{GroundRays, Land, Site, Stance, unrolled};
+use crate::ground::{GroundRays, Land, Site, Stance, level_heading, unrolled};
 use crate::settings::Gait;
 use crate::snapshot::Kinematics;
 use crate::stature::{Stature, at_height};
@@ -24,9 +24,7 @@ pub(super) struct Walker<'a> {
 /// The state in which a walker pursues its desired velocity, as a boid in a plane would.
 #[inline(always)]
 pub(super) fn level(velocity: Vec3, heading: Vec3, gait: &Gait) -> (Vec3, Vec3) {
-    let heading =
-        if heading.y == 0.0 { heading } else { heading.with_y(0.0).normalize_or(Vec3::X) };
-    (unrolled(velocity, gait), heading)
+    (unrolled(velocity, gait), level_heading(heading))
 }
 
 impl<'a> Walker<'a> {
@@ -44,9 +42,10 @@ impl<'a> Walker<'a> {
     }
 
     /// Where one tick leads from `start`, if the walker takes the level velocity and the heading of
-    /// `course` while it is on the ground. Also returns the offset by which it has been held back.
+    /// `course` while it is on the ground. Also returns the offset by which it has been held back, and
+    /// whether it ends in the air.
     #[inline(always)]
-    pub fn advance(&self, start: Kinematics, course: Kinematics) -> (Kinematics, Vec3) {
+    pub fn advance(&self, start: Kinematics, course: Kinematics) -> ((Kinematics, Vec3), bool) {
         let (context, up) = (self.land.context, Vec3::Y * self.settings.radius());
         let speed = start.velocity().length().max(course.velocity().length());
         let mut site = self.site(start.position(), (speed + self.land.fastest()) * context.dt);
@@ -55,7 +54,13 @@ impl<'a> Walker<'a> {
         if stance.is_stranded {
             (site, stance) = self.set_down(stance);
         }
-        let stance = site.ride(stance);
+        let held = |site: &Site, stance: Stance| match stance.floor.is_none() && !self.may_fall() {
+            true => site.catch_edge(stance.foot, start.velocity(), self.gait).unwrap_or(stance),
+            false => stance,
+        };
+        let stood = held(&site, stance);
+        let stance = site.ride(stood);
+        let stance = if stood.floor.is_some() { held(&site, stance) } else { stance };
 
         let (mut level, heading, mut offset) = match &stance.floor {
             Some(floor) => (
@@ -95,14 +100,9 @@ impl<'a> Walker<'a> {
             };
             (end, velocity) = site.fall(end.foot, at_height(level, rising), self.gait);
         }
-        (
-            Kinematics::new(
-                context.wrap((end.foot + up).into()).into(),
-                velocity,
-                wanted.heading(),
-            ),
-            at_height(held_back, 0.0),
-        )
+        let position = context.wrap((end.foot + up).into()).into();
+        let moved = Kinematics::new(position, velocity, wanted.heading());
+        ((moved, at_height(held_back, 0.0)), end.floor.is_none())
     }
 
     /// Finds firm ground for a walker that was inside ground which is too steep for it.

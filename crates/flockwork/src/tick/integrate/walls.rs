@@ -50,6 +50,8 @@ pub(super) struct MoveStart {
     pub entity: Entity,
     pub start: glam::Vec3,
     pub radius: f32,
+    /// Whether it is a walker that its own move leaves in the air.
+    pub falls: bool,
 }
 
 impl<'a> WallCollider<'a> {

@@ -4,10 +4,10 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bevy_ecs::prelude::*;
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec3Swizzles;
 
 use crate::RayBuffer;
-use crate::ground::{Land, unrolled};
+use crate::ground::{Land, level_heading, unrolled};
 use crate::snapshot::{BoidState, Snapshot, Storey};
 use crate::stature::Stature;
 use crate::tasks::CHUNK;
@@ -43,8 +43,7 @@ pub(super) fn prepare(world: &mut World, buffer: &mut RayBuffer) {
     threads.for_each(boids.chunks_mut(CHUNK).zip(storeys.chunks_mut(CHUNK)), |(boids, storeys)| {
         for (boid, storey) in boids.iter_mut().zip(&mut *storeys) {
             let Some(gait) = &settings(boid).gait else { continue };
-            let heading = boid.heading().with_y(0.0).normalize_or(Vec3::X);
-            boid.set_motion(unrolled(boid.velocity(), gait), heading);
+            boid.set_motion(unrolled(boid.velocity(), gait), level_heading(boid.heading()));
             *storey = storey_of(boid, Stature::new(gait, boid.radius()), land);
         }
         if storeys.iter().any(Storey::is_stacked) {
