@@ -58,6 +58,10 @@ view *arguments:
 example name:
     cargo run --release -p flockwork-viewer --example {{name}}
 
+# Test scenarios as assets, and rollback under bevy_ggrs.
+test-games:
+    cargo test --profile quick -p flockwork-assets -p flockwork-ggrs
+
 # Test with real MPI ranks. Needs Open MPI and libclang.
 test-ranks:
     cargo test --features flockwork-cli/mpi --test cli ranks::

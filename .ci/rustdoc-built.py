@@ -26,6 +26,7 @@ def main() -> None:
     command: list[str] = [
         *["rustdoc", str(crate / "src/lib.rs"), "--edition", "2024", "-D", "warnings"],
         *["--crate-name", crate.name.replace("-", "_"), "-L", str(built), "-o", str(built.parent / "doc")],
+        *(f'--cfg=feature="{name}"' for name in manifest.get("features", {})),
         *(f"--extern={name}={libraries[name]}" for name in names),
     ]
     variables = {"CARGO_MANIFEST_DIR": str(crate.resolve()), "CARGO_PKG_VERSION": "0"}

@@ -9,15 +9,17 @@ mod own_cohesion;
 mod wide_cohesion;
 
 use bevy_ecs::bundle::Bundle;
+use bevy_transform::components::Transform;
 use flockwork::behaviors::{Formation, FormationShape, Surface};
 use flockwork::prelude::*;
-use flockwork::{Simd, Stage, TickStats};
+use flockwork::{Contacts, ReportContacts, Simd, Stage, TickStats};
 use flockwork_benches::growth::{self, Growth};
 use flockwork_benches::levels::{walled, with_goals};
 use flockwork_benches::terrain::{PlainCasts, over_terrain, share_of_hits};
 use flockwork_benches::walkers::{Dealing, on_terrain};
 use flockwork_benches::{
-    Baseline, CLIFFS, Case, Contender, Game, Timing, WORKLOADS, on_threads, race, workload,
+    Baseline, CLIFFS, Case, Contender, Game, Rollback, Timing, WORKLOADS, on_threads, race,
+    workload,
 };
 use flockwork_scenario::{Scenario, Simulation};
 use glam::Vec3;
@@ -31,7 +33,7 @@ const TREE: &str = "world.index=kd-tree";
 const GRID: &str = "world.index=grid";
 
 fn main() {
-    let sections: [(&str, fn()); 17] = [
+    let sections: [(&str, fn()); 19] = [
         ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
         ("million", || against_baseline("classic", 1_000_000)),
         ("workloads", workloads),
@@ -43,6 +45,8 @@ fn main() {
         ("stages", stages),
         ("own-rule", own_rule),
         ("horde", horde),
+        ("contacts", contacts),
+        ("rollback", rollback),
         ("navigate", navigate),
         ("each-its-own", each_its_own),
         ("terrain", terrain),
@@ -225,7 +229,8 @@ fn own_rule() {
 }
 
 /// 10,000 solid boids, given time to pack around their target.
-fn horde() {
+/// 10,000 solid boids that have closed in on their target.
+fn packed_horde() -> Simulation {
     let mut scenario = Scenario::built_in("horde").expect("the scenario exists");
     for setting in [
         "flocks.horde.spawn={ count = 10000, radius = 60 }",
@@ -234,12 +239,60 @@ fn horde() {
     ] {
         scenario.set(setting).expect("the setting is well formed");
     }
-    let start = || Simulation::new(&scenario).expect("the scenario is valid");
-    let mut with_giant = start();
+    Simulation::new(&scenario).expect("the scenario is valid")
+}
+
+fn contacts() {
+    let with_player = |reports: bool| {
+        let mut horde = packed_horde();
+        let mut player =
+            horde.app_mut().world_mut().spawn((Unsteered, Body::new(3.0).with_solid(true)));
+        if reports {
+            player.insert(ReportContacts);
+        }
+        (player.id(), horde)
+    };
+    let [(_, mut silent), (player, mut reporting), (_, mut all)] =
+        [false, true, false].map(with_player);
+    all.set("flocks.horde.contacts=true").expect("the key exists");
+    let [silent, one, all] = race([&mut silent, &mut reporting, &mut all], 15 * TICKS);
+    let touching = reporting.world().resource::<Contacts>().of(player).count();
+    println!(
+        "for a player whom {touching} touch, {:.3} of {:.2} ms; for every boid, {:.2}",
+        one.relative, silent.median, all.relative
+    );
+}
+
+fn rollback() {
+    let cases: [(&str, fn() -> Simulation); 5] = [
+        ("classic", || workload("classic", 10_000, &[])),
+        ("classic on the grid", || workload("classic", 10_000, &[GRID])),
+        ("classic with wander", || workload("classic", 10_000, &["flocks.boids.wander={}"])),
+        ("classic with Transforms", || {
+            let mut simulation = workload("classic", 10_000, &[]);
+            let boids = flockwork_benches::boids(&mut simulation).into_iter();
+            simulation
+                .app_mut()
+                .world_mut()
+                .insert_batch(boids.map(|boid| (boid, Transform::default())));
+            simulation
+        }),
+        ("horde", packed_horde),
+    ];
+    for (name, start) in cases {
+        let [tick, both] = race([&mut start(), &mut Rollback::new(start())], 5 * TICKS);
+        println!("{name:23} {:.2} ticks of {:.2} ms", both.relative, tick.median);
+    }
+}
+
+fn horde() {
+    let mut with_giant = packed_horde();
     let giant = (Unsteered, Body::new(30.0).with_solid(true), Position(glam::Vec3::X * 100.0));
     with_giant.app_mut().world_mut().spawn(giant);
-    let [horde, classic, giant] =
-        race([&mut start(), &mut workload("classic", BOIDS, &[]), &mut with_giant], 3 * TICKS);
+    let [horde, classic, giant] = race(
+        [&mut packed_horde(), &mut workload("classic", BOIDS, &[]), &mut with_giant],
+        3 * TICKS,
+    );
     println!("beside a body 60 times as wide, {:.2} of the time", giant.relative);
     println!(
         "horde {:.2} ms, {:.2} of `classic`, {:.1} neighbors",

@@ -6,6 +6,7 @@ mod game;
 pub mod growth;
 pub mod levels;
 mod race;
+mod rollback;
 mod rules;
 pub mod terrain;
 pub mod walkers;
@@ -18,6 +19,7 @@ pub use self::baseline::Baseline;
 pub use self::cliffs::{CLIFFS, Case};
 pub use self::game::Game;
 pub use self::race::{Timing, race};
+pub use self::rollback::Rollback;
 pub use self::rules::Sums;
 
 /// The built-in scenarios that are benchmark workloads.

@@ -8,10 +8,9 @@ use flockwork::{Clock, NextBoidId, WorldSettings};
 
 use crate::behaviors::Behaviors;
 use crate::error::Error;
-use crate::plan::{Plan, headless_app};
+use crate::plan::Plan;
 use crate::scenario::Scenario;
 use crate::setup::Setup;
-use crate::share::Share;
 use crate::tables::flock::FlockInfo;
 use crate::timeline::{NoPeers, Timeline};
 
@@ -38,12 +37,8 @@ impl Scenario {
         behaviors: &Behaviors,
     ) -> Result<LoadedScenario, Error> {
         check_plugin(world)?;
-        // Mistakes are found in a scratch world, so that they leave nothing behind in the real one.
-        let share = Share::default();
-        let mut plan = Plan::read(self, behaviors, share, headless_app(behaviors).world_mut())?;
-        plan.check_events()?;
-        plan.load_boids()?;
-        let Plan { setup: Setup { document, files, .. }, population, timeline } = plan;
+        let Plan { setup: Setup { document, files, share, .. }, population, timeline } =
+            Plan::checked(self, behaviors)?;
         population.check_ids(world)?;
 
         let (mut setup, _) = Setup::new(document, files, behaviors, share, world)?;

@@ -46,6 +46,16 @@ impl Plan {
         Ok(Self { timeline: Timeline::read(&setup)?, setup, population })
     }
 
+    /// Finds all the mistakes in a scratch world, so that they leave nothing behind in a real one, and reads
+    /// all the files.
+    pub fn checked(scenario: &Scenario, behaviors: &Behaviors) -> Result<Self, Error> {
+        let mut plan =
+            Self::read(scenario, behaviors, Share::default(), headless_app(behaviors).world_mut())?;
+        plan.check_events()?;
+        plan.load_boids()?;
+        Ok(plan)
+    }
+
     /// Finds the mistakes in the events by playing them in a scratch world. That also reads the
     /// files that they name, so none is read during the run.
     pub fn check_events(&mut self) -> Result<(), Error> {

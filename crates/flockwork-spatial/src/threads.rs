@@ -2,7 +2,10 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The threads that work is spread over. The default is rayon's global pool.
+/// The threads that work is spread over.
+///
+/// The default is a pool that all worlds share. It is as large as rayon's global pool, but is not that one, so
+/// that other jobs cannot hold up a tick. Called from a thread of any rayon pool, it uses that pool instead.
 ///
 /// Without the `parallel` feature all work runs on the calling thread.
 #[derive(Clone, Debug, Default)]
@@ -12,7 +15,7 @@ pub struct Threads(Pool);
 #[derive(Clone, Debug, Default)]
 enum Pool {
     #[default]
-    Global,
+    Shared,
     Caller,
     #[cfg(feature = "parallel")]
     Own(std::sync::Arc<rayon::ThreadPool>),
@@ -31,10 +34,7 @@ impl Threads {
     pub fn new(count: usize) -> std::io::Result<Self> {
         match count {
             #[cfg(feature = "parallel")]
-            2.. => rayon::ThreadPoolBuilder::new()
-                .num_threads(count)
-                .thread_name(|number| format!("flockwork-{number}"))
-                .build()
+            2.. => start_pool(count)
                 .map(|pool| Self(Pool::Own(pool.into())))
                 .map_err(std::io::Error::other),
             _ => Ok(Self::single()),
@@ -45,7 +45,7 @@ impl Threads {
     pub fn count(&self) -> usize {
         match &self.0 {
             #[cfg(feature = "parallel")]
-            Pool::Global => rayon::current_num_threads(),
+            Pool::Shared => rayon::current_num_threads(),
             #[cfg(feature = "parallel")]
             Pool::Own(pool) => pool.current_num_threads(),
             _ => 1,
@@ -114,11 +114,12 @@ impl Threads {
                 std::thread::yield_now();
             }
         };
-        match (&self.0, workers) {
+        match workers {
             #[cfg(feature = "parallel")]
-            (Pool::Global, 2..) => rayon::in_place_scope(share),
-            #[cfg(feature = "parallel")]
-            (Pool::Own(pool), 2..) => pool.in_place_scope(share),
+            2.. => match self.pool() {
+                Some(pool) => pool.in_place_scope(share),
+                None => rayon::in_place_scope(share),
+            },
             _ => worker(),
         }
     }
@@ -126,11 +127,32 @@ impl Threads {
     /// Runs code that calls rayon itself, on these threads.
     #[cfg(feature = "parallel")]
     pub(crate) fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
-        match &self.0 {
-            Pool::Own(pool) => pool.install(work),
-            _ => work(),
+        match self.pool() {
+            Some(pool) => pool.install(work),
+            None => work(),
         }
     }
+
+    /// The pool to use, unless that is the caller's own.
+    #[cfg(feature = "parallel")]
+    fn pool(&self) -> Option<&rayon::ThreadPool> {
+        static SHARED: std::sync::OnceLock<Option<rayon::ThreadPool>> = std::sync::OnceLock::new();
+        match &self.0 {
+            Pool::Own(pool) => Some(pool),
+            Pool::Shared if rayon::current_thread_index().is_none() => {
+                SHARED.get_or_init(|| start_pool(rayon::current_num_threads()).ok()).as_ref()
+            }
+            _ => None,
+        }
+    }
+}
+
+#[cfg(feature = "parallel")]
+fn start_pool(count: usize) -> Result<rayon::ThreadPool, rayon::ThreadPoolBuildError> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(count)
+        .thread_name(|number| format!("flockwork-{number}"))
+        .build()
 }
 
 /// Per-thread working memory that is kept between calls to [`Threads::for_each_with`].

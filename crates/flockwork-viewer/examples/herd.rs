@@ -66,14 +66,12 @@ fn spawn_animals(mut commands: Commands, assets: Res<AssetServer>) {
         Body::new(0.4).with_solid(true),
         Motion::default().with_cruise_speed(3.5).with_max_speed(6.0),
         Rule::new(Navigate::to(pasture)),
-        Rule::<Evade>::default().with_sees(Sees::Flocks([wolves].into_iter().collect())),
+        Rule::<Evade>::default().with_sees(Sees::flocks([wolves])),
     ));
     commands.entity(wolves).insert((
         Body::new(0.5).with_solid(true),
         Motion::default().with_max_speed(3.0),
-        Rule::<Chase>::default()
-            .with_sees(Sees::Flocks([sheep].into_iter().collect()))
-            .with_range(15.0),
+        Rule::<Chase>::default().with_sees(Sees::flocks([sheep])).with_range(15.0),
         Rule::<Wander>::default(),
         Rule::<AvoidWalls>::default(),
     ));

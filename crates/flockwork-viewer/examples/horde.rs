@@ -1,13 +1,23 @@
-//! A top-down game: waves of solid boids find their way through rooms to surround the player.
+//! A top-down game: waves of solid boids find their way through rooms to surround the player. The level and the
+//! enemies come from `assets/horde.toml`, which can be edited while the game runs.
 //!
-//! WASD or the arrows walk, a click shoots, Space shoves the crowd back, and E works the door.
+//! WASD or the arrows walk, a click shoots, Space shoves the crowd back, and E works the door. F5 saves, F9
+//! loads, and R starts again.
 
+use std::fs::File;
+use std::io::{BufReader, BufWriter};
+use std::path::PathBuf;
+
+use bevy::asset::RenderAssetUsages;
 use bevy::color::palettes::tailwind::*;
+use bevy::input::common_conditions::input_just_pressed;
+use bevy::mesh::PrimitiveTopology;
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
-use flockwork::behaviors::Navigate;
 use flockwork::prelude::*;
-use flockwork::{Bounds, Geometry};
+use flockwork::{Checkpoint, ContactStarted, Contacts, Geometry, ReportContacts};
+use flockwork_assets::{ScenarioPlugin, ScenarioRoot};
+use serde::{Deserialize, Serialize};
 
 const ARENA: Vec3 = Vec3::new(32.0, 1.0, 18.0);
 const PLAYER_RADIUS: f32 = 0.7;
@@ -16,12 +26,6 @@ const BLAST_RADIUS: f32 = 2.0;
 #[derive(Component)]
 struct Player;
 
-#[derive(Component, Clone)]
-struct Enemy;
-
-#[derive(Component)]
-struct Door;
-
 /// A ring that fades.
 #[derive(Component)]
 struct Flash {
@@ -29,43 +33,51 @@ struct Flash {
     left: f32,
 }
 
-#[derive(Resource, Default)]
+/// All that a save needs besides the boids.
+#[derive(Resource, Default, Serialize, Deserialize)]
 struct Score {
-    wave: u32,
     kills: u32,
     /// At 1, the game is over.
     damage: f32,
+    is_door_open: bool,
 }
 
-/// What each enemy is spawned with.
+type Look = (Mesh3d, MeshMaterial3d<StandardMaterial>);
+
 #[derive(Resource)]
-struct Breed((Enemy, Boid, InFlock, Mesh3d, MeshMaterial3d<StandardMaterial>));
+struct EnemyLook(Look);
 
 fn main() {
-    let ground =
-        WorldSettings::default().with_space(Space::Xz).with_bounds(Bounds::bounce(-ARENA, ARENA));
     let is_alive = |score: Res<Score>| score.damage < 1.0;
     App::new()
-        .add_plugins((DefaultPlugins, EguiPlugin::default(), FlockworkPlugin::new(ground)))
-        .init_resource::<Score>()
-        .add_systems(Startup, (build_arena, spawn_cast))
+        .add_plugins((
+            DefaultPlugins,
+            EguiPlugin::default(),
+            FlockworkPlugin::default(),
+            ScenarioPlugin::default(),
+        ))
+        .add_observer(dress_enemy)
+        .add_observer(dress_obstacle)
+        .add_systems(Startup, (set_the_stage, restart).chain())
+        .add_systems(FixedUpdate, suffer.after(TickSystems).run_if(is_alive))
+        .add_systems(Update, ((walk, attack).chain().run_if(is_alive), work_door, flash))
         .add_systems(
             Update,
-            ((walk, work_door, attack, suffer, next_wave).chain().run_if(is_alive), restart, flash),
+            (
+                save.run_if(input_just_pressed(KeyCode::F5)),
+                load.run_if(input_just_pressed(KeyCode::F9)),
+                restart.run_if(input_just_pressed(KeyCode::KeyR)),
+            ),
         )
         .add_systems(EguiPrimaryContextPass, show_score)
         .run();
 }
 
-fn look(
-    assets: &AssetServer,
-    mesh: impl Into<Mesh>,
-    color: Srgba,
-) -> (Mesh3d, MeshMaterial3d<StandardMaterial>) {
+fn look(assets: &AssetServer, mesh: impl Into<Mesh>, color: Srgba) -> Look {
     (Mesh3d(assets.add(mesh.into())), MeshMaterial3d(assets.add(Color::from(color).into())))
 }
 
-fn build_arena(mut commands: Commands, assets: Res<AssetServer>) -> Result {
+fn set_the_stage(mut commands: Commands, assets: Res<AssetServer>) {
     commands.spawn((
         Camera3d::default(),
         Transform::from_xyz(0.0, 48.0, 14.0).looking_at(Vec3::Z * 2.0, Vec3::Y),
@@ -75,55 +87,48 @@ fn build_arena(mut commands: Commands, assets: Res<AssetServer>) -> Result {
         Transform::default().looking_to(Vec3::new(0.4, -1.0, -0.6), Vec3::Y),
     ));
     commands.spawn(look(&assets, Plane3d::new(Vec3::Y, ARENA.xz()), SLATE_800));
-
-    // One shape serves all the walls and one all the pillars, since each takes its size from its `Transform`.
-    let block = Obstacle::new(Shape::cuboid(Vec3::splat(-0.5), Vec3::splat(0.5))?);
-    let between = |x: f32, from: f32, to: f32| {
-        Transform::from_xyz(x, 0.5, from.midpoint(to)).with_scale(Vec3::new(0.8, 2.0, to - from))
-    };
-    let wall = (block.clone(), look(&assets, Cuboid::default(), STONE_400));
-    for (x, from, to) in
-        [(-10.0, -19.0, -2.0), (-10.0, 2.0, 13.0), (10.0, -13.0, 8.0), (10.0, 12.0, 19.0)]
-    {
-        commands.spawn((wall.clone(), between(x, from, to)));
-    }
-    commands.spawn((
-        Door,
-        block,
-        look(&assets, Cuboid::default(), AMBER_500),
-        between(-10.0, -2.0, 2.0),
-    ));
-    let pillar = (
-        Obstacle::new(Shape::sphere(Vec3::ZERO, 1.0)?),
-        look(&assets, Cylinder::new(1.0, 2.0), STONE_400),
-    );
-    for (x, z, size) in [
-        (-16.0, -7.0, 2.5),
-        (-15.0, 8.0, 1.5),
-        (-4.0, -9.0, 1.5),
-        (5.0, 8.0, 2.0),
-        (16.0, -6.0, 2.5),
-        (20.0, 6.0, 1.5),
-    ] {
-        commands
-            .spawn((pillar.clone(), Transform::from_xyz(x, 1.0, z).with_scale(Vec3::splat(size))));
-    }
-    Ok(())
+    commands.insert_resource(EnemyLook(look(&assets, Cone::new(0.4, 0.9), RED_500)));
+    let body = (Unsteered, Body::new(PLAYER_RADIUS).with_solid(true), ReportContacts);
+    commands.spawn((Player, body, look(&assets, Sphere::new(PLAYER_RADIUS), SKY_400)));
 }
 
-fn spawn_cast(mut commands: Commands, assets: Res<AssetServer>) {
-    let body = Body::new(PLAYER_RADIUS).with_solid(true);
-    let ball = look(&assets, Sphere::new(PLAYER_RADIUS), SKY_400);
-    let player = commands
-        .spawn((Player, Unsteered, body, ball, Transform::from_xyz(0.0, PLAYER_RADIUS, 0.0)))
-        .id();
+/// Despawning the root of a scenario takes its level and its boids along.
+fn restart(
+    (player, old): (Single<Entity, With<Player>>, Query<Entity, With<ScenarioRoot>>),
+    assets: Res<AssetServer>,
+    mut commands: Commands,
+) {
+    old.iter().for_each(|root| commands.entity(root).despawn());
+    commands.spawn(ScenarioRoot::new(assets.load("horde.toml")).with_target("player", *player));
+    commands.entity(*player).insert(Transform::from_xyz(0.0, PLAYER_RADIUS, 0.0));
+    commands.insert_resource(Score::default());
+}
 
-    let rules = (Rule::new(Navigate::to(player)), Rule::new(Surround::new(player).with_ring(1.4)));
-    let settings =
-        (Body::new(0.45).with_solid(true), Motion::default().with_max_speed(4.5), Facing::Y);
-    let horde = commands.spawn((Flock::default(), rules, settings)).id();
-    let (mesh, paint) = look(&assets, Cone::new(0.4, 0.9), RED_500);
-    commands.insert_resource(Breed((Enemy, Boid, InFlock(horde), mesh, paint)));
+/// It serves the boids of the file, those of its events, and those that a save brings back.
+fn dress_enemy(boid: On<Add, InFlock>, look: Res<EnemyLook>, mut commands: Commands) {
+    commands.entity(boid.entity).insert((
+        look.0.clone(),
+        Facing::Y,
+        Transform::from_xyz(0.0, 0.4, 0.0),
+    ));
+}
+
+/// It runs again for an obstacle that has been changed in the file.
+fn dress_obstacle(
+    inserted: On<Insert, Obstacle>,
+    (obstacles, assets): (Query<(&Obstacle, &Name)>, Res<AssetServer>),
+    mut commands: Commands,
+) -> Result {
+    let (obstacle, name) = obstacles.get(inserted.entity)?;
+    let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+        .with_inserted_attribute(
+            Mesh::ATTRIBUTE_POSITION,
+            obstacle.triangles(Vec3::ZERO, 0.0).into_flattened(),
+        )
+        .with_computed_flat_normals();
+    let color = if name.as_str() == "door" { AMBER_500 } else { STONE_400 };
+    commands.entity(inserted.entity).insert(look(&assets, mesh, color));
+    Ok(())
 }
 
 fn walk(
@@ -152,19 +157,23 @@ fn walk(
 /// The horde needs no word of it: it finds its way around whatever is solid.
 fn work_door(
     keys: Res<ButtonInput<KeyCode>>,
-    mut door: Single<(&mut Obstacle, &mut Transform), With<Door>>,
+    mut score: ResMut<Score>,
+    mut obstacles: Query<(&Name, &mut Obstacle, &mut Transform)>,
 ) {
-    if keys.just_pressed(KeyCode::KeyE) {
-        // An open door has sunk into the floor.
-        door.0.solid ^= true;
-        door.1.translation.y = if door.0.solid { 0.5 } else { -1.1 };
+    score.is_door_open ^= keys.just_pressed(KeyCode::KeyE);
+    for (name, mut door, mut transform) in &mut obstacles {
+        if name.as_str() == "door" && door.solid == score.is_door_open {
+            // An open door has sunk into the floor.
+            door.solid = !score.is_door_open;
+            transform.translation.y = if door.solid { 0.0 } else { -1.4 };
+        }
     }
 }
 
 fn attack(
     (keys, buttons): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>),
     (window, view): (Single<&Window>, Single<(&Camera, &GlobalTransform)>),
-    (player, enemies): (Single<&Transform, With<Player>>, BoidFinder<With<Enemy>>),
+    (player, enemies): (Single<&Transform, With<Player>>, BoidFinder<Without<Player>>),
     mut score: ResMut<Score>,
     mut commands: Commands,
 ) {
@@ -182,8 +191,8 @@ fn attack(
         Flash { radius: reach, left: 0.4 },
         Transform::from_translation(center.with_y(0.1)),
     ));
-    for near in enemies.within(center, reach) {
-        if near.distance < deadly {
+    for near in enemies.in_sphere(center, reach) {
+        if near.gap < deadly {
             commands.entity(near.entity).try_despawn();
             score.kills += 1;
         } else {
@@ -193,43 +202,40 @@ fn attack(
     }
 }
 
+/// An enemy bites when it gets to the player, and gnaws for as long as it stays.
 fn suffer(
-    player: Single<&Transform, With<Player>>,
-    enemies: BoidFinder<(With<Enemy>, Without<Stunned>)>,
+    (mut bites, contacts): (MessageReader<ContactStarted>, Res<Contacts>),
+    player: Single<Entity, With<Player>>,
+    enemies: Query<(), (With<InFlock>, Without<Stunned>)>,
     time: Res<Time>,
     mut score: ResMut<Score>,
 ) {
-    score.damage +=
-        enemies.within(player.translation, 1.7).len() as f32 * 0.005 * time.delta_secs();
+    let biting = bites.read().filter(|bite| enemies.contains(bite.other)).count();
+    let gnawing = contacts.of(*player).filter(|&other| enemies.contains(other)).count();
+    score.damage += 0.004 * biting as f32 + 0.005 * gnawing as f32 * time.delta_secs();
 }
 
-/// When the last is nearly gone, a larger one lines up along two sides.
-fn next_wave(
-    enemies: Query<(), With<Enemy>>,
-    breed: Res<Breed>,
-    mut score: ResMut<Score>,
-    mut commands: Commands,
-) {
-    if enemies.count() > 10 {
-        return;
-    }
-    score.wave += 1;
-    for number in 0..120 * score.wave {
-        let (side, row, place) =
-            (if number % 2 == 0 { 1.0 } else { -1.0 }, number / 60 % 8, number / 2 % 30);
-        let start = Vec3::new(side * (ARENA.x - 1.0 - row as f32), 0.4, place as f32 - 14.5);
-        commands.spawn((breed.0.clone(), Transform::from_translation(start)));
-    }
+fn save_path() -> PathBuf {
+    std::env::temp_dir().join("flockwork-horde.save")
 }
 
-fn restart(
-    keys: Res<ButtonInput<KeyCode>>,
-    enemies: Query<Entity, With<Enemy>>,
-    mut commands: Commands,
-) {
-    if keys.just_pressed(KeyCode::KeyR) {
-        enemies.iter().for_each(|enemy| commands.entity(enemy).try_despawn());
-        commands.insert_resource(Score::default());
+fn save(world: &World) -> Result {
+    let checkpoint =
+        Checkpoint::of(world)?.with_attachment(serde_json::to_vec(world.resource::<Score>())?);
+    Ok(checkpoint.write(BufWriter::new(File::create(save_path())?))?)
+}
+
+/// The player comes back too, and the scenario's waves follow the restored clock.
+fn load(world: &mut World) {
+    let mut attempt = || -> Result {
+        let checkpoint = Checkpoint::read(BufReader::new(File::open(save_path())?))?;
+        let score: Score = serde_json::from_slice(checkpoint.attachment())?;
+        checkpoint.restore(world)?;
+        world.insert_resource(score);
+        Ok(())
+    };
+    if let Err(error) = attempt() {
+        warn!("cannot load {}: {error}", save_path().display());
     }
 }
 
@@ -251,16 +257,14 @@ fn flash(
 }
 
 fn show_score(mut contexts: EguiContexts, score: Res<Score>) -> Result {
-    let Score { wave, kills, damage } = *score;
-    let state = match damage < 1.0 {
+    let state = match score.damage < 1.0 {
         true => format!(
-            "Health {:.0}    WASD walks, a click shoots, Space shoves, E works the door",
-            100.0 * (1.0 - damage)
+            "Health {:.0}    WASD walks, a click shoots, Space shoves, E works the door, F5 saves, F9 loads",
+            100.0 * (1.0 - score.damage)
         ),
-        false => "Overrun. R starts again".to_owned(),
+        false => "Overrun. R starts again, and F9 loads".to_owned(),
     };
-    let text =
-        egui::RichText::new(format!("Wave {wave}    Kills {kills}    {state}")).size(20.0).strong();
+    let text = egui::RichText::new(format!("Kills {}    {state}", score.kills)).size(20.0).strong();
     egui::Area::new("score".into())
         .fixed_pos([16.0, 12.0])
         .show(contexts.ctx_mut()?, |ui| ui.add(egui::Label::new(text).extend()));

@@ -65,5 +65,7 @@ pub fn main(behaviors: Behaviors) -> ExitCode {
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/games.md")]
+#[doc = include_str!("../../../docs/assets.md")]
+#[doc = include_str!("../../../docs/rollback.md")]
 #[doc = include_str!("../../../docs/walkers.md")]
 struct Manual;

@@ -35,6 +35,7 @@ pub mod behaviors;
 mod boid;
 mod checkpoint;
 mod clock;
+mod contacts;
 mod diagnostics;
 mod fault;
 #[cfg(feature = "obstacles")]
@@ -76,6 +77,7 @@ pub use boid::{
 };
 pub use checkpoint::{Checkpoint, CheckpointError};
 pub use clock::Clock;
+pub use contacts::{ContactEnded, ContactStarted, Contacts, ReportContacts};
 pub use diagnostics::FlockworkDiagnosticsPlugin;
 pub use fault::{Fault, FaultKind};
 pub use finder::{BoidFinder, FoundBoid};
@@ -126,6 +128,7 @@ pub mod internal {
     pub use crate::checkpoint::BATCH;
     #[cfg(feature = "obstacles")]
     pub use crate::field_view::{FieldView, check_field};
+    pub use crate::plugin::TickSchedule;
     pub use crate::rotation::compose;
     pub use crate::snapshot::{Kinematics, WholeWorld, release_tick_memory};
 }

@@ -7,15 +7,17 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_time::Time;
 
-use crate::checkpoint::StateCodecs;
+use crate::checkpoint::Kinds;
+use crate::contacts::{self, ContactEnded, ContactStarted, Contacts};
 use crate::fault::{self, Faults};
+use crate::finder::{self, HasFinder};
 use crate::navigation::Navigation;
 use crate::runner::{
     self, BehaviorKind, ConstraintKind, NeighborKind, RayKind, Runners, SimpleKind, TeamKind,
     WideKind,
 };
 use crate::snapshot::Snapshot;
-use crate::steering::rule::number_attached_rules;
+use crate::steering::rule::{number_attached_rules, report_unregistered};
 use crate::steering::{Constraint, NeighborBehavior, RayBehavior, SimpleBehavior};
 use crate::targets::move_travelers;
 use crate::tick::{gather, index, integrate, sense, steer};
@@ -76,7 +78,10 @@ impl Plugin for FlockworkPlugin {
             .init_resource::<Faults>()
             .init_resource::<RayBuffer>()
             .init_resource::<Navigation>()
+            .init_resource::<Contacts>()
             .add_message::<Fault>()
+            .add_message::<ContactStarted>()
+            .add_message::<ContactEnded>()
             .configure_sets(
                 self.schedule,
                 (SenseSystems::Cast, SenseSystems::Answer).chain().in_set(Stage::Sense),
@@ -92,9 +97,17 @@ impl Plugin for FlockworkPlugin {
                 self.schedule,
                 (
                     (
-                        sync_newcomers.run_if(any_transform),
-                        (number_attached_rules, boid::control::recover, move_travelers).chain(),
-                        (read_driven, read_leading, place_obstacles).chain().run_if(any_transform),
+                        sync_newcomers::<()>.run_if(any_transform),
+                        (
+                            report_unregistered,
+                            number_attached_rules,
+                            boid::control::recover,
+                            move_travelers,
+                        )
+                            .chain(),
+                        (read_driven, read_leading::<()>, place_obstacles)
+                            .chain()
+                            .run_if(any_transform),
                         gather::gather,
                     )
                         .chain()
@@ -104,6 +117,9 @@ impl Plugin for FlockworkPlugin {
                     steer::steer.in_set(Stage::Steer),
                     (
                         integrate::integrate,
+                        finder::note_positions
+                            .run_if(resource_exists::<HasFinder>.or_else(contacts::any_contacts)),
+                        contacts::announce.run_if(contacts::any_contacts),
                         behaviors::announce,
                         clock::advance,
                         move_travelers,
@@ -162,8 +178,9 @@ fn add_built_in_behaviors(app: &mut App) {
     app.add_message::<behaviors::Arrived>().add_message::<behaviors::Unreachable>();
 }
 
+/// The schedule that the plugin ticks in.
 #[derive(Resource)]
-struct TickSchedule(InternedScheduleLabel);
+pub struct TickSchedule(pub InternedScheduleLabel);
 
 /// Runs the plugin's schedule once, as a tick of length `dt`, in an app that has no frame loop.
 /// Does nothing in a world without the plugin.
@@ -176,6 +193,8 @@ pub fn step(world: &mut World, dt: Duration) {
     // A frame would do this. Without it, the records of arrivals and removals grow forever.
     world.resource_mut::<Messages<behaviors::Arrived>>().update();
     world.resource_mut::<Messages<behaviors::Unreachable>>().update();
+    world.resource_mut::<Messages<ContactStarted>>().update();
+    world.resource_mut::<Messages<ContactEnded>>().update();
     world.clear_trackers();
     world.check_change_ticks();
 }
@@ -228,7 +247,7 @@ impl AddBehavior for App {
 
 fn register<K: BehaviorKind>(world: &mut World) {
     if runner::register::<K>(world) {
-        world.get_resource_or_init::<StateCodecs>().register::<K::Behavior>();
+        world.get_resource_or_init::<Kinds>().register::<K::Behavior>();
     }
 }
 

@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::std_traits::ReflectDefault;
 
 use crate::prelude::*;
-use crate::{Clock, Goal, Individual, Vary, Walk, behaviors};
+use crate::{Clock, Goal, Individual, ReportContacts, Vary, Walk, behaviors};
 
 pub(crate) fn register(app: &mut App) {
     macro_rules! add {
@@ -22,7 +22,7 @@ pub(crate) fn register(app: &mut App) {
     add!(ReflectComponent: Rule<Manual>, Boid, BoidId, Flock, InFlock, RuleOf);
     add!(ReflectComponent: Position, Velocity, Heading, DesiredVelocity, Orientation);
     add!(ReflectComponent: Perception, Motion, Body, Blend, Facing, Unsteered, SteerOnly, Stunned);
-    add!(ReflectComponent: Goal, Individual, Vary, Walk);
+    add!(ReflectComponent: Goal, Individual, Vary, Walk, ReportContacts);
     add!(ReflectComponent: Path, Keyframes, Patrol, WorldSettings, Clock);
     #[cfg(feature = "obstacles")]
     add!(ReflectComponent: Obstacle);

@@ -1,6 +1,7 @@
 //! Turns a scenario's document into entities, and updates them when the document changes.
 
 mod goals;
+mod hosting;
 mod memory;
 mod part;
 mod places;
@@ -14,6 +15,7 @@ use flockwork::internal::check_field;
 use flockwork::{Flock, Obstacle, Space, WorldSettings};
 use glam::Vec3;
 
+pub use self::hosting::{Hosting, Scope};
 pub use self::memory::MemoryEstimate;
 pub use self::part::Part;
 pub use self::population::Population;
@@ -49,6 +51,8 @@ pub struct Setup {
     pub share: Share,
     /// Whether a `despawn` leaves alone the boids of flocks that the scenario did not make.
     pub(crate) spares_other_flocks: bool,
+    /// What a game keeps for itself.
+    pub(crate) hosting: Hosting,
     /// The JSON Schema of scenario files, once something has needed it.
     pub(crate) schema: OnceLock<serde_json::Value>,
     /// The remarks that reading state files and trying out the events have given cause for.
@@ -89,6 +93,7 @@ impl Setup {
             files,
             share,
             spares_other_flocks: false,
+            hosting: Hosting::default(),
             space: section.space(),
         };
         for part in setup.parts().into_iter().filter(|part| *part != Part::World) {
@@ -172,6 +177,9 @@ impl Setup {
 
     /// Updates one `part` of `world` to match what the document now says.
     pub fn apply(&mut self, part: &Part, world: &mut World) -> Result<(), Error> {
+        if self.hosting.keeps(part) {
+            return Ok(());
+        }
         let names = &self.names;
         let root = Cursor::root(&self.document, self.space, names, self.share);
         part.check_exists(names, world)?;

@@ -2,7 +2,7 @@
 
 use bevy_ecs::world::World;
 
-use crate::document::{Key, Names, find};
+use crate::document::{Document, Key, Names, find};
 use crate::error::{Error, excerpt};
 use crate::tables::obstacle::POSE_KEYS;
 use crate::tables::root::SECTIONS;
@@ -39,6 +39,29 @@ impl Part {
             Ok(_) => Ok(()),
             Err(_) => Err(Error::failure(format_args!("the {kind} `{name}` has been despawned"))),
         }
+    }
+
+    /// The least that has to be set up again of this part, if its table differs between two documents.
+    pub(crate) fn change(self, before: &Document, after: &Document) -> Option<Self> {
+        let key = match &self {
+            Self::Path(name) => vec!["paths", name],
+            Self::Target(name) => vec!["targets", name],
+            Self::Obstacle(name) | Self::Pose(name) => vec!["obstacles", name],
+            Self::Flock(name) => vec!["flocks", name],
+            Self::World => vec!["world"],
+        };
+        let key = Vec::from_iter(key.into_iter().map(str::to_owned));
+        let mut tables = [before, after].map(|it| it.root.get(&key).map(|table| table.to_json()));
+        if tables[0] == tables[1] {
+            return None;
+        }
+        for table in tables.iter_mut().flatten().filter_map(|it| it.as_object_mut()) {
+            table.retain(|key, _| !POSE_KEYS.contains(&key.as_str()));
+        }
+        Some(match self {
+            Self::Obstacle(name) if tables[0] == tables[1] => Self::Pose(name),
+            part => part,
+        })
     }
 
     /// The part that `key` belongs to, if the key can change during a run.

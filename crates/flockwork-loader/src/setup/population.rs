@@ -204,6 +204,14 @@ impl Population {
         extents.reduce(|a, b| a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))))?
     }
 
+    /// Keeps the boids of the flocks whose numbers pass the `test`.
+    pub(crate) fn retain(&mut self, test: impl Fn(usize) -> bool) {
+        self.sources.retain(|&(flock, _)| test(flock));
+        if self.sources.is_empty() {
+            self.above_given = 0;
+        }
+    }
+
     /// Spawns this world's share of the boids. Boids without an id of their own are numbered above
     /// every id that the world or a file has given.
     pub fn spawn(self, world: &mut World, flocks: &[FlockInfo]) {

@@ -5,7 +5,8 @@ use std::time::Duration;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use flockwork::{
-    Blend, Body, BoidId, BoidSettings, InFlock, Individual, Motion, Perception, Rules, Vary, Walk,
+    Blend, Body, BoidId, BoidSettings, InFlock, Individual, Motion, Perception, ReportContacts,
+    Rules, Vary, Walk,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -90,6 +91,8 @@ pub(crate) struct Keys {
     radius: Option<f32>,
     /// Keeps the bodies from overlapping those of other solid boids.
     solid: bool,
+    /// In a game, sends messages when the boids start and stop touching something.
+    contacts: bool,
     /// Gives each boid a speed and a size of its own.
     vary: Vary,
     /// Makes the boids walk on the solid obstacles. It needs the space `3d`.
@@ -139,9 +142,11 @@ pub(crate) fn apply(
     let keys: Keys = table.take_fields_but(&names)?;
     table.allow_only(&names)?;
     let (settings, body) = (keys.settings(&table, dt)?, keys.body());
-    if keys.solid {
-        let allowed = table.context.share.require_whole("solid bodies");
-        allowed.map_err(|error| table.nearest(&["solid"]).place(error))?;
+    for (key, feature, is_used) in
+        [("solid", "solid bodies", keys.solid), ("contacts", "`contacts`", keys.contacts)]
+    {
+        let allowed = if is_used { table.context.share.require_whole(feature) } else { Ok(()) };
+        allowed.map_err(|error| table.nearest(&[key]).place(error))?;
     }
 
     let entity = table.context.names.flocks[name];
@@ -152,6 +157,10 @@ pub(crate) fn apply(
         true => world.entity_mut(entity).remove::<Vary>(),
         false => world.entity_mut(entity).insert(vary),
     };
+    match keys.contacts {
+        true => world.entity_mut(entity).insert(ReportContacts),
+        false => world.entity_mut(entity).remove::<ReportContacts>(),
+    };
     match keys.walk {
         Some(walk) => world.entity_mut(entity).insert(walk),
         None => world.entity_mut(entity).remove::<Walk>(),
@@ -160,7 +169,7 @@ pub(crate) fn apply(
         behaviors.apply(&table, (world, files), entity, &settings)?;
     // A rule's range may grow with the size of a boid, and with the square of its speed.
     let reach = reach * (1.0 + vary.radius) * (1.0 + vary.cruise_speed) * (1.0 + vary.cruise_speed);
-    let extra_bytes = bytes + if keys.solid { BYTES_PER_SOLID } else { 0 };
+    let extra_bytes = bytes + BYTES_PER_SOLID * (u64::from(keys.solid) + u64::from(keys.contacts));
     let color = keys.color.map_or(DEFAULT_COLORS[number % DEFAULT_COLORS.len()], |color| color.0);
     Ok(FlockInfo {
         name: name.to_owned(),

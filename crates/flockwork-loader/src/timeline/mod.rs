@@ -21,7 +21,7 @@ use self::event::Event;
 use self::ramp::ActiveRamp;
 use crate::document::{Assignment, Cursor, Key};
 use crate::error::Error;
-use crate::setup::{MemoryEstimate, Part, Population, Setup};
+use crate::setup::{MemoryEstimate, Part, Population, Scope, Setup};
 
 /// How often a dry run repeats an event. Later repeats would only set the same values again.
 const DRY_RUN_REPEATS: u64 = 3;
@@ -91,7 +91,8 @@ impl Timeline {
         let (parts, fired) = self.update_document(tick, setup)?;
         parts.iter().try_for_each(|part| setup.apply(part, world))?;
         self.set_velocities(tick, setup, world)?;
-        for number in fired {
+        let spawns = setup.hosting.scope == Scope::All;
+        for number in fired.into_iter().filter(|_| spawns) {
             let (despawns, population) =
                 self.events[number].read_despawns_and_spawns(setup, world)?;
             despawns.iter().for_each(|despawn| despawn.perform(world, tick, setup, peers));
@@ -111,6 +112,11 @@ impl Timeline {
             self.update_document(turn, setup)?;
         }
         self.update_document(tick, setup).map(drop)
+    }
+
+    /// The parts that a ramp is changing.
+    pub(crate) fn ramped_parts(&self) -> impl Iterator<Item = &Part> {
+        self.ramps.iter().map(|ramp| &ramp.part)
     }
 
     /// Ends the ramps that would undo a change to `key`.
@@ -166,8 +172,13 @@ impl Timeline {
 
     /// Gives a velocity to each target or obstacle whose position is on a ramp, so that boids see
     /// it as moving.
-    fn set_velocities(&self, tick: u64, setup: &Setup, world: &mut World) -> Result<(), Error> {
-        for ramp in &self.ramps {
+    pub(crate) fn set_velocities(
+        &self,
+        tick: u64,
+        setup: &Setup,
+        world: &mut World,
+    ) -> Result<(), Error> {
+        for ramp in self.ramps.iter().filter(|ramp| !setup.hosting.keeps(&ramp.part)) {
             let entity = match (&ramp.part, &ramp.key.parts()[..]) {
                 (Part::Target(name), [_, _, "position", ..]) => setup.names.targets[name],
                 (Part::Pose(name), [_, _, "position", ..]) => setup.names.obstacles[name],

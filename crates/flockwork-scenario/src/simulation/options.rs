@@ -11,7 +11,7 @@ use crate::team::Team;
 pub struct Options {
     /// The behaviors that the scenario can name.
     pub behaviors: Behaviors,
-    /// The threads to run on, which are rayon's global pool by default.
+    /// The threads to run on, which by default are a pool as large as rayon's global one.
     pub threads: Threads,
     /// The instruction set to use, which is detected by default.
     pub simd: Simd,

@@ -430,3 +430,9 @@ fn bodies_that_part_in_the_air_still_fall_straight() {
     ));
     assert!(run(&mut simulation, 100).boids().iter().all(|it| it.position.xz().length() < 3.7));
 }
+
+#[test]
+fn walkers_without_any_ground_get_a_note() {
+    let notes = |floor: &str| lone(START, "", floor).notes().concat();
+    assert!(notes("").contains("no solid obstacle") && notes(FLOOR).is_empty());
+}

@@ -46,6 +46,10 @@ impl Behavior for Arrive {
     const NAME: &str = "arrive";
     type State = ArriveState;
 
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.target.visit_entities(visit);
+    }
+
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);
     }

@@ -1,4 +1,4 @@
-use bevy_ecs::world::World;
+use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +48,10 @@ impl FollowLeader {
 impl Behavior for FollowLeader {
     const NAME: &str = "follow_leader";
     type State = ();
+
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.target.visit_entities(visit);
+    }
 
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);

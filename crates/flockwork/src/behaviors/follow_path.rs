@@ -112,6 +112,10 @@ impl Behavior for FollowPath {
     const NAME: &str = "follow_path";
     type State = FollowPathState;
 
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        visit(&mut self.path);
+    }
+
     fn prepare(&mut self, world: &World) {
         self.found = enabled(world, self.path).and_then(|path| path.get()).cloned();
     }

@@ -98,6 +98,10 @@ impl Behavior for Navigate {
     const NAME: &str = "navigate";
     type State = NavigateState;
 
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.target.visit_entities(visit);
+    }
+
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);
         let cell = self.cell.filter(|&cell| check::positive("cell", cell).is_ok());

@@ -1,4 +1,4 @@
-use bevy_ecs::world::World;
+use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,10 @@ impl Repel {
 impl Behavior for Repel {
     const NAME: &str = "repel";
     type State = ();
+
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.target.visit_entities(visit);
+    }
 
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);

@@ -1,4 +1,4 @@
-use bevy_ecs::world::World;
+use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +40,10 @@ impl StayWithin {
 impl Behavior for StayWithin {
     const NAME: &str = "stay_within";
     type State = ();
+
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.target.visit_entities(visit);
+    }
 
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);

@@ -1,4 +1,4 @@
-use bevy_ecs::world::World;
+use bevy_ecs::prelude::{Entity, World};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -111,6 +111,10 @@ pub struct SurroundState {
 impl Behavior for Surround {
     const NAME: &str = "surround";
     type State = SurroundState;
+
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.target.visit_entities(visit);
+    }
 
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);

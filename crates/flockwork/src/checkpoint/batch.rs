@@ -1,40 +1,24 @@
-//! Some boids with all their state, free of entities.
+//! Some boids with all their state.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 
-use super::CheckpointError;
-use super::states::{Insertion, StateCodecs};
+use super::belongings::{self, Columns, Holders, SavedByName};
+use super::columns::Holder;
+use super::error::CheckpointError;
+use super::flocks::Flocks;
+use super::kinds::Kinds;
+use super::last_tick::Seen;
+use super::links::{BoidsById, Links};
 use crate::prelude::*;
+use crate::transform::{SavedTransform, follow_position};
 use crate::{Goal, Individual};
 
-/// The flocks of a world, in name order.
-pub(super) struct Flocks {
-    by_name: BTreeMap<String, Entity>,
-    numbers: EntityHashMap<u32>,
-}
-
-impl Flocks {
-    pub fn of(world: &World) -> Result<Self, CheckpointError> {
-        let mut by_name = BTreeMap::new();
-        if let Some(mut flocks) = world.try_query_filtered::<EntityRef, With<Flock>>() {
-            for flock in flocks.iter(world) {
-                let name = flock.get::<Name>().map_or("", Name::as_str);
-                if by_name.insert(name.to_owned(), flock.id()).is_some() {
-                    return Err(CheckpointError::SharedName(name.to_owned()));
-                }
-            }
-        }
-        Ok(Self { numbers: by_name.values().copied().zip(0..).collect(), by_name })
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Batch {
     flocks: Vec<String>,
     boids: Vec<Row>,
@@ -49,7 +33,23 @@ pub(super) struct Batch {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     individuals: BTreeMap<u64, Individual>,
     /// The states of each behavior, by its name. The boids without such a state are left out.
-    states: BTreeMap<String, ByteBuf>,
+    states: SavedByName,
+    /// The names of the unsteered boids.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    names: BTreeMap<u64, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    transforms: BTreeMap<u64, SavedTransform>,
+    /// The rules that are attached to boids.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    attached: BTreeSet<Holder>,
+    /// The settings and rules that boids have of their own, and the entities that those name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    own: SavedByName,
+    #[serde(default, skip_serializing_if = "Links::is_empty")]
+    links: Links,
+    /// A share of what the last tick saw. It need not be of the boids above.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seen: Vec<Seen>,
 }
 
 /// The id; the flock's number; the position, velocity, heading and desired velocity; the
@@ -58,33 +58,51 @@ pub(super) struct Batch {
 struct Row(u64, Option<u32>, [Vec3; 4], Option<Orientation>);
 
 impl Batch {
-    pub fn of(
-        world: &World,
-        flocks: &Flocks,
-        boids: &[(BoidId, Entity)],
-    ) -> Result<Self, CheckpointError> {
-        let rows = boids.iter().map(|&(id, entity)| {
-            let boid = world.entity(entity);
-            let vectors = [
-                boid.get::<Position>().map(|position| position.0),
-                boid.get::<Velocity>().map(|velocity| velocity.0),
-                boid.get::<Heading>().map(|heading| heading.0),
-                boid.get::<DesiredVelocity>().map(|desired| desired.0),
-            ];
-            let flock = boid.get::<InFlock>().and_then(|flock| flocks.numbers.get(&flock.0));
-            let orientation = boid.get::<Orientation>().copied();
-            Row(id.0, flock.copied(), vectors.map(Option::unwrap_or_default), orientation)
-        });
-        Ok(Self {
-            flocks: flocks.by_name.keys().cloned().collect(),
-            boids: rows.collect(),
-            stuns: by_id(world, boids).collect(),
-            goals: by_id(world, boids).map(|(id, Goal(goal))| (id, goal)).collect(),
-            individuals: by_id(world, boids).collect(),
-            unsteered: ids_with::<Unsteered>(world, boids),
-            steer_only: ids_with::<SteerOnly>(world, boids),
-            states: StateCodecs::of(world).encode(world, boids)?,
-        })
+    /// The `boids` have to be in id order.
+    pub fn of(world: &World, flocks: &Flocks, boids: &[(BoidId, Entity)]) -> Self {
+        let mut batch =
+            Self { flocks: flocks.by_name.keys().cloned().collect(), ..Self::default() };
+        let mut holders = Holders::default();
+        batch.boids.reserve_exact(boids.len());
+        for &(BoidId(id), entity) in boids {
+            batch.push(id, world.entity(entity), flocks, world);
+            holders.push(id, world.entity(entity), world);
+        }
+        let kinds = Kinds::of(world);
+        batch.attached =
+            holders.all.iter().map(|it| it.0).filter(|&(_, number)| number > 0).collect();
+        batch.states = holders.save(&kinds.states, world, &mut |_| {});
+        batch.own = holders.save(&kinds.own, world, &mut |entity| batch.links.note(world, *entity));
+        batch
+    }
+
+    fn push(&mut self, id: u64, boid: EntityRef, flocks: &Flocks, world: &World) {
+        let vectors = [
+            boid.get::<Position>().map(|position| position.0),
+            boid.get::<Velocity>().map(|velocity| velocity.0),
+            boid.get::<Heading>().map(|heading| heading.0),
+            boid.get::<DesiredVelocity>().map(|desired| desired.0),
+        ];
+        let flock = boid.get::<InFlock>().and_then(|flock| flocks.numbers.get(&flock.0));
+        self.boids.push(Row(
+            id,
+            flock.copied(),
+            vectors.map(Option::unwrap_or_default),
+            boid.get().copied(),
+        ));
+        self.stuns.extend(boid.get::<Stunned>().map(|&it| (id, it)));
+        self.goals.extend(boid.get::<Goal>().map(|it| (id, it.0)));
+        self.individuals.extend(boid.get::<Individual>().map(|&it| (id, it)));
+        let (is_unsteered, is_steer_only) =
+            (boid.contains::<Unsteered>(), boid.contains::<SteerOnly>());
+        self.steer_only.extend(is_steer_only.then_some(id));
+        if is_unsteered {
+            self.unsteered.insert(id);
+            self.names.extend(boid.get::<Name>().map(|name| (id, name.to_string())));
+        }
+        self.transforms.extend(
+            SavedTransform::of(boid, is_unsteered || is_steer_only, world).map(|it| (id, it)),
+        );
     }
 
     pub fn ids(&self) -> impl Iterator<Item = BoidId> {
@@ -104,88 +122,127 @@ impl Batch {
                 None => return Err(CheckpointError::Corrupt("a boid's flock is missing".into())),
             }
         }
-        let states = StateCodecs::of(world).decode(&self.states)?;
-        Ok(Decoded { batch: self, flocks: entities, states })
+        let kinds = Kinds::of(world);
+        let states = belongings::decode(&self.states, &kinds.states, true)?;
+        let own = belongings::decode(&self.own, &kinds.own, false)?;
+        Ok(Decoded { batch: self, flocks: entities, states, own })
     }
-}
-
-fn by_id<C: Component + Copy>(
-    world: &World,
-    boids: &[(BoidId, Entity)],
-) -> impl Iterator<Item = (u64, C)> {
-    boids.iter().filter_map(|&(id, boid)| Some((id.0, *world.get(boid)?)))
-}
-
-fn ids_with<C: Component>(world: &World, boids: &[(BoidId, Entity)]) -> BTreeSet<u64> {
-    boids.iter().filter(|(_, boid)| world.get::<C>(*boid).is_some()).map(|(id, _)| id.0).collect()
 }
 
 /// A batch that is known to fit a world.
 pub(super) struct Decoded<'a> {
     batch: &'a Batch,
     flocks: Vec<Option<Entity>>,
-    states: Vec<Insertion>,
+    states: Columns,
+    own: Columns,
 }
 
 impl Decoded<'_> {
-    /// Overwrites the boids that are among `existing`, and adds the others to `spawned`.
-    pub fn apply(
-        self,
-        world: &mut World,
-        existing: &HashMap<BoidId, Entity>,
-        spawned: &mut Vec<Entity>,
-    ) {
-        let codecs = StateCodecs::of(world);
-        let mut entities = HashMap::with_capacity(self.batch.boids.len());
-        for &Row(id, flock, [position, velocity, heading, desired], orientation) in
-            &self.batch.boids
-        {
+    /// The id and the name of each unsteered boid.
+    pub fn unsteered(&self) -> impl Iterator<Item = (BoidId, Option<&str>)> {
+        self.batch
+            .unsteered
+            .iter()
+            .map(|id| (BoidId(*id), self.batch.names.get(id).map(String::as_str)))
+    }
+
+    /// The flock of the boid with this `id`, if the batch has that boid.
+    pub fn flock_of(&self, id: BoidId) -> Option<Option<Entity>> {
+        let row = self.batch.boids.binary_search_by_key(&id.0, |row| row.0).ok()?;
+        Some(self.flock(&self.batch.boids[row]))
+    }
+
+    fn flock(&self, row: &Row) -> Option<Entity> {
+        row.1.and_then(|flock| self.flocks[flock as usize])
+    }
+
+    /// Overwrites the boids that are among `boids`. The others are spawned, and added to both lists.
+    pub fn place(&self, world: &mut World, boids: &mut BoidsById, spawned: &mut Vec<Entity>) {
+        let batch = self.batch;
+        for row @ &Row(id, _, [position, velocity, heading, desired], orientation) in &batch.boids {
             let state = (
                 Position(position),
                 Velocity(velocity),
                 Heading(heading),
                 DesiredVelocity(desired),
             );
-            let flock = flock.and_then(|flock| self.flocks[flock as usize]).map(InFlock);
-            let old = existing.get(&BoidId(id)).filter(|&&old| world.get_entity(old).is_ok());
-            let mut boid = match (old, flock) {
-                (Some(&old), _) => {
+            let flock = self.flock(row).map(InFlock);
+            let mut boid = match boids.get(&id).filter(|&&old| world.get_entity(old).is_ok()) {
+                Some(&old) => {
                     let mut boid = world.entity_mut(old);
-                    codecs
-                        .forget(boid.remove::<(Stunned, Unsteered, SteerOnly, Goal, Individual)>());
-                    match flock {
-                        Some(flock) => boid.insert((state, flock)),
-                        None => boid.remove::<InFlock>().insert(state),
-                    };
+                    put(&mut boid, Some(state.0));
+                    put(&mut boid, Some(state.1));
+                    put(&mut boid, Some(state.2));
+                    put(&mut boid, Some(state.3));
+                    put(&mut boid, flock);
                     boid
                 }
-                // The boid is spawned in one piece, so that an observer of `Boid` sees the flock.
-                (None, Some(flock)) => world.spawn((Boid, BoidId(id), state, flock)),
-                (None, None) => world.spawn((Boid, BoidId(id), state)),
+                None => {
+                    // The boid is spawned in one piece, so that an observer of `Boid` sees the flock.
+                    let mut boid = match flock {
+                        Some(flock) => world.spawn((Boid, BoidId(id), state, flock)),
+                        None => world.spawn((Boid, BoidId(id), state)),
+                    };
+                    if boid.is_despawned() {
+                        continue;
+                    } else if let Some(name) = batch.names.get(&id) {
+                        boid.insert_if_new(Name::new(name.clone()));
+                    }
+                    spawned.push(boid.id());
+                    boids.insert(id, boid.id());
+                    boid
+                }
             };
-            if boid.is_despawned() {
-                continue;
-            } else if orientation.is_some() || boid.contains::<Orientation>() {
-                boid.insert(orientation.unwrap_or_default());
+            if orientation.is_some() || boid.contains::<Orientation>() {
+                put(&mut boid, Some(orientation.unwrap_or_default()));
             }
-            if let Some(&stunned) = self.batch.stuns.get(&id) {
-                boid.insert(stunned);
+            let (is_unsteered, is_steer_only) =
+                (batch.unsteered.contains(&id), batch.steer_only.contains(&id));
+            put(&mut boid, batch.stuns.get(&id).copied());
+            put(&mut boid, batch.goals.get(&id).copied().map(Goal));
+            put(&mut boid, batch.individuals.get(&id).copied());
+            put(&mut boid, is_unsteered.then_some(Unsteered));
+            put(&mut boid, is_steer_only.then_some(SteerOnly));
+            match batch.transforms.get(&id) {
+                _ if boid.is_despawned() => {}
+                Some(transform) => transform.restore(&mut boid),
+                None => follow_position(&mut boid, is_unsteered || is_steer_only),
             }
-            if let Some(&goal) = self.batch.goals.get(&id) {
-                boid.insert(Goal(goal));
-            }
-            if let Some(&individual) = self.batch.individuals.get(&id) {
-                boid.insert(individual);
-            }
-            if self.batch.unsteered.contains(&id) {
-                boid.insert(Unsteered);
-            }
-            if self.batch.steer_only.contains(&id) {
-                boid.insert(SteerOnly);
-            }
-            spawned.extend(old.is_none().then(|| boid.id()));
-            entities.insert(id, boid.id());
         }
-        self.states.into_iter().for_each(|insert| insert(world, &entities));
+    }
+
+    /// Gives the placed `boids` their states and, if the checkpoint `has_own`, their settings and rules.
+    pub fn furnish(&self, world: &mut World, boids: &BoidsById, is_home: bool, has_own: bool) {
+        let (batch, kinds, mut holders) = (self.batch, Kinds::of(world), Holders::default());
+        for (id, &boid) in batch.ids().filter_map(|BoidId(id)| Some((id, boids.get(&id)?))) {
+            if has_own {
+                let numbers = batch.attached.range((id, 1)..=(id, u32::MAX)).map(|it| it.1);
+                belongings::attach(boid, &Vec::from_iter(numbers), world);
+            }
+            world.get_entity(boid).into_iter().for_each(|boid| holders.push(id, boid, world));
+        }
+        let entities = batch.links.resolve(world, is_home, boids);
+        holders.restore(&kinds.states, &self.states, &entities, world);
+        if has_own {
+            holders.restore(&kinds.own, &self.own, &entities, world);
+        }
+    }
+}
+
+/// Sets or removes a component, without moving the entity to another table unless it has to.
+#[inline]
+pub(super) fn put<C: Component<Mutability = Mutable>>(
+    entity: &mut EntityWorldMut,
+    value: Option<C>,
+) {
+    // An observer of the last change may have despawned it.
+    if entity.is_despawned() {
+        return;
+    }
+    match (entity.get_mut::<C>(), value) {
+        (Some(mut old), Some(value)) => *old = value,
+        (None, Some(value)) => _ = entity.insert(value),
+        (Some(_), None) => _ = entity.remove::<C>(),
+        (None, None) => {}
     }
 }

@@ -15,12 +15,9 @@ use crc32fast::Hasher;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::CheckpointError;
+use super::error::{CheckpointError, FORMAT};
 
 const MAGIC: &[u8; 8] = b"FLOCKWRK";
-
-/// The version of the format that is written, and the newest that is read.
-pub(super) const FORMAT: u32 = 1;
 
 pub(super) struct SectionWriter<W> {
     writer: W,

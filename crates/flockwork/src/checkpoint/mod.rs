@@ -1,33 +1,53 @@
 //! Saving the boids of a world, and bringing them back to the bit.
 
 mod batch;
+mod belongings;
+mod columns;
 mod container;
+mod error;
+mod flocks;
+mod kinds;
+mod last_tick;
+mod links;
 mod parts;
-mod states;
+mod players;
+mod scenery;
 
-use std::collections::HashMap;
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::WorldId;
 use serde::{Deserialize, Serialize};
 
-use self::batch::{Batch, Decoded, Flocks};
-use self::container::FORMAT;
-pub(crate) use self::states::StateCodecs;
-use crate::{Boid, BoidId, Clock, NextBoidId};
+use self::batch::{Batch, Decoded};
+pub use self::error::CheckpointError;
+use self::flocks::Flocks;
+pub(crate) use self::kinds::Kinds;
+use self::links::BoidsById;
+use self::scenery::Scenery;
+use crate::{Boid, BoidId, Clock, NextBoidId, transform};
 
 /// The most boids in one section of a file, which bounds the memory that reading a section takes.
 pub const BATCH: usize = 1 << 14;
 
-/// All that the tick keeps between ticks: the [`Clock`], the next id, and each boid's id, flock,
-/// position, velocity, heading, orientation, [`Goal`](crate::Goal), [`Individual`](crate::Individual) and
-/// behavior states, and who moves it.
+/// All that the tick keeps between ticks. Taking one and restoring it are quick enough for rollback.
 ///
-/// Settings, rules, targets and obstacles are not in it, since your own code sets those up. A flock
-/// is known by its [`Name`], so give each one a name if there are several. The state of an
-/// [attached rule](crate::RuleOf) is known by its place among all that its owner has had, so attach
-/// them in the same order. Anything else that you want in the same file goes into the [attachment](Self::with_attachment).
+/// | Of | It holds |
+/// |---|---|
+/// | The world | The [`Clock`], the next id, the [`Contacts`](crate::Contacts), and what a [`BoidFinder`](crate::BoidFinder) answers |
+/// | Each boid | Its id, flock, motion and behavior states, who moves it, and the settings and rules that it has of its own |
+/// | Each target or obstacle that has a `Velocity` | Its motion, and its `Transform` |
+///
+/// Flocks, their settings and the shapes of the level are not in it, since your own code sets those up. A flock
+/// is known by its [`Name`], so give each one a name if there are several. In a file, the same goes for
+/// [`Unsteered`](crate::Unsteered) boids, for moving targets and obstacles, and for any entity that a boid's own
+/// rule names. A file cannot hold what only code can make: a boid's own rule of a behavior of yours, a custom blend, or a
+/// formation's surface.
+///
+/// The state of a rule that is [attached](crate::RuleOf) to a flock is known by its place among all that the
+/// flock has had, so attach them in the same order. Anything else that you want in the same file goes into the
+/// [attachment](Self::with_attachment).
 ///
 /// ```
 /// # use flockwork::{Checkpoint, prelude::*, state_hash, step};
@@ -50,6 +70,8 @@ pub const BATCH: usize = 1 << 14;
 pub struct Checkpoint {
     header: Header,
     batches: Vec<Batch>,
+    /// The world whose entities it names, unless it has been read from a file.
+    home: Option<WorldId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,69 +80,55 @@ struct Header {
     next_id: u64,
     #[serde(with = "serde_bytes")]
     attachment: Vec<u8>,
-}
-
-/// Why a [`Checkpoint`] could not be made, read or restored.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum CheckpointError {
-    /// The reader or the writer failed.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    /// The bytes do not start as a checkpoint does.
-    #[error("this is not a Flockwork checkpoint")]
-    NotACheckpoint,
-    /// It was written in this format, by a later version.
-    #[error("the checkpoint has format {0}, newer than this version reads, which is {FORMAT}")]
-    Newer(u32),
-    /// Its end is missing.
-    #[error("the checkpoint is cut short")]
-    Truncated,
-    /// A checksum is wrong, or the content makes no sense.
-    #[error("the checkpoint is corrupt: {0}")]
-    Corrupt(String),
-    /// The world has two boids with this id.
-    #[error("two boids have the id {0}")]
-    SharedId(u64),
-    /// The world has two flocks with this [`Name`], which is empty if they have none.
-    #[error("two flocks are named {0:?}, and a checkpoint needs a `Name` to tell them apart")]
-    SharedName(String),
-    /// The world has no flock with this [`Name`].
-    #[error("the checkpoint has boids of a flock named {0:?}, and the world has no such flock")]
-    UnknownFlock(String),
-    /// The state of this behavior is not registered, or has another type.
-    #[error("the state of the behavior `{behavior}` cannot be carried over: {problem}")]
-    #[non_exhaustive]
-    State {
-        /// Its name, after `flockwork::` if it is built in.
-        behavior: String,
-        /// What is wrong.
-        problem: String,
-    },
+    /// Whether it holds the settings and rules of single boids. The first release wrote none.
+    #[serde(default)]
+    has_own: bool,
+    /// The length of the last tick, if it holds what that tick saw.
+    #[serde(default)]
+    last_tick: Option<f32>,
+    #[serde(default)]
+    scenery: Scenery,
 }
 
 impl Checkpoint {
     /// Copies the state of `world`. Call it between ticks.
     ///
     /// # Errors
-    /// If two flocks share a name or two boids an id, or a behavior's state does not serialize.
+    /// If two flocks share a name or two boids an id.
     pub fn of(world: &World) -> Result<Self, CheckpointError> {
-        Self::of_boids(world, boids_of(world))
+        let flocks = Flocks::of(world)?;
+        let mut checkpoint =
+            Self::of_boids(world, &flocks, boids_of(world), Scenery::of(world, &flocks))?;
+        let (seen, batches) = (last_tick::seen(world), &mut checkpoint.batches);
+        batches.resize_with(batches.len().max(seen.len().div_ceil(BATCH)), Batch::default);
+        batches
+            .iter_mut()
+            .zip(seen.chunks(BATCH))
+            .for_each(|(batch, seen)| batch.seen = seen.to_vec());
+        checkpoint.header.last_tick = last_tick::length(world);
+        Ok(checkpoint)
     }
 
-    fn of_boids(world: &World, mut boids: Vec<(BoidId, Entity)>) -> Result<Self, CheckpointError> {
-        boids.sort_unstable();
+    fn of_boids(
+        world: &World,
+        flocks: &Flocks,
+        mut boids: Vec<(BoidId, Entity)>,
+        scenery: Scenery,
+    ) -> Result<Self, CheckpointError> {
+        boids.sort_by_key(|boid| boid.0);
         if let Some([(id, _), _]) = boids.array_windows().find(|[a, b]| a.0 == b.0) {
             return Err(CheckpointError::SharedId(id.0));
         }
-        let flocks = Flocks::of(world)?;
-        let batches = boids.chunks(BATCH).map(|boids| Batch::of(world, &flocks, boids));
         let header = Header {
             clock: world.get_resource().copied().unwrap_or_default(),
             next_id: world.get_resource::<NextBoidId>().map_or(0, |next| next.0),
             attachment: Vec::new(),
+            has_own: true,
+            last_tick: None,
+            scenery,
         };
-        Ok(Self { header, batches: batches.collect::<Result<_, _>>()? })
+        let batches = boids.chunks(BATCH).map(|boids| Batch::of(world, flocks, boids)).collect();
+        Ok(Self { header, batches, home: Some(world.id()) })
     }
 
     /// Adds bytes of your own, which the checksums cover too.
@@ -143,7 +151,7 @@ impl Checkpoint {
     /// Writes it in a format that every later version reads.
     ///
     /// # Errors
-    /// If `writer` fails.
+    /// If `writer` fails, or a behavior's state does not serialize.
     pub fn write(&self, writer: impl Write) -> Result<(), CheckpointError> {
         self.write_with([], writer)
     }
@@ -158,28 +166,63 @@ impl Checkpoint {
 
     /// Makes the boids of `world` those of the checkpoint, and returns the ones it had to spawn.
     ///
-    /// A boid whose id the world already has keeps its entity and its other components. A boid that
-    /// the checkpoint lacks is despawned.
+    /// A boid whose id the world already has keeps its entity and your components. A boid that
+    /// the checkpoint lacks is despawned. Rules that named a boid which is spawned again name its new entity.
+    ///
+    /// In a world that was set up anew, each [`Unsteered`](crate::Unsteered) boid becomes the saved one of its
+    /// [`Name`], or else the next that has none, and takes its id. Undo your own changes to the level first, so
+    /// that `Geometry` shows them undone.
     ///
     /// # Errors
-    /// If the world lacks a flock or a behavior that the checkpoint needs. It is then unchanged.
+    /// If the world lacks a flock or a behavior that the checkpoint needs, or has an unsteered boid that it
+    /// cannot place. The world is then unchanged.
     pub fn restore(&self, world: &mut World) -> Result<Vec<Entity>, CheckpointError> {
-        let decoded = self.decode(world, &Flocks::of(world)?)?;
-        let saved = self.ids();
-        let mut kept = HashMap::new();
-        for (id, entity) in boids_of(world) {
-            if saved.binary_search(&id).is_err() || *kept.entry(id).or_insert(entity) != entity {
+        let Header { clock, next_id, has_own, last_tick, scenery, .. } = &self.header;
+        let (decoded, is_home) =
+            (self.decode(world, &Flocks::of(world)?)?, self.home == Some(world.id()));
+        let old = boids_of(world);
+        let renumbered = players::renumbered(world, &old, (&decoded, *next_id))?;
+        let mut boids = self.keep_boids(world, old, &renumbered);
+
+        let mut spawned = Vec::new();
+        decoded.iter().for_each(|batch| batch.place(world, &mut boids, &mut spawned));
+        decoded.iter().for_each(|batch| batch.furnish(world, &boids, is_home, *has_own));
+        world.insert_resource(*clock);
+        world.insert_resource(NextBoidId(*next_id));
+        last_tick::restore(
+            world,
+            *last_tick,
+            self.batches.iter().flat_map(|batch| &batch.seen),
+            &boids,
+        );
+        let entities = scenery.restore(world, is_home, &boids);
+        transform::finish_restore(world);
+        #[cfg(feature = "obstacles")]
+        scenery.restore_geometry(world, &entities, last_tick.is_some());
+        scenery.restore_contacts(world, &entities);
+        Ok(spawned)
+    }
+
+    /// Gives the `renumbered` boids their ids, and despawns those of the `old` that the checkpoint lacks.
+    fn keep_boids(
+        &self,
+        world: &mut World,
+        old: Vec<(BoidId, Entity)>,
+        renumbered: &[(BoidId, Entity)],
+    ) -> BoidsById {
+        let (saved, mut kept) = (self.ids(), BoidsById::with_capacity(old.len()));
+        for &(id, boid) in renumbered {
+            world.entity_mut(boid).insert(id);
+            kept.insert(id.0, boid);
+        }
+        for (id, boid) in old.into_iter().filter(|old| renumbered.iter().all(|new| new.1 != old.1))
+        {
+            if saved.binary_search(&id).is_err() || *kept.entry(id.0).or_insert(boid) != boid {
                 // It may have gone with its parent.
-                let _ = world.try_despawn(entity);
+                let _ = world.try_despawn(boid);
             }
         }
-        let mut spawned = Vec::new();
-        for batch in decoded {
-            batch.apply(world, &kept, &mut spawned);
-        }
-        world.insert_resource(self.header.clock);
-        world.insert_resource(NextBoidId(self.header.next_id));
-        Ok(spawned)
+        kept
     }
 
     /// The ids of its boids, in order.

@@ -2,29 +2,32 @@
 //!
 //! These methods are for the other Flockwork crates, and may change in any version.
 
-use std::collections::HashMap;
 use std::io::{Read, Write};
 
 use bevy_ecs::prelude::*;
 
-use super::batch::{Batch, Flocks};
+use super::batch::Batch;
 use super::container::{SectionReader, SectionWriter};
+use super::flocks::Flocks;
+use super::links::BoidsById;
+use super::scenery::Scenery;
 use super::{Checkpoint, CheckpointError};
 use crate::{Boid, BoidId};
 
 #[doc(hidden)]
 impl Checkpoint {
-    /// Like [`of`](Self::of), with only those of `entities` that are boids.
+    /// Like [`of`](Self::of), with only those of `entities` that are boids, and nothing that moves besides.
+    /// The part without any entity has the contacts.
     ///
     /// # Errors
     /// As for `of`.
     pub fn of_part(world: &World, entities: &[Entity]) -> Result<Self, CheckpointError> {
         let is_boid = |entity: &&Entity| world.get::<Boid>(**entity).is_some();
         let boids = entities.iter().filter(is_boid);
-        Self::of_boids(
-            world,
-            boids.filter_map(|&boid| Some((*world.get::<BoidId>(boid)?, boid))).collect(),
-        )
+        let boids = boids.filter_map(|&boid| Some((*world.get::<BoidId>(boid)?, boid))).collect();
+        let scenery =
+            if entities.is_empty() { Scenery::of_part(world) } else { Scenery::default() };
+        Self::of_boids(world, &Flocks::of(world)?, boids, scenery)
     }
 
     /// Spawns its boids beside those that `world` has, and leaves the clock alone.
@@ -32,9 +35,10 @@ impl Checkpoint {
     /// # Errors
     /// As for [`restore`](Self::restore).
     pub fn add_to(&self, world: &mut World) -> Result<Vec<Entity>, CheckpointError> {
-        let mut spawned = Vec::new();
+        let (mut boids, mut spawned) = (BoidsById::new(), Vec::new());
         for batch in self.decode(world, &Flocks::of(world)?)? {
-            batch.apply(world, &HashMap::new(), &mut spawned);
+            batch.place(world, &mut boids, &mut spawned);
+            batch.furnish(world, &boids, false, self.header.has_own);
         }
         Ok(spawned)
     }
@@ -75,7 +79,7 @@ impl Checkpoint {
                 batches.push(section.parse()?);
             }
         }
-        let checkpoint = Self { header, batches };
+        let checkpoint = Self { header, batches, home: None };
         if !checkpoint.ids().is_sorted_by(|a, b| a < b) {
             return Err(CheckpointError::Corrupt("two of its boids have one id".into()));
         }

@@ -7,6 +7,8 @@
 use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use glam::{Vec3, Vec3A};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
@@ -70,26 +72,37 @@ pub(super) struct Pieces {
     outside: Vec3,
 }
 
+/// An obstacle's pieces, with the last change of the obstacle and the placement that they were made for.
 #[derive(Component, Clone, Default)]
-pub(crate) struct CachedPieces(Option<Arc<Pieces>>);
+pub(crate) struct CachedPieces(Option<Arc<Pieces>>, Option<(Tick, Placement)>);
 
 type Parts<'a> = (
     Entity,
-    (Ref<'a, Obstacle>, Ref<'a, Placement>),
+    (Ref<'a, Obstacle>, &'a Placement),
     &'a Position,
     Option<&'a Velocity>,
     &'a mut CachedPieces,
 );
 
-pub(crate) fn update_geometry(
-    mut obstacles: Query<Parts<'static>>,
-    (snapshot, faults): (Res<Snapshot>, Res<Faults>),
+type Sources<'w, 's> = (Query<'w, 's, Parts<'static>>, Res<'w, Snapshot>, Res<'w, Faults>);
+
+pub(crate) fn update_geometry(sources: Sources, geometry: ResMut<Geometry>) {
+    rewind_geometry(In(EntityHashMap::default()), sources, geometry);
+}
+
+/// The obstacles that have been `seen` with another position and velocity count with those.
+pub(crate) fn rewind_geometry(
+    In(seen): In<EntityHashMap<[Vec3; 2]>>,
+    (mut obstacles, snapshot, faults): Sources,
     mut geometry: ResMut<Geometry>,
 ) {
     let TickContext { space, dt, .. } = snapshot.context;
     let mut placed = Vec::new();
     for (entity, (obstacle, placement), position, velocity, mut cached) in &mut obstacles {
-        let velocity = space.flatten(velocity.map_or(Vec3::ZERO, |velocity| velocity.0));
+        let now = [position.0, velocity.map_or(Vec3::ZERO, |velocity| velocity.0)];
+        let [place, velocity] = seen.get(&entity).copied().unwrap_or(now);
+        let (position, velocity) =
+            (Position(Vec3::select(space.axes(), place, position.0)), space.flatten(velocity));
         let is_placed = normalized(placement.rotation).is_finite()
             && crate::check::vector("", placement.scale).is_ok();
         if !(is_placed && is_finite(&obstacle, position.0, velocity)) {
@@ -98,12 +111,11 @@ pub(crate) fn update_geometry(
             continue;
         }
         let outside = position.0 - space.flatten(position.0);
-        cached.0.take_if(|pieces| {
-            obstacle.is_changed()
-                || placement.is_changed()
-                || pieces.space != space
-                || pieces.outside != outside
-        });
+        let version = (obstacle.last_changed(), *placement);
+        let has_changed = cached.1.replace(version) != Some(version);
+        cached
+            .0
+            .take_if(|pieces| has_changed || pieces.space != space || pieces.outside != outside);
         let pieces = cached.0.get_or_insert_with(|| {
             let (shape, rotation) = (
                 obstacle.shape.scaled(placement.scale),

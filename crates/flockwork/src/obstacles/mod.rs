@@ -19,6 +19,7 @@ mod shells;
 mod slabs;
 mod sweep;
 mod terrain;
+mod touch;
 mod underfoot;
 
 use bevy_ecs::prelude::*;
@@ -27,7 +28,7 @@ use glam::{Quat, Vec3};
 pub(crate) use self::clearances::Clearances;
 pub(crate) use self::footprint::Sight;
 pub use self::geometry::Geometry;
-pub(crate) use self::geometry::update_geometry;
+pub(crate) use self::geometry::{rewind_geometry, update_geometry};
 pub(crate) use self::nearby::Nearby;
 pub use self::shape::Shape;
 pub(crate) use self::sweep::Sweeper;

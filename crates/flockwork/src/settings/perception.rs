@@ -126,4 +126,11 @@ impl Sees {
     pub fn flocks(flocks: impl IntoIterator<Item = Entity>) -> Self {
         Self::Flocks(FlockList(flocks.into_iter().collect()))
     }
+
+    /// Calls `visit` with each flock that `sees` lists.
+    pub(crate) fn visit(sees: &mut Option<Self>, visit: &mut dyn FnMut(&mut Entity)) {
+        if let Some(Self::Flocks(FlockList(flocks))) = sees {
+            Arc::make_mut(flocks).iter_mut().for_each(visit);
+        }
+    }
 }

@@ -15,7 +15,7 @@ pub struct WorldSettings {
     pub seed: u64,
     /// The k-d tree by default.
     pub index: IndexKind,
-    /// Rayon's global pool by default. Results do not depend on it.
+    /// By default a pool as large as rayon's global one. Results do not depend on it.
     pub threads: Threads,
     /// Detected by default. Results do not depend on it.
     pub simd: Simd,

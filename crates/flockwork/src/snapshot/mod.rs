@@ -1,5 +1,6 @@
 //! The packed data of one tick, which the stages hand to each other.
 
+mod bodies;
 mod components;
 mod constrained;
 mod context;
@@ -19,6 +20,7 @@ use bevy_ecs::prelude::*;
 use flockwork_spatial::{Groups, Index};
 use glam::Vec3;
 
+use self::bodies::{Bodies, BodyTree};
 pub(crate) use self::components::{StateColumns, WideComponents, flatten, load_column};
 use self::constrained::Constrained;
 pub(crate) use self::context::TickContext;
@@ -58,6 +60,7 @@ pub(crate) struct Snapshot {
     /// change them on the way.
     pub outcomes: Outcomes,
     pub constrained: Constrained,
+    pub bodies: Bodies,
     /// The boid with the lowest id in each group. They are found when first asked for.
     pub first_boids: OnceLock<Vec<Option<(BoidId, Entity)>>>,
 }
@@ -66,6 +69,18 @@ impl Snapshot {
     /// The blocks of each task.
     pub fn block_tasks(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
         block_tasks(&self.index)
+    }
+
+    /// The boids that questions between ticks are about.
+    pub fn findable(&self) -> &[BoidState] {
+        self.bodies.restored.as_deref().unwrap_or(&self.boids)
+    }
+
+    /// The tree over the [`findable`](Self::findable) boids.
+    pub fn body_tree(&self) -> &BodyTree {
+        self.bodies
+            .tree
+            .get_or_init(|| BodyTree::new(self.findable(), &self.bodies.ends, &self.context))
     }
 
     /// The groups of those `flocks` that exist.

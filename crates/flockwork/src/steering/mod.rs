@@ -95,6 +95,12 @@ pub trait Behavior: Clone + Send + Sync + 'static {
         let _ = world;
     }
 
+    /// Calls `visit` with each entity that the settings name, such as a target. A [`Checkpoint`](crate::Checkpoint)
+    /// uses it to point them at a boid that it has spawned again.
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        let _ = visit;
+    }
+
     /// Checks the settings, alone and against those of the boid that uses them.
     ///
     /// # Errors

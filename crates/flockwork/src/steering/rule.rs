@@ -1,6 +1,6 @@
 //! The components that apply behaviors to boids.
 
-use std::any::{TypeId, type_name};
+use std::any::TypeId;
 
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
@@ -9,7 +9,8 @@ use bevy_platform::collections::HashSet;
 use bevy_platform::hash::NoOpHash;
 
 use super::{Behavior, NeighborBehavior};
-use crate::{BoidSettings, Perception, Sees, SettingError, check};
+use crate::fault::Faults;
+use crate::{BoidSettings, FaultKind, Perception, Sees, SettingError, check};
 
 /// A behavior, with its weight, priority and switch.
 ///
@@ -18,7 +19,7 @@ use crate::{BoidSettings, Perception, Sees, SettingError, check};
 #[derive(Component, Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[require(HasRules)]
-#[component(on_add = warn_if_unregistered::<B>)]
+#[component(on_add = note_if_unregistered::<B>)]
 #[non_exhaustive]
 pub struct Rule<B: Behavior> {
     /// The behavior and its settings.
@@ -85,6 +86,11 @@ impl<B: Behavior> Rule<B> {
         Ok(self.narrow(query(&self.prepared(world, boid)?, boid)))
     }
 
+    pub(crate) fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.behavior.visit_entities(visit);
+        Sees::visit(&mut self.sees, visit);
+    }
+
     /// Checks the settings that every rule has, whatever its behavior.
     #[inline(always)]
     pub(crate) fn validate_own(&self) -> Result<(), SettingError> {
@@ -128,23 +134,39 @@ impl<B: Behavior + Default> Default for Rule<B> {
     }
 }
 
-/// The types of the behaviors that have been registered, or that the log has warned about.
 #[derive(Resource, Default)]
 pub(crate) struct KnownBehaviors {
     pub registered: HashSet<TypeId, NoOpHash>,
-    warned: HashSet<TypeId, NoOpHash>,
+    /// The types and names of those that had a rule before they were registered, each with its first holder.
+    early: Vec<(TypeId, &'static str, Entity)>,
+    /// How many of those a tick has looked at.
+    checked: usize,
 }
 
-fn warn_if_unregistered<B: Behavior>(mut world: DeferredWorld, _: HookContext) {
-    if let Some(mut known) = world.get_resource_mut::<KnownBehaviors>()
-        && !known.registered.contains(&TypeId::of::<B>())
-        && known.warned.insert(TypeId::of::<B>())
-    {
-        log::warn!(
-            "`Rule<{}>` does nothing until it is registered: see `AddBehavior`",
-            type_name::<B>()
-        );
+/// The behavior may yet be registered before the next tick, and so may the plugin be added.
+fn note_if_unregistered<B: Behavior>(mut world: DeferredWorld, context: HookContext) {
+    let is_new = |known: &KnownBehaviors| {
+        !known.registered.contains(&TypeId::of::<B>())
+            && known.early.iter().all(|it| it.0 != TypeId::of::<B>())
+    };
+    if world.get_resource().is_none_or(is_new) {
+        world.commands().queue(move |world: &mut World| {
+            let mut known = world.get_resource_or_init::<KnownBehaviors>();
+            if is_new(&known) {
+                known.early.push((TypeId::of::<B>(), B::NAME, context.entity));
+            }
+        });
     }
+}
+
+pub(crate) fn report_unregistered(mut known: ResMut<KnownBehaviors>, faults: Res<Faults>) {
+    let KnownBehaviors { registered, early, checked } = &mut *known;
+    for &(_, name, holder) in early[*checked..].iter().filter(|it| !registered.contains(&it.0)) {
+        let error =
+            SettingError::new(name, "has not been registered with a method of `AddBehavior`");
+        faults.report(Some(holder), FaultKind::Rule(error));
+    }
+    *checked = early.len();
 }
 
 /// Marks an entity that has, or once had, a rule. Such boids are resolved one by one.
@@ -199,4 +221,16 @@ pub(crate) fn number_attached_rules(
             last = number.0;
         }
     }
+}
+
+/// The rules that are attached to `owner`, with the numbers that they have or that the next tick will give them.
+#[inline]
+pub(crate) fn attached_rules<'w>(
+    owner: EntityRef<'w>,
+    world: &'w World,
+) -> impl Iterator<Item = (u32, Entity)> {
+    owner.get::<Rules>().into_iter().flat_map(Rules::iter).scan(0_u32, |last, rule| {
+        *last = world.get::<RuleNumber>(rule).map_or(0, |it| it.0).max(last.saturating_add(1));
+        Some((*last, rule))
+    })
 }

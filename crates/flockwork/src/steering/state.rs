@@ -33,6 +33,10 @@ impl<B: Behavior> RuleState<B> {
         self.states.iter().map(|(_, state)| state)
     }
 
+    pub(crate) fn copy(&self) -> Self {
+        Self { states: self.states.clone(), next: Mutex::default() }
+    }
+
     #[inline]
     pub(crate) fn of_rule(&self, key: u32) -> Option<&B::State> {
         self.states.iter().find(|state| state.0 == key).map(|(_, state)| state)

@@ -197,6 +197,16 @@ impl Targets {
         }
     }
 
+    /// Calls `visit` with each target that is an entity. Call it from
+    /// [`Behavior::visit_entities`](crate::steering::Behavior::visit_entities).
+    pub fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        for target in &mut self.0 {
+            if let Place::Entity(entity) = &mut target.place {
+                visit(entity);
+            }
+        }
+    }
+
     /// Checks each target, as the setting `key`.
     ///
     /// # Errors

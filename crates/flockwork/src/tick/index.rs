@@ -14,6 +14,7 @@ pub(crate) fn rebuild(
     spares: Local<Scratch<Vec<BoidState>>>,
 ) {
     let start = Instant::now();
+    snapshot.bodies.drop_tree();
     let Snapshot { context, essentials, index, boids, .. } = &mut *snapshot;
     let point = |boid: &BoidState| {
         Point::new(boid.position(), boid.id().0).in_group(essentials[boid.profile as usize].group)

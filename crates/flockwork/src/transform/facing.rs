@@ -1,5 +1,6 @@
 use bevy_ecs::prelude::*;
 use glam::{Mat3, Quat, Vec3};
+use serde::{Deserialize, Serialize};
 
 use crate::{InFlock, Space};
 
@@ -8,7 +9,7 @@ use crate::{InFlock, Space};
 ///
 /// Without one it is `NegZ`, as is usual in Bevy, and `X` in the XY plane. The model's top is +Y.
 /// In the XY plane it is +Z, so a sprite stays face on, and so it is for a model that faces along Y.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum Facing {

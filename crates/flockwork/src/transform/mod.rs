@@ -7,9 +7,11 @@
 mod facing;
 mod parents;
 mod read;
+mod saved;
 mod write;
 
 use bevy_app::prelude::*;
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_transform::TransformSystems;
@@ -18,6 +20,7 @@ use glam::Vec3;
 
 pub use self::facing::Facing;
 pub(crate) use self::read::{place_obstacles, read_driven, read_leading, sync_newcomers};
+pub(crate) use self::saved::{SavedTransform, expect_jump, finish_restore, follow_position};
 pub(crate) use self::write::{TickTiming, finish_tick, interpolates, write_transforms};
 use crate::{Boid, Keyframes, Orientation, Patrol, SteerOnly, Unsteered};
 
@@ -47,6 +50,22 @@ pub(crate) struct LastSync {
     idle: f32,
     /// Whether the last tick moved it.
     was_driven: bool,
+    /// Whether its last move was made outside the fixed ticks.
+    moves_by_frame: bool,
+    /// When a tick last read it as a leading entity. A later change of its `Velocity` is the game's.
+    read_at: Option<Tick>,
+}
+
+impl LastSync {
+    fn new(translation: Vec3, position: Vec3) -> Self {
+        let (step, orientation, idle, was_driven, moves_by_frame, read_at) = Default::default();
+        Self { translation, position, step, orientation, idle, was_driven, moves_by_frame, read_at }
+    }
+
+    /// Whether a component that was last `changed` then has been changed since a tick read it.
+    fn is_news(&self, changed: Tick, now: Tick) -> bool {
+        self.read_at.is_none_or(|read_at| changed.is_newer_than(read_at, now))
+    }
 }
 
 /// Adds what runs once a frame. The plugin puts the rest into the tick, in `schedule`.
@@ -59,6 +78,15 @@ pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
         FixedLast.intern(),
     ];
     app.insert_resource(TickTiming::new(fixed.contains(&schedule)))
+        .add_systems(
+            RunFixedMainLoop,
+            (
+                write::note_fixed_loop::<0>.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+                write::note_fixed_loop::<1>
+                    .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop)
+                    .before(TransformSyncSystems),
+            ),
+        )
         // So that `Update` sees them where they will be drawn.
         .add_systems(
             RunFixedMainLoop,
@@ -72,7 +100,7 @@ pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
         .add_systems(
             PostUpdate,
             (
-                sync_newcomers,
+                sync_newcomers::<()>,
                 write_transforms::<Without<ChildOf>>.run_if(any_component_removed::<ChildOf>),
                 write_transforms::<With<ChildOf>>.run_if(write::have_parents_moved),
             )

@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
+use bevy_ecs::system::SystemChangeTick;
 use bevy_time::{Time, Virtual};
 use bevy_transform::components::Transform;
 use glam::{Quat, Vec3};
 
 use super::facing::Corrections;
 use super::parents::{Parents, WithParents};
+use super::write::TickTiming;
 use super::{Driven, Facing, LastSync, Leading};
 use crate::pose::Placement;
 use crate::rotation::compose;
@@ -26,10 +29,10 @@ type Unoriented = (With<Boid>, With<Transform>, Without<Orientation>);
 
 /// Brings the `Position` and the `Transform` of a new entity into step. The `Position` wins unless
 /// it is the default.
-pub(crate) fn sync_newcomers(
-    mut queries: ParamSet<WithParents<Newcomer<'static>, Without<LastSync>>>,
+pub(crate) fn sync_newcomers<F: QueryFilter + 'static>(
+    mut queries: ParamSet<WithParents<Newcomer<'static>, (Without<LastSync>, F)>>,
     (settings, facings): (Res<WorldSettings>, Query<&'static Facing>),
-    unoriented: Query<Entity, Unoriented>,
+    unoriented: Query<Entity, (Unoriented, F)>,
     mut parents: Local<Parents>,
     mut commands: Commands,
 ) {
@@ -55,15 +58,7 @@ pub(crate) fn sync_newcomers(
                 .flatten(compose(rotation, correction.conjugate()) * Vec3::NEG_Z)
                 .normalize_or_zero();
         }
-        let last = LastSync {
-            translation: transform.translation,
-            position: position.0,
-            step: Vec3::ZERO,
-            orientation: Orientation::default(),
-            idle: 0.0,
-            was_driven: false,
-        };
-        syncs.push((entity, last));
+        syncs.push((entity, LastSync::new(transform.translation, position.0)));
     }
     if !(syncs.is_empty() && unoriented.is_empty()) {
         commands.try_insert_batch(syncs);
@@ -122,8 +117,9 @@ type Leader<'a> = (
     &'a mut LastSync,
 );
 
-pub(crate) fn read_leading(
-    mut queries: ParamSet<WithParents<Leader<'static>, Leading>>,
+pub(crate) fn read_leading<F: QueryFilter + 'static>(
+    mut queries: ParamSet<WithParents<Leader<'static>, (Leading, F)>>,
+    (timing, ticks): (Res<TickTiming>, SystemChangeTick),
     (settings, time, frames): (Res<WorldSettings>, Res<Time>, Option<Res<Time<Virtual>>>),
     (mut parents, mut last_frame): (Local<Parents>, Local<Duration>),
 ) {
@@ -143,27 +139,36 @@ pub(crate) fn read_leading(
                 Vec3::select(space.axes(), parent.world_point(transform.translation), position.0);
             position.set_if_neq(Position(now));
             let step = bounds.offset(space, last.position, now);
-            velocity.into_iter().for_each(|velocity| {
-                last.estimate(velocity, step, time.delta_secs(), is_same_frame)
-            });
+            if step != Vec3::ZERO {
+                last.moves_by_frame = timing.was_by_frame(
+                    transform.last_changed(),
+                    ticks.this_run(),
+                    parent.0.is_some(),
+                );
+            }
+            if let Some(mut velocity) = velocity
+                && let Some(estimate) = last.estimate(step, time.delta_secs(), is_same_frame)
+                && !last.is_news(velocity.last_changed(), ticks.this_run())
+            {
+                velocity.0 = estimate;
+            }
         }
         (last.translation, last.position, last.step) =
             (transform.translation, position.0, Vec3::ZERO);
+        last.read_at = Some(ticks.this_run());
     }
 }
 
 impl LastSync {
-    /// Sets the velocity from the `step` since the last tick, unless the game has just set it.
-    fn estimate(&mut self, mut velocity: Mut<Velocity>, step: Vec3, dt: f32, is_same_frame: bool) {
+    /// The velocity that the `step` since the last tick shows, if it shows one.
+    fn estimate(&mut self, step: Vec3, dt: f32, is_same_frame: bool) -> Option<Vec3> {
         // What a game moves once a frame stands still for the frame's later ticks.
-        if step == Vec3::ZERO && is_same_frame {
+        if step == Vec3::ZERO && is_same_frame && self.moves_by_frame {
             self.idle += dt;
-            return;
+            return None;
         }
         let estimate = step / (std::mem::take(&mut self.idle) + dt);
-        if !velocity.is_changed() {
-            velocity.0 = if estimate.is_finite() { estimate } else { Vec3::ZERO };
-        }
+        Some(if estimate.is_finite() { estimate } else { Vec3::ZERO })
     }
 }
 

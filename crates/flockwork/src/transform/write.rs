@@ -3,8 +3,10 @@
 use std::cell::Cell;
 use std::time::Duration;
 
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ArchetypeFilter;
+use bevy_ecs::system::SystemChangeTick;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
 use glam::{BVec3A, Quat, Vec3, Vec3A, Vec4};
@@ -24,12 +26,29 @@ pub(crate) struct TickTiming {
     pub is_fixed: bool,
     /// The time at which the last tick ended.
     last_tick: Duration,
+    /// When a frame's fixed ticks last began, and when they last ended.
+    fixed_loop: [Option<Tick>; 2],
 }
 
 impl TickTiming {
     pub fn new(is_fixed: bool) -> Self {
-        Self { is_fixed, last_tick: Duration::ZERO }
+        Self { is_fixed, last_tick: Duration::ZERO, fixed_loop: [None; 2] }
     }
+
+    /// Whether an entity that has moved has done so between the fixed ticks of two frames, given when its
+    /// `Transform` last `changed`. A child may have been moved by its parent.
+    pub(super) fn was_by_frame(&self, changed: Tick, now: Tick, is_child: bool) -> bool {
+        let [start, end] =
+            self.fixed_loop.map(|it| it.is_none_or(|it| changed.is_newer_than(it, now)));
+        self.is_fixed && !start && (end || is_child)
+    }
+}
+
+pub(super) fn note_fixed_loop<const END: usize>(
+    mut timing: ResMut<TickTiming>,
+    ticks: SystemChangeTick,
+) {
+    timing.fixed_loop[END] = Some(ticks.this_run());
 }
 
 pub(crate) fn interpolates(timing: Res<TickTiming>, settings: Res<WorldSettings>) -> bool {

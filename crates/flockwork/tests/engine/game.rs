@@ -371,3 +371,64 @@ fn an_obstacle_on_keyframes_has_the_size_of_its_transform() {
     sky.run(1);
     assert_eq!(sky.resource::<Geometry>().distance(Vec3::ZERO, 99.0), Some(5.0));
 }
+
+#[test]
+fn a_player_that_stops_and_goes_in_fixed_ticks_has_the_same_velocities_at_any_frame_rate() {
+    #[derive(Resource, Default)]
+    struct Speeds(Vec<f32>);
+    let [slow, fast] = [16.0, 64.0].map(|frames| {
+        let mut sky = Sky::game(WorldSettings::default(), 64.0, frames);
+        let walk = |mut player: Single<&mut Transform>, clock: Res<Clock>| {
+            player.translation.x += f32::from(clock.tick() % 5 < 2)
+        };
+        let note = |player: Single<&Velocity>, mut speeds: ResMut<Speeds>| speeds.0.push(player.x);
+        sky.0
+            .init_resource::<Speeds>()
+            .add_systems(FixedUpdate, (walk.before(TickSystems), note.after(TickSystems)));
+        sky.spawn((Unsteered, Transform::default()));
+        sky.play(frames as usize);
+        sky.remove_resource::<Speeds>().unwrap().0
+    });
+    assert_eq!((&slow, &slow[5..10]), (&fast, &[64.0, 64.0, 0.0, 0.0, 0.0][..]));
+}
+
+#[test]
+#[cfg(feature = "parallel")]
+fn long_jobs_on_rayons_global_pool_do_not_hold_up_a_tick() {
+    use std::sync::{Arc, Barrier, mpsc};
+    let barrier = Arc::new(Barrier::new(rayon::current_num_threads() + 1));
+    let jobs = barrier.clone();
+    // Each job says that it has begun, and then lasts until it is let go.
+    rayon::spawn_broadcast(move |_| _ = [jobs.wait(), jobs.wait()]);
+    barrier.wait();
+    let (done, is_done) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut sky = Sky::new();
+        let flock = sky.flock(classic_rules());
+        sky.scatter(flock, 0..20_000, 60.0);
+        sky.run(2);
+        done.send(()).unwrap();
+    });
+    let outcome = is_done.recv_timeout(Duration::from_secs(300));
+    barrier.wait();
+    outcome.unwrap();
+}
+
+#[test]
+fn a_rule_that_is_never_registered_is_one_fault_and_one_that_is_registered_late_is_none() {
+    for is_registered in [false, true] {
+        let mut sky = Sky(App::new());
+        let boids = [(); 2].map(|()| sky.spawn((Boid, census())).id());
+        sky.0.add_plugins(FlockworkPlugin::default());
+        if is_registered {
+            sky.0.add_neighbor_behavior::<Census>();
+        }
+        sky.run(3);
+        let faults = Vec::from_iter(
+            sky.faults()
+                .iter()
+                .map(|it| (it.entity, it.to_string().contains("`census` has not been"))),
+        );
+        assert_eq!(faults, Vec::from_iter((!is_registered).then_some((Some(boids[0]), true))));
+    }
+}

@@ -1,8 +1,10 @@
 //! The plugin as a game uses it. One module per promise, in one binary to keep linking short.
 
+mod arena;
 mod bad_input;
 mod bounds;
 mod checkpoints;
+mod combat;
 mod constraints;
 mod control;
 mod determinism;
@@ -18,6 +20,7 @@ mod neighbors;
 mod orientation;
 #[cfg(feature = "obstacles")]
 mod rays;
+mod rollback;
 mod rules;
 mod solids;
 mod steering;

@@ -2,10 +2,14 @@
 
 mod scenarios;
 
-use flockwork::Simd;
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use flockwork::behaviors::Formation;
+use flockwork::prelude::*;
+use flockwork::{Checkpoint, Rules, Simd, Vary, state_hash, step};
 use flockwork_loader::Behaviors;
 
-use self::scenarios::{HASHES, SCENARIOS, final_hash, listing};
+use self::scenarios::{HASHES, SCENARIOS, final_hash, listing, read};
 
 #[test]
 fn the_state_hashes_are_the_pinned_ones() {
@@ -58,5 +62,45 @@ fn every_behavior_and_every_shape_shows_in_a_hash() {
     let forms = schema["properties"]["obstacles"]["additionalProperties"]["anyOf"].as_array();
     for shape in forms.unwrap().iter().map(|form| &form["properties"]["shape"]["const"]) {
         assert!(shapes.iter().any(|used| shape == used), "no pinned scenario has a {shape}");
+    }
+}
+
+/// The pinned scenarios have every behavior, so this finds one that a file loses, or whose targets it does.
+#[test]
+fn every_built_in_rule_comes_through_a_checkpoint_file_as_a_boids_own() {
+    for (name, text) in SCENARIOS {
+        let [mut saved, mut fresh] = [true, false].map(|hands_down| {
+            let mut app = App::new();
+            let world = app.add_plugins(FlockworkPlugin::default()).world_mut();
+            world.spawn_batch(vec![(); if hands_down { 0 } else { 3 }]);
+            let loaded = read(text).set_up(world, &Behaviors::default()).unwrap();
+            let boids = Vec::from_iter(
+                world.query::<(Entity, &InFlock)>().iter(world).map(|it| (it.0, it.1.0)),
+            );
+            for (boid, flock) in boids.into_iter().filter(|_| hands_down) {
+                world
+                    .entity_mut(flock)
+                    .clone_with_opt_out(boid, |it| _ = it.deny::<(Flock, Name, Vary, Rules)>());
+                // A file holds no surface.
+                world
+                    .get_mut::<Rule<Formation>>(boid)
+                    .into_iter()
+                    .for_each(|mut it| it.behavior.surface = None);
+            }
+            loaded
+                .flocks()
+                .iter()
+                .for_each(|flock| _ = world.entity_mut(flock.entity).retain::<(Flock, Name)>());
+            (app, loaded.dt())
+        });
+        let run = |(app, dt): &mut (App, _)| {
+            (0..20).for_each(|_| step(app.world_mut(), *dt));
+            state_hash(app.world())
+        };
+        assert_ne!(run(&mut saved), run(&mut fresh));
+        let mut file = Vec::new();
+        Checkpoint::of(saved.0.world()).unwrap().write(&mut file).unwrap();
+        Checkpoint::read(&file[..]).unwrap().restore(fresh.0.world_mut()).unwrap();
+        assert_eq!(run(&mut saved), run(&mut fresh), "{name}");
     }
 }

@@ -16,11 +16,15 @@ pub const SCENARIOS: [(&str, &str); 4] = [
     ("yard", include_str!("yard.toml")),
 ];
 
-pub fn final_hash(text: &str, settings: &[String], simd: Simd) -> u64 {
+pub fn read(text: &str) -> Scenario {
     let files = MemoryFiles::default()
         .with_file("it.toml", text)
         .with_file("gem.obj", include_str!("gem.obj"));
-    let mut scenario = Scenario::read("it.toml", Arc::new(files)).unwrap();
+    Scenario::read("it.toml", Arc::new(files)).unwrap()
+}
+
+pub fn final_hash(text: &str, settings: &[String], simd: Simd) -> u64 {
+    let mut scenario = read(text);
     settings.iter().for_each(|setting| scenario.set(setting).unwrap());
     let mut app = App::new();
     let plugin = FlockworkPlugin::new(WorldSettings::default().with_simd(simd));

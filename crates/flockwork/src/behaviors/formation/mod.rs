@@ -141,6 +141,10 @@ impl Behavior for Formation {
     const NAME: &str = "formation";
     type State = FormationState;
 
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.target.visit_entities(visit);
+    }
+
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);
         self.fingerprint = self.source().fingerprint();

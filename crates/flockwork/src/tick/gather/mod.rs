@@ -37,6 +37,7 @@ pub(crate) fn gather(
     snapshot.context =
         TickContext::new(&settings, checked_bounds(&settings, &faults), *clock, time.delta_secs());
     snapshot.first_boids.take();
+    snapshot.bodies.begin(0);
     snapshot.context.goals = copy_goals(&goals, old_goals, &settings.threads, &faults);
     let any_varied = flocks.iter().any(|(.., vary)| vary.is_some());
     let tables = Table::all(&boids, any_varied).unwrap_or_else(|| {

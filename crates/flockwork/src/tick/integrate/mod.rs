@@ -18,7 +18,7 @@ use flockwork_spatial::MOST_LANES;
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use self::batch::{BATCH, Move, Moves};
-use self::contacts::{Contacts, Owner};
+use self::contacts::{ContactSolver, Owner};
 use self::game_moved::{GameMoved, write_desires};
 pub(crate) use self::orient::orient;
 use self::solids::Solid;
@@ -51,7 +51,7 @@ pub(crate) fn integrate(
     snapshot: Res<Snapshot>,
     mut stats: ResMut<TickStats>,
     walls: Walls,
-    mut contacts: Local<Contacts>,
+    mut contacts: Local<ContactSolver>,
 ) {
     let start = Instant::now();
     let (mut tasks, mut marks) = (Vec::new(), Marks::default());

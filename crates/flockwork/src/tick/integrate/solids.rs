@@ -6,7 +6,7 @@ use flockwork_spatial::OneLane;
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
 use super::Components;
-use super::contacts::{Ball, Contacts, Owner};
+use super::contacts::{Ball, ContactSolver, Owner};
 use super::walls::{MoveStart, WallCollider, Walls};
 use crate::math::Turn;
 use crate::snapshot::{Kinematics, Snapshot, TickContext};
@@ -34,7 +34,7 @@ pub(super) struct Solid<'a> {
 /// Parts the bodies among `contacts`, and writes the components of the `solids` of each task.
 pub(super) fn finish(
     solids: &mut [Vec<Solid>],
-    contacts: &mut Contacts,
+    contacts: &mut ContactSolver,
     walls: &Walls,
     snapshot: &Snapshot,
 ) {

@@ -18,7 +18,7 @@ use crate::snapshot::TickContext;
 const PASSES: usize = 4;
 
 #[derive(Default)]
-pub(crate) struct Contacts {
+pub(crate) struct ContactSolver {
     /// The bodies of this tick, in any order.
     pub(super) balls: Vec<Ball>,
     search: ContactSearch,
@@ -27,7 +27,7 @@ pub(crate) struct Contacts {
     next: Vec<Sphere>,
 }
 
-impl Contacts {
+impl ContactSolver {
     /// Moves the balls apart. If there are walls, each task makes a `restraint`, which is given a
     /// ball's owner and its position after a pass, and returns the position that they allow.
     pub(super) fn resolve<R: FnMut(Owner, Vec3) -> Vec3>(

@@ -1,0 +1,226 @@
+//! A scenario in a game, whose file may change and whose clock may jump while it runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy_ecs::entity::EntityHashSet;
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use flockwork::{Flock, InFlock, Position, Unsteered};
+
+use crate::behaviors::Behaviors;
+use crate::document::{Document, Names, find};
+use crate::error::Error;
+use crate::plan::Plan;
+use crate::scenario::Scenario;
+use crate::setup::{Hosting, Part, Population, Scope, Setup};
+use crate::timeline::{NoPeers, Timeline};
+
+/// A scenario that is set up in a game's world. It is told the seconds since it started, and keeps up with them.
+pub struct HostedScenario {
+    setup: Setup,
+    timeline: Timeline,
+    /// The document and the events before any has been played.
+    start: (Document, Timeline),
+    /// The last tick whose events have been played.
+    tick: u64,
+}
+
+impl HostedScenario {
+    /// Sets `scenario` up in `world`, but plays no event yet.
+    ///
+    /// # Errors
+    /// Names the first mistake. The world is then unchanged.
+    pub fn new(
+        scenario: &Scenario,
+        behaviors: &Behaviors,
+        hosting: Hosting,
+        world: &mut World,
+    ) -> Result<Self, Error> {
+        let (mut hosted, population) = Self::checked(scenario, behaviors, hosting, world)?;
+        hosted.take_over(&Names::default(), world);
+        let outcome = hosted.apply(hosted.setup.parts(), world).and_then(|()| {
+            hosted.spawn(population, &Names::default(), world);
+            hosted.timeline.play(0, &mut hosted.setup, world, &NoPeers)
+        });
+        outcome.inspect_err(|_| hosted.remove(world)).map(|()| hosted)
+    }
+
+    /// Its names are still those of the scratch world in which it was checked.
+    fn checked(
+        scenario: &Scenario,
+        behaviors: &Behaviors,
+        hosting: Hosting,
+        world: &World,
+    ) -> Result<(Self, Population), Error> {
+        let Plan { mut setup, population, timeline } = Plan::checked(scenario, behaviors)?;
+        population.check_ids(world)?;
+        let mut targets = setup.names.targets.clone();
+        targets.retain(|name, _| !setup.names.flocks.contains_key(name));
+        for name in hosting.targets.keys() {
+            find(&targets, "target", name).map_err(|error| error.at(scenario.name()))?;
+        }
+        (setup.hosting, setup.spares_other_flocks) = (hosting, true);
+        Ok((
+            Self { start: (setup.document.clone(), timeline.clone()), setup, timeline, tick: 0 },
+            population,
+        ))
+    }
+
+    /// Goes on at `seconds` with another version of the scenario. Only what differs is set up again. The boids
+    /// stay, but for those of flocks that come or go.
+    ///
+    /// # Errors
+    /// Names the first mistake. If that is in a file or a name, the world is unchanged.
+    pub fn reload(
+        &mut self,
+        scenario: &Scenario,
+        hosting: Hosting,
+        seconds: f64,
+        world: &mut World,
+    ) -> Result<(), Error> {
+        let (mut new, population) = Self::checked(scenario, &self.setup.behaviors, hosting, world)?;
+        new.tick = new.setup.timing.ticks_in(seconds);
+        new.timeline.skip_to(new.tick, &mut new.setup)?;
+        let old_names = self.own_names();
+        new.take_over(&old_names, world);
+        let old = std::mem::replace(self, new);
+        let kept = EntityHashSet::from_iter(entities(&self.own_names()));
+        despawn(entities(&old_names).filter(|it| !kept.contains(it)).collect(), world);
+
+        let (before, after) = (&old.setup, &mut self.setup);
+        let [old_entities, new_entities] =
+            [before, &*after].map(|it| Vec::from_iter(entities(&it.names)));
+        let is_alike = (old_entities, before.space, &before.files.checksums, &before.hosting)
+            == (new_entities, after.space, &after.files.checksums, &after.hosting);
+        let parts = if is_alike {
+            after.flocks.clone_from(&before.flocks);
+            self.changed_since(&before.document, &old.timeline)
+        } else {
+            after.parts()
+        };
+        self.apply(parts, world)?;
+        self.timeline.set_velocities(self.tick, &self.setup, world)?;
+        self.spawn(population, &old.setup.names, world);
+        Ok(())
+    }
+
+    /// Gives each name the entity that it had among the `old` ones, or the game's, or else a new one.
+    fn take_over(&mut self, old: &Names, world: &mut World) {
+        let Setup { names, hosting, flocks, .. } = &mut self.setup;
+        let mut fill = |new: &mut BTreeMap<String, Entity>, old: &BTreeMap<String, Entity>| {
+            for (name, entity) in new {
+                let kept = old.get(name).copied().filter(|&it| world.get_entity(it).is_ok());
+                *entity = kept.unwrap_or_else(|| world.spawn(Name::new(name.clone())).id());
+            }
+        };
+        names.targets.retain(|name, _| {
+            !names.flocks.contains_key(name) && !hosting.targets.contains_key(name)
+        });
+        names.obstacles.values_mut().for_each(|entity| *entity = Entity::PLACEHOLDER);
+        fill(&mut names.flocks, &old.flocks);
+        fill(&mut names.targets, &old.targets);
+        fill(&mut names.paths, &old.paths);
+        if hosting.scope != Scope::Flocks {
+            fill(&mut names.obstacles, &old.obstacles);
+        }
+        names.targets.extend(names.flocks.clone().into_iter().chain(hosting.targets.clone()));
+        for flock in flocks {
+            flock.entity = names.flocks[&flock.name];
+            world.entity_mut(flock.entity).insert_if_new(Flock::default());
+        }
+        // An event that despawns near a target asks for its `Position`.
+        for &target in hosting.targets.values() {
+            if let Some(mut target) =
+                world.get_entity_mut(target).ok().filter(|it| !it.contains::<Flock>())
+            {
+                target.insert_if_new(Position::default());
+            }
+        }
+    }
+
+    /// The names of the entities that the scenario has spawned, each once.
+    fn own_names(&self) -> Names {
+        let (mut names, hosting) = (self.setup.names.clone(), &self.setup.hosting);
+        names.targets.retain(|name, _| {
+            !names.flocks.contains_key(name) && !hosting.targets.contains_key(name)
+        });
+        names.obstacles.retain(|_, entity| *entity != Entity::PLACEHOLDER);
+        names
+    }
+
+    fn apply(&mut self, parts: Vec<Part>, world: &mut World) -> Result<(), Error> {
+        parts.iter().try_for_each(|part| self.setup.apply(part, world))
+    }
+
+    /// Spawns the boids of the flocks that are not among the `old` ones.
+    fn spawn(&self, mut population: Population, old: &Names, world: &mut World) {
+        if self.setup.hosting.scope == Scope::All {
+            population.retain(|flock| !old.flocks.contains_key(&self.setup.flocks[flock].name));
+            population.spawn(world, &self.setup.flocks);
+        }
+    }
+
+    /// The parts that another state of the document and its events had otherwise.
+    fn changed_since(&self, document: &Document, timeline: &Timeline) -> Vec<Part> {
+        let parts = self
+            .setup
+            .parts()
+            .into_iter()
+            .filter_map(|part| part.change(document, &self.setup.document));
+        let ramped = timeline.ramped_parts().cloned();
+        Vec::from_iter(BTreeSet::from_iter(parts.chain(ramped)))
+    }
+
+    /// Plays the events that are due by `seconds`.
+    ///
+    /// # Errors
+    /// If one changes an entity that has been despawned, or does not fit into memory.
+    pub fn play_until(&mut self, seconds: f64, world: &mut World) -> Result<(), Error> {
+        while self.tick < self.setup.timing.ticks_in(seconds) {
+            self.tick += 1;
+            let outcome = self.timeline.play(self.tick, &mut self.setup, world, &NoPeers);
+            outcome.map_err(|error| error.while_running(self.tick))?;
+        }
+        Ok(())
+    }
+
+    /// Gives the world the settings that it has at `seconds`, earlier or later, and leaves its boids alone.
+    ///
+    /// # Errors
+    /// As for [`play_until`](Self::play_until).
+    pub fn jump_to(&mut self, seconds: f64, world: &mut World) -> Result<(), Error> {
+        self.tick = self.setup.timing.ticks_in(seconds);
+        if self.timeline.event_count() == 0 {
+            return Ok(());
+        }
+        let document = std::mem::replace(&mut self.setup.document, self.start.0.clone());
+        let timeline = std::mem::replace(&mut self.timeline, self.start.1.clone());
+        self.timeline.skip_to(self.tick, &mut self.setup)?;
+        self.apply(self.changed_since(&document, &timeline), world)?;
+        self.timeline.set_velocities(self.tick, &self.setup, world)
+    }
+
+    /// The link between the document and its entities.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// Despawns what it has spawned, and the members of its flocks.
+    pub fn remove(&self, world: &mut World) {
+        despawn(entities(&self.own_names()).collect(), world);
+    }
+}
+
+fn entities(Names { flocks, paths, obstacles, targets }: &Names) -> impl Iterator<Item = Entity> {
+    [flocks, paths, obstacles, targets].into_iter().flat_map(BTreeMap::values).copied()
+}
+
+/// An unsteered member of a flock is the game's own.
+fn despawn(entities: EntityHashSet, world: &mut World) {
+    let mut boids =
+        world.query_filtered::<(Entity, &InFlock), (Without<Unsteered>, Allow<Disabled>)>();
+    let members =
+        Vec::from_iter(boids.iter(world).filter(|it| entities.contains(&it.1.0)).map(|it| it.0));
+    // One may have gone with its parent.
+    members.into_iter().chain(entities).for_each(|entity| _ = world.try_despawn(entity));
+}

@@ -1,0 +1,114 @@
+//! The states, settings and rules that boids have of their own.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use bevy_ecs::archetype::ArchetypeId;
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+
+use super::columns::{Column, Holder, Kind, Saved, Visit};
+use super::error::CheckpointError;
+use super::kinds::{BUILT_IN, KindsByName};
+use crate::steering::rule::{RuleNumber, attached_rules};
+use crate::{RuleOf, Rules};
+
+pub(super) type SavedByName = BTreeMap<String, Saved>;
+pub(super) type Columns = BTreeMap<String, Arc<dyn Column>>;
+
+/// Some boids, and the entities of the rules that are attached to them, in order.
+#[derive(Default)]
+pub(super) struct Holders {
+    pub all: Vec<(Holder, Entity)>,
+    /// They tell which components are not worth looking for.
+    archetypes: Vec<ArchetypeId>,
+}
+
+impl Holders {
+    /// Adds an `owner` that has a higher `id` than those before.
+    #[inline]
+    pub fn push(&mut self, id: u64, owner: EntityRef, world: &World) {
+        self.push_one((id, 0), owner);
+        for (number, entity) in attached_rules(owner, world) {
+            self.push_one((id, number), world.entity(entity));
+        }
+    }
+
+    #[inline]
+    fn push_one(&mut self, holder: Holder, entity: EntityRef) {
+        self.all.push((holder, entity.id()));
+        if !self.archetypes.contains(&entity.location().archetype_id) {
+            self.archetypes.push(entity.location().archetype_id);
+        }
+    }
+
+    pub fn any_has(&self, kind: &dyn Kind, world: &World) -> bool {
+        kind.component(world)
+            .is_some_and(|id| self.archetypes.iter().any(|&it| world.archetypes()[it].contains(id)))
+    }
+
+    pub fn save(&self, kinds: &KindsByName, world: &World, visit: Visit) -> SavedByName {
+        let present = kinds.iter().filter(|(_, kind)| self.any_has(&***kind, world));
+        let saved = present.filter_map(|(name, kind)| {
+            Some((name.clone(), Saved::new(kind.save(world, &self.all, visit)?)))
+        });
+        saved.collect()
+    }
+
+    /// Gives them the `columns`, and takes all other `kinds` from them.
+    pub fn restore(
+        &self,
+        kinds: &KindsByName,
+        columns: &Columns,
+        entities: &EntityHashMap<Entity>,
+        world: &mut World,
+    ) {
+        for (name, kind) in kinds {
+            match columns.get(name) {
+                Some(column) if !column.restore(world, &self.all, entities) => log::warn!(
+                    "a boid has come back without its own `{name}`, which is made in code or names an entity \
+                    that no `Name` tells from the others"
+                ),
+                None if self.any_has(&**kind, world) => kind.remove(world, &self.all),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A rule of the user's has no form in a file, so unless `needs_all`, nothing is lost if its kind is unknown.
+pub(super) fn decode(
+    saved: &SavedByName,
+    kinds: &KindsByName,
+    needs_all: bool,
+) -> Result<Columns, CheckpointError> {
+    let needed = saved
+        .iter()
+        .filter(|(name, _)| needs_all || name.starts_with(BUILT_IN) || kinds.contains_key(*name));
+    let columns = needed.map(|(name, saved)| {
+        let kind = kinds.get(name).ok_or("the behavior is not registered".to_owned());
+        match kind.and_then(|kind| saved.column(&**kind)) {
+            Ok(column) => Ok((name.clone(), column)),
+            Err(problem) => Err(CheckpointError::State { behavior: name.clone(), problem }),
+        }
+    });
+    columns.collect()
+}
+
+/// Leaves `boid` with attached rules of just these `numbers`. Those that it lacks start out empty.
+pub(super) fn attach(boid: Entity, numbers: &[u32], world: &mut World) {
+    let Ok(owner) = world.get_entity(boid) else { return };
+    if numbers.is_empty() && !owner.contains::<Rules>() {
+        return;
+    }
+    let mut old = BTreeMap::from_iter(attached_rules(owner, world));
+    if old.keys().eq(numbers) {
+        return;
+    }
+    for &number in numbers {
+        // Attaching a rule again moves it to the end of the list.
+        let rule = old.remove(&number).unwrap_or_else(|| world.spawn_empty().id());
+        world.entity_mut(rule).insert((RuleOf(boid), RuleNumber(number)));
+    }
+    old.into_values().for_each(|rule| _ = world.try_despawn(rule));
+}

@@ -1,0 +1,135 @@
+//! What a checkpoint has to know about `Transform`s.
+
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::LastSync;
+use super::parents::Parent;
+use super::read::{place_obstacles, read_leading, sync_newcomers};
+use super::write::write_transforms;
+use crate::pose::{Placement, pose_in_world};
+use crate::{Orientation, Position, Velocity, WorldSettings};
+
+/// A `Transform` that holds something which the entity's `Position` does not: it leads, or the game has
+/// written it since the last tick.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct SavedTransform {
+    translation: Vec3,
+    rotation: Quat,
+    scale: Vec3,
+    /// There is none for an entity that the plugin has yet to look at.
+    last: Option<SavedSync>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct SavedSync {
+    translation: Vec3,
+    position: Vec3,
+    idle: f32,
+    was_driven: bool,
+    moves_by_frame: bool,
+    /// Whether the game has written the `Velocity` since the last tick.
+    has_own_velocity: bool,
+}
+
+impl SavedTransform {
+    /// That of `entity`, which the tick moves unless it `leads`.
+    #[inline]
+    pub fn of(entity: EntityRef, leads: bool, world: &World) -> Option<Self> {
+        let (&Transform { translation, rotation, scale }, last) =
+            (entity.get()?, entity.get::<LastSync>());
+        if !leads && last.is_some_and(|last| last.translation == translation) {
+            return None;
+        }
+        let last = last.map(|last| SavedSync {
+            translation: last.translation,
+            position: last.position,
+            idle: last.idle,
+            was_driven: last.was_driven,
+            moves_by_frame: last.moves_by_frame,
+            has_own_velocity: entity
+                .get_change_ticks::<Velocity>()
+                .is_some_and(|it| last.is_news(it.changed, world.read_change_tick())),
+        });
+        Some(Self { translation, rotation, scale, last })
+    }
+
+    /// Call it when the `Position` and the `Velocity` are back.
+    pub fn restore(&self, entity: &mut EntityWorldMut) {
+        let (Self { translation, rotation, scale, last }, now) =
+            (*self, entity.world().read_change_tick());
+        let Some(mut transform) = entity.get_mut::<Transform>() else {
+            // The place of a boid that was just spawned or teleported must not be lost with its `Transform`.
+            let space = entity.resource::<WorldSettings>().space;
+            if let Some(mut position) = entity.get_mut::<Position>()
+                && last.map_or(position.0 == Vec3::ZERO, |last| {
+                    last.was_driven && last.translation != translation
+                })
+            {
+                position.0 = Vec3::select(space.axes(), translation, position.0);
+            }
+            return;
+        };
+        transform.set_if_neq(Transform { translation, rotation, scale });
+        let Some(last) = last else {
+            entity.remove::<LastSync>();
+            return;
+        };
+        entity.insert(LastSync {
+            idle: last.idle,
+            was_driven: last.was_driven,
+            moves_by_frame: last.moves_by_frame,
+            read_at: (!last.has_own_velocity).then_some(now),
+            ..LastSync::new(last.translation, last.position)
+        });
+    }
+}
+
+/// Makes the `Position` of an entity, which has just been restored, win over its `Transform`.
+#[inline]
+pub(crate) fn follow_position(entity: &mut EntityWorldMut, leads: bool) {
+    let Some((&Position(position), mut translation)) =
+        entity.get().zip(entity.get::<Transform>().map(|it| it.translation))
+    else {
+        return;
+    };
+    if leads {
+        let parent =
+            entity.get::<ChildOf>().and_then(|it| pose_in_world(entity.world(), it.parent()));
+        let space = entity.resource::<WorldSettings>().space;
+        translation = Parent(parent.as_ref()).place(translation, position, space);
+        entity.get_mut::<Transform>().into_iter().for_each(|mut it| it.translation = translation);
+    }
+    let sync = LastSync {
+        was_driven: !leads,
+        orientation: entity.get::<Orientation>().copied().unwrap_or_default(),
+        read_at: Some(entity.world().read_change_tick()),
+        ..LastSync::new(translation, position)
+    };
+    match entity.get_mut::<LastSync>() {
+        Some(mut last) => *last = sync,
+        None => _ = entity.insert(sync),
+    }
+}
+
+/// Makes the next move of an entity count as a jump, which gives it no speed.
+pub(crate) fn expect_jump(entity: &mut EntityWorldMut) {
+    entity.get_mut::<LastSync>().into_iter().for_each(|mut last| last.idle = f32::INFINITY);
+}
+
+/// Shows the restored boids where they are, and reads the `Transform`s of the obstacles that stand still.
+pub(crate) fn finish_restore(world: &mut World) {
+    type Standing = (With<Placement>, Without<Velocity>);
+    // Each of these fails only in a world without the plugin, which has nothing to keep in step.
+    if world.contains_resource::<WorldSettings>() && world.component_id::<Transform>().is_some() {
+        let _ = world.run_system_cached(sync_newcomers::<With<Placement>>);
+        let _ = world.run_system_cached(read_leading::<Standing>);
+        let _ = world.run_system_cached(place_obstacles);
+        let _ = world.run_system_cached(write_transforms::<Without<ChildOf>>);
+        let _ = world.run_system_cached(write_transforms::<With<ChildOf>>);
+    }
+    // What the game writes from now on is newer than what has been restored.
+    world.increment_change_tick();
+}
