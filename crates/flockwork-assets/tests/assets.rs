@@ -21,7 +21,7 @@ seed = 4
 spawn = [{ count = 30, center = [-6, 0], radius = 4 }, { file = 'more/ants.csv' }]
 solid = true
 cohesion = { weight = 0.25 }
-wander = {}
+wander = { weight = 0.3 }
 seek = { target = 'food' }
 
 [paths.beat]
@@ -32,7 +32,7 @@ food = { keyframes = [{ at = 0, position = [8, 0] }, { at = 2, position = [8, 6]
 
 [obstacles]
 rock = { shape = 'mesh', file = '../rock.obj' }
-gate = { shape = 'box', min = [-3, -4], max = [-2.5, 4] }
+gate = { shape = 'box', min = [-3, -4], max = [-2.5, 4], position = [0, 0] }
 
 [[events]]
 at = 0.3
@@ -47,6 +47,17 @@ despawn = { flock = 'ants', count = 1 }
 ";
 const ROCK: &str = "v 0 -1 0\nv 3 -1 0\nv 0 -1 3\nv 1 2 1\nf 1 2 3\nf 1 4 2\nf 2 4 3\nf 3 4 1\n";
 const TICK: Duration = Duration::from_millis(20);
+
+/// What the asset server has logged about files that did not load.
+#[derive(Resource, Default)]
+struct Failures(Vec<String>);
+
+fn note_failures(
+    mut events: MessageReader<AssetLoadFailedEvent<ScenarioAsset>>,
+    mut failures: ResMut<Failures>,
+) {
+    failures.0.extend(events.read().map(|event| event.error.to_string()));
+}
 
 struct Game {
     app: App,
@@ -74,7 +85,9 @@ impl Game {
             FlockworkPlugin::default(),
             ScenarioPlugin::default(),
         ))
-        .insert_resource(Time::<Fixed>::from_duration(TICK));
+        .insert_resource(Time::<Fixed>::from_duration(TICK))
+        .init_resource::<Failures>()
+        .add_systems(Update, note_failures);
         let handle = app.world().resource::<AssetServer>().load("levels/a.toml");
         let root = root(ScenarioRoot::new(handle), app.world_mut());
         let mut game = Self { root: Entity::PLACEHOLDER, app, folder };
@@ -86,6 +99,7 @@ impl Game {
 
     fn with(root: impl FnOnce(ScenarioRoot, &mut World) -> ScenarioRoot) -> Self {
         let mut game = Self::loading(LEVEL, root);
+        game.headless().unwrap();
         game.wait(|game| game.get::<ScenarioInstance>(game.root).map(drop));
         game
     }
@@ -104,7 +118,7 @@ impl Game {
             if let Some(answer) = answer(self) {
                 return answer;
             }
-            assert!(start.elapsed().as_secs() < 120, "nothing has happened");
+            assert!(start.elapsed().as_secs() < 60, "nothing has happened");
             std::thread::sleep(Duration::from_millis(5));
         }
     }
@@ -124,8 +138,7 @@ impl Game {
     }
 
     fn failure(&mut self) -> String {
-        type Failures = Messages<AssetLoadFailedEvent<ScenarioAsset>>;
-        self.wait(|game| Some(game.resource_mut::<Failures>().drain().next()?.error.to_string()))
+        self.wait(|game| game.resource_mut::<Failures>().0.pop())
     }
 
     fn names(&self) -> &ScenarioInstance {
@@ -188,11 +201,11 @@ fn a_game_that_dresses_its_boids_keeps_to_the_hashes_of_a_headless_run() {
 fn saving_the_file_changes_the_running_flock_and_a_mistake_changes_nothing() {
     let mut game = Game::new();
     game.run(25);
-    let (hash, gate) = (state_hash(&game), game.names().obstacle("gate").unwrap());
-    game.get_mut::<Obstacle>(gate).unwrap().solid = false;
+    let (hash, rock) = (state_hash(&game), game.names().obstacle("rock").unwrap());
+    game.get_mut::<Obstacle>(rock).unwrap().solid = false;
     game.save("levels/a.toml", &LEVEL.replace("weight = 0.25", "weight = 0.75"));
     game.wait(|game| (game.cohesion() == 0.75).then_some(()));
-    assert!(state_hash(&game) == hash && !game.get::<Obstacle>(gate).unwrap().solid);
+    assert!(state_hash(&game) == hash && !game.get::<Obstacle>(rock).unwrap().solid);
 
     game.save(
         "levels/a.toml",

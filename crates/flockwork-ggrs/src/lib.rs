@@ -18,10 +18,10 @@ use bevy_app::{App, Plugin};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleLabel;
 use bevy_ggrs::{
-    ChecksumPart, GgrsSchedule, GgrsSnapshots, LoadWorld, LoadWorldSystems, RollbackFrameCount,
-    RollbackId, SaveWorld, SaveWorldSystems,
+    AdvanceWorld, AdvanceWorldSystems, ChecksumPart, GgrsSchedule, GgrsSnapshots, LoadWorld,
+    LoadWorldSystems, RollbackFrameCount, RollbackId, SaveWorld, SaveWorldSystems,
 };
-use flockwork::internal::TickSchedule;
+use flockwork::internal::{TickSchedule, place_newcomers};
 use flockwork::{Boid, BoidId, Checkpoint, InFlock, state_hash};
 
 /// Takes a [`Checkpoint`] whenever GGRS saves a frame, restores it when GGRS loads that frame, and adds the
@@ -59,6 +59,8 @@ impl Plugin for FlockworkGgrsPlugin {
         );
         let saving = (Frames::sync_depth, Frames::discard_old_snapshots, save).chain();
         app.init_resource::<Frames>()
+            // `PostUpdate` does this too, but not after a frame that is run again.
+            .add_systems(AdvanceWorld, place_newcomers.in_set(AdvanceWorldSystems::Last))
             .add_systems(
                 SaveWorld,
                 (

@@ -131,4 +131,5 @@ pub mod internal {
     pub use crate::plugin::TickSchedule;
     pub use crate::rotation::compose;
     pub use crate::snapshot::{Kinematics, WholeWorld, release_tick_memory};
+    pub use crate::transform::place_newcomers;
 }

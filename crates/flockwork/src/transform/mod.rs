@@ -110,6 +110,12 @@ pub(crate) fn register(app: &mut App, schedule: InternedScheduleLabel) {
         );
 }
 
+/// Gives the entities that have been spawned with a `Transform` their `Position` now.
+pub fn place_newcomers(world: &mut World) {
+    // This fails only in a world without the plugin.
+    let _ = world.run_system_cached(sync_newcomers::<()>);
+}
+
 /// Spares a headless world the systems of this module.
 pub(crate) fn any_transform(all: Query<(), With<Transform>>) -> bool {
     !all.is_empty()
