@@ -68,7 +68,13 @@ impl Plugin for FlockworkGgrsPlugin {
                     saving.in_set(SaveWorldSystems::Snapshot),
                 ),
             )
-            .add_systems(LoadWorld, load.after(LoadWorldSystems::Mapping));
+            .add_systems(
+                LoadWorld,
+                (
+                    revive.after(LoadWorldSystems::EntityFlush).before(LoadWorldSystems::Data),
+                    load.after(LoadWorldSystems::Mapping),
+                ),
+            );
     }
 }
 
@@ -93,23 +99,30 @@ fn save(
     outcome
 }
 
-fn load(world: &mut World, bare: &mut QueryState<(&RollbackId, Entity), Without<Boid>>) -> Result {
-    world.resource_scope(|world, mut frames: Mut<Frames>| {
-        let Some(frame) = frames.rollback(world.resource::<RollbackFrameCount>().0).get() else {
-            return Ok(());
-        };
-        let bare: HashMap<_, _> =
-            bare.iter(world).map(|(&rollback, entity)| (rollback, entity)).collect();
-        for (rollback, id, flock) in &frame.tracked {
-            // With its id, the checkpoint takes it for the boid that it was.
-            match (bare.get(rollback).and_then(|&entity| world.get_entity_mut(entity).ok()), flock)
-            {
-                (Some(mut boid), Some(flock)) => _ = boid.insert((Boid, *id, *flock)),
-                (Some(mut boid), None) => _ = boid.insert((Boid, *id)),
-                (None, _) => {}
-            }
+/// Gives the bare entities their ids, by which the checkpoint knows them. What the game's observers add to such a
+/// boid, GGRS then overwrites with what it has saved.
+fn revive(
+    (frames, number): (Res<Frames>, Res<RollbackFrameCount>),
+    bare: Query<(&RollbackId, Entity), Without<Boid>>,
+    mut commands: Commands,
+) {
+    let bare: HashMap<_, _> = bare.iter().collect();
+    for (rollback, id, flock) in
+        frames.peek(number.0).into_iter().flatten().flat_map(|frame| &frame.tracked)
+    {
+        match (bare.get(rollback), flock) {
+            (Some(&boid), Some(flock)) => _ = commands.entity(boid).insert((Boid, *id, *flock)),
+            (Some(&boid), None) => _ = commands.entity(boid).insert((Boid, *id)),
+            (None, _) => {}
         }
-        frame.checkpoint.restore(world)?;
+    }
+}
+
+fn load(world: &mut World) -> Result {
+    world.resource_scope(|world, mut frames: Mut<Frames>| {
+        if let Some(frame) = frames.rollback(world.resource::<RollbackFrameCount>().0).get() {
+            frame.checkpoint.restore(world)?;
+        }
         Ok(())
     })
 }

@@ -56,14 +56,17 @@ fn mismatches(app: &App) -> usize {
     app.world().resource::<Mismatches>().0
 }
 
+fn total_age(app: &App) -> u32 {
+    app.world().try_query::<&Age>().unwrap().iter(app.world()).map(|age| age.0).sum()
+}
+
 /// Every second boid gets `Rollback` and an age, and GGRS also rolls their `Transform`s back.
 fn with_tracked_boids(app: &mut App) {
-    let track =
-        |boid: On<Add, Boid>, ids: Query<&BoidId, Without<Rollback>>, mut commands: Commands| {
-            if ids.get(boid.entity).is_ok_and(|id| id.0 % 2 == 0) {
-                commands.entity(boid.entity).insert((Rollback, Age(0)));
-            }
-        };
+    let track = |boid: On<Insert, BoidId>, ids: Query<&BoidId>, mut commands: Commands| {
+        if ids.get(boid.entity).is_ok_and(|id| id.0 % 2 == 0) {
+            commands.entity(boid.entity).insert((Rollback, Age(0)));
+        }
+    };
     let grow =
         |mut boids: Query<&mut Age, With<Boid>>| boids.iter_mut().for_each(|mut age| age.0 += 1);
     app.add_observer(track)
@@ -82,6 +85,7 @@ fn a_thousand_frames_seven_deep_have_no_mismatch_and_end_as_without_rollback() {
         (sync_test(1000, 7, with_tracked_boids), sync_test(1000, 0, with_tracked_boids));
     assert_eq!(mismatches(&rolled), 0, "at {:?}", rolled.world().resource::<RollbackFrameCount>());
     assert_eq!(state_hash(rolled.world()), state_hash(straight.world()));
+    assert!(total_age(&rolled) == total_age(&straight) && total_age(&rolled) > 1000);
     let [rolled, straight] =
         [&rolled, &straight].map(|app| app.world().resource::<arena::Tally>().0);
     assert!(
