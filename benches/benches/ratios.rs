@@ -280,8 +280,8 @@ fn rollback() {
         ("horde", packed_horde),
     ];
     for (name, start) in cases {
-        let [tick, both] = race([&mut start(), &mut Rollback::new(start())], 5 * TICKS);
-        println!("{name:23} {:.2} ticks of {:.2} ms", both.relative, tick.median);
+        let [tick, both] = race([&mut start(), &mut Rollback(start())], 5 * TICKS);
+        println!("{name:23} {:.2} ticks of {:.2} ms", both.relative - 1.0, tick.median);
     }
 }
 

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bevy_ecs::archetype::ArchetypeId;
+use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 
-use super::columns::{Column, Holder, Kind, Saved, Visit};
+use super::columns::{Column, Holder, Saved, Visit};
 use super::error::CheckpointError;
 use super::kinds::{BUILT_IN, KindsByName};
 use crate::steering::rule::{RuleNumber, attached_rules};
@@ -25,30 +26,45 @@ pub(super) struct Holders {
 }
 
 impl Holders {
-    /// Adds an `owner` that has a higher `id` than those before.
-    #[inline]
-    pub fn push(&mut self, id: u64, owner: EntityRef, world: &World) {
-        self.push_one((id, 0), owner);
-        for (number, entity) in attached_rules(owner, world) {
-            self.push_one((id, number), world.entity(entity));
+    /// The `owners` have to be in id order. Those that are gone are left out.
+    pub fn of(owners: impl Iterator<Item = (u64, Entity)>, world: &World) -> Self {
+        let (mut holders, rules) = (Self::default(), world.component_id::<Rules>());
+        holders.all.reserve(owners.size_hint().1.unwrap_or(0));
+        for (id, owner) in
+            owners.filter_map(|(id, owner)| Some((id, world.get_entity(owner).ok()?)))
+        {
+            holders.push((id, 0), owner);
+            if rules.is_some_and(|rules| owner.contains_id(rules)) {
+                attached_rules(owner, world)
+                    .for_each(|(number, rule)| holders.push((id, number), world.entity(rule)));
+            }
         }
+        holders
     }
 
     #[inline]
-    fn push_one(&mut self, holder: Holder, entity: EntityRef) {
+    fn push(&mut self, holder: Holder, entity: EntityRef) {
         self.all.push((holder, entity.id()));
         if !self.archetypes.contains(&entity.location().archetype_id) {
             self.archetypes.push(entity.location().archetype_id);
         }
     }
 
-    pub fn any_has(&self, kind: &dyn Kind, world: &World) -> bool {
-        kind.component(world)
+    pub fn any_has(&self, component: Option<ComponentId>, world: &World) -> bool {
+        component
             .is_some_and(|id| self.archetypes.iter().any(|&it| world.archetypes()[it].contains(id)))
     }
 
+    /// The id and the component of each owner that has a `C`.
+    pub fn each<C: Component + Copy>(&self, world: &World) -> impl Iterator<Item = (u64, C)> {
+        let all = if self.any_has(world.component_id::<C>(), world) { &self.all[..] } else { &[] };
+        all.iter()
+            .filter(|it| it.0.1 == 0)
+            .filter_map(|&((id, _), owner)| Some((id, *world.get(owner)?)))
+    }
+
     pub fn save(&self, kinds: &KindsByName, world: &World, visit: Visit) -> SavedByName {
-        let present = kinds.iter().filter(|(_, kind)| self.any_has(&***kind, world));
+        let present = kinds.iter().filter(|(_, kind)| self.any_has(kind.component(world), world));
         let saved = present.filter_map(|(name, kind)| {
             Some((name.clone(), Saved::new(kind.save(world, &self.all, visit)?)))
         });
@@ -69,7 +85,7 @@ impl Holders {
                     "a boid has come back without its own `{name}`, which is made in code or names an entity \
                     that no `Name` tells from the others"
                 ),
-                None if self.any_has(&**kind, world) => kind.remove(world, &self.all),
+                None if self.any_has(kind.component(world), world) => kind.remove(world, &self.all),
                 _ => {}
             }
         }
@@ -98,9 +114,6 @@ pub(super) fn decode(
 /// Leaves `boid` with attached rules of just these `numbers`. Those that it lacks start out empty.
 pub(super) fn attach(boid: Entity, numbers: &[u32], world: &mut World) {
     let Ok(owner) = world.get_entity(boid) else { return };
-    if numbers.is_empty() && !owner.contains::<Rules>() {
-        return;
-    }
     let mut old = BTreeMap::from_iter(attached_rules(owner, world));
     if old.keys().eq(numbers) {
         return;

@@ -4,6 +4,7 @@ mod batch;
 mod belongings;
 mod columns;
 mod container;
+mod decoded;
 mod error;
 mod flocks;
 mod kinds;
@@ -20,7 +21,8 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::world::WorldId;
 use serde::{Deserialize, Serialize};
 
-use self::batch::{Batch, Decoded};
+use self::batch::Batch;
+use self::decoded::Decoded;
 pub use self::error::CheckpointError;
 use self::flocks::Flocks;
 pub(crate) use self::kinds::Kinds;
@@ -178,13 +180,14 @@ impl Checkpoint {
     /// cannot place. The world is then unchanged.
     pub fn restore(&self, world: &mut World) -> Result<Vec<Entity>, CheckpointError> {
         let Header { clock, next_id, has_own, last_tick, scenery, .. } = &self.header;
-        let (decoded, is_home) =
+        let (mut decoded, is_home) =
             (self.decode(world, &Flocks::of(world)?)?, self.home == Some(world.id()));
         let old = boids_of(world);
         let renumbered = players::renumbered(world, &old, (&decoded, *next_id))?;
         let mut boids = self.keep_boids(world, old, &renumbered);
 
         let mut spawned = Vec::new();
+        Decoded::overwrite(&mut decoded, world);
         decoded.iter().for_each(|batch| batch.place(world, &mut boids, &mut spawned));
         decoded.iter().for_each(|batch| batch.furnish(world, &boids, is_home, *has_own));
         world.insert_resource(*clock);
@@ -207,7 +210,7 @@ impl Checkpoint {
     fn keep_boids(
         &self,
         world: &mut World,
-        old: Vec<(BoidId, Entity)>,
+        mut old: Vec<(BoidId, Entity)>,
         renumbered: &[(BoidId, Entity)],
     ) -> BoidsById {
         let (saved, mut kept) = (self.ids(), BoidsById::with_capacity(old.len()));
@@ -215,9 +218,12 @@ impl Checkpoint {
             world.entity_mut(boid).insert(id);
             kept.insert(id.0, boid);
         }
+        old.sort_by_key(|boid| boid.0);
+        let mut saved = saved.into_iter().peekable();
         for (id, boid) in old.into_iter().filter(|old| renumbered.iter().all(|new| new.1 != old.1))
         {
-            if saved.binary_search(&id).is_err() || *kept.entry(id.0).or_insert(boid) != boid {
+            while saved.next_if(|&it| it < id).is_some() {}
+            if saved.peek() != Some(&id) || *kept.entry(id.0).or_insert(boid) != boid {
                 // It may have gone with its parent.
                 let _ = world.try_despawn(boid);
             }
@@ -233,7 +239,7 @@ impl Checkpoint {
     }
 
     fn decode(&self, world: &World, flocks: &Flocks) -> Result<Vec<Decoded<'_>>, CheckpointError> {
-        self.batches.iter().map(|batch| batch.decode(world, flocks)).collect()
+        self.batches.iter().map(|batch| Decoded::new(batch, world, flocks)).collect()
     }
 }
 

@@ -5,7 +5,7 @@
 
 use bevy_ecs::prelude::*;
 
-use super::batch::Decoded;
+use super::decoded::Decoded;
 use super::error::CheckpointError;
 use crate::{BoidId, InFlock, NextBoidId, Unsteered};
 

@@ -5,8 +5,8 @@ use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::batch::put;
 use super::belongings::Holders;
+use super::decoded::put;
 use super::flocks::Flocks;
 use super::kinds::Kinds;
 use super::links::{BoidsById, Links};
@@ -182,15 +182,13 @@ impl Mover {
 }
 
 fn aims(world: &World, flocks: &Flocks) -> Vec<Aim> {
-    let (owners, mut holders) =
-        (Vec::from_iter(flocks.by_name.values().copied()), Holders::default());
-    owners
-        .iter()
-        .zip(0..)
-        .for_each(|(&flock, number)| holders.push(number, world.entity(flock), world));
+    let owners = Vec::from_iter(flocks.by_name.values().copied());
+    let holders = Holders::of((0..).zip(owners.iter().copied()), world);
     let mut aims = Vec::new();
-    for (name, kind) in
-        Kinds::of(world).own.iter().filter(|(_, kind)| holders.any_has(&***kind, world))
+    for (name, kind) in Kinds::of(world)
+        .own
+        .iter()
+        .filter(|(_, kind)| holders.any_has(kind.component(world), world))
     {
         for holder @ &((owner, number), _) in &holders.all {
             let mut places = 0..;

@@ -20,7 +20,9 @@ use glam::Vec3;
 
 pub use self::facing::Facing;
 pub(crate) use self::read::{place_obstacles, read_driven, read_leading, sync_newcomers};
-pub(crate) use self::saved::{SavedTransform, expect_jump, finish_restore, follow_position};
+pub(crate) use self::saved::{
+    SavedTransform, Shown, expect_jump, finish_restore, follow_driven, follow_position,
+};
 pub(crate) use self::write::{TickTiming, finish_tick, interpolates, write_transforms};
 use crate::{Boid, Keyframes, Orientation, Patrol, SteerOnly, Unsteered};
 

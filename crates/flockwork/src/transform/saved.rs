@@ -1,5 +1,6 @@
 //! What a checkpoint has to know about `Transform`s.
 
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::{Quat, Vec3};
@@ -102,15 +103,39 @@ pub(crate) fn follow_position(entity: &mut EntityWorldMut, leads: bool) {
         translation = Parent(parent.as_ref()).place(translation, position, space);
         entity.get_mut::<Transform>().into_iter().for_each(|mut it| it.translation = translation);
     }
-    let sync = LastSync {
+    let (orientation, now) = (entity.get().copied(), entity.world().read_change_tick());
+    entity.insert(LastSync {
         was_driven: !leads,
-        orientation: entity.get::<Orientation>().copied().unwrap_or_default(),
-        read_at: Some(entity.world().read_change_tick()),
+        ..restored_sync(translation, position, orientation, now)
+    });
+}
+
+pub(crate) type Shown<'a> = (&'a Transform, &'a mut LastSync);
+
+/// The same for an entity that the tick moves, from a query.
+#[inline]
+pub(crate) fn follow_driven(
+    (transform, mut last): (&Transform, Mut<LastSync>),
+    position: Vec3,
+    orientation: Option<Orientation>,
+    now: Tick,
+) {
+    *last = restored_sync(transform.translation, position, orientation, now);
+}
+
+#[inline]
+fn restored_sync(
+    translation: Vec3,
+    position: Vec3,
+    orientation: Option<Orientation>,
+    now: Tick,
+) -> LastSync {
+    let orientation = orientation.unwrap_or_default();
+    LastSync {
+        was_driven: true,
+        orientation,
+        read_at: Some(now),
         ..LastSync::new(translation, position)
-    };
-    match entity.get_mut::<LastSync>() {
-        Some(mut last) => *last = sync,
-        None => _ = entity.insert(sync),
     }
 }
 
