@@ -19,12 +19,13 @@ use crate::asset::ScenarioAsset;
 pub struct ScenarioRoot {
     pub(crate) handle: Handle<ScenarioAsset>,
     pub(crate) hosting: Hosting,
+    pub(crate) start: Option<f64>,
 }
 
 impl ScenarioRoot {
     /// All of the scenario.
     pub fn new(handle: Handle<ScenarioAsset>) -> Self {
-        Self { handle, hosting: Hosting::default() }
+        Self { handle, hosting: Hosting::default(), start: None }
     }
 
     /// Lets `entity` stand in for the scenario's target of this `name`. The scenario does not move it.
@@ -54,6 +55,14 @@ impl ScenarioRoot {
         self
     }
 
+    /// Counts the times of events from these seconds of the `Clock`, instead of from when it is set up. Give it
+    /// the [`start`](ScenarioInstance::start) of a saved game before you load that.
+    #[must_use]
+    pub fn starting_at(mut self, seconds: f64) -> Self {
+        self.start = Some(seconds);
+        self
+    }
+
     /// The handle of the scenario.
     pub fn handle(&self) -> &Handle<ScenarioAsset> {
         &self.handle
@@ -66,6 +75,7 @@ impl ScenarioRoot {
 pub struct ScenarioInstance {
     pub(crate) names: Names,
     pub(crate) timing: Timing,
+    pub(crate) start: f64,
 }
 
 impl ScenarioInstance {
@@ -87,6 +97,11 @@ impl ScenarioInstance {
     /// The path of this `name`.
     pub fn path(&self, name: &str) -> Option<Entity> {
         self.names.paths.get(name).copied()
+    }
+
+    /// The seconds of the `Clock` from which the times of its events count. That is 0 if it has restarted the clock.
+    pub fn start(&self) -> f64 {
+        self.start
     }
 
     /// The length of a tick in the file. The game's own counts, so set `Time<Fixed>` to this to get the bits of

@@ -75,13 +75,22 @@ impl Scenarios {
                         world.insert_resource(counters.1);
                     })?;
                 let clock: Clock = *world.resource();
-                entry.run.insert(Run { scenario, start: clock.time(), clock, has_failed: false })
+                entry.run.insert(Run {
+                    scenario,
+                    start: entry.tried.0.start.unwrap_or(clock.time()),
+                    clock,
+                    has_failed: false,
+                })
             }
         };
         let setup = run.scenario.setup();
         setup.notes(world).iter().for_each(|note| log::warn!("{}: {note}", scenario.name()));
         if let Ok(mut root) = world.get_entity_mut(entity) {
-            root.insert(ScenarioInstance { names: setup.names.clone(), timing: setup.timing });
+            root.insert(ScenarioInstance {
+                names: setup.names.clone(),
+                timing: setup.timing,
+                start: run.start,
+            });
         }
         Ok(is_new)
     }

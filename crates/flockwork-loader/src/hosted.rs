@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use flockwork::{Flock, InFlock, Position, Unsteered};
+use flockwork::{BoidId, Flock, InFlock, Position, Unsteered};
 
 use crate::behaviors::Behaviors;
 use crate::document::{Document, Names, find};
@@ -23,6 +23,8 @@ pub struct HostedScenario {
     start: (Document, Timeline),
     /// The last tick whose events have been played.
     tick: u64,
+    /// The ids of the boids that stand in for targets, by name.
+    bound_boids: Vec<(String, BoidId)>,
 }
 
 impl HostedScenario {
@@ -59,9 +61,18 @@ impl HostedScenario {
         for name in hosting.targets.keys() {
             find(&targets, "target", name).map_err(|error| error.at(scenario.name()))?;
         }
+        let bound =
+            hosting.targets.iter().filter_map(|(name, &it)| Some((name.clone(), *world.get(it)?)));
+        let bound_boids = bound.collect();
         (setup.hosting, setup.spares_other_flocks) = (hosting, true);
         Ok((
-            Self { start: (setup.document.clone(), timeline.clone()), setup, timeline, tick: 0 },
+            Self {
+                start: (setup.document.clone(), timeline.clone()),
+                setup,
+                timeline,
+                tick: 0,
+                bound_boids,
+            },
             population,
         ))
     }
@@ -189,8 +200,11 @@ impl HostedScenario {
     /// # Errors
     /// As for [`play_until`](Self::play_until).
     pub fn jump_to(&mut self, seconds: f64, world: &mut World) -> Result<(), Error> {
-        self.tick = self.setup.timing.ticks_in(seconds);
-        if self.timeline.event_count() == 0 {
+        let tick = self.setup.timing.ticks_in(seconds);
+        let is_quiet = (self.timeline.last_change..=self.tick).contains(&tick);
+        self.tick = tick;
+        self.find_revived_targets(world);
+        if is_quiet {
             return Ok(());
         }
         let document = std::mem::replace(&mut self.setup.document, self.start.0.clone());
@@ -198,6 +212,20 @@ impl HostedScenario {
         self.timeline.skip_to(self.tick, &mut self.setup)?;
         self.apply(self.changed_since(&document, &timeline), world)?;
         self.timeline.set_velocities(self.tick, &self.setup, world)
+    }
+
+    /// A boid of the game's that stands in for a target has another entity if a checkpoint has brought it back.
+    fn find_revived_targets(&mut self, world: &mut World) {
+        for (name, id) in &self.bound_boids {
+            if world.get_entity(self.setup.names.targets[name]).is_err() {
+                let revived = world
+                    .query::<(Entity, &BoidId)>()
+                    .iter(world)
+                    .find(|it| it.1 == id)
+                    .map(|it| it.0);
+                self.setup.names.targets.extend(revived.map(|boid| (name.clone(), boid)));
+            }
+        }
     }
 
     /// The link between the document and its entities.

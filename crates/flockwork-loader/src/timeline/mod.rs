@@ -34,6 +34,8 @@ pub struct Timeline {
     /// has fired.
     upcoming: BinaryHeap<Reverse<(u64, usize, u64)>>,
     ramps: Vec<ActiveRamp>,
+    /// The last tick at which an event fired or a ramp went on.
+    pub(crate) last_change: u64,
 }
 
 impl Timeline {
@@ -42,7 +44,7 @@ impl Timeline {
         let events = tables.into_iter().map(|table| Event::read(table, setup.timing));
         let events: Vec<Event> = events.collect::<Result<_, _>>()?;
         let firsts = events.iter().zip(0..).map(|(event, n)| Reverse((event.tick(0), n, 0)));
-        Ok(Self { upcoming: firsts.collect(), events, ramps: Vec::new() })
+        Ok(Self { upcoming: firsts.collect(), events, ramps: Vec::new(), last_change: 0 })
     }
 
     /// How many events first happen after `tick`.
@@ -166,6 +168,9 @@ impl Timeline {
                 self.ramps.push(ramp);
             }
             fired.push(number);
+        }
+        if !(parts.is_empty() && fired.is_empty()) {
+            self.last_change = tick;
         }
         Ok((parts, fired))
     }

@@ -11,7 +11,7 @@ use bevy_ecs::prelude::*;
 use super::columns::{Column, Holder, Saved, Visit};
 use super::error::CheckpointError;
 use super::kinds::{BUILT_IN, KindsByName};
-use crate::steering::rule::{RuleNumber, attached_rules};
+use crate::steering::rule::{HasRules, RuleNumber, attached_rules};
 use crate::{RuleOf, Rules};
 
 pub(super) type SavedByName = BTreeMap<String, Saved>;
@@ -69,6 +69,15 @@ impl Holders {
             Some((name.clone(), Saved::new(kind.save(world, &self.all, visit)?)))
         });
         saved.collect()
+    }
+
+    /// Despawns the attached entities whose rules have not come back, so that the game can attach those again.
+    pub fn drop_empty_rules(&self, world: &mut World) {
+        for &(_, rule) in self.all.iter().filter(|it| it.0.1 > 0) {
+            if world.get::<HasRules>(rule).is_none() {
+                let _ = world.try_despawn(rule);
+            }
+        }
     }
 
     /// Gives them the `columns`, and takes all other `kinds` from them.

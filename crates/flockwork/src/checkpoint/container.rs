@@ -31,11 +31,20 @@ impl<W: Write> SectionWriter<W> {
         Ok(sections)
     }
 
-    pub fn push(&mut self, content: &impl Serialize) -> io::Result<()> {
+    pub fn push(&mut self, content: &impl Serialize) -> Result<(), CheckpointError> {
         let mut bytes = Vec::new();
-        ciborium::into_writer(content, &mut bytes).map_err(io::Error::other)?;
+        ciborium::into_writer(content, &mut bytes).map_err(|error| {
+            // Only a user's state can fail, and its message starts with its name.
+            let text = if let ciborium::ser::Error::Value(text) = error {
+                text
+            } else {
+                error.to_string()
+            };
+            let (behavior, problem) = text.split_once('\n').unwrap_or(("", &text));
+            CheckpointError::State { behavior: behavior.into(), problem: problem.into() }
+        })?;
         self.write_checked(&(bytes.len() as u64).to_le_bytes())?;
-        self.write_checked(&bytes)
+        Ok(self.write_checked(&bytes)?)
     }
 
     pub fn finish(mut self) -> io::Result<()> {

@@ -7,7 +7,7 @@ use super::batch::{Batch, Row};
 use super::belongings::{self, Columns, Holders};
 use super::error::CheckpointError;
 use super::flocks::Flocks;
-use super::kinds::Kinds;
+use super::kinds::{BUILT_IN, Kinds};
 use super::links::BoidsById;
 use crate::prelude::*;
 use crate::transform::{Shown, follow_driven, follow_position};
@@ -25,7 +25,12 @@ pub(super) struct Decoded<'a> {
 
 impl<'a> Decoded<'a> {
     /// Does all the work that can fail.
-    pub fn new(batch: &'a Batch, world: &World, flocks: &Flocks) -> Result<Self, CheckpointError> {
+    pub fn new(
+        batch: &'a Batch,
+        world: &World,
+        flocks: &Flocks,
+        is_home: bool,
+    ) -> Result<Self, CheckpointError> {
         let entities: Vec<Option<Entity>> =
             batch.flocks.iter().map(|name| flocks.by_name.get(name).copied()).collect();
         for flock in batch.boids.iter().filter_map(|row| Some(row.1? as usize)) {
@@ -39,7 +44,16 @@ impl<'a> Decoded<'a> {
         }
         let kinds = Kinds::of(world);
         let states = belongings::decode(&batch.states, &kinds.states, true)?;
-        let own = belongings::decode(&batch.own, &kinds.own, false)?;
+        let mut own = belongings::decode(&batch.own, &kinds.own, false)?;
+        if !is_home {
+            // A user's rule may name entities of its own world without telling, so it is lost as in a file.
+            for (name, column) in own.iter_mut().filter(|(name, _)| !name.starts_with(BUILT_IN)) {
+                *column = column
+                    .encode()
+                    .and_then(|bytes| kinds.own[name].decode(&bytes))
+                    .map_err(CheckpointError::Corrupt)?;
+            }
+        }
         Ok(Self { batch, flocks: entities, states, own, are_done: vec![false; batch.boids.len()] })
     }
 
@@ -78,7 +92,7 @@ impl<'a> Decoded<'a> {
                 &'a mut DesiredVelocity,
             ),
             (
-                Option<&'a mut InFlock>,
+                Option<&'a InFlock>,
                 Option<&'a mut Orientation>,
                 Option<&'a mut Goal>,
                 Option<&'a mut Individual>,
@@ -103,7 +117,7 @@ impl<'a> Decoded<'a> {
             [position.0, velocity.0, heading.0, desired.0] = vectors;
             shown.into_iter().for_each(|shown| follow_driven(shown, position.0, turned, now));
             next = (part, number + 1);
-            all[part].are_done[number] = set(flock, decoded.flock(row).map(InFlock))
+            all[part].are_done[number] = flock.map(|it| it.0) == decoded.flock(row)
                 && set(orientation, turned)
                 && set(goal, batch.goals.get(&id).copied().map(Goal))
                 && set(individual, batch.individuals.get(&id).copied())
@@ -131,7 +145,11 @@ impl<'a> Decoded<'a> {
                     put(&mut boid, Some(state.1));
                     put(&mut boid, Some(state.2));
                     put(&mut boid, Some(state.3));
-                    put(&mut boid, flock);
+                    match flock {
+                        _ if boid.is_despawned() || boid.get() == flock.as_ref() => {}
+                        Some(flock) => _ = boid.insert(flock),
+                        None => _ = boid.remove::<InFlock>(),
+                    }
                     boid
                 }
                 None => {
@@ -150,7 +168,9 @@ impl<'a> Decoded<'a> {
                     boid
                 }
             };
-            if orientation.is_some() || boid.contains::<Orientation>() {
+            if boid.is_despawned() {
+                continue;
+            } else if orientation.is_some() || boid.contains::<Orientation>() {
                 put(&mut boid, Some(orientation.unwrap_or_default()));
             }
             let (is_unsteered, is_steer_only) =
@@ -185,6 +205,7 @@ impl<'a> Decoded<'a> {
         holders.restore(&kinds.states, &self.states, &entities, world);
         if has_own {
             holders.restore(&kinds.own, &self.own, &entities, world);
+            holders.drop_empty_rules(world);
         }
     }
 }

@@ -108,7 +108,7 @@ fn state_codec<B: Behavior>() -> Arc<dyn Kind> {
         encode: |rows| {
             let states = rows.iter().filter_map(|((id, _), state)| Some((id, state.as_ref()?)));
             let states = Vec::from_iter(states.filter(|(_, state)| state.iter().next().is_some()));
-            to_bytes(&states).map_err(|problem| format!("the state of `{}`: {problem}", B::NAME))
+            to_bytes(&states).map_err(|problem| format!("{}\n{problem}", B::NAME))
         },
         decode: |bytes| {
             let states: Vec<(u64, RuleState<B>)> = from_bytes(bytes)?;

@@ -48,7 +48,7 @@ pub(super) fn restore<'a>(
     let bounds =
         settings.bounds.validate(settings.space).map_or(Bounds::Open, |()| settings.bounds);
     let context = TickContext::new(settings, bounds, *world.resource::<Clock>(), dt.unwrap_or(0.0));
-    let mut snapshot = world.resource_mut::<Snapshot>();
+    let Some(mut snapshot) = world.get_resource_mut::<Snapshot>() else { return };
     snapshot.context = context;
     snapshot.bodies.begin(boids.values().map(|boid| boid.index_u32()).max().unwrap_or(0));
     let rows = seen.filter_map(|&Seen(id, [start, end], radius)| {

@@ -172,7 +172,7 @@ impl Checkpoint {
     /// the checkpoint lacks is despawned. Rules that named a boid which is spawned again name its new entity.
     ///
     /// In a world that was set up anew, each [`Unsteered`](crate::Unsteered) boid becomes the saved one of its
-    /// [`Name`], or else the next that has none, and takes its id. Undo your own changes to the level first, so
+    /// [`Name`], or the next without one if it has none, and takes its id. Undo your own changes to the level first, so
     /// that `Geometry` shows them undone.
     ///
     /// # Errors
@@ -183,7 +183,7 @@ impl Checkpoint {
         let (mut decoded, is_home) =
             (self.decode(world, &Flocks::of(world)?)?, self.home == Some(world.id()));
         let old = boids_of(world);
-        let renumbered = players::renumbered(world, &old, (&decoded, *next_id))?;
+        let renumbered = players::renumbered(world, &old, (&decoded, *next_id, *has_own), is_home)?;
         let mut boids = self.keep_boids(world, old, &renumbered);
 
         let mut spawned = Vec::new();
@@ -239,7 +239,10 @@ impl Checkpoint {
     }
 
     fn decode(&self, world: &World, flocks: &Flocks) -> Result<Vec<Decoded<'_>>, CheckpointError> {
-        self.batches.iter().map(|batch| Decoded::new(batch, world, flocks)).collect()
+        self.batches
+            .iter()
+            .map(|batch| Decoded::new(batch, world, flocks, self.home == Some(world.id())))
+            .collect()
     }
 }
 

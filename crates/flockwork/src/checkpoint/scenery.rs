@@ -170,6 +170,9 @@ impl Mover {
     fn restore(&self, entity: &mut EntityWorldMut) {
         entity.insert((Position(self.position), Velocity(self.velocity)));
         self.heading.into_iter().for_each(|heading| put(entity, Some(Heading(heading))));
+        if entity.is_despawned() {
+            return;
+        }
         if let Some((mut patrol, saved)) = entity.get_mut::<Patrol>().zip(self.patrol) {
             (patrol.speed, patrol.start) = saved;
         }

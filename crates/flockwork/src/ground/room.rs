@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::site::{Hindrance, Land};
+use super::stride::Stance;
 use crate::stature::{Stature, at_height};
 use crate::steering::Ray;
 
@@ -32,7 +33,7 @@ impl Land<'_> {
     }
 
     /// The places of a walker's foot on its way from `center` along the unit vector `way`, a sixteenth of its radius
-    /// apart, until `length` or ground that it cannot take. So small a stride misses no sliver of a steep face.
+    /// apart, until `length` or until it is held up. So small a stride misses no sliver of a steep face.
     pub fn creep(
         self,
         stature: Stature,
@@ -42,14 +43,13 @@ impl Land<'_> {
     ) -> impl Iterator<Item = Vec3> {
         let (site, stride) =
             (self.site(stature, center.xz(), length + stature.radius), stature.radius / 16.0);
-        let start = site.floor_under(center).0.floor.map(|floor| (center.xz(), floor));
-        let path = std::iter::successors(start, move |(place, floor)| {
-            let next = place + way * stride;
-            Some((next, site.follow((*place, floor), next).ok()?))
+        let floor = site.floor_under(center).0.floor;
+        let start = floor.map(|floor| Stance::on(center.xz(), floor));
+        let path = std::iter::successors(start, move |&from| {
+            let (to, _) = site.walk(from, way * stride, false);
+            Some(to).filter(|to| (to.foot - from.foot).xz().dot(way) > 0.7 * stride)
         });
-        path.skip(1)
-            .take((length / stride).round() as usize)
-            .map(|(place, floor)| at_height(place, floor.height))
+        path.skip(1).take((length / stride).round() as usize).map(|stance| stance.foot)
     }
 
     /// The height of the floor at `place` that goes with the one under the point `beside`, if a walker has

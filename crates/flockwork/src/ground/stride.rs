@@ -48,7 +48,7 @@ pub(crate) struct Stance {
 
 impl Stance {
     #[inline(always)]
-    fn on(place: Vec2, floor: Floor) -> Self {
+    pub(super) fn on(place: Vec2, floor: Floor) -> Self {
         Self { foot: at_height(place, floor.height), floor: Some(floor), is_stranded: false }
     }
 
@@ -109,7 +109,11 @@ impl Site<'_> {
             let floor = self.floor_under(at_height(place, foot.y)).0.floor?;
             let is_inside =
                 self.context.surely_contains(at_height(place, foot.y + self.stature.radius).into());
-            (is_inside && self.stature.stands_on(&floor)).then(|| Stance::on(place, floor))
+            let mut has_room = is_inside && self.stature.stands_on(&floor);
+            self.barriers(at_height(place, floor.height), self.stature.radius, &mut |_| {
+                has_room = false
+            });
+            has_room.then(|| Stance::on(place, floor))
         })
     }
 

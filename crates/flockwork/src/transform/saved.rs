@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::LastSync;
 use super::parents::Parent;
 use super::read::{place_obstacles, read_leading, sync_newcomers};
-use super::write::write_transforms;
+use super::write::{TickTiming, write_transforms};
 use crate::pose::{Placement, pose_in_world};
-use crate::{Orientation, Position, Velocity, WorldSettings};
+use crate::{Orientation, Position, Space, Velocity, WorldSettings};
 
 /// A `Transform` that holds something which the entity's `Position` does not: it leads, or the game has
 /// written it since the last tick.
@@ -63,7 +63,7 @@ impl SavedTransform {
             (*self, entity.world().read_change_tick());
         let Some(mut transform) = entity.get_mut::<Transform>() else {
             // The place of a boid that was just spawned or teleported must not be lost with its `Transform`.
-            let space = entity.resource::<WorldSettings>().space;
+            let space = space_of(entity);
             if let Some(mut position) = entity.get_mut::<Position>()
                 && last.map_or(position.0 == Vec3::ZERO, |last| {
                     last.was_driven && last.translation != translation
@@ -99,7 +99,7 @@ pub(crate) fn follow_position(entity: &mut EntityWorldMut, leads: bool) {
     if leads {
         let parent =
             entity.get::<ChildOf>().and_then(|it| pose_in_world(entity.world(), it.parent()));
-        let space = entity.resource::<WorldSettings>().space;
+        let space = space_of(entity);
         translation = Parent(parent.as_ref()).place(translation, position, space);
         entity.get_mut::<Transform>().into_iter().for_each(|mut it| it.translation = translation);
     }
@@ -148,7 +148,7 @@ pub(crate) fn expect_jump(entity: &mut EntityWorldMut) {
 pub(crate) fn finish_restore(world: &mut World) {
     type Standing = (With<Placement>, Without<Velocity>);
     // Each of these fails only in a world without the plugin, which has nothing to keep in step.
-    if world.contains_resource::<WorldSettings>() && world.component_id::<Transform>().is_some() {
+    if world.contains_resource::<TickTiming>() && world.component_id::<Transform>().is_some() {
         let _ = world.run_system_cached(sync_newcomers::<With<Placement>>);
         let _ = world.run_system_cached(read_leading::<Standing>);
         let _ = world.run_system_cached(place_obstacles);
@@ -157,4 +157,8 @@ pub(crate) fn finish_restore(world: &mut World) {
     }
     // What the game writes from now on is newer than what has been restored.
     world.increment_change_tick();
+}
+
+fn space_of(entity: &EntityWorldMut) -> Space {
+    entity.get_resource::<WorldSettings>().map_or(Space::Xyz, |settings| settings.space)
 }

@@ -160,6 +160,10 @@ fn players_are_known_by_name_in_a_fresh_world_and_one_that_was_not_saved_is_refu
         assert_eq!(player.get(), Some(&BoidId(id)));
     }
 
+    let (mut sky, players) = level(10, &["green", "red"]);
+    checkpoint.restore(&mut sky).unwrap();
+    assert_eq!((sky.get(players[0]), state_hash(&sky)), (Some(&BoidId(11)), state_hash(&saved)));
+
     let (mut sky, players) = level(0, &["blue"]);
     let before = state_hash(&sky);
     assert!(
@@ -201,4 +205,17 @@ fn the_dead_come_back_with_what_they_had_and_the_living_lose_what_they_have_gain
         );
         assert_eq!(sky.query::<&RuleOf>().iter(&sky).count(), 0);
     }
+}
+
+#[test]
+fn a_decoy_that_was_born_later_is_not_taken_for_one_that_has_died() {
+    let mut sky = Sky::new();
+    let first = sky.spawn((Unsteered, Transform::default())).id();
+    let checkpoint = Checkpoint::of(&sky).unwrap();
+    sky.despawn(first);
+    let second = sky.spawn(Unsteered).id();
+    assert_eq!(checkpoint.restore(&mut sky).unwrap().len(), 1);
+    assert!(sky.get_entity(second).is_err());
+    // A world without the plugin takes it too.
+    assert_eq!(checkpoint.restore(&mut World::new()).unwrap().len(), 1);
 }
