@@ -264,7 +264,8 @@ fn contacts() {
 }
 
 fn rollback() {
-    let cases: [(&str, fn() -> Simulation); 5] = [
+    type Start = fn() -> Simulation;
+    let cases: [(&str, Start); 5] = [
         ("classic", || workload("classic", 10_000, &[])),
         ("classic on the grid", || workload("classic", 10_000, &[GRID])),
         ("classic with wander", || workload("classic", 10_000, &["flocks.boids.wander={}"])),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy_asset::Assets;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use flockwork::{Boid, Clock, NextBoidId, Unsteered};
+use flockwork::{BoidId, Clock, NextBoidId, Unsteered};
 use flockwork_loader::internal::{HostedScenario, Scope};
 use flockwork_loader::{Behaviors, Error, Scenario};
 
@@ -98,14 +98,11 @@ impl Scenarios {
 
 /// Resets the clock and the ids, as far as no boid depends on them. Ticks have gone by while the file loaded.
 fn start_afresh(world: &mut World) {
-    let are_unsteered = Vec::from_iter(
-        world.query_filtered::<Has<Unsteered>, (With<Boid>, Allow<Disabled>)>().iter(world),
-    );
-    if are_unsteered.iter().all(|&it| it) {
+    let mut boids = world.query_filtered::<(&BoidId, Has<Unsteered>), Allow<Disabled>>();
+    if boids.iter(world).all(|(_, is_unsteered)| is_unsteered) {
+        let next = boids.iter(world).map(|(id, _)| id.0.saturating_add(1)).max().unwrap_or(0);
         world.insert_resource(Clock::default());
-    }
-    if are_unsteered.is_empty() {
-        world.insert_resource(NextBoidId::default());
+        world.insert_resource(NextBoidId(next));
     }
 }
 

@@ -352,3 +352,34 @@ fn a_mesh_of_bevys_is_solid_inside() {
     let lines = Mesh::from(Segment3d::new(Vec3::ZERO, Vec3::X));
     assert_eq!(obstacle_from_mesh(&lines).unwrap_err().key(), "mesh");
 }
+
+#[test]
+fn a_player_that_a_checkpoint_brings_back_stays_bound_and_a_restart_repeats_the_level() {
+    let mut game = Game::with(|root, world| {
+        root.with_target("food", world.spawn((Unsteered, Transform::from_xyz(9.0, 0.0, 0.0))).id())
+    });
+    let (ants, player) =
+        (game.names().flock("ants").unwrap(), game.names().target("food").unwrap());
+    let (start, old, root) =
+        (state_hash(&game), game.root, game.get::<ScenarioRoot>(game.root).unwrap().clone());
+    game.despawn(old);
+    game.root = game.spawn(root).id();
+    game.wait(|game| game.get::<ScenarioInstance>(game.root).map(drop));
+    assert!(state_hash(&game) == start && game.get_entity(ants).is_err());
+
+    game.run(5);
+    let checkpoint = Checkpoint::of(&game).unwrap();
+    game.despawn(player);
+    game.run(5);
+    let [player] = checkpoint.restore(&mut game).unwrap()[..] else {
+        panic!("only the player has died")
+    };
+    game.run(30);
+    game.save("levels/a.toml", &LEVEL.replace("weight = 0.25", "weight = 0.75"));
+    game.wait(|game| (game.cohesion() == 0.75).then_some(()));
+    assert_eq!(
+        game.get::<Rule<Seek>>(game.names().flock("ants").unwrap()).unwrap().behavior,
+        Seek::toward(player)
+    );
+    assert_eq!(game.get::<Transform>(player).unwrap().translation.x, 9.0);
+}

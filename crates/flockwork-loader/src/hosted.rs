@@ -25,6 +25,8 @@ pub struct HostedScenario {
     tick: u64,
     /// The ids of the boids that stand in for targets, by name.
     bound_boids: Vec<(String, BoidId)>,
+    /// The entities that the game has named for targets, which may since have been replaced.
+    given_targets: BTreeMap<String, Entity>,
 }
 
 impl HostedScenario {
@@ -63,7 +65,7 @@ impl HostedScenario {
         }
         let bound =
             hosting.targets.iter().filter_map(|(name, &it)| Some((name.clone(), *world.get(it)?)));
-        let bound_boids = bound.collect();
+        let (bound_boids, given_targets) = (bound.collect(), hosting.targets.clone());
         (setup.hosting, setup.spares_other_flocks) = (hosting, true);
         Ok((
             Self {
@@ -71,6 +73,7 @@ impl HostedScenario {
                 setup,
                 timeline,
                 tick: 0,
+                given_targets,
                 bound_boids,
             },
             population,
@@ -89,7 +92,15 @@ impl HostedScenario {
         seconds: f64,
         world: &mut World,
     ) -> Result<(), Error> {
+        let (given_targets, mut hosting) = (hosting.targets.clone(), hosting);
+        for (name, target) in &mut hosting.targets {
+            // A checkpoint may have brought it back as another entity.
+            if self.given_targets.get(name) == Some(target) {
+                *target = self.setup.names.targets[name];
+            }
+        }
         let (mut new, population) = Self::checked(scenario, &self.setup.behaviors, hosting, world)?;
+        new.given_targets = given_targets;
         new.tick = new.setup.timing.ticks_in(seconds);
         new.timeline.skip_to(new.tick, &mut new.setup)?;
         let old_names = self.own_names();

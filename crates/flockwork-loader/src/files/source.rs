@@ -67,7 +67,10 @@ impl MemoryFiles {
 
 impl FileSource for MemoryFiles {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
-        let bytes = self.0.get(&normalize(path)).ok_or(io::ErrorKind::NotFound)?;
+        let bytes = self
+            .0
+            .get(&normalize(path))
+            .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "there is no such file"))?;
         Ok(Box::new(bytes.as_slice()))
     }
 

@@ -182,7 +182,7 @@ impl<'a> Decoded<'a> {
             put(&mut boid, is_steer_only.then_some(SteerOnly));
             match batch.transforms.get(&id) {
                 _ if boid.is_despawned() => {}
-                Some(transform) => transform.restore(&mut boid),
+                Some(transform) => transform.restore(&mut boid, is_unsteered || is_steer_only),
                 None => follow_position(&mut boid, is_unsteered || is_steer_only),
             }
         }

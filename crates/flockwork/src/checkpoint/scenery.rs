@@ -178,7 +178,7 @@ impl Mover {
         }
         let leads = !(entity.contains::<Keyframes>() || entity.contains::<Patrol>());
         match &self.transform {
-            Some(transform) => transform.restore(entity),
+            Some(transform) => transform.restore(entity, leads),
             None => follow_position(entity, leads),
         }
     }

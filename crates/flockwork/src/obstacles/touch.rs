@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec3;
 
 use super::geometry::{Geometry, PlacedObstacle, cube};
+use crate::steering::Layers;
 
 /// The bits of the corners of an obstacle's box.
 type Corners = [[u32; 3]; 2];
@@ -16,7 +17,7 @@ impl PlacedObstacle {
 
 impl Geometry {
     /// The obstacles that are within `reach` of `point` when they have moved for `dt`, each with its distance.
-    /// That is negative for a point inside it.
+    /// That is negative for a point inside it. One that is not solid and on no layer is switched off.
     pub(crate) fn near_after(
         &self,
         dt: f32,
@@ -24,14 +25,17 @@ impl Geometry {
         reach: f32,
     ) -> Vec<(Entity, Corners, f32)> {
         let bounds = cube(point, reach);
-        let near = self.near(&bounds).filter_map(|placed| {
-            let (point, mut least) = (point - placed.velocity * dt, f32::INFINITY);
-            placed.gaps(point, reach, |gap| least = least.min(gap.distance));
-            if least > 0.0 && placed.encloses() {
-                least = placed.way_out(point).map_or(least, |gap| gap.distance);
-            }
-            (least <= reach).then(|| (placed.entity, placed.corners(), least))
-        });
+        let near = self
+            .near(&bounds)
+            .filter(|it| it.is_solid || it.layers.intersects(Layers::ALL))
+            .filter_map(|placed| {
+                let (point, mut least) = (point - placed.velocity * dt, f32::INFINITY);
+                placed.gaps(point, reach, |gap| least = least.min(gap.distance));
+                if least > 0.0 && placed.encloses() {
+                    least = placed.way_out(point).map_or(least, |gap| gap.distance);
+                }
+                (least <= reach).then(|| (placed.entity, placed.corners(), least))
+            });
         near.collect()
     }
 

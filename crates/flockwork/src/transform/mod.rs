@@ -54,14 +54,28 @@ pub(crate) struct LastSync {
     was_driven: bool,
     /// Whether its last move was made outside the fixed ticks.
     moves_by_frame: bool,
+    /// Whether a restore has just given it its `Transform`. A default one in its place is then only the game
+    /// dressing it, and no teleport.
+    is_lent: bool,
     /// When a tick last read it as a leading entity. A later change of its `Velocity` is the game's.
     read_at: Option<Tick>,
 }
 
 impl LastSync {
     fn new(translation: Vec3, position: Vec3) -> Self {
-        let (step, orientation, idle, was_driven, moves_by_frame, read_at) = Default::default();
-        Self { translation, position, step, orientation, idle, was_driven, moves_by_frame, read_at }
+        let (step, orientation, idle, was_driven, moves_by_frame, is_lent, read_at) =
+            Default::default();
+        Self {
+            translation,
+            position,
+            step,
+            orientation,
+            idle,
+            was_driven,
+            moves_by_frame,
+            is_lent,
+            read_at,
+        }
     }
 
     /// Whether a component that was last `changed` then has been changed since a tick read it.

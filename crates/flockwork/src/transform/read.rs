@@ -132,7 +132,8 @@ pub(crate) fn read_leading<F: QueryFilter + 'static>(
         // What the tick has just let go of is drawn a little behind where it is.
         let lags = std::mem::take(&mut last.was_driven)
             && !parent.differ(last.translation, transform.translation, space);
-        if lags || position.0 != last.position {
+        let is_dressed = std::mem::take(&mut last.is_lent) && *transform == Transform::IDENTITY;
+        if lags || is_dressed && last.translation != Vec3::ZERO || position.0 != last.position {
             transform.translation = parent.place(transform.translation, position.0, space);
         } else {
             let now =

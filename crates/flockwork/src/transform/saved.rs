@@ -58,7 +58,11 @@ impl SavedTransform {
     }
 
     /// Call it when the `Position` and the `Velocity` are back.
-    pub fn restore(&self, entity: &mut EntityWorldMut) {
+    pub fn restore(&self, entity: &mut EntityWorldMut, leads: bool) {
+        let is_lent = leads && !entity.contains::<Transform>();
+        if is_lent && entity.insert(Transform::IDENTITY).is_despawned() {
+            return;
+        }
         let (Self { translation, rotation, scale, last }, now) =
             (*self, entity.world().read_change_tick());
         let Some(mut transform) = entity.get_mut::<Transform>() else {
@@ -82,6 +86,7 @@ impl SavedTransform {
             idle: last.idle,
             was_driven: last.was_driven,
             moves_by_frame: last.moves_by_frame,
+            is_lent,
             read_at: (!last.has_own_velocity).then_some(now),
             ..LastSync::new(last.translation, last.position)
         });
