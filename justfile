@@ -71,7 +71,7 @@ ranks:
     cargo build --release --features flockwork-cli/mpi --bin flockwork
     python3 benches/ranks.py target/release/flockwork
 
-# Fuzz a reader, which is scenario, state, obj or checkpoint. Needs a C++ compiler.
+# Fuzz a reader, which is scenario, state, obj, formula or checkpoint. Needs a C++ compiler.
 fuzz reader seconds="300":
     bash fuzz/run {{reader}} {{seconds}}
 

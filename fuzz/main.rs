@@ -33,6 +33,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "scenario" => open(bytes),
         "state" => beside(FROM_STATE),
         "obj" => beside(AROUND_MESH),
+        "formula" => open(format!("{plane}{}", with_formulas(bytes)).as_bytes()),
         "checkpoint" => {
             Simulation::resume(save("input", &with_true_checksums(bytes)), &Options::default())
         }
@@ -44,6 +45,28 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         report.expect("an error can be shown");
     }
 });
+
+/// A scenario that has each line of `bytes` as one formula of a behavior.
+fn with_formulas(bytes: &[u8]) -> String {
+    const KEYS: [&str; 9] = [
+        "direction",
+        "sum.a",
+        "let.b",
+        "state.s.start",
+        "state.s.next",
+        "nearest.c",
+        "mean.d",
+        "desire",
+        "speed",
+    ];
+    let text = String::from_utf8_lossy(bytes);
+    let lines = KEYS.iter().zip(text.lines()).filter(|it| !it.1.is_empty());
+    let formulas: String = lines.map(|(key, line)| format!("{key} = '{line}'\n")).collect();
+    let target = if text.contains("target") { "target = [1, 2, 3]" } else { "" };
+    format!(
+        "flocks.a = {{ spawn = {{ count = 5, radius = 2 }}, it = {{ {target} }} }}\n[behaviors.it]\nparams.p = 2\n{formulas}"
+    )
+}
 
 fn save(name: &str, bytes: &[u8]) -> PathBuf {
     let path = DIRECTORY.path().join(name);

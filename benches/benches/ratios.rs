@@ -33,7 +33,7 @@ const TREE: &str = "world.index=kd-tree";
 const GRID: &str = "world.index=grid";
 
 fn main() {
-    let sections: [(&str, fn()); 19] = [
+    let sections: [(&str, fn()); 20] = [
         ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
         ("million", || against_baseline("classic", 1_000_000)),
         ("workloads", workloads),
@@ -44,6 +44,7 @@ fn main() {
         ("growth", || growth::CASES.into_iter().for_each(tenfold)),
         ("stages", stages),
         ("own-rule", own_rule),
+        ("formulas", formulas),
         ("horde", horde),
         ("contacts", contacts),
         ("rollback", rollback),
@@ -240,6 +241,29 @@ fn packed_horde() -> Simulation {
         scenario.set(setting).expect("the setting is well formed");
     }
     Simulation::new(&scenario).expect("the scenario is valid")
+}
+
+fn formulas() {
+    let file = include_str!("../../crates/flockwork-scenario/tests/scenario/classic-formulas.toml");
+    let definitions = Scenario::parse("formulas", file)
+        .ok()
+        .and_then(|it| it.get("behaviors"))
+        .expect("the file has them");
+    let behaviors = format!("behaviors={definitions}");
+    for index in [TREE, GRID] {
+        let rules = [
+            "flocks.boids.cohesion={ weight = 0.3 }",
+            "flocks.boids.alignment={ weight = 0.5 }",
+            "flocks.boids.separation={ priority = 120, range = 2 }",
+        ];
+        let mut typed = workload("classic", BOIDS, &[&[index, &behaviors], &rules[..]].concat());
+        let [built_in, typed] =
+            race([&mut workload("classic", BOIDS, &[index]), &mut typed], 2 * TICKS);
+        println!(
+            "{index:19} {:.2} of the built-in {:.2} ms, with {:.1} neighbors for {:.1}",
+            typed.relative, built_in.median, typed.mean_neighbors, built_in.mean_neighbors
+        );
+    }
 }
 
 fn contacts() {

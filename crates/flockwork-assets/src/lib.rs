@@ -24,7 +24,7 @@ mod root;
 mod running;
 
 pub use asset::ScenarioAsset;
-pub use flockwork_loader::Behaviors;
+pub use flockwork_loader::{Behaviors, parse_formula};
 #[cfg(feature = "mesh")]
 pub use mesh::obstacle_from_mesh;
 pub use plugin::ScenarioPlugin;

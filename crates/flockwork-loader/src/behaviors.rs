@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use flockwork::behaviors::Formation;
+use flockwork::behaviors::{Formation, Formula};
 use flockwork::steering::{
     Behavior, Constraint, NeighborBehavior, RayBehavior, RayCast, SimpleBehavior,
 };
 use flockwork::wide::WideBehavior;
-use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf, RuleState, Sees, behaviors};
+use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf, RuleState, Sees, Targets, behaviors};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::document::{Cursor, fields_of};
 use crate::error::Error;
@@ -30,7 +30,11 @@ use crate::schema_builder::{SchemaBuilder, number};
 /// with the name of such a key takes it over. Its
 /// `JsonSchema` describes them to editors, to ramps and to the viewer.
 #[derive(Clone, Debug)]
-pub struct Behaviors(BTreeMap<&'static str, Entry>);
+pub struct Behaviors {
+    entries: BTreeMap<&'static str, Entry>,
+    /// Those that the scenario defines itself. They win over the others of their names.
+    pub(crate) formulas: BTreeMap<String, Formula>,
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
@@ -173,7 +177,7 @@ struct NeighborKeys {
 
 impl Default for Behaviors {
     fn default() -> Self {
-        let mut all = Self(BTreeMap::new());
+        let mut all = Self { entries: BTreeMap::new(), formulas: BTreeMap::new() };
         // The plugin registers the built-in behaviors. Naming their `add_*_behavior` functions here
         // would compile each behavior's loops a second time.
         macro_rules! add {
@@ -206,7 +210,7 @@ impl Default for Behaviors {
             }};
         }
         flockwork::__built_in_behaviors!(add);
-        all.0.entry(Formation::NAME).and_modify(|entry| entry.schema = formation::schema);
+        all.entries.entry(Formation::NAME).and_modify(|entry| entry.schema = formation::schema);
         all
     }
 }
@@ -266,19 +270,19 @@ impl Behaviors {
         let (insert, schema, weight) = (insert::<B>, SchemaBuilder::of::<B>, B::WEIGHT);
         let entry =
             Entry { register, insert, remove, schema, bytes, states: states::<B>, weight, access };
-        self.0.insert(B::NAME, entry);
+        self.entries.insert(B::NAME, entry);
         self
     }
 
     /// The names of the behaviors, which are their keys in a flock's table, in alphabetical order.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.0.keys().copied()
+        self.entries.keys().copied()
     }
 
     /// Registers your own behaviors with `app`, so that their rules take effect in its world. The
     /// plugin registers the built-in ones itself, and registering one twice is harmless.
     pub fn register(&self, app: &mut App) {
-        for entry in self.0.values() {
+        for entry in self.entries.values() {
             (entry.register)(app);
         }
     }
@@ -294,14 +298,10 @@ impl Behaviors {
     ) -> Result<RuleNeeds, Error> {
         let mut needs = RuleNeeds::default();
         let mut tables: BTreeMap<&str, Cursor> = table.entries()?.into_iter().collect();
-        for (name, entry) in &self.0 {
-            let rules = tables.remove(name).map_or(Vec::new(), |rules| rules.items());
-            if let Some(extra) = rules.get(limits::RULES) {
-                return Err(extra.error(format_args!(
-                    "a flock may apply a behavior {} times at most",
-                    limits::RULES
-                )));
-            } else if rules.is_empty() {
+        for (name, entry) in &self.entries {
+            let rules =
+                rules_in(tables.remove(name).filter(|_| !self.formulas.contains_key(*name)))?;
+            if rules.is_empty() {
                 (entry.remove)(&mut world.entity_mut(flock));
             }
             for (number, rule) in rules.into_iter().enumerate() {
@@ -324,12 +324,61 @@ impl Behaviors {
                 needs.states.extend((entry.states)(world, entity));
             }
         }
+        self.apply_formulas(table, world, flock, settings, &mut needs)?;
         Ok(needs)
+    }
+
+    /// All formulas are of one type, so only the first rule of all goes on the flock's own entity.
+    fn apply_formulas(
+        &self,
+        table: &Cursor,
+        world: &mut World,
+        flock: Entity,
+        settings: &BoidSettings,
+        needs: &mut RuleNeeds,
+    ) -> Result<(), Error> {
+        world.entity_mut(flock).remove::<Rule<Formula>>();
+        for (name, formula) in &self.formulas {
+            for table in rules_in(table.get(name))? {
+                let rule = read_formula_rule(table, formula, settings, world)?;
+                if rule.enabled && formula.program().needs_neighbors() {
+                    needs.reach =
+                        needs.reach.max(rule.range.unwrap_or(settings.perception().range));
+                }
+                let is_first = !world.entity(flock).contains::<Rule<Formula>>();
+                let holder = if is_first { flock } else { world.spawn(RuleOf(flock)).id() };
+                world.entity_mut(holder).insert(rule);
+                needs.bytes += (state_bytes::<Formula>(world, holder)
+                    + 16 * formula.program().state_width()) as u64;
+                needs.states.extend(states::<Formula>(world, holder));
+            }
+        }
+        Ok(())
+    }
+
+    /// The schema of the table with which a flock applies each formula, by name.
+    pub(crate) fn formula_schemas(&self, builder: &mut SchemaBuilder) -> Vec<(&str, Json)> {
+        let schemas = self.formulas.iter().map(|(name, formula)| {
+            let mut schema = SchemaBuilder::merge(builder.of::<BlendKeys>(), &builder.of::<Switch>());
+            schema["properties"]["weight"]["default"] = number(Formula::WEIGHT);
+            if formula.program().needs_neighbors() {
+                schema = SchemaBuilder::merge(schema, &builder.of::<NeighborKeys>());
+            }
+            if formula.program().needs_target() {
+                schema["properties"]["target"] = builder.of::<Targets>();
+            }
+            for (name, value) in formula.params() {
+                let description = format!("A parameter of `{}`.", formula.name());
+                schema["properties"][name] = json!({ "type": "number", "default": number(value), "description": description });
+            }
+            (name.as_str(), schema)
+        });
+        schemas.collect()
     }
 
     /// The schema of each behavior's table, by name.
     pub(crate) fn schemas(&self, builder: &mut SchemaBuilder) -> Vec<(&'static str, Json)> {
-        let schemas = self.0.iter().map(|(&name, entry)| {
+        let schemas = self.entries.iter().map(|(&name, entry)| {
             let mut common = builder.of::<Switch>();
             if entry.access.is_none_or(|access| !access.is_constraint) {
                 common = SchemaBuilder::merge(builder.of::<BlendKeys>(), &common);
@@ -348,32 +397,92 @@ impl Behaviors {
     }
 }
 
+/// The tables of the rules that a flock has under one key.
+fn rules_in(tables: Option<Cursor>) -> Result<Vec<Cursor>, Error> {
+    let rules = tables.map_or(Vec::new(), |rules| rules.items());
+    match rules.get(limits::RULES) {
+        Some(extra) => Err(extra
+            .error(format_args!("a flock may apply a behavior {} times at most", limits::RULES))),
+        None => Ok(rules),
+    }
+}
+
+/// The keys that a rule has besides those of its behavior.
+struct RuleKeys(BlendKeys, Switch, NeighborKeys);
+
+impl RuleKeys {
+    /// A behavior's `own` keys are left in the table.
+    fn take(
+        table: &mut Cursor,
+        own: &[&str],
+        is_blended: bool,
+        has_neighbors: bool,
+    ) -> Result<Self, Error> {
+        let blend = if is_blended { table.take_fields_but(own)? } else { BlendKeys::default() };
+        let switch = table.take_fields_but(own)?;
+        Ok(Self(
+            blend,
+            switch,
+            if has_neighbors { table.take_fields_but(own)? } else { NeighborKeys::default() },
+        ))
+    }
+
+    fn rule<B: Behavior>(self, behavior: B) -> Rule<B> {
+        let Self(
+            BlendKeys { weight, priority },
+            Switch { enabled },
+            NeighborKeys { range, fov, nearest, sees },
+        ) = self;
+        let mut rule = Rule::new(behavior).with_weight(weight.unwrap_or(B::WEIGHT));
+        (rule.priority, rule.enabled) = (priority, enabled.unwrap_or(true));
+        (rule.range, rule.nearest, rule.sees) = (range, nearest, sees);
+        rule.fov = fov.map(|degrees| degrees.to_radians() as f32);
+        rule
+    }
+}
+
 fn insert<B: Behavior + DeserializeOwned>(
     mut table: Cursor,
     access: Option<NeighborAccess>,
     settings: &BoidSettings,
     (mut holder, files): (EntityWorldMut, &mut Files),
 ) -> Result<(), Error> {
-    let own = fields_of::<B>();
-    let BlendKeys { weight, priority } = if access.is_some_and(|access| access.is_constraint) {
+    let is_constraint = access.is_some_and(|access| access.is_constraint);
+    if is_constraint {
         table.check(settings.require_plane())?;
-        BlendKeys::default()
-    } else {
-        table.take_fields_but(own)?
-    };
-    let Switch { enabled } = table.take_fields_but(own)?;
-    let NeighborKeys { range, fov, nearest, sees } =
-        if access.is_some() { table.take_fields_but(own)? } else { NeighborKeys::default() };
+    }
+    let keys = RuleKeys::take(&mut table, fields_of::<B>(), !is_constraint, access.is_some())?;
     let is_formation = TypeId::of::<B>() == TypeId::of::<Formation>();
     let surface = if is_formation { formation::take_surface(&mut table, files)? } else { None };
-    let mut rule = Rule::<B>::new(table.read()?).with_weight(weight.unwrap_or(B::WEIGHT));
+    let mut rule = keys.rule::<B>(table.read()?);
     if let Some(formation) = (&mut rule.behavior as &mut dyn Any).downcast_mut::<Formation>() {
         formation.surface = surface;
     }
-    (rule.priority, rule.enabled) = (priority, enabled.unwrap_or(true));
-    (rule.range, rule.nearest, rule.sees) = (range, nearest, sees);
-    rule.fov = fov.map(|degrees| degrees.to_radians() as f32);
     table.check(rule.validate(holder.world(), settings))?;
     holder.insert(rule);
     Ok(())
+}
+
+fn read_formula_rule(
+    mut table: Cursor,
+    formula: &Formula,
+    settings: &BoidSettings,
+    world: &World,
+) -> Result<Rule<Formula>, Error> {
+    let (program, params) = (formula.program(), Vec::from_iter(formula.params().map(|it| it.0)));
+    if program.reads_other_states() {
+        let allowed =
+            table.context.share.require_whole("a formula that reads a state of its neighbors");
+        allowed.map_err(|error| table.place(error))?;
+    }
+    let mut rule =
+        RuleKeys::take(&mut table, &params, true, program.needs_neighbors())?.rule(formula.clone());
+    if let Some(target) = program.needs_target().then(|| table.take("target")).flatten() {
+        rule.behavior.target = target.read()?;
+    }
+    table.allow_only(&params)?;
+    for (name, value) in table.entries()? {
+        table.check(rule.behavior.set_param(name, value.read()?))?;
+    }
+    table.check(rule.validate(world, settings)).map(|()| rule)
 }

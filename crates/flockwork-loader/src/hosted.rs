@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 use flockwork::{BoidId, Flock, InFlock, Position, Unsteered};
 
 use crate::behaviors::Behaviors;
-use crate::document::{Document, Names, find};
+use crate::document::{Document, Names, Node, find};
 use crate::error::Error;
 use crate::plan::Plan;
 use crate::scenario::Scenario;
@@ -114,7 +114,9 @@ impl HostedScenario {
             [before, &*after].map(|it| Vec::from_iter(entities(&it.names)));
         let is_alike = (old_entities, before.space, &before.files.checksums, &before.hosting)
             == (new_entities, after.space, &after.files.checksums, &after.hosting);
-        let parts = if is_alike {
+        let [old_formulas, new_formulas] =
+            [before, &*after].map(|it| it.document.root.get(&["behaviors"]).map(Node::to_json));
+        let parts = if is_alike && old_formulas == new_formulas {
             after.flocks.clone_from(&before.flocks);
             self.changed_since(&before.document, &old.timeline)
         } else {

@@ -57,6 +57,7 @@ pub use files::{DiskFiles, FileSource, MemoryFiles};
 pub use loaded::LoadedScenario;
 pub use scenario::Scenario;
 pub use tables::flock::FlockInfo;
+pub use tables::formula::parse_formula;
 
 /// This module is for the other Flockwork crates alone. It may change in any version.
 #[doc(hidden)]

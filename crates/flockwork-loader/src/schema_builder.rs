@@ -86,6 +86,8 @@ fn rewrite(schema: Json) -> Json {
     } else if let Some(Json::Object(properties)) = schema.get_mut("properties") {
         properties.values_mut().for_each(|property| *property = rewrite(property.take()));
         schema.insert("additionalProperties".into(), false.into());
+    } else if let Some(named) = schema.get_mut("additionalProperties") {
+        *named = rewrite(named.take());
     } else if let Some(item) = schema.get_mut("items") {
         *item = rewrite(item.take());
         let item = item.clone();

@@ -35,6 +35,10 @@ pub enum FaultKind {
     /// The bounds, or some other component, have no effect until they are corrected.
     #[error("{0}, so it is ignored")]
     Ignored(SettingError),
+    /// A result of a [`Formula`](crate::behaviors::Formula) counts as no opinion wherever it is not finite, and a
+    /// state then keeps its value. This is sent once for each behavior.
+    #[error("{0}, so it has no effect on that boid")]
+    Formula(SettingError),
     /// No boid moves while a component that disables entities is stored in a sparse set.
     #[error("boids cannot be read while a disabling component has sparse storage")]
     SparseFilter,
@@ -71,9 +75,10 @@ pub(crate) fn announce(mut faults: ResMut<Faults>, mut messages: MessageWriter<F
     current.sort_by_key(|fault| fault.entity);
     current.retain(|fault| {
         let setting = match &fault.kind {
-            FaultKind::Boid(error) | FaultKind::Rule(error) | FaultKind::Ignored(error) => {
-                error.key()
-            }
+            FaultKind::Boid(error)
+            | FaultKind::Rule(error)
+            | FaultKind::Formula(error)
+            | FaultKind::Ignored(error) => error.key(),
             FaultKind::NotFinite | FaultKind::SparseFilter => "",
         };
         let key = (fault.entity, setting.to_owned());

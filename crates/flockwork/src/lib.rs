@@ -41,6 +41,7 @@ mod fault;
 #[cfg(feature = "obstacles")]
 mod field_view;
 mod finder;
+mod formula;
 mod ground;
 mod math;
 mod navigation;

@@ -11,6 +11,7 @@ use crate::checkpoint::Kinds;
 use crate::contacts::{self, ContactEnded, ContactStarted, Contacts};
 use crate::fault::{self, Faults};
 use crate::finder::{self, HasFinder};
+use crate::formula::FormulaKind;
 use crate::navigation::Navigation;
 use crate::runner::{
     self, BehaviorKind, ConstraintKind, NeighborKind, RayKind, Runners, SimpleKind, TeamKind,
@@ -174,6 +175,7 @@ fn add_built_in_behaviors(app: &mut App) {
     }
     crate::__built_in_behaviors!(add);
     app.add_simple_behavior::<behaviors::Manual>();
+    register::<FormulaKind>(app.world_mut());
     app.init_resource::<behaviors::ArrivalReader>();
     app.add_message::<behaviors::Arrived>().add_message::<behaviors::Unreachable>();
 }

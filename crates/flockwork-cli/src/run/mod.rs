@@ -79,6 +79,7 @@ impl Run {
         let started = Instant::now();
         self.simulate(&mut simulation, &mut series, &mut picture, &stop)?;
         let seconds = started.elapsed().as_secs_f64();
+        simulation.warnings().iter().for_each(|warning| console::note(warning));
 
         // A checkpoint must never be ahead of the rows and frames, since a run that resumes it
         // cannot make up for those. It can write every other output.

@@ -230,6 +230,11 @@ fn a_mistake_or_failure_is_reported_once_and_ends_all_ranks() {
         ("run busy.toml --set flocks.a.spawn.1.read=goal", 2, "`read` cannot"),
         ("run swarm-shapes --set flocks.drones.solid=false", 2, "`formation` cannot"),
         ("run flock-2d --set flocks.boids.contacts=true", 2, "`contacts` cannot"),
+        (
+            "run flock-2d --set behaviors.it={max.a='other.s',state.s={start='0',next='a'}} --set flocks.boids.it={}",
+            2,
+            "reads a state",
+        ),
         ("run corridor", 2, "`pedestrian` cannot"),
         ("run flock-2d --set flocks.boids.orca={}", 2, "`orca` cannot"),
         ("run flock-2d --measure lane_order", 2, "`lane_order` cannot"),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::ops::Range;
 
 use bevy_ecs::entity::Entity;
 use flockwork::{SettingError, Space};
@@ -165,6 +166,21 @@ impl<'a> Cursor<'a> {
     /// Works like [`place`](Self::place), but points at the key rather than the value.
     pub(crate) fn place_at_key(&self, error: Error) -> Error {
         self.place_with(error, true)
+    }
+
+    /// Places an error at the bytes `span` of the string that is here.
+    pub(crate) fn place_in_text(&self, error: Error, span: Range<usize>) -> Error {
+        let Value::Text(text) = &self.node.value else { return self.place(error) };
+        let before = text[..span.start].rsplit('\n').next().unwrap_or_default();
+        let error = error.about(format_args!("column {}", before.chars().count() + 1));
+        let mut node = self.node.clone();
+        // A string with escapes does not stand in the file as it is, and is marked as a whole.
+        if let Origin::File { value, .. } = &mut node.origin
+            && let Some(start) = self.context.document.text[value.clone()].rfind(text.as_str())
+        {
+            *value = value.start + start + span.start..value.start + start + span.end;
+        }
+        self.detached(&node, &self.key).place(error)
     }
 
     fn place_with(&self, error: Error, at_key: bool) -> Error {

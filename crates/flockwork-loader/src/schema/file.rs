@@ -5,12 +5,20 @@ use serde_json::{Value as Json, json};
 use crate::behaviors::Behaviors;
 use crate::schema_builder::SchemaBuilder;
 use crate::tables::root::FORMAT;
-use crate::tables::{despawn, event, expect, flock, obstacle, scenery, spawn, world};
+use crate::tables::{despawn, event, expect, flock, formula, obstacle, scenery, spawn, world};
 
 impl Behaviors {
     /// The JSON Schema of scenario files that use these behaviors, for editors.
     pub fn schema(&self) -> String {
-        format!("{:#}\n", scenario(self))
+        let mut schema = scenario(self);
+        // A flock can have other keys than these only in a file that defines behaviors.
+        let flock = &mut schema["properties"]["flocks"]["additionalProperties"];
+        let keys: Json =
+            flock["properties"].as_object().into_iter().flatten().map(|it| it.0.as_str()).collect();
+        flock["additionalProperties"] = true.into();
+        schema["if"] = json!({ "required": ["behaviors"] });
+        schema["else"] = json!({ "properties": { "flocks": { "additionalProperties": { "propertyNames": { "enum": keys } } } } });
+        format!("{schema:#}\n")
     }
 }
 
@@ -26,7 +34,9 @@ pub(super) fn scenario(behaviors: &Behaviors) -> Json {
 
     let mut flock = builder.of::<flock::Keys>();
     flock["properties"]["spawn"] = spawns(builder, &json!({}));
-    for (name, rule) in behaviors.schemas(builder) {
+    for (name, rule) in
+        behaviors.schemas(builder).into_iter().chain(behaviors.formula_schemas(builder))
+    {
         flock["properties"][name] = SchemaBuilder::one_or_list(rule);
     }
 
@@ -52,6 +62,7 @@ pub(super) fn scenario(behaviors: &Behaviors) -> Json {
         "properties": {
             "format": { "type": "integer", "minimum": 1, "maximum": FORMAT, "default": FORMAT },
             "world": world,
+            "behaviors": named(builder.of::<formula::Keys>()),
             "flocks": named(flock),
             "targets": named(placement),
             "paths": named(builder.of::<scenery::PathKeys>()),

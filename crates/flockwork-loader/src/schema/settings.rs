@@ -47,7 +47,8 @@ struct Walk<'a, 'key> {
 }
 
 fn visit<'a>(schema: &'a Json, node: Option<&Node>, key: &Key, walk: &mut Walk<'a, '_>) {
-    if matches!(key.parts()[..], ["events" | "expect"]) || !key.overlaps(walk.wanted) {
+    if matches!(key.parts()[..], ["behaviors" | "events" | "expect"]) || !key.overlaps(walk.wanted)
+    {
         return;
     }
     let forms = alternatives(schema);

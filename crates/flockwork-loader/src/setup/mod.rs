@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use bevy_ecs::prelude::*;
+use flockwork::behaviors::Formula;
 use flockwork::internal::check_field;
 use flockwork::{Flock, Obstacle, Space, WorldSettings};
 use glam::Vec3;
@@ -28,7 +29,7 @@ use crate::share::Share;
 use crate::tables::flock::{self, FlockInfo};
 use crate::tables::root::{SECTIONS, check_format, named};
 use crate::tables::world::{Timing, WorldSection};
-use crate::tables::{obstacle, scenery};
+use crate::tables::{formula, obstacle, scenery};
 
 /// The link between a document and the entities made from it.
 #[derive(Clone)]
@@ -79,11 +80,12 @@ impl Setup {
             return Err(root
                 .refuse("flocks", format_args!("are more than the limit of {}", limits::FLOCKS)));
         }
-        let section = WorldSection::of(&document)?;
+        let (section, mut behaviors) = (WorldSection::of(&document)?, behaviors.clone());
+        behaviors.formulas = formula::read_all(&root)?;
 
         let mut setup = Self {
             names: spawn_named(&root, world)?,
-            behaviors: behaviors.clone(),
+            behaviors,
             flocks: Vec::new(),
             timing: section.timing,
             schema: OnceLock::new(),
@@ -113,6 +115,11 @@ impl Setup {
     /// The entity of the target, or of the flock that serves as one, called `name`.
     pub fn target(&self, name: &str) -> Result<Entity, Error> {
         self.root().context.target(name)
+    }
+
+    /// The behaviors that the scenario defines, by name.
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.behaviors.formulas.values()
     }
 
     /// Reads the state files that `population` names. If the run `has_begun`, the ids in them are

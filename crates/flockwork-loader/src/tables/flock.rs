@@ -138,7 +138,8 @@ pub(crate) fn apply(
     dt: Duration,
 ) -> Result<FlockInfo, Error> {
     table.take("spawn");
-    let names: Vec<&str> = behaviors.names().collect();
+    let mut names: Vec<&str> = behaviors.names().collect();
+    names.extend(behaviors.formulas.keys().map(String::as_str));
     let keys: Keys = table.take_fields_but(&names)?;
     table.allow_only(&names)?;
     let (settings, body) = (keys.settings(&table, dt)?, keys.body());

@@ -8,6 +8,7 @@ pub(crate) mod despawn;
 pub(crate) mod event;
 pub(crate) mod expect;
 pub(crate) mod flock;
+pub(crate) mod formula;
 pub(crate) mod obstacle;
 pub(crate) mod root;
 pub(crate) mod scenery;

@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use flockwork::{Boid, BoidId, Clock, Fault, Heading, Orientation, TickStats, WorldSettings};
+use flockwork::{
+    Boid, BoidId, Clock, Fault, FaultKind, Heading, Orientation, TickStats, WorldSettings,
+};
 use flockwork_loader::internal::{Assignment, Files, Part, Plan, Setting, Setup, Timeline};
 use flockwork_loader::{Error, FlockInfo};
 
@@ -37,6 +39,7 @@ pub struct Simulation {
     mean_neighbors: Option<f64>,
     crossings: Crossings,
     has_orientations: bool,
+    warnings: Vec<String>,
 }
 
 impl Simulation {
@@ -88,6 +91,7 @@ impl Simulation {
             changes: Vec::new(),
             mean_neighbors: None,
             has_orientations: false,
+            warnings: Vec::new(),
         }
     }
 
@@ -124,9 +128,12 @@ impl Simulation {
         let (neighbors, boids) =
             totals.into_iter().fold((0.0, 0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
         self.mean_neighbors = Some(neighbors / boids.max(1) as f64);
-        let Some(fault) = world.resource_mut::<Messages<Fault>>().drain().next() else {
-            return Ok(());
-        };
+        let (mild, grave): (Vec<_>, _) = world
+            .resource_mut::<Messages<Fault>>()
+            .drain()
+            .partition(|it| matches!(it.kind, FaultKind::Formula(_)));
+        self.warnings.extend(mild.iter().map(|fault| format!("tick {tick}: {fault}")));
+        let Some(fault) = grave.into_iter().next() else { return Ok(()) };
         let flock = self.setup.flocks.iter().find(|flock| Some(flock.entity) == fault.entity);
         let who = match (flock, fault.entity.and_then(|entity| world.get::<BoidId>(entity))) {
             (Some(flock), _) => format!(", flock `{}`", flock.name),
@@ -264,6 +271,12 @@ impl Simulation {
     #[doc(hidden)]
     pub fn notes(&self) -> Vec<String> {
         self.setup.notes(self.world())
+    }
+
+    /// What has gone wrong in its ticks without ending the run: a line for each formula whose result has not
+    /// been finite.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The number of ticks run so far.

@@ -8,6 +8,7 @@ mod expectations;
 mod extremes;
 mod flocking;
 mod formations;
+mod formulas;
 mod frames;
 mod height_maps;
 mod individuals;

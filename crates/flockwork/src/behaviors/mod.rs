@@ -77,6 +77,7 @@ pub use self::turbulence::Turbulence;
 pub use self::vicsek::Vicsek;
 pub use self::wander::{Wander, WanderState};
 use crate::Rule;
+pub use crate::formula::{Formula, FormulaState};
 use crate::wide::{Lanes, WideFloat, WidePair};
 
 /// Expands `$each!(kind Type)` for each built-in behavior that has a form in files. It is shared

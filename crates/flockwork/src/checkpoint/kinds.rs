@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::columns::{Codec, Holder, Kind, Rows, Visit};
-use crate::behaviors::{self, Formation, Manual};
+use crate::behaviors::{self, Formation, Formula, Manual};
 use crate::steering::{Behavior, VelocityResult};
 use crate::{Blend, Body, Facing, Motion, Perception, ReportContacts, Rule, RuleState, Sees, Walk};
 
@@ -42,6 +42,7 @@ impl Default for Kinds {
             ("facing", codec::<Facing, Facing>(|_, _| {})),
             ("contacts", codec::<ReportContacts, Marker>(|_, _| {})),
             ("disabled", codec::<Disabled, Marker>(|_, _| {})),
+            (Formula::NAME, codec::<Rule<Formula>, NoForm>(Rule::visit_entities)),
             (Manual::NAME, codec::<Rule<Manual>, RuleForm<ManualForm>>(Rule::visit_entities)),
         ];
         let mut own =
@@ -63,7 +64,8 @@ impl Default for Kinds {
 impl Kinds {
     /// Makes checkpoints hold the states and the rules of `B`.
     pub fn register<B: Behavior>(&mut self) {
-        let mut is_built_in = TypeId::of::<B>() == TypeId::of::<Manual>();
+        let mut is_built_in =
+            [TypeId::of::<Manual>(), TypeId::of::<Formula>()].contains(&TypeId::of::<B>());
         macro_rules! compare {
             ($kind:ident $behavior:ident) => {
                 is_built_in |= TypeId::of::<B>() == TypeId::of::<behaviors::$behavior>()

@@ -18,9 +18,10 @@ use bevy_ecs::prelude::*;
 
 use self::behavior::BehaviorRunner;
 pub(crate) use self::kinds::{
-    BehaviorKind, ConstraintKind, NeighborKind, RayKind, SimpleKind, TeamKind, WideKind,
+    BehaviorKind, Call, ConstraintKind, NeighborKind, RayKind, SimpleKind, TeamKind, WideKind,
 };
-pub(crate) use self::packet::{Block, Output, Packet, Requests};
+pub(crate) use self::packet::{Block, Output, Packet, Requests, SortedPairs};
+pub(crate) use self::pass::Pass;
 pub(crate) use self::ray_buffer::RayBatch;
 pub use self::ray_buffer::RayBuffer;
 use crate::snapshot::{BoidState, Profile, Snapshot};

@@ -1,0 +1,142 @@
+//! A `[behaviors.NAME]` table.
+
+use std::collections::BTreeMap;
+
+use flockwork::Space;
+use flockwork::behaviors::Formula;
+use flockwork_formulas::{Definition, Mistake};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::root::named;
+use crate::document::{Cursor, Document, Names};
+use crate::error::Error;
+
+type Formulas = BTreeMap<String, String>;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct Keys {
+    /// The numbers that a flock can set, with their defaults.
+    params: BTreeMap<String, f32>,
+    /// Formulas that are added up over the neighbors, by name.
+    sum: Formulas,
+    /// Formulas whose mean over the neighbors is taken, by name.
+    mean: Formulas,
+    /// Formulas whose least value among the neighbors is taken, by name.
+    min: Formulas,
+    /// Formulas whose greatest value among the neighbors is taken, by name.
+    max: Formulas,
+    /// Formulas whose value for the nearest neighbor is taken, by name.
+    nearest: Formulas,
+    /// Steps that are worked out once for each boid, by name.
+    #[serde(rename = "let")]
+    steps: Formulas,
+    /// The numbers and vectors that each boid keeps, by name.
+    state: BTreeMap<String, StateKeys>,
+    /// The direction to steer in, as a vector of any length.
+    direction: Option<String>,
+    /// How much that direction is wanted, from 0 to 1. 1 by default.
+    desire: Option<String>,
+    /// The speed to ask for.
+    speed: Option<String>,
+    /// How much that speed is wanted, from 0 to 1. 1 by default.
+    speed_desire: Option<String>,
+    /// A direction and a speed at full desire.
+    velocity: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct StateKeys {
+    /// Its value before the boid's first tick.
+    start: String,
+    /// Its value after this tick.
+    next: String,
+}
+
+/// Makes a behavior from the `text` that would stand under `[behaviors.NAME]` in a scenario file. The `name` is
+/// given in messages, and keys its random numbers and its states.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// let text = r#"
+///     params = { reach = 2 }
+///     mean = { middle = "offset" }
+///     direction = "middle"
+///     desire = "length(middle) / reach"
+/// "#;
+/// let mut huddle = flockwork_loader::parse_formula("huddle", text)?;
+/// huddle.set_param("reach", 4.0)?;
+/// # let mut world = bevy_ecs::world::World::new();
+/// world.spawn((Flock::default(), Rule::new(huddle).with_weight(0.5)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// Names the first mistake, with its line and its column.
+pub fn parse_formula(name: &str, text: &str) -> Result<Formula, Error> {
+    let (document, names) = (Document::parse(name, text)?, Names::default());
+    read(name, &Cursor::root(&document, Space::Xyz, &names, Default::default()))
+}
+
+/// The behaviors that a scenario defines, by name.
+pub(crate) fn read_all(root: &Cursor) -> Result<BTreeMap<String, Formula>, Error> {
+    let formulas = named(root, "behaviors")?.into_iter().map(|(name, table)| match name {
+        "spawn" => Err(table.error("a flock has a key of this name already")),
+        _ => Ok((name.to_owned(), read(name, &table)?)),
+    });
+    formulas.collect()
+}
+
+fn read(name: &str, table: &Cursor) -> Result<Formula, Error> {
+    let Keys {
+        params,
+        sum,
+        mean,
+        min,
+        max,
+        nearest,
+        steps,
+        state,
+        direction,
+        desire,
+        speed,
+        speed_desire,
+        velocity,
+    } = table.read()?;
+    params.iter().try_for_each(|(name, &value)| {
+        table.check(flockwork::check::finite(name, value).map_err(|it| it.inside("params")))
+    })?;
+    let tables = [
+        ("sum", sum),
+        ("mean", mean),
+        ("min", min),
+        ("max", max),
+        ("nearest", nearest),
+        ("let", steps),
+    ];
+    let named = tables.into_iter().flat_map(|(key, all)| {
+        all.into_iter().map(move |(name, text)| (format!("{key}.{name}"), text))
+    });
+    let states = state.into_iter().flat_map(|(name, it)| {
+        [(format!("state.{name}.start"), it.start), (format!("state.{name}.next"), it.next)]
+    });
+    let results = [
+        ("direction", direction),
+        ("desire", desire),
+        ("speed", speed),
+        ("speed_desire", speed_desire),
+        ("velocity", velocity),
+    ];
+    let results = results.into_iter().filter_map(|(key, text)| Some((key.to_owned(), text?)));
+    let definition = Definition { params, formulas: named.chain(states).chain(results).collect() };
+    Formula::new(name, &definition).map_err(|Mistake { key, span, problem, help }| {
+        let (error, place) =
+            (Error::input(problem), table.nearest(&Vec::from_iter(key.split_terminator('.'))));
+        let error = help.into_iter().fold(error, Error::with_help);
+        match span {
+            Some(span) => place.place_in_text(error, span),
+            None => place.place(error),
+        }
+    })
+}

@@ -1,0 +1,227 @@
+//! Handing boids and their neighbors to a program.
+
+use flockwork_formulas::{Draw, Field, Own, Pair, ROW, Source};
+use flockwork_spatial::{Lanes, Pair as Found, WideBool, WideFloat, WideInt, WideVec3};
+
+use super::behavior::Formula;
+use crate::Random;
+use crate::snapshot::{BoidState, Snapshot, lanes_of};
+use crate::wide::Boids;
+
+/// The states that one formula gives to the boids, by slot.
+#[derive(Default)]
+pub(super) struct StateTable {
+    pub key: u64,
+    pub width: usize,
+    pub numbers: Vec<f32>,
+    /// Whether each boid has the rule.
+    pub are_present: Vec<bool>,
+}
+
+/// Some boids in lanes.
+#[derive(Clone, Copy)]
+pub(super) struct Selves<'a> {
+    pub formula: &'a Formula,
+    pub boids: Boids<'a>,
+    /// The slot of the first.
+    pub first: usize,
+    pub states: &'a StateTable,
+}
+
+#[inline(always)]
+fn number_of(field: Field, boid: &BoidState, slot: usize, states: &StateTable) -> f32 {
+    match field {
+        Field::Velocity(axis) => boid.velocity()[axis],
+        Field::Heading(axis) => boid.heading()[axis],
+        Field::Speed => boid.speed(),
+        Field::Radius => boid.radius(),
+        Field::State(number) => states.numbers[slot * states.width + number],
+    }
+}
+
+impl Selves<'_> {
+    #[inline(never)]
+    pub fn fill(&self, input: Own, row: &mut [f32; ROW]) {
+        let (Self { formula, boids, first, states }, context) = (*self, self.boids.context);
+        let mut each = |value: &dyn Fn(usize) -> f32| {
+            lanes_of(boids.lanes).for_each(|lane| row[lane] = value(lane))
+        };
+        let shared = match input {
+            Own::Param(number) => formula.params[number],
+            Own::Dt => context.dt,
+            Own::Time => context.clock.time() as f32,
+            Own::Up(axis) => context.space.up()[axis],
+            Own::Range => {
+                return row[..boids.states.len()]
+                    .copy_from_slice(&boids.ranges[..boids.states.len()]);
+            }
+            Own::Position(axis) => {
+                return row
+                    .iter_mut()
+                    .zip(boids.states)
+                    .for_each(|(it, boid)| *it = boid.position()[axis]);
+            }
+            Own::Field(field) => {
+                let all = row.iter_mut().zip(boids.states).zip(first..);
+                return all
+                    .for_each(|((it, boid), slot)| *it = number_of(field, boid, slot, states));
+            }
+            Own::Target(axis) => {
+                let offset = |lane| {
+                    formula.target.nearest(&boids.view(lane)).map_or(0.0, |it| it.offset[axis])
+                };
+                return each(&|lane| boids.states[lane].position()[axis] + offset(lane));
+            }
+            Own::Random(draw, call) => {
+                return each(&|lane| {
+                    let boid = boids.view(lane);
+                    let mut random =
+                        Random::keyed([boid.random().bits(), formula.compiled.stream, call.into()]);
+                    match draw {
+                        Draw::Uniform => random.unit(),
+                        Draw::Normal => random.gaussian(),
+                        Draw::Direction(axis) => random.direction(boid.space())[axis],
+                    }
+                });
+            }
+        };
+        row[..16].fill(shared);
+    }
+}
+
+/// One boid, for the first values of its states.
+impl Source for Selves<'_> {
+    const LANES: usize = 1;
+
+    fn own(&mut self, input: Own, row: &mut [f32; ROW]) {
+        self.fill(input, row);
+    }
+
+    fn next_neighbors(&mut self) -> usize {
+        0
+    }
+
+    fn pair(&mut self, _: Pair, _: &mut [f32; ROW]) {}
+}
+
+/// The boids of a packet, with the neighbors that the search has `found`.
+pub(super) struct Neighborhood<'a, L: Lanes, I> {
+    selves: Selves<'a>,
+    snapshot: &'a Snapshot,
+    found: I,
+    wraps: bool,
+    /// Whether only boids that have the states count as neighbors.
+    needs_states: bool,
+    position: WideVec3<L>,
+    /// The neighbors that are in the rows now, of which there are `count`.
+    slots: [u32; ROW],
+    seen: [f32; ROW],
+    squared: [f32; ROW],
+    count: usize,
+}
+
+impl<'a, L: Lanes, I: Iterator<Item = Found<L>>> Neighborhood<'a, L, I> {
+    #[inline(always)]
+    pub fn new(selves: Selves<'a>, snapshot: &'a Snapshot, found: I, wraps: bool) -> Self {
+        let states = selves.boids.states;
+        let position = WideVec3::from_fn(|lane| states.get(lane).unwrap_or(&states[0]).position());
+        let needs_states = selves.formula.program().reads_other_states();
+        Self {
+            selves,
+            snapshot,
+            found,
+            wraps,
+            needs_states,
+            position,
+            slots: [0; ROW],
+            seen: [0.0; ROW],
+            squared: [0.0; ROW],
+            count: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn write(&self, row: &mut [f32; ROW], value: impl Fn(&BoidState, usize) -> WideFloat<L>) {
+        for (lanes, &slot) in row.chunks_exact_mut(L::COUNT).zip(&self.slots[..self.count]) {
+            value(&self.snapshot.boids[slot as usize], slot as usize).store(lanes);
+        }
+    }
+}
+
+impl<L: Lanes, I: Iterator<Item = Found<L>>> Source for Neighborhood<'_, L, I> {
+    const LANES: usize = L::COUNT;
+
+    #[inline(always)]
+    fn own(&mut self, input: Own, row: &mut [f32; ROW]) {
+        self.selves.fill(input, row);
+    }
+
+    #[inline(always)]
+    fn next_neighbors(&mut self) -> usize {
+        let mut count = 0;
+        while count < ROW / L::COUNT
+            && let Some(found) = self.found.next()
+        {
+            if !self.needs_states || self.selves.states.are_present[found.slot()] {
+                self.slots[count] = found.slot() as u32;
+                flag(found.seen()).store(&mut self.seen[count * L::COUNT..]);
+                found.distance_squared().store(&mut self.squared[count * L::COUNT..]);
+                count += 1;
+            }
+        }
+        self.count = count;
+        count
+    }
+
+    #[inline(always)]
+    fn pair(&mut self, input: Pair, row: &mut [f32; ROW]) {
+        let (snapshot, states) = (self.snapshot, self.selves.states);
+        // Each kind of number gets a loop of its own, with no branch inside.
+        macro_rules! write {
+            (|$boid:pat_param, $slot:pat_param| $value:expr) => {
+                self.write(
+                    row,
+                    #[inline(always)]
+                    |$boid, $slot| $value,
+                )
+            };
+        }
+        macro_rules! by_axis {
+            ($axis:ident, |$boid:ident| $vector:expr) => {
+                match $axis {
+                    0 => write!(|$boid, _| $vector.x.into()),
+                    1 => write!(|$boid, _| $vector.y.into()),
+                    _ => write!(|$boid, _| $vector.z.into()),
+                }
+            };
+        }
+        match input {
+            Pair::Seen => *row = self.seen,
+            Pair::DistanceSquared => *row = self.squared,
+            Pair::Offset(axis) if self.wraps => {
+                by_axis!(axis, |boid| snapshot
+                    .context
+                    .period
+                    .shortest_wide(WideVec3::splat(boid.position()) - self.position))
+            }
+            Pair::Offset(axis) => {
+                by_axis!(axis, |boid| (WideVec3::splat(boid.position()) - self.position))
+            }
+            Pair::Field(Field::Velocity(axis)) => by_axis!(axis, |boid| boid.velocity()),
+            Pair::Field(Field::Heading(axis)) => by_axis!(axis, |boid| boid.heading()),
+            Pair::Field(field) => write!(|boid, slot| number_of(field, boid, slot, states).into()),
+            Pair::SameFlock => {
+                let group = |boid: &BoidState| snapshot.essentials[boid.profile as usize].group;
+                let groups = WideInt::<L>::from_fn(|lane| {
+                    self.selves.boids.states.get(lane).map_or(0, group)
+                });
+                write!(|boid, _| flag(groups.cmpeq(group(boid))))
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn flag<L: Lanes>(condition: WideBool<L>) -> WideFloat<L> {
+    condition.select(WideFloat::splat(1.0), WideFloat::zero())
+}
