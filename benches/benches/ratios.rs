@@ -229,7 +229,6 @@ fn own_rule() {
     }
 }
 
-/// 10,000 solid boids, given time to pack around their target.
 /// 10,000 solid boids that have closed in on their target.
 fn packed_horde() -> Simulation {
     let mut scenario = Scenario::built_in("horde").expect("the scenario exists");

@@ -65,6 +65,18 @@ pub enum Pair {
     Seen,
 }
 
+impl Pair {
+    /// The first coordinate of the vector that this is a part of, and how far before it that comes.
+    pub(crate) fn first_coordinate(self) -> (Self, usize) {
+        match self {
+            Self::Offset(axis) => (Self::Offset(0), axis),
+            Self::Field(Field::Velocity(axis)) => (Self::Field(Field::Velocity(0)), axis),
+            Self::Field(Field::Heading(axis)) => (Self::Field(Field::Heading(0)), axis),
+            _ => (self, 0),
+        }
+    }
+}
+
 macro_rules! operations {
     ($($name:ident($a:pat, $b:pat, $c:pat) => $value:expr,)*) => {
         /// An operation on up to three numbers. A condition is 1 or 0.
@@ -124,8 +136,10 @@ pub(crate) enum Node {
     Pair(Pair),
     /// Operands that it does not need repeat the first.
     Apply(Operation, [Id; 3]),
-    /// It is never a mean, which is a sum and a division.
-    Reduce(Reduction, Id),
+    /// The sum of a product over the neighbors.
+    Sum([Id; 2]),
+    /// The least, the greatest or the nearest.
+    Pick(Reduction, Id),
 }
 
 /// When a node is worked out.
@@ -150,7 +164,7 @@ impl Graph {
             Node::Apply(_, operands) => {
                 operands.map(|it| self.nodes[it].1).into_iter().fold(Phase::Before, Ord::max)
             }
-            Node::Reduce(..) => Phase::After,
+            Node::Sum(_) | Node::Pick(..) => Phase::After,
         };
         *self.known.entry(node).or_insert_with(|| {
             self.nodes.push((node, phase));
@@ -177,6 +191,15 @@ impl Graph {
         self.constant(result[0][0])
     }
 
+    /// Most sums are of weighted values, whose last multiplication then needs no row of its own.
+    pub fn sum(&mut self, id: Id) -> Id {
+        let factors = match self.nodes[id] {
+            (Node::Apply(Operation::Multiply, [a, b, _]), Phase::Pairs) => [a, b],
+            _ => [id, self.constant(1.0)],
+        };
+        self.add(Node::Sum(factors))
+    }
+
     /// For each node, whether any of the `roots` depends on it.
     pub fn needed_by(&self, roots: impl IntoIterator<Item = Id>) -> Vec<bool> {
         let mut is_needed = vec![false; self.nodes.len()];
@@ -186,7 +209,10 @@ impl Graph {
                 Node::Apply(_, operands) if is_needed[id] => {
                     operands.into_iter().for_each(|it| is_needed[it] = true)
                 }
-                Node::Reduce(_, operand) if is_needed[id] => is_needed[operand] = true,
+                Node::Sum(factors) if is_needed[id] => {
+                    factors.into_iter().for_each(|it| is_needed[it] = true)
+                }
+                Node::Pick(_, operand) if is_needed[id] => is_needed[operand] = true,
                 _ => {}
             }
         }

@@ -24,5 +24,5 @@ mod value;
 
 pub use definition::{Definition, Mistake, Reduction};
 pub use graph::{Draw, Field, Own, Pair};
-pub use machine::{Memory, ROW, Source};
+pub use machine::{Memory, ROW, Row, Source};
 pub use program::{Program, State, Wish};

@@ -124,10 +124,10 @@ impl<'a> Lowering<'a> {
 
     /// Without any neighbor, each is 0.
     fn reduce(&mut self, reduction: Reduction, id: Id) -> Id {
-        let total = self.graph.add(Node::Reduce(
-            if reduction == Reduction::Mean { Reduction::Sum } else { reduction },
-            id,
-        ));
+        let total = match reduction {
+            Reduction::Sum | Reduction::Mean => self.graph.sum(id),
+            _ => self.graph.add(Node::Pick(reduction, id)),
+        };
         if reduction == Reduction::Sum {
             return total;
         }

@@ -6,7 +6,7 @@ use flockwork_spatial::{Level, MOST_LANES};
 
 use crate::definition::Reduction;
 use crate::graph::{Own, Pair};
-use crate::program::{Program, Routine, Step};
+use crate::program::{Program, Routine, Step, Sum};
 
 /// The numbers in a row. With more, the rows of an ordinary behavior would not stay in the nearest cache.
 pub const ROW: usize = 128;
@@ -14,7 +14,7 @@ pub const ROW: usize = 128;
 /// A value for each boid, or those of each boid for one neighbor after another.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Row([f32; ROW]);
+pub struct Row(pub [f32; ROW]);
 
 /// The rows that one thread works in. What a run leaves in them never shows in the next.
 #[derive(Default)]
@@ -36,11 +36,13 @@ pub trait Source {
     /// Writes one value for each lane.
     fn own(&mut self, input: Own, row: &mut [f32; ROW]);
 
-    /// Goes on to the next neighbors, as many as fit into a row, and returns their number.
-    fn next_neighbors(&mut self) -> usize;
+    /// Goes on to the next neighbors, as many as fit into a row, and returns their number. It writes
+    /// their [`Pair::Seen`] and [`Pair::DistanceSquared`].
+    fn next_neighbors(&mut self, seen: &mut Row, squared: &mut Row) -> usize;
 
-    /// Writes one value for each lane, for one of those neighbors after another.
-    fn pair(&mut self, input: Pair, row: &mut [f32; ROW]);
+    /// Writes one value for each lane, for one of those neighbors after another, into the first of the `rows`. A
+    /// vector is asked for by its first coordinate, and fills three.
+    fn pair(&mut self, input: Pair, rows: &mut [Row]);
 }
 
 impl Program {
@@ -77,19 +79,16 @@ impl Program {
             let (own, copies) = rows[row].0.split_at_mut(S::LANES);
             copies.chunks_exact_mut(S::LANES).for_each(|copy| copy.copy_from_slice(own));
         }
-        for &(reduction, _, row) in &self.reductions {
-            let start = match reduction {
-                Reduction::Min | Reduction::Nearest => f32::INFINITY,
-                Reduction::Max => f32::NEG_INFINITY,
-                Reduction::Sum | Reduction::Mean => 0.0,
-            };
-            rows[row].0[..2 * MOST_LANES].fill(start);
+        self.sums.iter().for_each(|&(_, row)| rows[row].0[..MOST_LANES].fill(0.0));
+        for &(.., row) in &self.picks {
+            rows[row].0[..2 * MOST_LANES].fill(f32::INFINITY);
         }
         while self.needs_neighbors()
-            && let count @ 1.. = source.next_neighbors()
+            && let Ok([seen, squared]) = rows.get_disjoint_mut(self.seen)
+            && let count @ 1.. = source.next_neighbors(seen, squared)
         {
             for &(input, row) in &self.pair_inputs {
-                source.pair(input, &mut rows[row].0);
+                source.pair(input, &mut rows[row..]);
             }
             execute(&self.pair_steps, rows, (count * S::LANES).div_ceil(MOST_LANES), level);
             match S::LANES {
@@ -105,44 +104,63 @@ impl Program {
     /// Each lane takes in its own neighbors one by one, so the number of lanes does not show in a sum.
     #[inline(always)]
     fn reduce<const N: usize>(&self, rows: &mut [Row], count: usize) {
-        for &(reduction, operand, result) in &self.reductions {
-            // The least squared distance so far follows the values, for `nearest`.
-            let [mut totals, mut least] = [0, 1].map(|it| rows[result].0.as_chunks::<N>().0[it]);
-            let [values, seen, squared] = [operand, self.seen[0], self.seen[1]]
-                .map(|it| &rows[it].0.as_chunks::<N>().0[..count]);
-            macro_rules! fold {
-                (|$lane:ident, $total:ident, $value:ident, $is_seen:ident, $squared:pat_param| $next:expr) => {
-                    for ((values, seen), $squared) in values.iter().zip(seen).zip(squared) {
-                        for $lane in 0..N {
-                            let ($total, $value, $is_seen) =
-                                (totals[$lane], values[$lane], seen[$lane] != 0.0);
-                            totals[$lane] = $next;
-                        }
-                    }
-                };
-            }
-            match reduction {
-                Reduction::Sum | Reduction::Mean => {
-                    fold!(|lane, total, value, is_seen, _| total + select(is_seen, value, 0.0))
-                }
-                Reduction::Min => fold!(|lane, total, value, is_seen, _| select(
-                    is_seen & (value < total),
-                    value,
-                    total
-                )),
-                Reduction::Max => fold!(|lane, total, value, is_seen, _| select(
-                    is_seen & (value > total),
-                    value,
-                    total
-                )),
-                Reduction::Nearest => fold!(|lane, total, value, is_seen, squared| {
-                    let is_nearer = is_seen & (squared[lane] < least[lane]);
-                    least[lane] = select(is_nearer, squared[lane], least[lane]);
-                    select(is_nearer, value, total)
-                }),
-            }
-            rows[result].0.as_chunks_mut::<N>().0[..2].copy_from_slice(&[totals, least]);
+        // An addition has to wait for the one before it, so several sums go side by side.
+        let mut rest = &self.sums[..];
+        loop {
+            rest = match *rest {
+                [] => break,
+                [a] => self.add_up::<N, _>([a], rows, count, rest),
+                [a, b] => self.add_up::<N, _>([a, b], rows, count, rest),
+                [a, b, c] | [a, b, c, _, _] => self.add_up::<N, _>([a, b, c], rows, count, rest),
+                [a, b, c, d, ..] => self.add_up::<N, _>([a, b, c, d], rows, count, rest),
+            };
         }
+        for &(reduction, operand, result) in &self.picks {
+            // The least key so far follows the values.
+            let [mut picked, mut least] = [0, 1].map(|it| rows[result].0.as_chunks::<N>().0[it]);
+            let key = if reduction == Reduction::Nearest { self.seen[1] } else { operand };
+            let sign = if reduction == Reduction::Max { -1.0 } else { 1.0 };
+            let [values, keys, seen] =
+                [operand, key, self.seen[0]].map(|it| &rows[it].0.as_chunks::<N>().0[..count]);
+            for ((values, keys), seen) in values.iter().zip(keys).zip(seen) {
+                for lane in 0..N {
+                    let is_better = (seen[lane] != 0.0) & (sign * keys[lane] < least[lane]);
+                    least[lane] = select(is_better, sign * keys[lane], least[lane]);
+                    picked[lane] = select(is_better, values[lane], picked[lane]);
+                }
+            }
+            rows[result].0.as_chunks_mut::<N>().0[..2].copy_from_slice(&[picked, least]);
+        }
+    }
+
+    /// Goes on with the first `K` of `all` the sums, and returns the others.
+    #[inline(always)]
+    fn add_up<'a, const N: usize, const K: usize>(
+        &self,
+        sums: [Sum; K],
+        rows: &mut [Row],
+        count: usize,
+        all: &'a [Sum],
+    ) -> &'a [Sum] {
+        let (seen, mut totals, mut factors) =
+            (&rows[self.seen[0]], [[0.0; N]; K], [[&rows[0]; 2]; K]);
+        for (number, &([a, b], result)) in sums.iter().enumerate() {
+            (totals[number], factors[number]) =
+                (rows[result].0.as_chunks::<N>().0[0], [&rows[a], &rows[b]]);
+        }
+        for neighbor in 0..count.min(ROW / N) {
+            let seen = seen.0.as_chunks::<N>().0[neighbor];
+            for (totals, [a, b]) in totals.iter_mut().zip(factors) {
+                let (a, b) = (a.0.as_chunks::<N>().0[neighbor], b.0.as_chunks::<N>().0[neighbor]);
+                for lane in 0..N {
+                    totals[lane] += select(seen[lane] != 0.0, a[lane] * b[lane], 0.0);
+                }
+            }
+        }
+        for (totals, (_, result)) in totals.into_iter().zip(sums) {
+            rows[result].0.as_chunks_mut::<N>().0[0] = totals;
+        }
+        &all[K..]
     }
 }
 

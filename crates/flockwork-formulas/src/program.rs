@@ -14,6 +14,8 @@ const RESULTS: [&str; 5] = ["direction", "desire", "speed", "speed_desire", "vel
 pub struct Program {
     /// What the behavior asks for.
     pub wish: Wish,
+    /// Each row of the wish, with the key of its formula.
+    pub results: Vec<(&'static str, usize)>,
     /// The states, by name. Their numbers follow each other in that order.
     pub states: Vec<State>,
     pub(crate) rows: usize,
@@ -23,8 +25,9 @@ pub struct Program {
     pub(crate) repeated: Vec<Id>,
     pub(crate) pair_inputs: Vec<(Pair, Id)>,
     pub(crate) pair_steps: Vec<Step>,
+    pub(crate) sums: Vec<Sum>,
     /// Each with the row that it reads and the row that it fills.
-    pub(crate) reductions: Vec<(Reduction, Id, Id)>,
+    pub(crate) picks: Vec<(Reduction, Id, Id)>,
     /// The rows that say who is seen, and how far they are.
     pub(crate) seen: [Id; 2],
     pub(crate) after: Vec<Step>,
@@ -54,6 +57,9 @@ pub struct State {
 
 /// An operation, its operands and its result.
 pub(crate) type Step = (Operation, [Id; 3], Id);
+
+/// The rows that a sum multiplies, and the row that it fills.
+pub(crate) type Sum = ([Id; 2], Id);
 
 /// What is worked out once for each boid.
 #[derive(Debug, Default)]
@@ -87,10 +93,11 @@ impl Program {
         let is_needed =
             graph.needed_by(wish.rows().chain(states.iter().flat_map(|it| it.next.clone())));
         let is_for_start = graph.needed_by(states.iter().flat_map(|it| it.start.clone()));
-        let (start, before, repeated, pair_inputs, pair_steps, reductions, after) =
+        let (start, before, repeated, pair_inputs, pair_steps, sums, picks, after) =
             Default::default();
         let rows = graph.nodes.len();
         let mut program = Self {
+            results: wish.named_rows().collect(),
             wish,
             states,
             rows,
@@ -99,7 +106,8 @@ impl Program {
             repeated,
             pair_inputs,
             pair_steps,
-            reductions,
+            sums,
+            picks,
             seen,
             after,
         };
@@ -109,10 +117,13 @@ impl Program {
             }
             match (node, phase) {
                 _ if !is_needed[id] => {}
-                (Node::Pair(input), _) => program.pair_inputs.push((input, id)),
-                (Node::Reduce(reduction, operand), _) => {
-                    program.reductions.push((reduction, operand, id))
+                (Node::Pair(Pair::DistanceSquared), _) => {}
+                (Node::Pair(input), _) => {
+                    let (first, axis) = input.first_coordinate();
+                    program.pair_inputs.push((first, id - axis));
                 }
+                (Node::Sum(factors), _) => program.sums.push((factors, id)),
+                (Node::Pick(reduction, operand), _) => program.picks.push((reduction, operand, id)),
                 (Node::Apply(operation, operands), Phase::Pairs) => {
                     program.pair_steps.push((operation, operands, id))
                 }
@@ -122,15 +133,13 @@ impl Program {
                 _ => program.before.push(node, id),
             }
         }
-        if !is_needed[seen[1]] && program.reductions.iter().any(|it| it.0 == Reduction::Nearest) {
-            program.pair_inputs.push((Pair::DistanceSquared, seen[1]));
-        }
-        program.pair_inputs.push((Pair::Seen, seen[0]));
+        program.pair_inputs.dedup();
         let operands = program
             .pair_steps
             .iter()
             .flat_map(|it| it.1)
-            .chain(program.reductions.iter().map(|it| it.1));
+            .chain(program.sums.iter().flat_map(|it| it.0))
+            .chain(program.picks.iter().map(|it| it.1));
         program.repeated = operands.filter(|&id| graph.nodes[id].1 == Phase::Before).collect();
         program.repeated.sort_unstable();
         program.repeated.dedup();
@@ -139,7 +148,7 @@ impl Program {
 
     /// Whether any result depends on the neighbors.
     pub fn needs_neighbors(&self) -> bool {
-        !self.reductions.is_empty()
+        !(self.sums.is_empty() && self.picks.is_empty())
     }
 
     /// Whether it reads a state of its neighbors.
@@ -164,14 +173,13 @@ impl Routine {
             Node::Constant(bits) => self.constants.push((f32::from_bits(bits), id)),
             Node::Own(input) => self.inputs.push((input, id)),
             Node::Apply(operation, operands) => self.steps.push((operation, operands, id)),
-            Node::Pair(_) | Node::Reduce(..) => {}
+            Node::Pair(_) | Node::Sum(_) | Node::Pick(..) => {}
         }
     }
 }
 
 impl Wish {
-    /// Each row, with the key of its formula.
-    pub fn named_rows(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
+    fn named_rows(&self) -> impl Iterator<Item = (&'static str, usize)> + use<> {
         let direction = self.direction.into_iter().flat_map(|(it, desire)| {
             it.map(|it| (RESULTS[0], it)).into_iter().chain([(RESULTS[1], desire)])
         });

@@ -1,6 +1,6 @@
 //! Random formulas, against their plain evaluation in double precision.
 
-use flockwork_formulas::{Definition, Field, Memory, Own, Pair, Program, ROW, Source};
+use flockwork_formulas::{Definition, Field, Memory, Own, Pair, Program, ROW, Row, Source};
 use flockwork_spatial::Level;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -22,11 +22,11 @@ impl Source for OneBoid {
         };
     }
 
-    fn next_neighbors(&mut self) -> usize {
+    fn next_neighbors(&mut self, _: &mut Row, _: &mut Row) -> usize {
         0
     }
 
-    fn pair(&mut self, _: Pair, _: &mut [f32; ROW]) {}
+    fn pair(&mut self, _: Pair, _: &mut [Row]) {}
 }
 
 type V = [f64; 3];

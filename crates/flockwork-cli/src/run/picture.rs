@@ -34,6 +34,12 @@ pub struct PictureFlags {
     /// Draw where each boid has been in the last SECONDS
     #[arg(long, value_name = "SECONDS", requires = "render", value_parser = parse_seconds)]
     trails: Option<Duration>,
+    /// Color the boids by this state of a formula
+    #[arg(long, value_name = "STATE", requires = "render")]
+    color: Option<String>,
+    /// Take that state as a phase with this period
+    #[arg(long, value_name = "PERIOD", requires = "color")]
+    color_period: Option<f32>,
 }
 
 impl PictureFlags {
@@ -79,6 +85,12 @@ impl Picture {
         let mut settings = RenderSettings::default();
         (settings.size, settings.frame_time) = (flags.size, span_of(every, dt));
         (settings.camera, settings.follow) = (flags.camera, flags.follow.clone());
+        flags
+            .color
+            .as_ref()
+            .map(|state| simulation.metric(&format!("state:{state}")))
+            .transpose()?;
+        (settings.color, settings.color_period) = (flags.color.clone(), flags.color_period);
         settings.trails = flags.trails.unwrap_or_default();
         let trail_ticks = (settings.trails.div_duration_f64(dt).ceil() as u64).min(last_tick);
         Ok(Some(Self { renderer: Renderer::new(file, &settings)?, every, last_tick, trail_ticks }))

@@ -60,6 +60,14 @@ impl Sample {
             Metric::FormationError => {
                 self.mean_of(boids.filter_map(|boid| boid.from_place.map(f64::from)))
             }
+            Metric::State(name) => {
+                let state = self.states.named(name).ok()?;
+                let values = boids.filter_map(|boid| self.states.get(boid.id, state));
+                let mean = self.mean_of(values.map(|it| {
+                    DVec3::from_array([0, 1, 2].map(|axis| it[axis % it.len()].into()))
+                }))?;
+                Some(if state.place.len() == 1 { mean.x } else { mean.length() })
+            }
             Metric::TargetDistance(target) => self.mean_of(scenery::target_distances(self, target)),
             Metric::NearestToTarget(target) => {
                 let nearest = scenery::target_distances(self, target).reduce(f64::min);

@@ -7,6 +7,7 @@ use flockwork_loader::internal::{Setup, excerpt};
 
 use super::crowd;
 use crate::crossings;
+use crate::sample::States;
 
 /// Something to measure in a [`Sample`](crate::Sample).
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +69,8 @@ pub enum Metric {
     /// The mean distance of the boids that have a place in a `formation` from that place. For walkers it is
     /// measured on the level.
     FormationError,
+    /// `state:NAME`: the mean of a formula's state over the boids that have it, or for a vector the length of that mean.
+    State(String),
 }
 
 impl Metric {
@@ -104,6 +107,7 @@ impl Metric {
             Self::PathDistance,
             Self::Crossed,
             Self::Density,
+            Self::State,
         ];
         let about = about.map(|metric| metric(subject.to_owned()));
         [Self::STANDARD, &plain, &about].concat()
@@ -134,6 +138,7 @@ impl Metric {
             Self::LaneOrder => ("lane_order", None),
             Self::ClosestApproach => ("closest_approach", None),
             Self::FormationError => ("formation_error", None),
+            Self::State(name) => ("state", Some(name)),
         }
     }
 
@@ -150,7 +155,14 @@ impl Metric {
         }
         let is_of_path =
             matches!(metric, Self::PathDistance(_) | Self::Crossed(_) | Self::Density(_));
-        let kind = if is_of_path { "path" } else { "target" };
+        let is_of_state = matches!(metric, Self::State(_));
+        let kind = if is_of_path {
+            "path"
+        } else if is_of_state {
+            "state"
+        } else {
+            "target"
+        };
         match (metric.parts().1, subject) {
             (None, Some(_)) => {
                 Err(Error::input(format_args!("`{name}` takes nothing after a colon")))
@@ -159,6 +171,9 @@ impl Metric {
                 .with_help(format_args!("write `{name}:NAME`"))),
             (Some(_), Some(path)) if is_of_path => {
                 metric.check_path(path, setup).map(|()| metric.clone())
+            }
+            (Some(_), Some(state)) if is_of_state => {
+                States::of_scenario(setup).named(state).map(|_| metric.clone())
             }
             (Some(_), Some(target)) => setup.target(target).map(|_| metric.clone()),
             (None, None) => Ok(metric.clone()),

@@ -5,7 +5,7 @@ mod state;
 mod usd;
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::{COLUMNS, extension};
+use flockwork_loader::internal::{COLUMNS, extension, name_cell};
 
 use self::parquet::Parquet;
 use self::state::write_boids;
@@ -15,13 +15,18 @@ use crate::output::{CsvFile, OutputFile};
 use crate::sample::Sample;
 
 enum Format {
-    Csv(Box<CsvFile>),
+    /// With the number of its columns for states.
+    Csv(Box<CsvFile>, usize),
     Parquet(Box<Parquet>),
     Usd(Box<Usd>),
 }
 
 /// Writes samples to CSV, Parquet or USD.
-pub struct Recorder(Format);
+pub struct Recorder {
+    /// The file of a table, and whether that is Parquet, until the first sample tells which columns it has.
+    waiting: Option<(OutputFile, bool)>,
+    format: Option<Format>,
+}
 
 impl Recorder {
     /// Starts the format that the extension of the file asks for. A pipe without one gets CSV.
@@ -31,23 +36,37 @@ impl Recorder {
     /// file cannot be written.
     pub fn new(file: OutputFile, settings: &RecordSettings) -> Result<Self, Error> {
         let extension = extension(file.path());
-        Ok(Self(match if extension.is_empty() && file.is_stream() { "csv" } else { &extension } {
-            "csv" => {
-                Format::Csv(CsvFile::new(file, ["tick", "time"].iter().chain(&COLUMNS))?.into())
+        let (waiting, format) =
+            match if extension.is_empty() && file.is_stream() { "csv" } else { &extension } {
+                "csv" | "parquet" => (Some((file, extension == "parquet")), None),
+                "usda" => (None, Some(Format::Usd(Usd::new(file, settings)?.into()))),
+                _ => {
+                    let rule = "a recording's name must end in `.csv`, `.parquet` or `.usda`";
+                    return Err(Error::input(rule).in_file(file.path()));
+                }
+            };
+        Ok(Self { waiting, format })
+    }
+
+    /// Begins a table that has not begun yet, with these columns for states.
+    fn begin(&mut self, states: &[String]) -> Result<(), Error> {
+        self.format = match self.waiting.take() {
+            None => return Ok(()),
+            Some((file, true)) => Some(Format::Parquet(Parquet::new(file, states)?.into())),
+            Some((file, false)) => {
+                let names = states.iter().map(|it| name_cell(it).to_string());
+                let header =
+                    ["tick", "time"].iter().chain(&COLUMNS).map(|it| it.to_string()).chain(names);
+                Some(Format::Csv(CsvFile::new(file, header)?.into(), states.len()))
             }
-            "parquet" => Format::Parquet(Parquet::new(file)?.into()),
-            "usda" => Format::Usd(Usd::new(file, settings)?.into()),
-            _ => {
-                let rule = "a recording's name must end in `.csv`, `.parquet` or `.usda`";
-                return Err(Error::input(rule).in_file(file.path()));
-            }
-        }))
+        };
+        Ok(())
     }
 
     /// Whether the format holds rotations, which are best when the simulation
     /// [tracks them](crate::Simulation::track_orientations).
     pub fn has_orientations(&self) -> bool {
-        matches!(self.0, Format::Usd(_))
+        matches!(self.format, Some(Format::Usd(_)))
     }
 
     /// Adds a sample, which must be later than the last.
@@ -55,10 +74,14 @@ impl Recorder {
     /// # Errors
     /// If the file cannot be written.
     pub fn record(&mut self, sample: &Sample) -> Result<(), Error> {
-        match &mut self.0 {
-            Format::Csv(file) => {
-                write_boids(file, sample, |file| file.tick_and_time(sample.tick(), sample.time()))
-            }
+        self.begin(&sample.states.columns())?;
+        let Some(format) = &mut self.format else {
+            return Err(Error::failure("the recording could not be begun"));
+        };
+        match format {
+            Format::Csv(file, states) => write_boids(file, sample, *states, |file| {
+                file.tick_and_time(sample.tick(), sample.time())
+            }),
             Format::Parquet(file) => file.record(sample),
             Format::Usd(file) => file.record(sample),
         }
@@ -70,18 +93,22 @@ impl Recorder {
     /// # Errors
     /// If the file cannot be written.
     pub fn persist(&mut self) -> Result<(), Error> {
-        if let Format::Csv(file) = &mut self.0 { file.persist() } else { Ok(()) }
+        if let Some((_, false)) = self.waiting {
+            self.begin(&[])?;
+        }
+        if let Some(Format::Csv(file, _)) = &mut self.format { file.persist() } else { Ok(()) }
     }
 
     /// Finishes the file, and gives it its real name.
     ///
     /// # Errors
     /// If it cannot be written.
-    pub fn finish(self) -> Result<(), Error> {
-        match self.0 {
-            Format::Csv(file) => file.finish(),
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.begin(&[])?;
+        self.format.map_or(Ok(()), |format| match format {
+            Format::Csv(file, _) => file.finish(),
             Format::Parquet(file) => file.finish(),
             Format::Usd(file) => file.finish(),
-        }
+        })
     }
 }

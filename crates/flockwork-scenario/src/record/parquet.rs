@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use flockwork_loader::Error;
-use parquet::basic::Compression;
+use parquet::basic::{Compression, Repetition, Type as PhysicalType};
 use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int64Type};
 use parquet::errors::ParquetError;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
+use parquet::schema::types::Type;
 
 use crate::output::{OutputFile, write_failure};
 use crate::sample::Sample;
@@ -29,6 +30,7 @@ pub(super) struct Parquet {
     path: PathBuf,
     rows: Vec<Row>,
     names: Vec<ByteArray>,
+    state_columns: usize,
 }
 
 struct Row {
@@ -37,10 +39,11 @@ struct Row {
     id: u64,
     flock: usize,
     numbers: [[f32; 3]; 2],
+    states: Vec<f32>,
 }
 
 impl Parquet {
-    pub fn new(file: OutputFile) -> Result<Self, Error> {
+    pub fn new(file: OutputFile, states: &[String]) -> Result<Self, Error> {
         // The metadata of every row group stays in memory until the footer is written, so it is
         // kept small.
         let properties = WriterProperties::builder()
@@ -51,18 +54,31 @@ impl Parquet {
             .set_offset_index_disabled(true);
         let path = file.path().to_owned();
         let writer = parse_message_type(SCHEMA).and_then(|schema| {
+            let mut fields = schema.get_fields().to_vec();
+            for name in states {
+                let field = Type::primitive_type_builder(name, PhysicalType::FLOAT)
+                    .with_repetition(Repetition::REQUIRED);
+                fields.push(field.build()?.into());
+            }
+            let schema = Type::group_type_builder(schema.name()).with_fields(fields).build()?;
             SerializedFileWriter::new(file, Arc::new(schema), Arc::new(properties.build()))
         });
         let writer = writer.map_err(|error| failure(&path, error))?;
-        Ok(Self { writer, path, rows: Vec::with_capacity(GROUP), names: Vec::new() })
+        Ok(Self {
+            writer,
+            path,
+            rows: Vec::with_capacity(GROUP),
+            names: Vec::new(),
+            state_columns: states.len(),
+        })
     }
 
     pub fn record(&mut self, sample: &Sample) -> Result<(), Error> {
         self.names = sample.flock_names().map(ByteArray::from).collect();
         let (tick, time) = (sample.tick(), sample.time());
-        for boid in sample.in_order() {
+        for (boid, states) in sample.in_order() {
             let numbers = [boid.position.to_array(), boid.velocity.to_array()];
-            self.rows.push(Row { tick, time, id: boid.id, flock: boid.flock, numbers });
+            self.rows.push(Row { tick, time, id: boid.id, flock: boid.flock, numbers, states });
             if self.rows.len() == GROUP {
                 self.write_group().map_err(|error| failure(&self.path, error))?;
             }
@@ -78,6 +94,11 @@ impl Parquet {
         column::<ByteArrayType>(&mut group, rows, |row| self.names[row.flock].clone())?;
         for number in 0..6 {
             column::<FloatType>(&mut group, rows, |row| row.numbers.as_flattened()[number])?;
+        }
+        for number in 0..self.state_columns {
+            column::<FloatType>(&mut group, rows, |row| {
+                row.states.get(number).copied().unwrap_or(f32::NAN)
+            })?;
         }
         group.close()?;
         self.rows.clear();

@@ -13,24 +13,32 @@ impl Sample {
     /// If the file cannot be written.
     pub fn write_state(&self, file: OutputFile) -> Result<(), Error> {
         let mut file = CsvFile::new(file, COLUMNS)?;
-        write_boids(&mut file, self, |_| Ok(()))?;
+        write_boids(&mut file, self, 0, |_| Ok(()))?;
         file.finish()
     }
 }
 
-/// Writes a row for each boid. `start_row` writes any cells that go before the [`COLUMNS`].
+/// Writes a row for each boid. `start_row` writes any cells that go before the [`COLUMNS`], and
+/// so many `state_columns` follow those.
 pub(super) fn write_boids(
     file: &mut CsvFile,
     sample: &Sample,
+    state_columns: usize,
     start_row: impl Fn(&mut CsvFile) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let names: Vec<_> = sample.flock_names().map(name_cell).collect();
-    for boid in sample.in_order() {
+    for (boid, states) in sample.in_order() {
         start_row(file)?;
         file.cell(boid.id)?;
         file.cell(&names[boid.flock])?;
         for number in [boid.position, boid.velocity].iter().flat_map(glam::Vec3::to_array) {
             file.cell(format_args!("{number:?}"))?;
+        }
+        for column in 0..state_columns {
+            match states.get(column).filter(|it| !it.is_nan()) {
+                Some(number) => file.cell(format_args!("{number:?}"))?,
+                None => file.cell("")?,
+            }
         }
         file.end_row()?;
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use flockwork_loader::Error;
 use tiny_skia::Pixmap;
 
+use super::coloring::Coloring;
 use super::palette::{BACKGROUND, Rgb, SCENERY, faded};
 use super::settings::RenderSettings;
 use crate::output::{OutputFile, write_failure};
@@ -35,8 +36,13 @@ impl Animation {
         Ok(Self { encoder, path, palette: Vec::new(), nearest: HashMap::new(), delay })
     }
 
-    pub fn push(&mut self, canvas: &Pixmap, sample: &Sample) -> Result<(), Error> {
-        let palette = palette(sample);
+    pub fn push(
+        &mut self,
+        canvas: &Pixmap,
+        sample: &Sample,
+        coloring: Option<&Coloring>,
+    ) -> Result<(), Error> {
+        let palette = palette(sample, coloring);
         if palette != self.palette {
             (self.palette, self.nearest) = (palette, HashMap::new());
         }
@@ -77,8 +83,13 @@ impl Animation {
 }
 
 /// Returns the background and then the shades of each color, as many as fit into 256 entries.
-fn palette(sample: &Sample) -> Vec<Rgb> {
-    let colors = sample.flocks.iter().map(|flock| flock.color).chain([SCENERY]);
+fn palette(sample: &Sample, coloring: Option<&Coloring>) -> Vec<Rgb> {
+    let colors = sample
+        .flocks
+        .iter()
+        .map(|flock| flock.color)
+        .chain(coloring.into_iter().flat_map(Coloring::colors))
+        .chain([SCENERY]);
     let colors: BTreeSet<Rgb> = colors.collect();
     let count = (255 / colors.len()).clamp(1, SHADES);
     let shades = |color| (1..=count).map(move |shade| faded(color, shade as f32 / count as f32));

@@ -2,6 +2,7 @@
 
 mod animation;
 mod camera;
+mod coloring;
 mod palette;
 mod scene;
 mod settings;
@@ -16,6 +17,7 @@ use tiny_skia::Pixmap;
 
 use self::animation::Animation;
 use self::camera::Camera;
+use self::coloring::Coloring;
 pub use self::settings::RenderSettings;
 use self::trails::Trails;
 pub use self::view::View;
@@ -34,6 +36,7 @@ pub struct Renderer {
     canvas: Pixmap,
     camera: Camera,
     trails: Trails,
+    coloring: Option<Coloring>,
 }
 
 impl Renderer {
@@ -61,7 +64,13 @@ impl Renderer {
             }
         };
         let trails = Trails::new(settings.trails.as_secs_f64());
-        Ok(Self { target, canvas, camera: Camera::new(settings), trails })
+        Ok(Self {
+            target,
+            canvas,
+            camera: Camera::new(settings),
+            trails,
+            coloring: Coloring::new(settings)?,
+        })
     }
 
     /// Whether every frame is kept, rather than the last alone.
@@ -81,9 +90,10 @@ impl Renderer {
     pub fn draw(&mut self, sample: &Sample) -> Result<(), Error> {
         let sample = &sample.for_picture();
         self.camera.follow(sample);
-        scene::draw(&mut self.canvas, &self.camera, &self.trails, sample);
+        self.coloring.iter_mut().try_for_each(|coloring| coloring.follow(sample))?;
+        scene::draw(&mut self.canvas, &self.camera, (&self.trails, self.coloring.as_ref()), sample);
         match &mut self.target {
-            Target::Gif(animation) => animation.push(&self.canvas, sample),
+            Target::Gif(animation) => animation.push(&self.canvas, sample, self.coloring.as_ref()),
             Target::Png(_) => Ok(()),
         }
     }

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3};
 use tiny_skia::{Color, FillRule, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
 use super::camera::{Camera, box_corners};
+use super::coloring::Coloring;
 use super::palette::{BACKGROUND, Rgb, SCENERY, faded};
 use super::trails::Trails;
 use crate::sample::{BoidRecord, Sample};
@@ -11,7 +12,12 @@ use crate::sample::{BoidRecord, Sample};
 /// The longest side of a face that is drawn, as a share of the width of the view.
 const LONGEST: f32 = 1.0 / 50.0;
 
-pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample: &Sample) {
+pub(super) fn draw(
+    canvas: &mut Pixmap,
+    camera: &Camera,
+    (trails, coloring): (&Trails, Option<&Coloring>),
+    sample: &Sample,
+) {
     let [red, green, blue] = BACKGROUND;
     canvas.fill(Color::from_rgba8(red, green, blue, 255));
     // An arrow needs some ten pixels each way to be made out.
@@ -58,7 +64,10 @@ pub(super) fn draw(canvas: &mut Pixmap, camera: &Camera, trails: &Trails, sample
             painter.face(face, heights);
         }
         let settings = &sample.flocks[boid.flock].settings;
-        let (radius, color) = (boid.radius * camera.scale, sample.flocks[boid.flock].color);
+        let (radius, color) = (
+            boid.radius * camera.scale,
+            coloring.and_then(|it| it.of(boid, sample)).unwrap_or(sample.flocks[boid.flock].color),
+        );
         let strength = 0.45 + 0.55 * nearness(boid);
         for (ends, freshness) in trails.of(boid, sample) {
             painter.translucent_line(ends, color, 0.5 * strength * freshness);

@@ -21,6 +21,10 @@ pub struct RenderSettings {
     /// [`Renderer::trace`](crate::Renderer::trace).
     /// There are no trails by default.
     pub trails: Duration,
+    /// The state of a formula to color the boids by, in place of their flocks' colors.
+    pub color: Option<String>,
+    /// Takes that state as a phase with this period, whose colors go once around.
+    pub color_period: Option<f32>,
 }
 
 impl RenderSettings {
@@ -30,6 +34,8 @@ impl RenderSettings {
         with_camera => camera: Some(View),
         with_follow => follow: Some(String),
         with_trails => trails: Duration,
+        with_color => color: Some(String),
+        with_color_period => color_period: Some(f32),
     }
 }
 
@@ -41,6 +47,8 @@ impl Default for RenderSettings {
             camera: None,
             follow: None,
             trails: Duration::ZERO,
+            color: None,
+            color_period: None,
         }
     }
 }

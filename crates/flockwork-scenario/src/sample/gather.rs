@@ -85,7 +85,8 @@ impl Sample {
 
     /// Gives rank 0 the boids of all processes in id order, a few thousand from each at a time. The
     /// other ranks get no boids, but must still run the iterator to its end.
-    pub(crate) fn in_order(&self) -> impl Iterator<Item = BoidRecord> {
+    /// Each comes with the numbers of its states, if it has any.
+    pub(crate) fn in_order(&self) -> impl Iterator<Item = (BoidRecord, Vec<f32>)> {
         const ROUND: usize = 1 << 13;
         let mut rest = Some(&self.boids[..]);
         let rounds = std::iter::from_fn(move || {
@@ -95,9 +96,13 @@ impl Sample {
             let (now, later) =
                 own.split_at(own.partition_point(|boid| bound.is_none_or(|bound| boid.id < bound)));
             rest = bound.map(|_| later);
-            let all = self.team.collect(now.iter().map(SerializedBoid::from).collect::<Vec<_>>());
-            let mut all: Vec<BoidRecord> = all.into_iter().flatten().map(Into::into).collect();
-            all.sort_by_key(|boid| boid.id);
+            let all = now
+                .iter()
+                .map(|it| (SerializedBoid::from(it), self.states.of_boid(it.id).to_vec()));
+            let all = self.team.collect(Vec::from_iter(all)).into_iter().flatten();
+            let mut all =
+                Vec::from_iter(all.map(|(boid, states)| (BoidRecord::from(boid), states)));
+            all.sort_by_key(|(boid, _)| boid.id);
             Some(all)
         });
         rounds.flatten()
@@ -119,8 +124,13 @@ impl Sample {
             .iter()
             .filter(|boid| Random::keyed([boid.id]).bits().is_multiple_of(one_in[boid.flock]));
         let thinned = Self { boids: Arc::new(chosen.copied().collect()), ..self.clone() };
-        let boids = Arc::new(thinned.in_order().collect::<Vec<_>>());
+        let (boids, states): (Vec<_>, Vec<_>) = thinned.in_order().unzip();
+        let states = self
+            .states
+            .with_boids(boids.iter().zip(&states).map(|(boid, states)| (boid.id, &states[..])));
+        let boids = Arc::new(boids);
         Self {
+            states: states.into(),
             everyone: boids.clone(),
             boids,
             team: Team::default(),

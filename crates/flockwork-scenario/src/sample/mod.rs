@@ -4,6 +4,8 @@ mod gather;
 mod path_index;
 mod scenery;
 mod snapshot;
+mod states;
 
 pub(crate) use self::gather::SerializedBoid;
 pub use self::snapshot::{BoidRecord, Sample};
+pub(crate) use self::states::{StateName, States};

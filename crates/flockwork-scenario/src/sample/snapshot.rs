@@ -15,6 +15,7 @@ use flockwork_loader::internal::{FlockNumbers, Setup};
 use glam::{Quat, Vec3};
 
 use super::scenery::Scenery;
+use super::states::States;
 use crate::crossings::Counts;
 use crate::team::Team;
 
@@ -53,6 +54,7 @@ pub struct Sample {
     pub(crate) flocks: Arc<[FlockInfo]>,
     pub(crate) settings: WorldSettings,
     pub(crate) scenery: Arc<Scenery>,
+    pub(crate) states: Arc<States>,
     pub(crate) mean_neighbors: Option<f64>,
     pub(crate) crossings: Arc<Counts>,
     pub(crate) team: Team,
@@ -138,6 +140,7 @@ impl Sample {
             flocks: setup.flocks[..].into(),
             settings: world.resource::<WorldSettings>().clone(),
             scenery: Scenery::of(world, setup).into(),
+            states: States::of(world, setup).into(),
             team: team.clone(),
             clock: *world.resource(),
             shared: Arc::default(),
@@ -170,6 +173,12 @@ impl Sample {
             .filter(|&own| own != Orientation::default())
             .unwrap_or_else(level)
             .rotation()
+    }
+
+    /// The one number or the three that a formula keeps for `boid` under this `name`, which is `STATE` or
+    /// `BEHAVIOR.STATE`. There are none until the rule has run for that boid.
+    pub fn state(&self, boid: &BoidRecord, name: &str) -> Option<&[f32]> {
+        self.states.get(boid.id, self.states.named(name).ok()?)
     }
 
     /// The names of the scenario's flocks, in order.

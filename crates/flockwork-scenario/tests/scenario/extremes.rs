@@ -16,7 +16,8 @@ const EXTREMES: [&str; 10] =
 
 const METRICS: &str = "count mean_speed polarization angular_momentum nearest_neighbor_distance clusters \
     spread neighbor_alignment segregation overlap touching mean_neighbors target_distance:kite \
-    nearest_to_target:post enclosure:buoy path_distance:round lane_order closest_approach formation_error";
+    nearest_to_target:post enclosure:buoy path_distance:round lane_order closest_approach formation_error \
+    state:kept";
 
 const GROUND: &str =
     "walk = {}\nnavigate.target = { position = [1, 2, 3] }\norca = {}\navoid_walls = {}";
@@ -146,6 +147,8 @@ fn those_are_all_the_numeric_keys_of_the_schema() {
             key.split('.').filter(|part| part.parse::<u8>().is_err()).collect();
         if ["flocks", "targets", "paths", "obstacles"].contains(&parts[0]) {
             parts.remove(1);
+        } else if parts[0] == "behaviors" {
+            parts = vec![parts[0], parts[2]];
         }
         // A bare point is read as a target's `position` is.
         wanted.remove(parts.join(".").trim_end_matches(".position"));

@@ -247,3 +247,96 @@ fn a_mistake_is_shown_at_its_column_with_advice() {
         assert!(words.split('|').all(|words| said.contains(words)), "{table}: {said}");
     }
 }
+
+#[test]
+fn states_are_measured_recorded_and_drawn() {
+    let mut simulation = start(
+        "world.space = 'xy'
+        flocks = { a = { spawn = { count = 2, shape = 'ring', radius = 4 }, it = {} }, b.spawn.count = 1 }
+        [behaviors.it]
+        state.side = { start = 'if(self.position.x > 0, 1, 4)', next = 'self.side' }
+        state.way = { start = 'vec(3, 4)', next = 'self.way' }",
+    );
+    let [side, way] = ["state:side", "state:it.way"].map(|name| simulation.metric(name).unwrap());
+    let (before, after) = (simulation.sample(), run(&mut simulation, 1));
+    assert_eq!(
+        [before.measure(&side), after.measure(&side), after.measure(&way)],
+        [None, Some(2.5), Some(5.0)]
+    );
+    assert_eq!(after.state(&after.boids()[0], "way"), Some(&[3.0, 4.0, 0.0][..]));
+    assert_eq!(
+        simulation.metric("state:it.sid").unwrap_err().help(),
+        Some("did you mean `it.side`?")
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str| OutputFile::create(&folder.path().join(name)).unwrap();
+    let [csv, usd] = ["a.csv", "a.usda"].map(|name| {
+        let mut recorder = Recorder::new(file(name), &RecordSettings::default()).unwrap();
+        recorder.record(&after).and_then(|()| recorder.finish()).unwrap();
+        std::fs::read_to_string(folder.path().join(name)).unwrap()
+    });
+    let ends = Vec::from_iter(csv.lines().map(|line| line.splitn(11, ',').last().unwrap()));
+    assert_eq!(
+        ends,
+        ["it.side,it.way.x,it.way.y,it.way.z", "1.0,3.0,4.0,0.0", "4.0,3.0,4.0,0.0", ",,,"]
+    );
+    assert!(
+        usd.contains("float[] primvars:it_side.timeSamples = {\n            2: [1.0, 4.0, 0.0]"),
+        "{usd}"
+    );
+
+    let mut renderer =
+        Renderer::new(file("a.png"), &RenderSettings::default().with_color("side".into())).unwrap();
+    renderer.draw(&after).and_then(|()| renderer.finish()).unwrap();
+    let picture = tiny_skia::Pixmap::load_png(folder.path().join("a.png")).unwrap();
+    let reds = Vec::from_iter(
+        picture
+            .pixels()
+            .iter()
+            .zip(0..)
+            .filter(|it| it.0.red() > 240 && it.0.green() < 140)
+            .map(|it| it.1 % 800),
+    );
+    assert!(
+        !reds.is_empty() && reds.iter().all(|&x| x < 400),
+        "the boid with the greater value is on the left"
+    );
+}
+
+/// The paper's three static states: in step, disordered, and sorted by phase.
+#[test]
+fn swarmalators_take_the_states_that_were_published_for_their_couplings() {
+    for (j, k, expected) in
+        [(0.1, 1.0, [true, false]), (0.1, -1.0, [false, false]), (1.0, 0.0, [false, true])]
+    {
+        let couplings = format!("flocks.oscillators.swarm={{ range = 100, J = {j}, K = {k} }}");
+        let sample = run(&mut built_in("swarmalators", &[&couplings]), 1500);
+        let [sync, sorted] =
+            ["sync", "sorted"].map(|it| sample.measure(&Metric::State(it.into())).unwrap());
+        let is_right = [sync, sorted]
+            .into_iter()
+            .zip(expected)
+            .all(|(order, is_high)| if is_high { order > 0.95 } else { order < 0.2 });
+        assert!(is_right, "{j}, {k}: {sync}, {sorted}");
+    }
+}
+
+#[test]
+fn under_attack_the_seven_nearest_keep_a_flock_in_fewer_pieces_than_a_radius_with_as_many() {
+    let radius = [
+        "flocks.birds.cohesion={ range = 3.3, falloff = 'none', full_at = 2.5, weight = 0.3 }",
+        "flocks.birds.alignment={ range = 3.3, falloff = 'none', weight = 1 }",
+    ];
+    let [nearest, within] = [&[][..], &radius].map(|rules| {
+        let runs = (0..6).map(|seed| {
+            let seed = format!("world.seed={seed}");
+            let mut simulation = built_in("ballerini", &[rules, &[&seed]].concat());
+            let neighbors = run(&mut simulation, 180).measure(&Metric::MeanNeighbors).unwrap();
+            assert!((6.0..8.5).contains(&neighbors), "{neighbors}");
+            run(&mut simulation, 820).measure(&Metric::Clusters).unwrap()
+        });
+        runs.sum::<f64>() / 6.0
+    });
+    assert!(1.5 * nearest < within, "{nearest} against {within}");
+}

@@ -96,7 +96,7 @@ impl Kernel for Steer<'_> {
             );
         }
 
-        for (key, row) in program.wish.named_rows() {
+        for &(key, row) in &program.results {
             let finite = load::<L>(memory, row).is_finite().to_bits();
             if lanes & !finite != 0 {
                 selves.formula.report(format_args!("{key}"), call.boids.world);

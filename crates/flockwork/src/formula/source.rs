@@ -1,6 +1,6 @@
 //! Handing boids and their neighbors to a program.
 
-use flockwork_formulas::{Draw, Field, Own, Pair, ROW, Source};
+use flockwork_formulas::{Draw, Field, Own, Pair, ROW, Row, Source};
 use flockwork_spatial::{Lanes, Pair as Found, WideBool, WideFloat, WideInt, WideVec3};
 
 use super::behavior::Formula;
@@ -97,11 +97,11 @@ impl Source for Selves<'_> {
         self.fill(input, row);
     }
 
-    fn next_neighbors(&mut self) -> usize {
+    fn next_neighbors(&mut self, _: &mut Row, _: &mut Row) -> usize {
         0
     }
 
-    fn pair(&mut self, _: Pair, _: &mut [f32; ROW]) {}
+    fn pair(&mut self, _: Pair, _: &mut [Row]) {}
 }
 
 /// The boids of a packet, with the neighbors that the search has `found`.
@@ -115,8 +115,6 @@ pub(super) struct Neighborhood<'a, L: Lanes, I> {
     position: WideVec3<L>,
     /// The neighbors that are in the rows now, of which there are `count`.
     slots: [u32; ROW],
-    seen: [f32; ROW],
-    squared: [f32; ROW],
     count: usize,
 }
 
@@ -126,24 +124,26 @@ impl<'a, L: Lanes, I: Iterator<Item = Found<L>>> Neighborhood<'a, L, I> {
         let states = selves.boids.states;
         let position = WideVec3::from_fn(|lane| states.get(lane).unwrap_or(&states[0]).position());
         let needs_states = selves.formula.program().reads_other_states();
-        Self {
-            selves,
-            snapshot,
-            found,
-            wraps,
-            needs_states,
-            position,
-            slots: [0; ROW],
-            seen: [0.0; ROW],
-            squared: [0.0; ROW],
-            count: 0,
+        Self { selves, snapshot, found, wraps, needs_states, position, slots: [0; ROW], count: 0 }
+    }
+
+    #[inline(always)]
+    fn write(&self, rows: &mut [Row], value: impl Fn(&BoidState, usize) -> WideFloat<L>) {
+        for (lanes, &slot) in rows[0].0.chunks_exact_mut(L::COUNT).zip(&self.slots[..self.count]) {
+            value(&self.snapshot.boids[slot as usize], slot as usize).store(lanes);
         }
     }
 
     #[inline(always)]
-    fn write(&self, row: &mut [f32; ROW], value: impl Fn(&BoidState, usize) -> WideFloat<L>) {
-        for (lanes, &slot) in row.chunks_exact_mut(L::COUNT).zip(&self.slots[..self.count]) {
-            value(&self.snapshot.boids[slot as usize], slot as usize).store(lanes);
+    fn write_vector(&self, rows: &mut [Row], value: impl Fn(&BoidState) -> WideVec3<L>) {
+        let ([Row(x), Row(y), Row(z), ..], boids) = (rows, &self.snapshot.boids[..]) else {
+            return;
+        };
+        for (number, &slot) in self.slots[..self.count.min(ROW / L::COUNT)].iter().enumerate() {
+            let (vector, first) = (value(&boids[slot as usize]), number * L::COUNT);
+            vector.x.store(&mut x[first..]);
+            vector.y.store(&mut y[first..]);
+            vector.z.store(&mut z[first..]);
         }
     }
 }
@@ -157,15 +157,15 @@ impl<L: Lanes, I: Iterator<Item = Found<L>>> Source for Neighborhood<'_, L, I> {
     }
 
     #[inline(always)]
-    fn next_neighbors(&mut self) -> usize {
+    fn next_neighbors(&mut self, Row(seen): &mut Row, Row(squared): &mut Row) -> usize {
         let mut count = 0;
         while count < ROW / L::COUNT
             && let Some(found) = self.found.next()
         {
             if !self.needs_states || self.selves.states.are_present[found.slot()] {
                 self.slots[count] = found.slot() as u32;
-                flag(found.seen()).store(&mut self.seen[count * L::COUNT..]);
-                found.distance_squared().store(&mut self.squared[count * L::COUNT..]);
+                flag(found.seen()).store(&mut seen[count * L::COUNT..]);
+                found.distance_squared().store(&mut squared[count * L::COUNT..]);
                 count += 1;
             }
         }
@@ -174,41 +174,37 @@ impl<L: Lanes, I: Iterator<Item = Found<L>>> Source for Neighborhood<'_, L, I> {
     }
 
     #[inline(always)]
-    fn pair(&mut self, input: Pair, row: &mut [f32; ROW]) {
-        let (snapshot, states) = (self.snapshot, self.selves.states);
+    fn pair(&mut self, input: Pair, rows: &mut [Row]) {
+        let (snapshot, states, position) = (self.snapshot, self.selves.states, self.position);
         // Each kind of number gets a loop of its own, with no branch inside.
         macro_rules! write {
             (|$boid:pat_param, $slot:pat_param| $value:expr) => {
                 self.write(
-                    row,
+                    rows,
                     #[inline(always)]
                     |$boid, $slot| $value,
                 )
             };
-        }
-        macro_rules! by_axis {
-            ($axis:ident, |$boid:ident| $vector:expr) => {
-                match $axis {
-                    0 => write!(|$boid, _| $vector.x.into()),
-                    1 => write!(|$boid, _| $vector.y.into()),
-                    _ => write!(|$boid, _| $vector.z.into()),
-                }
+            (|$boid:pat_param| $vector:expr) => {
+                self.write_vector(
+                    rows,
+                    #[inline(always)]
+                    |$boid| $vector,
+                )
             };
         }
         match input {
-            Pair::Seen => *row = self.seen,
-            Pair::DistanceSquared => *row = self.squared,
-            Pair::Offset(axis) if self.wraps => {
-                by_axis!(axis, |boid| snapshot
+            Pair::Seen | Pair::DistanceSquared => {}
+            Pair::Offset(_) if self.wraps => {
+                write!(|boid| snapshot
                     .context
                     .period
-                    .shortest_wide(WideVec3::splat(boid.position()) - self.position))
+                    .shortest_wide(WideVec3::splat(boid.position()) - position))
             }
-            Pair::Offset(axis) => {
-                by_axis!(axis, |boid| (WideVec3::splat(boid.position()) - self.position))
-            }
-            Pair::Field(Field::Velocity(axis)) => by_axis!(axis, |boid| boid.velocity()),
-            Pair::Field(Field::Heading(axis)) => by_axis!(axis, |boid| boid.heading()),
+            Pair::Offset(_) => write!(|boid| WideVec3::splat(boid.position()) - position),
+            Pair::Field(Field::Velocity(_)) => write!(|boid| WideVec3::splat(boid.velocity())),
+            Pair::Field(Field::Heading(_)) => write!(|boid| WideVec3::splat(boid.heading())),
+            Pair::Field(Field::Speed) => write!(|boid, _| boid.speed().into()),
             Pair::Field(field) => write!(|boid, slot| number_of(field, boid, slot, states).into()),
             Pair::SameFlock => {
                 let group = |boid: &BoidState| snapshot.essentials[boid.profile as usize].group;

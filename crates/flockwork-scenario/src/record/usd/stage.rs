@@ -7,8 +7,9 @@ use flockwork_loader::{Error, FlockInfo};
 use glam::Vec3;
 
 use super::settings::{UpAxis, UsdPrims};
-use super::track::write_list;
+use super::track::{Track, write_list};
 use super::writer::Usd;
+use crate::sample::StateName;
 
 /// A body of radius 1 that faces -Z: the nose, the wing tips, and the top and bottom of the tail.
 const DART: [[f32; 3]; 5] =
@@ -64,10 +65,11 @@ def Xform "Flockwork"
         if let Some(scales) = &mut tracks.scales {
             scales.copy_to(out, "float3[] scales")?;
         }
+        write_states(out, &mut tracks.states)?;
         self.rotations.end_spins()?;
         self.rotations.spins.copy_to(out, "vector3f[] angularVelocities")?;
 
-        let names = identifiers(&self.flocks);
+        let names = identifiers(self.flocks.iter().map(|it| it.name.as_str()));
         let paths = names.iter().map(|name| format!("</Flockwork/Instancer/Prototypes/{name}>"));
         writeln!(out, "        rel prototypes = [{}]", paths.collect::<Vec<_>>().join(", "))?;
         writeln!(out, "\n        def Scope \"Prototypes\"\n        {{")?;
@@ -96,8 +98,22 @@ def Xform "Flockwork"
             writeln!(out, "        {declaration} (interpolation = \"vertex\")")?;
             track.copy_to(out, declaration)?;
         }
+        write_states(out, &mut tracks.states)?;
         writeln!(out, "    }}")
     }
+}
+
+fn write_states(out: &mut impl Write, states: &mut [(StateName, Track)]) -> io::Result<()> {
+    let names = identifiers(states.iter().map(|it| it.0.name.as_str()));
+    for ((state, track), name) in states.iter_mut().zip(names) {
+        let declaration = format!(
+            "{}[] primvars:{name}",
+            if state.place.len() == 1 { "float" } else { "float3" }
+        );
+        writeln!(out, "        {declaration} (interpolation = \"vertex\")")?;
+        track.copy_to(out, &declaration)?;
+    }
+    Ok(())
 }
 
 fn write_dart(out: &mut impl Write, name: &str, flock: &FlockInfo, up: UpAxis) -> io::Result<()> {
@@ -124,11 +140,11 @@ fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-/// A distinct ASCII identifier for each flock, as near to its name as can be.
-fn identifiers(flocks: &[FlockInfo]) -> Vec<String> {
+/// A distinct ASCII identifier for each of the `names`, as near to it as can be.
+fn identifiers<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut taken = HashSet::new();
-    let identifiers = flocks.iter().enumerate().map(|(number, flock)| {
-        let mut name = flock.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    let identifiers = names.enumerate().map(|(number, name)| {
+        let mut name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         if name.starts_with(|letter: char| letter.is_ascii_digit()) {
             name.insert(0, '_');
         }

@@ -10,7 +10,7 @@ use super::rotations::Rotations;
 use super::settings::RecordSettings;
 use super::track::Track;
 use crate::output::OutputFile;
-use crate::sample::Sample;
+use crate::sample::{Sample, StateName};
 
 pub(crate) struct Usd {
     pub(super) file: OutputFile,
@@ -34,12 +34,18 @@ pub(super) struct Tracks {
     pub(super) extents: Track,
     /// Each boid's size against its flock's, if those differ in the first sample.
     pub(super) scales: Option<Track>,
+    /// One for each state of the formulas.
+    pub(super) states: Vec<(StateName, Track)>,
 }
 
 impl Tracks {
     fn all(&mut self) -> impl Iterator<Item = &mut Track> {
-        let Self { ids, flocks, positions, velocities, rotations, widths, extents, scales } = self;
-        [ids, flocks, positions, velocities, rotations, widths, extents].into_iter().chain(scales)
+        let Self { ids, flocks, positions, velocities, rotations, widths, extents, scales, states } =
+            self;
+        [ids, flocks, positions, velocities, rotations, widths, extents]
+            .into_iter()
+            .chain(scales)
+            .chain(states.iter_mut().map(|it| &mut it.1))
     }
 }
 
@@ -62,6 +68,7 @@ impl Usd {
             widths: track()?,
             extents: track()?,
             scales: None,
+            states: Vec::new(),
         };
         Ok(Self {
             frames_per_sample: snap(frames_per_second * seconds),
@@ -85,6 +92,9 @@ impl Usd {
         let code = f64::from(self.settings.first_frame) + frames;
         if self.span.is_none() {
             self.flocks = sample.flocks.clone();
+            for state in &sample.states.names {
+                self.tracks.states.push((state.clone(), Track::new(self.file.scratch()?)));
+            }
             let differ = sample
                 .boids
                 .iter()
@@ -99,7 +109,7 @@ impl Usd {
         let (mut low, mut high) = (Vec3::MAX, Vec3::MIN);
         tracks.all().try_for_each(|track| track.begin(code))?;
         self.rotations.begin_sample(code, self.frames_per_second);
-        for boid in sample.in_order() {
+        for (boid, states) in sample.in_order() {
             let (position, width) = (up.place(boid.position), 2.0 * boid.radius);
             (low, high) = (low.min(position - width), high.max(position + width));
             tracks.ids.push(boid.id.cast_signed())?;
@@ -110,6 +120,16 @@ impl Usd {
                 .rotations
                 .push(self.rotations.follow(boid.id, up.turn(sample.rotation(&boid)))?)?;
             tracks.widths.push(width)?;
+            for (state, track) in &mut tracks.states {
+                match *states
+                    .get(state.place.clone())
+                    .filter(|it| !it[0].is_nan())
+                    .unwrap_or(&[0.0; 3][..state.place.len()])
+                {
+                    [x, y, z] => track.push(up.place(Vec3::new(x, y, z)))?,
+                    ref numbers => track.push(numbers[0])?,
+                }
+            }
             if let Some(scales) = &mut tracks.scales {
                 scales
                     .push(Vec3::splat(boid.radius / self.flocks[boid.flock].settings.radius()))?;
