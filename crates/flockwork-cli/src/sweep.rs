@@ -81,6 +81,7 @@ impl Sweep {
                 error.with_help("the same command goes on from here")
             });
         }
+        results.warning().inspect(|warning| console::note(warning));
         results.write(table)?;
         plot.map_or(Ok(()), |plot| results.plot(plot))?;
         if let Some(journal) = results.discard_journal()? {

@@ -64,19 +64,22 @@ impl<'a> Lowering<'a> {
         Ok(Self { definition, graph, keys, values, states, draws: 0, depth: 0 })
     }
 
-    /// Adds a state that has the type of `start`.
-    pub fn add_state(&mut self, name: &'a str, start: Value) -> Result<(), Mistake> {
+    pub fn check_state_name(name: &str) -> Result<(), Mistake> {
         if !syntax::is_name(name) || FIELDS.contains(&name) {
-            return Err(Mistake::of(
-                &format!("state.{name}"),
-                "a state needs a name of letters, digits and `_` that `self` does not have yet",
-            ));
+            let problem = format!(
+                "`{name}` is not a name of letters, digits and `_` that `self` does not have yet"
+            );
+            return Err(Mistake::of("state", problem));
         }
+        Ok(())
+    }
+
+    /// Adds a state that has the type of `start`.
+    pub fn add_state(&mut self, name: &'a str, start: Value) {
         let first: usize = self.states.values().map(|it| it.ids().len()).sum();
         let value =
             start.map(|_, axis| self.graph.add(Node::Own(Own::Field(Field::State(first + axis)))));
         self.states.insert(name, value);
-        Ok(())
     }
 
     /// Checks the named formulas that nothing has used.

@@ -80,8 +80,11 @@ impl Program {
             copies.chunks_exact_mut(S::LANES).for_each(|copy| copy.copy_from_slice(own));
         }
         self.sums.iter().for_each(|&(_, row)| rows[row].0[..MOST_LANES].fill(0.0));
-        for &(.., row) in &self.picks {
+        for &(reduction, _, row) in &self.picks {
             rows[row].0[..2 * MOST_LANES].fill(f32::INFINITY);
+            if reduction == Reduction::Max {
+                rows[row].0[..S::LANES].fill(f32::NEG_INFINITY);
+            }
         }
         while self.needs_neighbors()
             && let Ok([seen, squared]) = rows.get_disjoint_mut(self.seen)
@@ -124,7 +127,8 @@ impl Program {
                 [operand, key, self.seen[0]].map(|it| &rows[it].0.as_chunks::<N>().0[..count]);
             for ((values, keys), seen) in values.iter().zip(keys).zip(seen) {
                 for lane in 0..N {
-                    let is_better = (seen[lane] != 0.0) & (sign * keys[lane] < least[lane]);
+                    let is_better = (seen[lane] != 0.0)
+                        & ((sign * keys[lane] < least[lane]) | keys[lane].is_nan());
                     least[lane] = select(is_better, sign * keys[lane], least[lane]);
                     picked[lane] = select(is_better, values[lane], picked[lane]);
                 }

@@ -215,9 +215,10 @@ fn states<'a>(
             Some(value) => Ok(value),
         }
     };
+    names.iter().try_for_each(|name| Lowering::check_state_name(name))?;
     for &name in &names {
         starts.push(part(name, "start", Scope::Start, lowering)?);
-        lowering.add_state(name, starts[starts.len() - 1])?;
+        lowering.add_state(name, starts[starts.len() - 1]);
     }
     if starts.iter().map(|it| it.ids().len()).sum::<usize>() > MOST_STATE_NUMBERS {
         return Err(Mistake::of("state", format!("holds more than {MOST_STATE_NUMBERS} numbers")));
@@ -227,7 +228,8 @@ fn states<'a>(
             next if next.kind() == start.kind() => {
                 Ok(State { name: name.into(), start: start.ids().into(), next: next.ids().into() })
             }
-            next => Err(wrong_type(&format!("state.{name}.next"), start.kind(), next)),
+            next => Err(wrong_type(&format!("state.{name}.next"), start.kind(), next)
+                .with_help("a state has the type of its `start`")),
         }
     });
     states.collect()

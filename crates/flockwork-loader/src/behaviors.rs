@@ -339,7 +339,11 @@ impl Behaviors {
     ) -> Result<(), Error> {
         world.entity_mut(flock).remove::<Rule<Formula>>();
         for (name, formula) in &self.formulas {
-            for table in rules_in(table.get(name))? {
+            let tables = rules_in(table.get(name))?;
+            if let Some(second) = tables.get(1).filter(|_| formula.keeps_state()) {
+                return Err(second.error("a flock can apply a behavior with states only once"));
+            }
+            for table in tables {
                 let rule = read_formula_rule(table, formula, settings, world)?;
                 if rule.enabled && formula.program().needs_neighbors() {
                     needs.reach =

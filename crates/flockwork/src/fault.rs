@@ -36,8 +36,9 @@ pub enum FaultKind {
     #[error("{0}, so it is ignored")]
     Ignored(SettingError),
     /// A result of a [`Formula`](crate::behaviors::Formula) counts as no opinion wherever it is not finite, and a
-    /// state then keeps its value. This is sent once for each behavior.
-    #[error("{0}, so it has no effect on that boid")]
+    /// state then keeps its value. Or a boid has several rules of a formula with states, which all read those of
+    /// the first. This is sent once for each behavior.
+    #[error("{0}")]
     Formula(SettingError),
     /// No boid moves while a component that disables entities is stored in a sparse set.
     #[error("boids cannot be read while a disabling component has sparse storage")]

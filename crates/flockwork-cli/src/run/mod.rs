@@ -3,6 +3,7 @@
 mod picture;
 mod series;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -77,9 +78,15 @@ impl Run {
         let manifest = outputs::create(self.manifest.as_deref())?;
 
         let started = Instant::now();
-        self.simulate(&mut simulation, &mut series, &mut picture, &stop)?;
+        let outcome = self.simulate(&mut simulation, &mut series, &mut picture, &stop);
         let seconds = started.elapsed().as_secs_f64();
-        simulation.warnings().iter().for_each(|warning| console::note(warning));
+        outcome.inspect_err(|_| {
+            simulation.warnings().iter().for_each(|warning| console::note(warning))
+        })?;
+        let warnings = simulation.team().gather(simulation.warnings().to_vec());
+        BTreeSet::from_iter(warnings.iter().flatten())
+            .into_iter()
+            .for_each(|warning| console::note(warning));
 
         // A checkpoint must never be ahead of the rows and frames, since a run that resumes it
         // cannot make up for those. It can write every other output.

@@ -54,20 +54,25 @@ impl Document {
         self.root.set(&key.0, node)
     }
 
-    /// Refuses a key inside a flock, target, path or obstacle that does not exist, since a
+    /// Refuses a key inside a flock, target, path or obstacle that does not exist, and a new parameter, since a
     /// misspelled name would otherwise create one. A new one is added by setting its whole table,
     /// or a flock's `spawn`.
     fn check_named(&self, key: &Key) -> Result<(), Error> {
-        let (section, name) = match key.parts()[..] {
+        let (kind, name) = match key.parts()[..] {
             ["flocks", _, "spawn"] => return Ok(()),
+            ["behaviors", _, "params", name] => ("parameter", name),
             [section @ ("flocks" | "targets" | "paths" | "obstacles"), name, _, ..] => {
-                (section, name)
+                (section.trim_end_matches('s'), name)
             }
             _ => return Ok(()),
         };
-        match self.root.get(&[section]).map(|tables| &tables.value) {
+        match self
+            .root
+            .get(&key.0[..if kind == "parameter" { 3 } else { 1 }])
+            .map(|tables| &tables.value)
+        {
             Some(Value::Table(tables)) if !tables.contains_key(name) => {
-                Err(no_such(section.trim_end_matches('s'), name, tables.keys()))
+                Err(no_such(kind, name, tables.keys()))
             }
             _ => Ok(()),
         }

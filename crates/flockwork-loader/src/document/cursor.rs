@@ -171,7 +171,8 @@ impl<'a> Cursor<'a> {
     /// Places an error at the bytes `span` of the string that is here.
     pub(crate) fn place_in_text(&self, error: Error, span: Range<usize>) -> Error {
         let Value::Text(text) = &self.node.value else { return self.place(error) };
-        let before = text[..span.start].rsplit('\n').next().unwrap_or_default();
+        let before =
+            text[..text.floor_char_boundary(span.start)].rsplit('\n').next().unwrap_or_default();
         let error = error.about(format_args!("column {}", before.chars().count() + 1));
         let mut node = self.node.clone();
         // A string with escapes does not stand in the file as it is, and is marked as a whole.

@@ -148,6 +148,15 @@ impl Setup {
                 )
             }));
         }
+        let is_applied = |name: &str| {
+            self.flocks
+                .iter()
+                .any(|flock| self.root().nearest(&["flocks", &flock.name]).get(name).is_some())
+        };
+        let idle = self.behaviors.formulas.keys().filter(|name| !is_applied(name));
+        notes.extend(idle.map(|name| {
+            format!("no flock applies `behaviors.{name}` now; give one `{name} = {{}}`")
+        }));
         let names = [paths, obstacles, targets].into_iter().flat_map(BTreeMap::keys);
         let garbled = names.filter(|name| name.contains(char::REPLACEMENT_CHARACTER));
         notes.extend(garbled.map(|name| {

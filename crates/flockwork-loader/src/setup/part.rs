@@ -75,6 +75,8 @@ impl Part {
             ["world", _, ..] => Ok(Self::World),
             ["flocks", _, "spawn", ..] => Err(fixed().with_help("an event can `spawn` more boids")),
             ["flocks", name, _, ..] => known("flock", name, &names.flocks).map(Self::Flock),
+            ["behaviors", name, "params", param] => Err(fixed()
+                .with_help(format_args!("change a flock's value: `flocks.NAME.{name}.{param}`"))),
             ["paths", name, ..] => known("path", name, &names.paths).map(Self::Path),
             ["targets", name, ..] if names.flocks.contains_key(name) => Err(fixed()),
             ["targets", name, ..] => known("target", name, &names.targets).map(Self::Target),

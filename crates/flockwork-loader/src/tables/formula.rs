@@ -12,6 +12,22 @@ use super::root::named;
 use crate::document::{Cursor, Document, Names};
 use crate::error::Error;
 
+/// The names that a behavior and a parameter cannot take. These lists never grow: a key that flocks or rules
+/// get later has to give way to a user's name.
+const FLOCK_KEYS: [&str; 10] = [
+    "spawn",
+    "perception",
+    "motion",
+    "blend",
+    "radius",
+    "solid",
+    "contacts",
+    "vary",
+    "walk",
+    "color",
+];
+const RULE_KEYS: [&str; 6] = ["weight", "priority", "enabled", "fov", "nearest", "sees"];
+
 type Formulas = BTreeMap<String, String>;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -81,9 +97,11 @@ pub fn parse_formula(name: &str, text: &str) -> Result<Formula, Error> {
 
 /// The behaviors that a scenario defines, by name.
 pub(crate) fn read_all(root: &Cursor) -> Result<BTreeMap<String, Formula>, Error> {
-    let formulas = named(root, "behaviors")?.into_iter().map(|(name, table)| match name {
-        "spawn" => Err(table.error("a flock has a key of this name already")),
-        _ => Ok((name.to_owned(), read(name, &table)?)),
+    let formulas = named(root, "behaviors")?.into_iter().map(|(name, table)| {
+        match FLOCK_KEYS.contains(&name) {
+            true => Err(table.error("a flock has a key of this name already")),
+            false => Ok((name.to_owned(), read(name, &table)?)),
+        }
     });
     formulas.collect()
 }
@@ -104,6 +122,11 @@ fn read(name: &str, table: &Cursor) -> Result<Formula, Error> {
         speed_desire,
         velocity,
     } = table.read()?;
+    if let Some(name) = RULE_KEYS.into_iter().find(|name| params.contains_key(*name)) {
+        return Err(table
+            .nearest(&["params", name])
+            .error("a rule has a key of this name already"));
+    }
     params.iter().try_for_each(|(name, &value)| {
         table.check(flockwork::check::finite(name, value).map_err(|it| it.inside("params")))
     })?;

@@ -93,9 +93,6 @@ impl Recorder {
     /// # Errors
     /// If the file cannot be written.
     pub fn persist(&mut self) -> Result<(), Error> {
-        if let Some((_, false)) = self.waiting {
-            self.begin(&[])?;
-        }
         if let Some(Format::Csv(file, _)) = &mut self.format { file.persist() } else { Ok(()) }
     }
 

@@ -122,6 +122,15 @@ impl<'a> SweepResults<'a> {
         runs.collect::<Option<_>>().ok_or_else(|| Error::failure("the sweep is not finished"))
     }
 
+    /// Tells of the first run that has a [warning](crate::Simulation::warnings), and of how many have one.
+    #[doc(hidden)]
+    pub fn warning(&self) -> Option<String> {
+        let runs =
+            (0..self.sweep.points.len()).flat_map(|point| self.runs(point).unwrap_or_default());
+        let warnings = Vec::from_iter(runs.filter_map(|(_, run)| run.warning.as_ref()));
+        Some(format!("in {} of the runs, {}", warnings.len(), warnings.first()?))
+    }
+
     /// Writes one CSV row per run: the varied keys, `step` if state is carried, `seed`, `ticks`,
     /// the metrics and `state_hash`.
     ///

@@ -65,6 +65,8 @@ pub(super) struct Run {
     pub(super) ticks: u64,
     pub(super) values: Vec<Option<f64>>,
     pub(super) state_hash: u64,
+    #[serde(default)]
+    pub(super) warning: Option<String>,
 }
 
 impl Sweep {
@@ -304,7 +306,12 @@ impl Sweep {
         }
         let values =
             sums.into_iter().map(|(sum, count)| (count > 0.0).then(|| sum / count)).collect();
-        Ok(Some(Run { ticks, values, state_hash: simulation.state_hash() }))
+        Ok(Some(Run {
+            ticks,
+            values,
+            state_hash: simulation.state_hash(),
+            warning: simulation.warnings().first().cloned(),
+        }))
     }
 }
 

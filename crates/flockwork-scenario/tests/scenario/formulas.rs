@@ -212,6 +212,12 @@ fn a_mistake_is_shown_at_its_column_with_advice() {
             "line 4: `behaviors.it.speed`: column 5: there is no `bta`|did you mean `beta`?",
         ),
         ("speed = 'lenght(self.velocity)'", "", "column 1|did you mean `length`?"),
+        ("params.weight = 1\nspeed = '1'", "", "a rule has a key of this name"),
+        (
+            "state = { a = { start = '0', next = '0' }, 'a.start' = { start = '1 + 2 + no', next = '0' } }",
+            "",
+            "`a.start` is not a name",
+        ),
         ("speed = 'self.sped'", "", "column 6|did you mean `speed`?"),
         ("speed = '2 ** 3'", "", "column 4|`a^b`"),
         ("speed = '(1 + 2'", "", "column 7: expected `)`, but the formula ends"),
@@ -339,4 +345,67 @@ fn under_attack_the_seven_nearest_keep_a_flock_in_fewer_pieces_than_a_radius_wit
         runs.sum::<f64>() / 6.0
     });
     assert!(1.5 * nearest < within, "{nearest} against {within}");
+}
+
+#[test]
+fn the_nearest_are_picked_among_those_that_have_the_state() {
+    let mut simulation = start(
+        "flocks = { a = { spawn = { count = 40, radius = 3 }, it = { nearest = 7, range = 9 } }, b.spawn = { count = 400, radius = 3 } }
+        behaviors.it = { sum.all = 'other.n', state.n = { start = '1', next = 'all' } }",
+    );
+    run(&mut simulation, 1);
+    assert_eq!(states(&mut simulation, "n"), [[7.0]; 40]);
+}
+
+#[test]
+fn without_a_target_states_go_on_and_those_that_need_it_wait() {
+    let mut simulation = start(
+        "world.dt = 0.1
+        flocks = { a = { spawn = { count = 1, radius = 1e-6, velocity = [0, 0, 0] }, motion.max_speed = 1e-6, it.target = 'b' }, b = {} }
+        events = { at = 0.3, spawn = { flock = 'b', count = 1, center = [9, 0, 0], radius = 1e-6 } }
+        [behaviors.it.state]
+        ticks = { start = '0', next = 'self.ticks + 1' }
+        first = { start = 'length(target - self.position)', next = 'self.first' }",
+    );
+    run(&mut simulation, 3);
+    assert_eq!(
+        (states(&mut simulation, "ticks"), states(&mut simulation, "first")),
+        (vec![vec![3.0]], vec![])
+    );
+    run(&mut simulation, 2);
+    assert!((states(&mut simulation, "first")[0][0] - 9.0).abs() < 1e-3);
+    assert_eq!(simulation.warnings(), [""; 0]);
+}
+
+#[test]
+fn a_number_that_is_none_spoils_the_least_and_the_greatest() {
+    for formula in ["min(bad, 5)", "min(5, bad)", "max(bad, 5)", "max(5, bad)", "low", "high"] {
+        let mut simulation = start(&format!(
+            "flocks.a = {{ spawn = {{ count = 9, radius = 1 }}, it = {{}} }}
+            [behaviors.it]
+            let.bad = 'sqrt(-self.radius)'
+            min.low = 'sqrt(offset.x)'
+            max.high = 'sqrt(offset.x)'
+            state.n = {{ start = '-1', next = '{formula}' }}"
+        ));
+        run(&mut simulation, 1);
+        // Only the boid with the least x has no neighbor at a negative offset.
+        assert!(
+            states(&mut simulation, "n").iter().filter(|it| it[0] == -1.0).count() >= 8,
+            "{formula}"
+        );
+    }
+}
+
+#[test]
+fn another_formula_leaves_the_draws_alone_and_states_are_kept_once() {
+    let text = "flocks.a = { spawn.count = 5, it = {} }
+        behaviors = { first.speed = '1', it.state.n = { start = 'random()', next = 'self.n + normal()' } }";
+    let mean = |setting: &str| {
+        let mut scenario = Scenario::parse("it", text).unwrap();
+        scenario.set(setting)?;
+        Ok::<_, Error>(run(&mut Simulation::new(&scenario)?, 3).measure(&Metric::State("n".into())))
+    };
+    assert_eq!(mean("flocks.a.first={}").unwrap(), mean("flocks.a.first=[]").unwrap());
+    assert!(mean("flocks.a.it=[{}, {}]").unwrap_err().to_string().contains("only once"));
 }

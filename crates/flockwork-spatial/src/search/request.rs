@@ -37,6 +37,12 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// Whether it was made with these `groups`, and this very subset.
+    #[inline]
+    pub fn is_for(&self, groups: &Groups, among: Option<&Subset>) -> bool {
+        self.groups == groups && self.among.map(std::ptr::from_ref) == among.map(std::ptr::from_ref)
+    }
+
     /// The request of all of `members`, for the same `query`.
     pub fn for_all(query: &'a Query, members: Members) -> Self {
         let mut request = Self::new(&query.groups, None);

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -6,16 +7,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use bevy_ecs::prelude::*;
 use flockwork_formulas::{Definition, Mistake, Program};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::fault::Faults;
 use crate::steering::Behavior;
 use crate::{BoidSettings, FaultKind, Random, RuleState, SettingError, Targets, check};
 
+pub(super) const NOT_FINITE: &str = "is not finite for some boid, on which it then has no effect";
+
 /// A behavior whose accumulator and result are formulas, with the values of its parameters. Make one with
 /// `flockwork_loader::parse_formula`, and put it into a [`Rule`](crate::Rule). Clones share the compiled formulas.
 ///
-/// To give a flock several, [attach](crate::RuleOf) all but the first.
+/// To give a flock several, [attach](crate::RuleOf) all but the first. A boid can have only one rule of a formula
+/// with states.
 #[derive(Clone, Debug)]
 pub struct Formula {
     pub(super) compiled: Arc<Compiled>,
@@ -32,9 +36,10 @@ pub(super) struct Compiled {
     param_names: Vec<String>,
     /// It is made from the name, and keys the random numbers.
     pub stream: u64,
-    /// It is made from the name and the layout of the states, and tells whose a [`FormulaState`] is.
-    pub key: u64,
-    /// Whether a result that is not finite has been reported.
+    /// It is the CRC-32 of the name and the layout of the states, and tells whose a [`FormulaState`] is. Checkpoints
+    /// hold it, so it must stay as it is.
+    pub key: u32,
+    /// Whether a problem has been reported.
     pub has_reported: AtomicBool,
 }
 
@@ -42,7 +47,8 @@ pub(super) struct Compiled {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct FormulaState {
-    pub(super) key: u64,
+    pub(super) key: u32,
+    /// Those of a state that has no value yet are NaN.
     pub(super) numbers: SmallVec<[f32; 4]>,
 }
 
@@ -57,7 +63,7 @@ impl Formula {
         let stream = Random::keyed(name.bytes().map(u64::from)).bits();
         let layout =
             program.states.iter().flat_map(|it| it.name.bytes().chain([it.next.len() as u8]));
-        let key = Random::keyed(layout.map(u64::from).chain([stream])).bits();
+        let key = crc32fast::hash(&Vec::from_iter(layout.chain(name.bytes())));
         let (param_names, params) =
             definition.params.iter().map(|(name, &value)| (name.clone(), value)).unzip();
         let compiled = Compiled {
@@ -103,29 +109,60 @@ impl Formula {
     /// The one number or the three of the state of this `name`, among the `states` of a boid. There are none
     /// until the rule has run for that boid.
     pub fn state_of<'a>(&self, states: &'a RuleState<Self>, name: &str) -> Option<&'a [f32]> {
+        Some(&self.numbers_of(states)?[self.place_of(name)?]).filter(|it| !it[0].is_nan())
+    }
+
+    /// Gives the state of this `name`, among the `states` of a boid, its one number or its three. Between ticks,
+    /// that takes the place of its `start` or of its last `next`.
+    ///
+    /// # Errors
+    /// If there is no such state, it has another count of numbers, or one is not finite.
+    pub fn set_state_of(
+        &self,
+        states: &mut RuleState<Self>,
+        name: &str,
+        numbers: &[f32],
+    ) -> Result<(), SettingError> {
+        let place = self
+            .place_of(name)
+            .ok_or_else(|| SettingError::new(name, "is not one of its states"))?;
+        if numbers.len() != place.len() {
+            return Err(SettingError::new(
+                name,
+                if place.len() == 1 { "is a number" } else { "is a vector" },
+            ));
+        }
+        numbers.iter().try_for_each(|&number| check::finite(name, number))?;
+        let none = || FormulaState {
+            key: self.compiled.key,
+            numbers: smallvec![f32::NAN; self.program().state_width()],
+        };
+        states.find_or_add(|it| self.owns(it), none).numbers[place].copy_from_slice(numbers);
+        Ok(())
+    }
+
+    fn place_of(&self, name: &str) -> Option<Range<usize>> {
         let all = &self.compiled.program.states;
         let number = all.iter().position(|it| it.name == name)?;
         let first = all[..number].iter().map(|it| it.next.len()).sum();
-        self.numbers_of(states)?.get(first..first + all[number].next.len())
+        Some(first..first + all[number].next.len())
+    }
+
+    fn owns(&self, state: &FormulaState) -> bool {
+        state.key == self.compiled.key && state.numbers.len() == self.compiled.program.state_width()
     }
 
     pub(super) fn numbers_of<'a>(&self, states: &'a RuleState<Self>) -> Option<&'a [f32]> {
-        let is_own = |it: &&FormulaState| {
-            it.key == self.compiled.key && it.numbers.len() == self.compiled.program.state_width()
-        };
-        states.iter().find(is_own).map(|it| &it.numbers[..])
+        states.iter().find(|it| self.owns(it)).map(|it| &it.numbers[..])
     }
 
-    /// Says that the formula at `key` has given a number that is not finite, unless one has before.
+    /// Tells of a `problem` with the formula at `key`, unless this behavior has had one before.
     #[cold]
-    pub(super) fn report(&self, key: fmt::Arguments, world: &World) {
+    pub(super) fn report(&self, key: fmt::Arguments, problem: &str, world: &World) {
         if !(self.compiled.has_reported.load(Relaxed)
             || self.compiled.has_reported.swap(true, Relaxed))
         {
-            let error = SettingError::new(
-                &format!("behaviors.{}.{key}", self.name()),
-                "is not finite for some boid",
-            );
+            let error = SettingError::new(&format!("behaviors.{}.{key}", self.name()), problem);
             world.resource::<Faults>().report(None, FaultKind::Formula(error));
         }
     }

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use bevy_ecs::prelude::*;
 use flockwork_formulas::Memory;
-use flockwork_spatial::{Kernel, Lanes, WideBool, WideFloat, WideVec3};
+use flockwork_spatial::{Kernel, Lanes, Subset, WideBool, WideFloat, WideVec3};
 
-use super::behavior::{Formula, FormulaState};
+use super::behavior::{Formula, FormulaState, NOT_FINITE};
 use super::source::{Neighborhood, Selves, StateTable};
 use super::states;
 use crate::runner::{BehaviorKind, Call, Pass, SortedPairs};
@@ -25,6 +25,12 @@ pub(crate) struct FormulaKind {
     no_states: StateTable,
 }
 
+impl FormulaKind {
+    fn states_of(&self, formula: &Formula) -> &StateTable {
+        self.tables.iter().find(|it| it.key == formula.compiled.key).unwrap_or(&self.no_states)
+    }
+}
+
 impl BehaviorKind for FormulaKind {
     type Behavior = Formula;
     const NEEDS_NEIGHBORS: bool = true;
@@ -41,13 +47,16 @@ impl BehaviorKind for FormulaKind {
         states::gather(&mut self.tables, passes, world, snapshot);
     }
 
+    fn among(&self, formula: &Formula) -> Option<&Subset> {
+        self.states_of(formula).present.as_ref().filter(|_| formula.program().reads_other_states())
+    }
+
     fn steer(&self, call: &Call<Formula>, _: &mut SortedPairs, column: &mut Column) -> usize {
         let (formula, packet) = (call.behavior, call.packet);
-        let states =
-            self.tables.iter().find(|it| it.key == formula.compiled.key).unwrap_or(&self.no_states);
+        let states = self.states_of(formula);
         let first = packet.snapshot.index.block(packet.block.number).start + packet.first;
         let selves = Selves { formula, boids: call.boids, first, states };
-        // A boid that has no target to go by has no opinion, and its states rest.
+        // A boid that has no target to go by has no opinion.
         let mut lanes = call.boids.lanes;
         if formula.program().needs_target() {
             let is_lost = |&lane: &usize| formula.target.nearest(&call.boids.view(lane)).is_none();
@@ -99,7 +108,7 @@ impl Kernel for Steer<'_> {
         for &(key, row) in &program.results {
             let finite = load::<L>(memory, row).is_finite().to_bits();
             if lanes & !finite != 0 {
-                selves.formula.report(format_args!("{key}"), call.boids.world);
+                selves.formula.report(format_args!("{key}"), NOT_FINITE, call.boids.world);
                 lanes &= finite;
             }
         }
@@ -143,7 +152,8 @@ fn load_vector<L: Lanes>(memory: &Memory, [x, y, z]: [usize; 3], axes: glam::Vec
     )
 }
 
-/// A state whose next value is not finite keeps the one that it has, and so do those outside the `lanes`.
+/// A state whose next value is not finite keeps the one that it has. Outside the `lanes`, where `target` is not a
+/// number, that is no cause for a report.
 fn keep_states(
     call: &Call<Formula>,
     Selves { formula, first, states, .. }: Selves,
@@ -157,7 +167,7 @@ fn keep_states(
             numbers: states.numbers[(first + lane) * states.width..][..states.width].into(),
         };
         let mut numbers = &mut next.numbers[..];
-        for state in formula.program().states.iter().filter(|_| lanes >> lane & 1 != 0) {
+        for state in formula.program().states.iter() {
             let (own, values);
             ((own, numbers), values) = (
                 numbers.split_at_mut(state.next.len()),
@@ -165,9 +175,12 @@ fn keep_states(
             );
             match values.clone().all(f32::is_finite) {
                 true => own.iter_mut().zip(values).for_each(|(number, value)| *number = value),
-                false => {
-                    formula.report(format_args!("state.{}.next", state.name), call.boids.world)
-                }
+                false if lanes >> lane & 1 == 0 => {}
+                false => formula.report(
+                    format_args!("state.{}.next", state.name),
+                    NOT_FINITE,
+                    call.boids.world,
+                ),
             }
         }
         stored.put(lane, next);

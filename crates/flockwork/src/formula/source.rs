@@ -1,7 +1,7 @@
 //! Handing boids and their neighbors to a program.
 
 use flockwork_formulas::{Draw, Field, Own, Pair, ROW, Row, Source};
-use flockwork_spatial::{Lanes, Pair as Found, WideBool, WideFloat, WideInt, WideVec3};
+use flockwork_spatial::{Lanes, Pair as Found, Subset, WideBool, WideFloat, WideInt, WideVec3};
 
 use super::behavior::Formula;
 use crate::Random;
@@ -11,11 +11,13 @@ use crate::wide::Boids;
 /// The states that one formula gives to the boids, by slot.
 #[derive(Default)]
 pub(super) struct StateTable {
-    pub key: u64,
+    pub key: u32,
     pub width: usize,
     pub numbers: Vec<f32>,
-    /// Whether each boid has the rule.
+    /// Whether each boid has the rule, and a value for each of its states.
     pub are_present: Vec<bool>,
+    /// Those boids, unless they are all.
+    pub present: Option<Subset>,
 }
 
 /// Some boids in lanes.
@@ -68,15 +70,20 @@ impl Selves<'_> {
             }
             Own::Target(axis) => {
                 let offset = |lane| {
-                    formula.target.nearest(&boids.view(lane)).map_or(0.0, |it| it.offset[axis])
+                    formula.target.nearest(&boids.view(lane)).map_or(f32::NAN, |it| it.offset[axis])
                 };
                 return each(&|lane| boids.states[lane].position()[axis] + offset(lane));
             }
             Own::Random(draw, call) => {
                 return each(&|lane| {
                     let boid = boids.view(lane);
-                    let mut random =
-                        Random::keyed([boid.random().bits(), formula.compiled.stream, call.into()]);
+                    let mut random = Random::keyed([
+                        context.seed,
+                        formula.compiled.stream,
+                        boid.id().0,
+                        context.clock.tick(),
+                        call.into(),
+                    ]);
                     match draw {
                         Draw::Uniform => random.unit(),
                         Draw::Normal => random.gaussian(),
@@ -110,8 +117,6 @@ pub(super) struct Neighborhood<'a, L: Lanes, I> {
     snapshot: &'a Snapshot,
     found: I,
     wraps: bool,
-    /// Whether only boids that have the states count as neighbors.
-    needs_states: bool,
     position: WideVec3<L>,
     /// The neighbors that are in the rows now, of which there are `count`.
     slots: [u32; ROW],
@@ -123,8 +128,7 @@ impl<'a, L: Lanes, I: Iterator<Item = Found<L>>> Neighborhood<'a, L, I> {
     pub fn new(selves: Selves<'a>, snapshot: &'a Snapshot, found: I, wraps: bool) -> Self {
         let states = selves.boids.states;
         let position = WideVec3::from_fn(|lane| states.get(lane).unwrap_or(&states[0]).position());
-        let needs_states = selves.formula.program().reads_other_states();
-        Self { selves, snapshot, found, wraps, needs_states, position, slots: [0; ROW], count: 0 }
+        Self { selves, snapshot, found, wraps, position, slots: [0; ROW], count: 0 }
     }
 
     #[inline(always)]
@@ -162,12 +166,10 @@ impl<L: Lanes, I: Iterator<Item = Found<L>>> Source for Neighborhood<'_, L, I> {
         while count < ROW / L::COUNT
             && let Some(found) = self.found.next()
         {
-            if !self.needs_states || self.selves.states.are_present[found.slot()] {
-                self.slots[count] = found.slot() as u32;
-                flag(found.seen()).store(&mut seen[count * L::COUNT..]);
-                found.distance_squared().store(&mut squared[count * L::COUNT..]);
-                count += 1;
-            }
+            self.slots[count] = found.slot() as u32;
+            flag(found.seen()).store(&mut seen[count * L::COUNT..]);
+            found.distance_squared().store(&mut squared[count * L::COUNT..]);
+            count += 1;
         }
         self.count = count;
         count

@@ -3,11 +3,11 @@
 use bevy_ecs::prelude::*;
 use flockwork_formulas::Memory;
 
-use super::behavior::Formula;
+use super::behavior::{Formula, NOT_FINITE};
 use super::source::{Selves, StateTable};
 use crate::RuleState;
 use crate::runner::Pass;
-use crate::snapshot::{LaneSettings, Snapshot};
+use crate::snapshot::{BoidState, LaneSettings, Snapshot};
 use crate::steering::Behavior;
 use crate::tasks::CHUNK;
 use crate::wide::Boids;
@@ -31,7 +31,6 @@ pub(super) fn gather(
         all.map(|(it, _)| (it.compiled.key, it.program().state_width())),
     );
     tables.resize_with(layouts.len(), StateTable::default);
-    let (context, none) = (&snapshot.context, StateTable::default());
     for (table, (key, width)) in tables.iter_mut().zip(layouts) {
         (table.key, table.width) = (key, width);
         table.numbers.resize(snapshot.boids.len() * width, 0.0);
@@ -39,56 +38,84 @@ pub(super) fn gather(
         let outputs =
             table.numbers.chunks_mut(CHUNK * width).zip(table.are_present.chunks_mut(CHUNK));
         let tasks = snapshot.boids.chunks(CHUNK).zip(outputs);
-        context.threads.for_size(snapshot.boids.len()).for_each(
+        snapshot.context.threads.for_size(snapshot.boids.len()).for_each(
             tasks,
             |(boids, (numbers, are_present))| {
                 let mut memory = Memory::default();
                 for ((boid, numbers), is_present) in
                     boids.iter().zip(numbers.chunks_mut(width)).zip(are_present)
                 {
-                    let rule = rules(boid.profile as usize).find(|it| it.0.compiled.key == key);
-                    *is_present = rule.is_some();
-                    let Some((formula, range)) = rule else { continue };
-                    if let Some(stored) = world
+                    let mut rules =
+                        rules(boid.profile as usize).filter(|it| it.0.compiled.key == key);
+                    *is_present = false;
+                    let Some((formula, range)) = rules.next() else { continue };
+                    if rules.next().is_some() {
+                        formula.report(
+                            format_args!("state"),
+                            "is kept once for a boid, but has several rules",
+                            world,
+                        );
+                    }
+                    match world
                         .get::<RuleState<Formula>>(boid.entity())
                         .and_then(|it| formula.numbers_of(it))
                     {
-                        numbers.copy_from_slice(stored);
-                        continue;
+                        Some(stored) => numbers.copy_from_slice(stored),
+                        None => numbers.fill(f32::NAN),
                     }
-                    let (states, settings) = (
-                        std::slice::from_ref(boid),
-                        LaneSettings::Same(snapshot.settings(boid.profile as usize)),
-                    );
-                    let boids = Boids {
-                        states,
-                        lanes: 1,
-                        settings,
-                        ranges: &[range],
-                        context,
-                        world,
-                        stream: 0,
-                    };
-                    formula.program().start(
-                        &mut Selves { formula, boids, first: 0, states: &none },
-                        &mut memory,
-                        context.level,
-                    );
-                    let starts = formula
-                        .program()
-                        .states
-                        .iter()
-                        .flat_map(|it| it.start.iter().map(|&row| (&it.name, row)));
-                    for (number, (name, row)) in numbers.iter_mut().zip(starts) {
-                        *number = Some(memory.row(row)[0])
-                            .filter(|it| it.is_finite())
-                            .unwrap_or_else(|| {
-                                formula.report(format_args!("state.{name}.start"), world);
-                                0.0
-                            });
+                    if numbers.iter().any(|it| it.is_nan()) {
+                        start((formula, range), boid, (world, snapshot), &mut memory, numbers);
                     }
+                    *is_present = !numbers.iter().any(|it| it.is_nan());
                 }
             },
         );
+        if table.are_present.contains(&false) {
+            table
+                .present
+                .get_or_insert_default()
+                .rebuild(&snapshot.index, |slot| table.are_present[slot]);
+        } else {
+            table.present = None;
+        }
+    }
+}
+
+/// Gives the states among the `numbers` of one `boid` that have no value their first, if that is finite.
+fn start(
+    (formula, range): (&Formula, f32),
+    boid: &BoidState,
+    (world, snapshot): (&World, &Snapshot),
+    memory: &mut Memory,
+    mut numbers: &mut [f32],
+) {
+    let (context, settings) =
+        (&snapshot.context, LaneSettings::Same(snapshot.settings(boid.profile as usize)));
+    let boids = Boids {
+        states: std::slice::from_ref(boid),
+        lanes: 1,
+        settings,
+        ranges: &[range],
+        context,
+        world,
+        stream: 0,
+    };
+    let mut source = Selves { formula, boids, first: 0, states: &StateTable::default() };
+    formula.program().start(&mut source, memory, context.level);
+    let is_lost =
+        || formula.program().needs_target() && formula.target.nearest(&boids.view(0)).is_none();
+    for state in &formula.program().states {
+        let (own, values);
+        ((own, numbers), values) = (
+            numbers.split_at_mut(state.start.len()),
+            state.start.iter().map(|&row| memory.row(row)[0]),
+        );
+        if !own[0].is_nan() {
+            continue;
+        } else if values.clone().all(f32::is_finite) {
+            own.iter_mut().zip(values).for_each(|(number, value)| *number = value);
+        } else if !is_lost() {
+            formula.report(format_args!("state.{}.start", state.name), NOT_FINITE, world);
+        }
     }
 }

@@ -139,13 +139,16 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
     }
 
     fn request_neighbors<'a>(&'a self, pass: usize, block: &Block, requests: &mut Requests<'a>) {
-        let (pass, among) = (&self.passes[pass], self.kind.among());
+        let pass = &self.passes[pass];
         if !K::NEEDS_NEIGHBORS {
             return;
         }
-        let groups_at = |place| pass.shared(place).and_then(|rule| rule.groups.as_ref());
+        let groups_at = |place| {
+            let rule = pass.shared(place)?;
+            Some((rule.groups.as_ref()?, self.kind.among(&rule.behavior)))
+        };
         if let Some(numbers) = block.only_profile.map(|profile| pass.by_profile[profile]) {
-            if let Some(groups) = groups_at(numbers.shared) {
+            if let Some((groups, among)) = groups_at(numbers.shared) {
                 requests.push(Request::new(groups, among));
                 let request = requests.last_mut().expect("one was just added");
                 request.add_all(Members::all(block.boids.len()), numbers.sight);
@@ -160,11 +163,11 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
             let run = (member..block.boids.len()).map_while(|member| {
                 Some(numbers(member)).filter(|it| it.shared == place).map(|it| (member, it.sight))
             });
-            let Some(groups) = groups_at(place) else {
+            let Some((groups, among)) = groups_at(place) else {
                 member += run.count();
                 continue;
             };
-            let known = (first..requests.len()).find(|&it| requests[it].groups() == groups);
+            let known = (first..requests.len()).find(|&it| requests[it].is_for(groups, among));
             if known.is_none() {
                 requests.push(Request::new(groups, among));
             }

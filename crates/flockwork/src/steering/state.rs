@@ -33,6 +33,19 @@ impl<B: Behavior> RuleState<B> {
         self.states.iter().map(|(_, state)| state)
     }
 
+    /// The first state that passes the `test`, or else a `new` one, which the next tick gives to its rule.
+    pub(crate) fn find_or_add(
+        &mut self,
+        test: impl Fn(&B::State) -> bool,
+        new: impl FnOnce() -> B::State,
+    ) -> &mut B::State {
+        let place = self.iter().position(test).unwrap_or(self.states.len());
+        if place == self.states.len() {
+            self.states.push((0, new()));
+        }
+        &mut self.states[place].1
+    }
+
     pub(crate) fn copy(&self) -> Self {
         Self { states: self.states.clone(), next: Mutex::default() }
     }

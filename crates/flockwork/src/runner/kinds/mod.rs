@@ -55,7 +55,7 @@ pub(crate) trait BehaviorKind: Default + Send + Sync + 'static {
     fn survey(&mut self, _: &World, _: &Snapshot, _: &[Pass<Self::Behavior>]) {}
 
     /// Which boids can be neighbors, unless all can.
-    fn among(&self) -> Option<&Subset> {
+    fn among(&self, _: &Self::Behavior) -> Option<&Subset> {
         None
     }
 

@@ -31,7 +31,7 @@ impl<B: NeighborBehavior> BehaviorKind for NeighborKind<B> {
         self.0.read(world, snapshot);
     }
 
-    fn among(&self) -> Option<&Subset> {
+    fn among(&self, _: &B) -> Option<&Subset> {
         self.0.present.as_ref()
     }
 

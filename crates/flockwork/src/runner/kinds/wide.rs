@@ -36,7 +36,7 @@ impl<B: WideBehavior> BehaviorKind for WideKind<B> {
         self.0.read(world, snapshot);
     }
 
-    fn among(&self) -> Option<&Subset> {
+    fn among(&self, _: &B) -> Option<&Subset> {
         self.0.present.as_ref()
     }
 
