@@ -26,13 +26,27 @@ ratios *sections:
 bench *filter:
     cargo bench --bench tick -- {{filter}}
 
-# Race against RVO2, JuPedSim and krABMaga, one thread each. Needs Python and fontconfig's headers.
-peers:
-    cargo build --release --bin flockwork
-    python3 -m venv target/peers
+# Race against RVO2, JuPedSim, Mesa and krABMaga, one thread each. Needs Python and fontconfig's headers.
+peers: wheel
     target/peers/bin/pip install --quiet --requirement benches/peers/requirements.txt
-    target/peers/bin/python benches/peers/crowds.py target/release/flockwork
+    target/peers/bin/python benches/peers/crowds.py target/peers/bin/flockwork
+    target/peers/bin/python benches/peers/boids.py
     cargo run --release --manifest-path benches/peers/Cargo.toml --target-dir target
+
+# Build the Python package into target/wheels, and install it into target/peers.
+wheel:
+    python3 -m venv target/peers
+    target/peers/bin/pip install --quiet maturin numpy
+    target/peers/bin/maturin build --release --interpreter target/peers/bin/python --manifest-path crates/flockwork-python/Cargo.toml
+    target/peers/bin/pip install --quiet --force-reinstall --no-deps --no-index --find-links target/wheels flockwork
+
+# Time the Python package's calls.
+python-ratios: wheel
+    target/peers/bin/python benches/python.py
+
+# Lint and test the Python package.
+test-python:
+    bash .ci/python
 
 # Redraw the pictures in the docs.
 pictures:

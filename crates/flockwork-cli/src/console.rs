@@ -30,15 +30,24 @@ pub fn table<N: AsRef<str>, V: Display>(rows: impl IntoIterator<Item = (N, V)>) 
 
 pub fn report(error: &Error) {
     let has_color = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    let mut theme = if has_color { GraphicalTheme::unicode() } else { GraphicalTheme::none() };
+    let theme = if has_color { GraphicalTheme::unicode() } else { GraphicalTheme::none() };
+    // If standard error cannot be written either, only the exit status reports the error.
+    let _ = writeln!(io::stderr(), "{}", message(error, theme));
+}
+
+/// What the command prints for an `error`, without color and without the word "error".
+pub fn plain_message(error: &Error) -> String {
+    message(error, GraphicalTheme::none()).trim_start_matches("error: ").to_owned()
+}
+
+fn message(error: &Error, mut theme: GraphicalTheme) -> String {
     theme.characters.error = "error:".into();
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
     let mut text = String::new();
     if handler.render_report(&mut text, error).is_err() {
         text = format!("error: {error}");
     }
-    // If standard error cannot be written either, only the exit status reports the error.
-    let _ = writeln!(io::stderr(), "{}", text.trim());
+    text.trim().to_owned()
 }
 
 /// Makes a progress bar, which shows only on a terminal and disappears when it is dropped.

@@ -21,6 +21,7 @@ mod run;
 mod start;
 mod sweep;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -63,11 +64,24 @@ enum Command {
 /// The status is 0 for success, 1 for a failed expectation or a failure while running, and 2 for
 /// bad input or usage.
 pub fn main(behaviors: Behaviors) -> ExitCode {
-    ExitCode::from(launch::run(|| execute(behaviors)))
+    ExitCode::from(internal::main_with(&Vec::from_iter(std::env::args_os()), behaviors))
 }
 
-fn execute(behaviors: Behaviors) -> Result<(), Error> {
-    let parsed = Arguments::command().try_get_matches();
+/// This module is for the Python package alone. It may change in any version.
+#[doc(hidden)]
+pub mod internal {
+    use super::*;
+    pub use crate::console::plain_message;
+    pub use crate::run::{Capture, create_checkpoint};
+
+    /// Runs the command of these `words`, of which the first is the program, and returns its status.
+    pub fn main_with(words: &[OsString], behaviors: Behaviors) -> u8 {
+        launch::run(|| execute(words, behaviors))
+    }
+}
+
+fn execute(words: &[OsString], behaviors: Behaviors) -> Result<(), Error> {
+    let parsed = Arguments::command().try_get_matches_from(words);
     let (arguments, matches) =
         match parsed.and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches))) {
             Ok(parsed) => parsed,
@@ -87,12 +101,12 @@ fn execute(behaviors: Behaviors) -> Result<(), Error> {
         Command::List => catalog::list(),
         Command::Show { name } => catalog::show(&name),
         Command::Schema => console::print(&behaviors.schema()),
-        Command::Completions { shell } => print_completions(shell),
+        Command::Completions { shell } => print_completions(shell, words),
     }
 }
 
-fn print_completions(shell: Shell) -> Result<(), Error> {
-    let program = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
+fn print_completions(shell: Shell, words: &[OsString]) -> Result<(), Error> {
+    let program = std::path::PathBuf::from(words.first().cloned().unwrap_or_default());
     let name = program.file_stem().map_or("flockwork".into(), |name| name.to_string_lossy());
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), name, &mut script);

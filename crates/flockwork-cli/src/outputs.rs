@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use flockwork_scenario::internal::extension;
-use flockwork_scenario::{Error, OutputFile};
+use flockwork_scenario::{Error, OutputFile, Simulation};
 
 use crate::ranks;
 
@@ -27,6 +27,11 @@ pub fn check(outputs: &[Option<&Path>], inputs: &[PathBuf]) -> Result<(), Error>
         }
     }
     Ok(())
+}
+
+/// The file that a simulation's scenario came from, if any.
+pub fn scenario_file(simulation: &Simulation) -> Option<PathBuf> {
+    Some(PathBuf::from(simulation.scenario().name())).filter(|path| path.is_file())
 }
 
 /// Refuses a name for a CSV file whose extension stands for another format.

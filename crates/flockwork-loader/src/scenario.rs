@@ -89,6 +89,12 @@ impl Scenario {
         &self.document
     }
 
+    /// The files that the scenario names.
+    #[doc(hidden)]
+    pub fn files_mut(&mut self) -> &mut Files {
+        &mut self.files
+    }
+
     /// Replaces the source and the directory of the scenario's files, and what is known about them.
     #[doc(hidden)]
     #[must_use]

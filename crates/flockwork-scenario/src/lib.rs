@@ -56,6 +56,6 @@ pub mod internal {
         FlockNumbers, Key, Setting, SettingValue, extension, share_memory_limit,
     };
 
-    pub use crate::sweep::JobResult;
+    pub use crate::sweep::{JobResult, SweepRow};
     pub use crate::team::{Team, Teamwork};
 }

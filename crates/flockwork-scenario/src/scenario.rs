@@ -66,6 +66,12 @@ impl Scenario {
         self.0.set(assignment)
     }
 
+    /// Lets `text` stand for the file called `name`.
+    #[doc(hidden)]
+    pub fn give_file(&mut self, name: &str, text: &str) {
+        self.0.files_mut().give(name, text);
+    }
+
     /// The value at a dotted `key`, as TOML, if the file or an assignment gives one.
     pub fn get(&self, key: &str) -> Option<String> {
         self.0.get(key)

@@ -1,5 +1,6 @@
 //! `flockwork run`.
 
+mod capture;
 mod picture;
 mod series;
 
@@ -12,6 +13,7 @@ use clap::Args;
 use flockwork_scenario::{Behaviors, Error, Metric, Simulation, Verdict};
 use serde_json::json;
 
+pub use self::capture::{Capture, create_checkpoint};
 use self::picture::{Picture, PictureFlags};
 use self::series::{Series, SeriesFlags};
 use crate::outcome::Outcome;
@@ -73,7 +75,8 @@ impl Run {
         };
         let stop = interrupt::watch()?;
         let mut series = Series::new(&self.series, self.every, &metrics, &mut simulation)?;
-        let mut picture = Picture::new(&self.picture, self.every, &simulation)?;
+        let mut picture =
+            Picture::new(&self.picture, self.every, &simulation, simulation.planned_ticks())?;
         let final_state = outputs::create(self.final_state.as_deref())?;
         let manifest = outputs::create(self.manifest.as_deref())?;
 
@@ -137,8 +140,7 @@ impl Run {
             }
             None => Simulation::new_with(&self.start.scenario("flock")?, &options)?,
         };
-        let source =
-            Some(PathBuf::from(simulation.scenario().name())).filter(|path| path.is_file());
+        let source = outputs::scenario_file(&simulation);
         let inputs: Vec<PathBuf> = simulation.files().chain(source.clone()).collect();
         outputs::check(&[&[checkpoint], &others[..]].concat(), &inputs)?;
         let inputs: Vec<PathBuf> = simulation.kept_files().chain(source).collect();

@@ -77,10 +77,11 @@ impl Picture {
         flags: &PictureFlags,
         every: Option<u64>,
         simulation: &Simulation,
+        last_tick: u64,
     ) -> Result<Option<Self>, Error> {
         let Some(file) = outputs::create(flags.render.as_deref())? else { return Ok(None) };
         flags.follow.as_ref().map(|flock| simulation.flock(flock)).transpose()?;
-        let (last_tick, dt) = (simulation.planned_ticks(), simulation.dt());
+        let dt = simulation.dt();
         let every = every.unwrap_or((last_tick - simulation.tick()).div_ceil(MOST_FRAMES).max(1));
         let mut settings = RenderSettings::default();
         (settings.size, settings.frame_time) = (flags.size, span_of(every, dt));

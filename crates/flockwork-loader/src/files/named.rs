@@ -29,6 +29,9 @@ pub struct Files {
     directory: PathBuf,
     /// The text of the files that may be needed after tick 0, by name. A checkpoint includes them.
     kept: BTreeMap<String, Arc<str>>,
+    /// Texts that a program has handed in, by name. They are read in place of the source's files.
+    #[serde(skip)]
+    given: BTreeMap<String, Arc<str>>,
     /// The CRC-32 of each text that has been read.
     pub checksums: BTreeMap<String, u32>,
     /// The surfaces of formations, by the name of their file. A ramp sets a flock up again in every tick.
@@ -64,6 +67,11 @@ impl Files {
         Self { directory, source: SharedSource(source), ..self }
     }
 
+    /// Lets `text` stand for the file called `name`.
+    pub fn give(&mut self, name: &str, text: &str) {
+        self.given.insert(name.to_owned(), text.into());
+    }
+
     /// The one spelling of the path of the file called `name`.
     pub(crate) fn canonical_path(&self, name: &str) -> PathBuf {
         self.source.0.canonical_path(&self.path(name))
@@ -90,6 +98,9 @@ impl Files {
         name: &str,
         mut take: impl FnMut(String, bool) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        if let Some(text) = self.given.get(name) {
+            return take(text.to_string(), true);
+        }
         let mut checksum = crc32fast::Hasher::new();
         text::read_pieces(
             &*self.source.0,
@@ -105,7 +116,9 @@ impl Files {
     }
 
     pub(crate) fn read_and_keep(&mut self, name: &str) -> Result<Arc<str>, Error> {
-        if !self.kept.contains_key(name) {
+        if let Some(text) = self.given.remove(name) {
+            self.kept.insert(name.to_owned(), text);
+        } else if !self.kept.contains_key(name) {
             let path = self.path(name);
             let size = self.source.0.size(&path).unwrap_or(0);
             if size <= limits::DATA_BYTES {

@@ -21,7 +21,7 @@ pub use self::memory::MemoryEstimate;
 pub use self::part::Part;
 pub use self::population::Population;
 use crate::behaviors::Behaviors;
-use crate::document::{Cursor, Document, Key, Names};
+use crate::document::{Assignment, Cursor, Document, Key, Names};
 use crate::error::Error;
 use crate::files::Files;
 use crate::limits;
@@ -131,6 +131,23 @@ impl Setup {
     ) -> Result<(), Error> {
         let root = Cursor::root(&self.document, self.space, &self.names, self.share);
         population.load(&root, &self.flocks, &mut self.files, &mut self.notes, has_begun)
+    }
+
+    /// Spawns boids into the `flock` of this name, as an event would whose `spawn` had the keys of the inline `table`.
+    pub fn spawn(&mut self, flock: &str, table: &str, world: &mut World) -> Result<(), Error> {
+        let (entity, Assignment { key, node }) =
+            (self.names.flock(flock)?, Assignment::parse(&format!("spawn={table}"))?);
+        let number = self.flocks.iter().take_while(|flock| flock.entity != entity).count();
+        let (mut population, bounds) =
+            (Population::new(self.share), world.resource::<WorldSettings>().bounds);
+        population.add(
+            self.root().detached(&node, &key),
+            number,
+            &self.flocks,
+            bounds.corners(),
+        )?;
+        self.load(&mut population, true)?;
+        population.join(world, &self.flocks)
     }
 
     /// Remarks on what is no mistake, but changes the run in a way that may not be meant. They

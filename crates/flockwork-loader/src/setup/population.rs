@@ -212,6 +212,16 @@ impl Population {
         }
     }
 
+    /// Spawns the boids into a run that has begun, if there is memory for them.
+    pub(crate) fn join(self, world: &mut World, flocks: &[FlockInfo]) -> Result<(), Error> {
+        if self.count() > 0 {
+            // The boids that exist already are counted too, since one more boid can double the lists that hold them.
+            (MemoryEstimate::of_members(world, flocks) + self.memory()).check()?;
+            self.spawn(world, flocks);
+        }
+        Ok(())
+    }
+
     /// Spawns this world's share of the boids. Boids without an id of their own are numbered above
     /// every id that the world or a file has given.
     pub fn spawn(self, world: &mut World, flocks: &[FlockInfo]) {

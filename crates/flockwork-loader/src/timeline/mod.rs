@@ -21,7 +21,7 @@ use self::event::Event;
 use self::ramp::ActiveRamp;
 use crate::document::{Assignment, Cursor, Key};
 use crate::error::Error;
-use crate::setup::{MemoryEstimate, Part, Population, Scope, Setup};
+use crate::setup::{Part, Population, Scope, Setup};
 
 /// How often a dry run repeats an event. Later repeats would only set the same values again.
 const DRY_RUN_REPEATS: u64 = 3;
@@ -98,12 +98,7 @@ impl Timeline {
             let (despawns, population) =
                 self.events[number].read_despawns_and_spawns(setup, world)?;
             despawns.iter().for_each(|despawn| despawn.perform(world, tick, setup, peers));
-            if population.count() > 0 {
-                // The boids that exist already are counted too, since one more boid can double the
-                // lists that hold them.
-                (MemoryEstimate::of_members(world, &setup.flocks) + population.memory()).check()?;
-                population.spawn(world, &setup.flocks);
-            }
+            population.join(world, &setup.flocks)?;
         }
         Ok(())
     }

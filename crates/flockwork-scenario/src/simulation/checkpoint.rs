@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -74,6 +74,13 @@ impl Simulation {
     /// # Errors
     /// If the file cannot be written.
     pub fn save(&self, mut file: OutputFile) -> Result<(), Error> {
+        self.write_checkpoint(&mut file).map_err(|error| file.failed(error))?;
+        file.finish()
+    }
+
+    /// Writes what [`save`](Self::save) would.
+    #[doc(hidden)]
+    pub fn write_checkpoint(&self, out: &mut dyn Write) -> Result<(), CheckpointError> {
         let scenery = self.scenery().filter_map(|(key, entity)| {
             let entity = self.world().get_entity(entity).ok()?;
             let state = SceneryState {
@@ -98,17 +105,14 @@ impl Simulation {
             has_orientations: self.has_orientations,
             crossings: self.crossings.counts.clone(),
         };
-        let attachment = serde_json::to_vec(&attachment).map_err(|error| file.failed(error))?;
+        let attachment = serde_json::to_vec(&attachment).map_err(io::Error::from)?;
         let boids = self.boids_by_id();
-        Checkpoint::of_part(self.world(), &[])
-            .and_then(|start| {
-                start.with_attachment(attachment).write_with(self.parts(&boids), &mut file)
-            })
-            .map_err(|error| file.failed(error))?;
-        file.finish()
+        Checkpoint::of_part(self.world(), &[])?
+            .with_attachment(attachment)
+            .write_with(self.parts(&boids), out)
     }
 
-    fn boids_by_id(&self) -> Vec<Entity> {
+    pub(super) fn boids_by_id(&self) -> Vec<Entity> {
         let Some(mut boids) =
             self.world().try_query_filtered::<(Entity, &BoidId), Allow<Disabled>>()
         else {
@@ -155,22 +159,30 @@ impl Simulation {
         Self::reopen(path.as_ref(), Some(scenario), options)
     }
 
+    /// Carries on from what [`write_checkpoint`](Self::write_checkpoint) wrote. Errors call it `name`.
+    #[doc(hidden)]
+    pub fn read_checkpoint(name: &str, mut bytes: &[u8], options: &Options) -> Result<Self, Error> {
+        let size = bytes.len() as u64;
+        Self::restore(Path::new(name), (&mut bytes, size), None, options)
+    }
+
     fn reopen(path: &Path, scenario: Option<&Scenario>, options: &Options) -> Result<Self, Error> {
-        let refuse = |error: CheckpointError| match error {
-            CheckpointError::Io(error) => {
-                Error::input(format_args!("cannot read {}: {error}", path.display()))
-            }
-            CheckpointError::Newer(_) => {
-                Error::input(error).in_file(path).with_help("upgrade Flockwork")
-            }
-            _ => Error::input(error).in_file(path),
-        };
-        let file = File::open(path).map_err(|error| refuse(error.into()))?;
-        let share = file.metadata().map_or(0, |file| file.len()) / options.team.size() as u64;
+        let file = File::open(path).map_err(|error| refusal(error.into(), path))?;
+        let size = file.metadata().map_or(0, |file| file.len());
+        Self::restore(path, (&mut BufReader::new(file), size), scenario, options)
+    }
+
+    fn restore(
+        path: &Path,
+        (file, size): (&mut dyn Read, u64),
+        scenario: Option<&Scenario>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let refuse = |error| refusal(error, path);
+        let share = size / options.team.size() as u64;
         check_memory(path.display(), share.saturating_mul(BYTES_PER_BYTE))?;
-        let checkpoint =
-            Checkpoint::read_part(BufReader::new(file), options.team.rank(), options.team.size())
-                .map_err(refuse)?;
+        let checkpoint = Checkpoint::read_part(file, options.team.rank(), options.team.size())
+            .map_err(refuse)?;
         let mut saved =
             Attachment::read(checkpoint.attachment()).map_err(|error| error.in_file(path))?;
         scenario.map_or(Ok(()), |scenario| saved.replace_scenario(scenario))?;
@@ -227,6 +239,18 @@ impl Simulation {
                 names.iter().map(move |(name, &entity)| (format!("{section}.{name}"), entity))
             },
         )
+    }
+}
+
+fn refusal(error: CheckpointError, path: &Path) -> Error {
+    match error {
+        CheckpointError::Io(error) => {
+            Error::input(format_args!("cannot read {}: {error}", path.display()))
+        }
+        CheckpointError::Newer(_) => {
+            Error::input(error).in_file(path).with_help("upgrade Flockwork")
+        }
+        _ => Error::input(error).in_file(path),
     }
 }
 

@@ -1,6 +1,7 @@
 //! A scenario that is running.
 
 mod checkpoint;
+mod handling;
 mod manifest;
 mod options;
 

@@ -7,6 +7,6 @@ mod settings;
 mod study;
 
 pub use self::axis::Axis;
-pub use self::results::SweepResults;
+pub use self::results::{SweepResults, SweepRow};
 pub use self::settings::SweepSettings;
 pub use self::study::{JobResult, Sweep};

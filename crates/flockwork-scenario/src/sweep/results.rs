@@ -25,6 +25,18 @@ pub struct SweepResults<'a> {
     journal: Option<(File, PathBuf)>,
 }
 
+/// The cells of one run, in the order of the columns.
+pub struct SweepRow<'a> {
+    /// The values of the varied keys, as they were given.
+    pub settings: Vec<&'a str>,
+    /// The step if state is carried, the seed and the ticks.
+    pub counts: Vec<u64>,
+    /// Those of the metrics.
+    pub values: &'a [Option<f64>],
+    /// In hexadecimal.
+    pub state_hash: String,
+}
+
 impl<'a> SweepResults<'a> {
     /// Starts with no results, and keeps no journal.
     pub fn new(sweep: &'a Sweep) -> Self {
@@ -137,25 +149,51 @@ impl<'a> SweepResults<'a> {
     /// # Errors
     /// If a run is left to do, or the file cannot be written.
     pub fn write(&self, file: OutputFile) -> Result<(), Error> {
-        let (sweep, carry) = (self.sweep, self.sweep.settings.carry);
-        let header = (sweep.values(0).map(|(key, _)| name_cell(key).into_owned()))
-            .chain(["step", "seed", "ticks"].map(String::from).into_iter().skip((!carry).into()))
-            .chain(sweep.metrics.iter().map(ToString::to_string))
-            .chain(["state_hash".into()]);
-        let mut file = CsvFile::new(file, header)?;
-        for point in 0..sweep.points.len() {
-            for (seed, run) in self.runs(point)? {
-                for (_, value) in sweep.values(point) {
-                    file.cell(value.parse::<f64>().map_or(name_cell(value), |_| value.into()))?;
-                }
-                let step = sweep.steps(point).take(carry.into()).map(|(_, step)| step as u64);
-                step.chain([seed, run.ticks]).try_for_each(|number| file.cell(number))?;
-                run.values.iter().try_for_each(|&value| file.value(value))?;
-                file.cell(format_args!("{:016x}", run.state_hash))?;
-                file.end_row()?;
+        let mut file =
+            CsvFile::new(file, self.header().iter().map(|name| name_cell(name).into_owned()))?;
+        for SweepRow { settings, counts, values, state_hash } in self.rows()? {
+            for value in settings {
+                file.cell(value.parse::<f64>().map_or(name_cell(value), |_| value.into()))?;
             }
+            counts.into_iter().try_for_each(|number| file.cell(number))?;
+            values.iter().try_for_each(|&value| file.value(value))?;
+            file.cell(state_hash)?;
+            file.end_row()?;
         }
         file.finish()
+    }
+
+    /// The names of the columns.
+    #[doc(hidden)]
+    pub fn header(&self) -> Vec<String> {
+        let counts =
+            ["step", "seed", "ticks"].into_iter().skip((!self.sweep.settings.carry).into());
+        let names = self.sweep.values(0).map(|(key, _)| key).chain(counts).map(String::from);
+        names
+            .chain(self.sweep.metrics.iter().map(ToString::to_string))
+            .chain(["state_hash".into()])
+            .collect()
+    }
+
+    /// A row for each run.
+    #[doc(hidden)]
+    pub fn rows(&self) -> Result<Vec<SweepRow<'_>>, Error> {
+        let (sweep, mut rows) = (self.sweep, Vec::new());
+        for point in 0..sweep.points.len() {
+            rows.extend(self.runs(point)?.into_iter().map(|(seed, run)| {
+                let step = sweep
+                    .steps(point)
+                    .take(sweep.settings.carry.into())
+                    .map(|(_, step)| step as u64);
+                SweepRow {
+                    settings: sweep.values(point).map(|(_, value)| value).collect(),
+                    counts: step.chain([seed, run.ticks]).collect(),
+                    values: &run.values,
+                    state_hash: format!("{:016x}", run.state_hash),
+                }
+            }));
+        }
+        Ok(rows)
     }
 
     /// Deletes the journal, once the results are safe elsewhere. A journal that also holds the

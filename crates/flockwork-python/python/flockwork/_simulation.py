@@ -1,0 +1,372 @@
+"""A running scenario."""
+
+import os
+import tempfile
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._progress import Progress, Report, reporting
+from ._scenario import Source, assignment, read
+from ._toml import Writer
+from ._values import Columns, Floats, each, floats, frozen, id_list, thread_count, vectors, whole
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Neighbors:
+    """Pairs of boids, with one row for each pair."""
+
+    i: NDArray[np.int64]
+    """The boid's row in `positions` and the other arrays."""
+    j: NDArray[np.int64]
+    """The neighbor's row."""
+    offsets: Floats
+    """From the boid to the neighbor, the shorter way around a wrapped world."""
+    distances: Floats
+    """The lengths of the offsets."""
+
+
+class Simulation:
+    """A running scenario, from a built-in name, a path, or a dict shaped like a scenario file.
+
+    `set` changes settings by their dotted keys, and `threads` is one for each core by default.
+    Each array has a row for each boid, in id order, and is a copy that cannot be written.
+    """
+
+    # Without slots, assigning to a misspelled `position` would silently do nothing.
+    __slots__ = ("__weakref__", "_run", "_space", "_threads")
+
+    def __init__(
+        self,
+        scenario: Source,
+        *,
+        seed: int | None = None,
+        ticks: int | None = None,
+        set: Mapping[str, object] | None = None,
+        threads: int | None = None,
+    ) -> None:
+        run = _core.Run.start(read(scenario, set, seed, ticks), thread_count(threads))
+        self._adopt(run, threads)
+        for note in run.notes():
+            warnings.warn(note, stacklevel=2)
+
+    def _adopt(self, run: _core.Run, threads: int | None) -> None:
+        self._run, self._threads, self._space = run, threads, run.space()
+
+    def __repr__(self) -> str:
+        return f"<Simulation {self._run.name()}: {len(self.ids)} boids at tick {self.tick}>"
+
+    # Running
+
+    def step(self, ticks: int = 1, *, progress: Progress = False) -> None:
+        """Runs some ticks, with the events that are due. Ctrl-C stops it between two ticks.
+
+        `progress` is True for a line on standard error, or a function of the ticks that are done
+        and their total.
+        """
+        ticks = whole("ticks", ticks)
+        if progress is False:
+            self._advance(ticks)
+        else:
+            with reporting(progress, "ticks") as report:
+                self._advance(ticks, report)
+
+    def run(self, *, progress: Progress = False) -> None:
+        """Runs to the scenario's last tick."""
+        with reporting(progress, "ticks") as report:
+            self._advance(self._ticks(None), report)
+
+    def _ticks(self, ticks: int | None) -> int:
+        return max(self.planned_ticks - self.tick, 0) if ticks is None else whole("ticks", ticks)
+
+    def _advance(
+        self, ticks: int, report: Report | None = None, capture: _core.Capture | None = None
+    ) -> None:
+        done = 0
+        while done < ticks:
+            count, problems = self._run.advance(ticks - done, capture)
+            done += count
+            for problem in problems:
+                warnings.warn(problem, RuntimeWarning, stacklevel=3)
+            if report:
+                report(done, ticks)
+
+    def set(self, key: str, value: object) -> None:
+        """Changes the setting at a dotted key from now on, as an event would."""
+        writer = Writer(self._space)
+        self._run.set(assignment(writer, key, value), writer.files)
+
+    @property
+    def tick(self) -> int:
+        """The number of ticks that have run."""
+        return self._run.clock()[0]
+
+    @property
+    def time(self) -> float:
+        """The simulated time, in seconds."""
+        return self._run.clock()[1]
+
+    @property
+    def dt(self) -> float:
+        """The length of a tick, in seconds."""
+        return self._run.clock()[2]
+
+    @property
+    def planned_ticks(self) -> int:
+        """The scenario's `world.ticks`."""
+        return self._run.clock()[3]
+
+    @property
+    def state_hash(self) -> str:
+        """The hash of the boids' motion that the command prints."""
+        return f"{self._run.state_hash():016x}"
+
+    def metrics(
+        self, measure: str | Sequence[str] = (), *, flock: str | None = None
+    ) -> dict[str, float]:
+        """The metrics of these names, or the standard six. One without a value is NaN."""
+        names = [measure] if isinstance(measure, str) else list(measure)
+        values = self._run.metrics(names, flock)
+        return {name: np.nan if value is None else value for name, value in values}
+
+    # The boids
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """The ids, which rise, and are never used twice."""
+        return frozen(self._run.ids())
+
+    @property
+    def flocks(self) -> NDArray[np.str_]:
+        """The name of each boid's flock."""
+        names, numbers = self._run.flocks()
+        return frozen(np.array(names)[numbers])
+
+    @property
+    def positions(self) -> Floats:
+        """The positions, as (N, 3). Assign a whole array to move the boids."""
+        return frozen(self._run.positions().reshape(-1, 3))
+
+    @positions.setter
+    def positions(self, values: ArrayLike) -> None:
+        self._run.set_positions(vectors("positions", values, self._space).ravel())
+
+    @property
+    def velocities(self) -> Floats:
+        """The velocities, as (N, 3). A boid that is assigned a new one also faces that way."""
+        return frozen(self._run.velocities().reshape(-1, 3))
+
+    @velocities.setter
+    def velocities(self, values: ArrayLike) -> None:
+        self._run.set_velocities(vectors("velocities", values, self._space).ravel())
+
+    @property
+    def headings(self) -> Floats:
+        """The unit vectors that the boids face along, as (N, 3)."""
+        return frozen(self._run.headings().reshape(-1, 3))
+
+    @property
+    def goals(self) -> Floats:
+        """What the target "goal" is for each boid, as (N, 3). A row of NaN stands for none."""
+        return frozen(self._run.goals().reshape(-1, 3))
+
+    @goals.setter
+    def goals(self, values: ArrayLike) -> None:
+        self._run.set_goals(vectors("goals", values, self._space).ravel())
+
+    @property
+    def states(self) -> Mapping[str, Floats]:
+        """The formulas' states by `BEHAVIOR.STATE`, as (N,) or (N, 3). NaN stands for none."""
+        states = {
+            name: frozen(numbers.reshape(-1, 3) if width == 3 else numbers)
+            for name, width, numbers in self._run.states()
+        }
+        return MappingProxyType(states)
+
+    def state(self, name: str) -> Floats:
+        """One of the `states`. Its behavior can be left out of the name if that is clear."""
+        return self.states[self._run.find_state(name)[0]]
+
+    def set_state(self, name: str, values: ArrayLike) -> None:
+        """Sets a state, even before the first tick. A boid that is given NaN is left as it is."""
+        is_vector = self._run.find_state(name)[1] == 3
+        rows = vectors(name, values, self._space) if is_vector else floats(name, values)
+        if not is_vector and rows.ndim > 1:
+            raise ValueError(f"`{name}` must have the shape (N,), but has {rows.shape}")
+        self._run.set_state(name, each(name, np.atleast_1d(rows), len(self.ids)).ravel())
+
+    def neighbors(self, range: float | None = None, *, nearest: int | None = None) -> Neighbors:
+        """Each boid with each other one within `range`, or with only the `nearest` such.
+
+        Without either, the range is the largest perception range. Flocks and views play no part.
+        """
+        nearest = None if nearest is None else whole("nearest", nearest, 1, 2**31)
+        rows, numbers = self._run.pairs(range, nearest)
+        offsets = numbers.reshape(-1, 3)
+        return Neighbors(
+            i=frozen(rows[0::2]),
+            j=frozen(rows[1::2]),
+            offsets=frozen(offsets),
+            distances=frozen(np.linalg.norm(offsets, axis=1)),
+        )
+
+    def spawn(self, flock: str, **keys: object) -> NDArray[np.int64]:
+        """Adds boids to a flock, and returns their ids. It takes the keys of a `spawn`."""
+        writer = Writer(self._space)
+        first, end = self._run.spawn(flock, writer.text(keys, ("spawn",)), writer.files)
+        return frozen(np.arange(first, end, dtype=np.int64))
+
+    def despawn(self, ids: ArrayLike) -> None:
+        """Removes the boids with these ids."""
+        self._run.despawn(id_list(ids))
+
+    def steer(
+        self, ids: ArrayLike, velocities: ArrayLike | None, *, weight: float = 1, priority: int = 80
+    ) -> None:
+        """Gives boids a wish for a velocity, which is blended with those of their rules.
+
+        It stands until it is replaced. `None`, or a row of NaN, takes it away.
+        """
+        boids = id_list(ids)
+        rows = vectors(
+            "velocities", [np.nan] * 3 if velocities is None else velocities, self._space
+        )
+        numbers = each("velocities", rows, len(boids)).ravel()
+        self._run.steer(boids, numbers, weight, whole("priority", priority, most=255))
+
+    # Recordings, pictures and checkpoints
+
+    def record(
+        self, ticks: int | None = None, *, every: int = 1, progress: Progress = False
+    ) -> Columns:
+        """Runs some ticks, or to the end, and returns the columns of `--record`.
+
+        It has the boids at each tick that is a multiple of `every`, from the present one on.
+        """
+        ticks, every = self._ticks(ticks), whole("every", every, 1)
+        first, frames = self.tick, []
+        with reporting(progress, "ticks") as report:
+            while True:
+                if self.tick % every == 0:
+                    frames.append(self._frame())
+                before = self.tick - first
+                if before >= ticks:
+                    break
+                count = min(every - self.tick % every, ticks - before)
+                self._advance(count, lambda *_: report(self.tick - first, ticks))
+        frames = frames or [{name: column[:0] for name, column in self._frame().items()}]
+        return {name: np.concatenate([frame[name] for frame in frames]) for name in frames[0]}
+
+    def _frame(self) -> Columns:
+        ids = self.ids
+        frame: Columns = {
+            "tick": np.full(len(ids), self.tick),
+            "time": np.full(len(ids), self.time),
+            "id": ids,
+            "flock": self.flocks,
+        }
+        states = {f"{name}." if it.ndim > 1 else name: it for name, it in self.states.items()}
+        for name, array in {"": self.positions, "v": self.velocities, **states}.items():
+            if array.ndim == 1:
+                frame[name] = array
+            else:
+                frame.update(zip((name + axis for axis in "xyz"), array.T, strict=True))
+        return frame
+
+    def render(
+        self,
+        path: str | os.PathLike[str],
+        ticks: int | None = None,
+        *,
+        every: int | None = None,
+        size: tuple[int, int] = (800, 600),
+        camera: Literal["top", "front", "side"] | tuple[float, float] | None = None,
+        follow: str | None = None,
+        trails: float | None = None,
+        color: str | None = None,
+        color_period: float | None = None,
+        progress: Progress = False,
+    ) -> None:
+        """Runs some ticks, and draws the last as a .png or all as a .gif, as `--render` does.
+
+        By default, a .png shows the present, and a .gif the rest of the scenario.
+        """
+        if ticks is None and Path(path).suffix.lower() != ".gif":
+            ticks = 0
+        flags = {
+            "render": os.fspath(path),
+            "every": every,
+            "size": "x".join(map(str, np.ravel(size))),
+            "camera": None if camera is None else ",".join(map(str, np.ravel(camera))),
+            "follow": follow,
+            "trails": trails,
+            "color": color,
+            "color-period": color_period,
+        }
+        self._capture(flags, ticks, progress)
+
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        ticks: int | None = None,
+        *,
+        every: int | None = None,
+        fps: float | None = None,
+        first_frame: int | None = None,
+        up_axis: Literal["y", "z"] | None = None,
+        usd_as: Literal["instancer", "points", "both"] | None = None,
+        progress: Progress = False,
+    ) -> None:
+        """Runs some ticks, or to the end, into a .usda, .csv or .parquet, as `--record` does."""
+        flags = {
+            "record": os.fspath(path),
+            "every": every,
+            "fps": fps,
+            "first-frame": first_frame,
+            "up-axis": up_axis,
+            "usd-as": usd_as,
+        }
+        self._capture(flags, ticks, progress)
+
+    def _capture(self, flags: Mapping[str, object], ticks: int | None, progress: Progress) -> None:
+        ticks, is_complete = self._ticks(ticks), False
+        words = [f"--{name}={value}" for name, value in flags.items() if value is not None]
+        capture = self._run.capture(words, ticks)
+        try:
+            with reporting(progress, "ticks") as report:
+                self._advance(ticks, report, capture)
+            is_complete = True
+        finally:
+            capture.close(is_complete)
+
+    def _repr_png_(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            self.render(path := Path(folder, "now.png"), size=(640, 480))
+            return path.read_bytes()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a checkpoint, which `load` and the command's `--resume` carry on from."""
+        self._run.save(path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, threads: int | None = None) -> Self:
+        """Carries on from a checkpoint, with the same bits as a run that never stopped."""
+        simulation = cls.__new__(cls)
+        simulation._adopt(_core.Run.load(path, thread_count(threads)), threads)
+        return simulation
+
+    def __getstate__(self) -> dict[str, object]:
+        own = getattr(self, "__dict__", {})
+        return {"checkpoint": self._run.to_bytes(), "threads": self._threads, "subclass": own}
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        self._adopt(_core.Run.from_bytes(state["checkpoint"], state["threads"]), state["threads"])
+        for name, value in state["subclass"].items():
+            setattr(self, name, value)

@@ -1,0 +1,76 @@
+"""Checking and shaping the numbers that pass between a program and the engine."""
+
+import operator
+from typing import SupportsIndex, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float32]
+Columns: TypeAlias = dict[str, NDArray[np.generic]]
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+
+def frozen(array: NDArray[Scalar]) -> NDArray[Scalar]:
+    """The array is a copy, so that writing into it would change nothing in the simulation."""
+    array.setflags(write=False)
+    return array
+
+
+def whole(name: str, value: SupportsIndex, least: int = 0, most: int = 2**63 - 1) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise ValueError(f"`{name}` must be a whole number, but is {value!r}") from None
+    if not least <= number <= most:
+        limit = f"at least {least}" if number < least else f"at most {most}"
+        raise ValueError(f"`{name}` must be {limit}, but is {number}")
+    return number
+
+
+def thread_count(threads: int | None) -> int | None:
+    return None if threads is None else whole("threads", threads, 1, 1024)
+
+
+def id_list(ids: ArrayLike) -> list[int]:
+    array = np.atleast_1d(ids)
+    if array.dtype == np.bool_:
+        raise ValueError("`ids` is a mask; pick the ids with it, as in `sim.ids[mask]`")
+    if array.ndim != 1 or (array.size and (array.dtype.kind not in "iu" or array.min() < 0)):
+        raise ValueError("`ids` must be whole numbers from `sim.ids`")
+    return [int(number) for number in array.tolist()]
+
+
+def floats(name: str, values: ArrayLike) -> Floats:
+    try:
+        with np.errstate(over="ignore"):
+            return np.asarray(values).astype(np.float32, casting="same_kind")
+    except (TypeError, ValueError):
+        raise ValueError(f"`{name}` must be an array of numbers") from None
+
+
+def unused_axis(space: str | None) -> int | None:
+    """The axis that a plane lacks. The `space` is TOML."""
+    return {'"xy"': 2, '"xz"': 1}.get((space or "").lower())
+
+
+def vectors(name: str, values: ArrayLike, space: str | None) -> Floats:
+    """Gives rows of three numbers. In a plane they may come as two."""
+    array = floats(name, values)
+    rows = np.atleast_2d(array) if array.size else np.empty((0, 3), np.float32)
+    missing = unused_axis(space)
+    if missing is not None and rows.shape[1:] == (2,):
+        # A row of NaN stands for none, and stays one.
+        return np.insert(rows, missing, np.where(np.isnan(rows).all(1), np.nan, 0), axis=1)
+    if rows.shape[1:] != (3,):
+        shapes = "(N, 3)" if missing is None else "(N, 2) or (N, 3)"
+        raise ValueError(f"`{name}` must have the shape {shapes}, but has {array.shape}")
+    return rows
+
+
+def each(name: str, rows: Floats, count: int) -> Floats:
+    """Repeats a single row for `count` boids."""
+    if len(rows) not in (1, count):
+        raise ValueError(f"`{name}` has {len(rows)} rows for {count} boids")
+    return np.broadcast_to(rows, (count, *rows.shape[1:]))

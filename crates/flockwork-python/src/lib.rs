@@ -1,0 +1,37 @@
+//! The module `flockwork._core`. The package around it turns dicts into TOML, gives arrays their shapes, and runs
+//! the loops that heed Ctrl-C.
+
+mod boids;
+mod call;
+mod run;
+mod scenario;
+mod sweep;
+mod threads;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _core {
+    use std::ffi::OsString;
+
+    use flockwork_scenario::{Behaviors, BuiltIn};
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{run::Capture, run::Run, scenario::Scenario, sweep::sweep};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn built_ins() -> Vec<(&'static str, &'static str)> {
+        BuiltIn::ALL.iter().map(|it| (it.name(), it.text())).collect()
+    }
+
+    #[pyfunction]
+    fn main(py: Python, words: Vec<OsString>) -> PyResult<u8> {
+        crate::call::detached(py, || {
+            Ok(flockwork_cli::internal::main_with(&words, Behaviors::default()))
+        })
+    }
+}

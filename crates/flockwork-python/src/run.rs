@@ -1,0 +1,344 @@
+//! A running simulation. Arrays go in and out flat, and as copies.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::ReadOnlyQueryData;
+use flockwork::{BoidId, Clock, Goal, Heading, InFlock, Position, Velocity, WorldSettings};
+use flockwork_cli::internal as cli;
+use flockwork_scenario::internal::FlockNumbers;
+use flockwork_scenario::{Error, Options, Simulation};
+use glam::Vec3;
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::call::{detached, lock};
+use crate::scenario::Scenario;
+use crate::{boids, threads};
+
+type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+/// How long ticks go on before Python gets a turn, to see Ctrl-C and to show progress.
+pub const TURN: Duration = Duration::from_millis(50);
+
+#[pyclass(frozen, module = "flockwork._core")]
+pub struct Run(Mutex<Running>);
+
+struct Running {
+    simulation: Simulation,
+    threads: Option<u16>,
+    /// The process that its pool belongs to.
+    process: u32,
+    /// How many of its warnings Python has been given.
+    warnings: usize,
+}
+
+#[expect(unsafe_code, reason = "Python's threads share their objects")]
+// SAFETY: a Bevy `App` is bound to its thread only by its runner and by resources that are not `Send`. A
+// simulation's app has the default runner, which is a plain function, and no such resources.
+unsafe impl Send for Running {}
+
+/// Pictures or recordings that are being written, until they are closed.
+#[pyclass(frozen, module = "flockwork._core")]
+pub struct Capture(Mutex<Option<cli::Capture>>);
+
+#[pymethods]
+impl Capture {
+    fn close(&self, py: Python, is_complete: bool) -> PyResult<()> {
+        detached(py, || {
+            lock(&self.0).take().filter(|_| is_complete).map_or(Ok(()), cli::Capture::finish)
+        })
+    }
+}
+
+impl Run {
+    fn of(
+        py: Python,
+        threads: Option<u16>,
+        start: impl FnOnce(&Options) -> Result<Simulation, Error> + Send,
+    ) -> PyResult<Self> {
+        detached(py, || {
+            let simulation = start(&threads::options(threads)?)?;
+            Ok(Self(Mutex::new(Running {
+                simulation,
+                threads,
+                process: std::process::id(),
+                warnings: 0,
+            })))
+        })
+    }
+
+    fn with_all<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut Running) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        detached(py, || {
+            let (run, process) = (&mut *lock(&self.0), std::process::id());
+            if run.process != process {
+                run.simulation.app_mut().world_mut().resource_mut::<WorldSettings>().threads =
+                    threads::pool(run.threads)?;
+                run.process = process;
+            }
+            work(run)
+        })
+    }
+
+    fn with<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut Simulation) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        self.with_all(py, |run| work(&mut run.simulation))
+    }
+
+    fn with_world<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut World) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        self.with(py, |simulation| work(simulation.app_mut().world_mut()))
+    }
+
+    fn vectors<'py, D: ReadOnlyQueryData>(
+        &self,
+        py: Python<'py>,
+        vector: impl Fn(D::Item<'_, '_>) -> Vec3 + Sync,
+    ) -> PyResult<Array<'py, f32>> {
+        let vectors = self
+            .with_world(py, |world| Ok(boids::column::<D, _>(world, |it| vector(it).to_array())))?;
+        Ok(vectors.into_flattened().into_pyarray(py))
+    }
+
+    fn write(
+        &self,
+        numbers: PyReadonlyArray1<f32>,
+        write: impl FnOnce(&mut World, &[f32]) -> Result<(), Error> + Send,
+    ) -> PyResult<()> {
+        let (py, numbers) = (numbers.py(), numbers.as_array().to_vec());
+        self.with_world(py, |world| write(world, &numbers))
+    }
+}
+
+#[pymethods]
+impl Run {
+    #[staticmethod]
+    fn start(py: Python, scenario: &Scenario, threads: Option<u16>) -> PyResult<Self> {
+        Self::of(py, threads, |options| Simulation::new_with(&scenario.0, options))
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf, threads: Option<u16>) -> PyResult<Self> {
+        Self::of(py, threads, |options| Simulation::resume(path, options))
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, checkpoint: &[u8], threads: Option<u16>) -> PyResult<Self> {
+        Self::of(py, threads, |options| {
+            Simulation::read_checkpoint("the pickle", checkpoint, options)
+        })
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.with(py, |it| it.save(cli::create_checkpoint(&path, it)?))
+    }
+
+    fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.with(py, |it| it.write_checkpoint(&mut bytes).map_err(Error::failure)).map(|()| bytes)
+    }
+
+    /// Runs `ticks`, or as many as begin within a turn. Returns their number, and the new warnings.
+    fn advance(
+        &self,
+        py: Python,
+        ticks: u64,
+        capture: Option<&Capture>,
+    ) -> PyResult<(u64, Vec<String>)> {
+        self.with_all(py, |Running { simulation, warnings, .. }| {
+            let (started, mut done, mut capture) =
+                (Instant::now(), 0, capture.map(|it| lock(&it.0)));
+            while done < ticks && (done == 0 || started.elapsed() < TURN) {
+                simulation.step()?;
+                capture
+                    .iter_mut()
+                    .flat_map(|it| it.as_mut())
+                    .try_for_each(|it| it.observe(simulation))?;
+                done += 1;
+            }
+            let all = simulation.warnings();
+            Ok((done, all[std::mem::replace(warnings, all.len())..].to_vec()))
+        })
+    }
+
+    fn capture(&self, py: Python, flags: Vec<OsString>, ticks: u64) -> PyResult<Capture> {
+        self.with(py, |simulation| {
+            let mut capture = cli::Capture::new(&flags, simulation, ticks)?;
+            capture.observe(simulation).map(|()| Capture(Some(capture).into()))
+        })
+    }
+
+    /// The tick, the time, the length of a tick and the scenario's number of them.
+    fn clock(&self, py: Python) -> PyResult<(u64, f64, f64, u64)> {
+        self.with(py, |it| {
+            Ok((
+                it.tick(),
+                it.world().resource::<Clock>().time(),
+                it.dt().as_secs_f64(),
+                it.planned_ticks(),
+            ))
+        })
+    }
+
+    fn name(&self, py: Python) -> PyResult<String> {
+        self.with(py, |it| Ok(it.scenario().name().to_owned()))
+    }
+
+    fn space(&self, py: Python) -> PyResult<Option<String>> {
+        self.with(py, |it| Ok(it.scenario().get("world.space")))
+    }
+
+    fn notes(&self, py: Python) -> PyResult<Vec<String>> {
+        self.with(py, |it| Ok(it.notes()))
+    }
+
+    fn state_hash(&self, py: Python) -> PyResult<u64> {
+        self.with(py, |it| Ok(it.state_hash()))
+    }
+
+    fn set(&self, py: Python, assignment: &str, files: Vec<(String, String)>) -> PyResult<()> {
+        self.with(py, |it| {
+            files.iter().for_each(|(name, text)| it.give_file(name, text));
+            it.set(assignment)
+        })
+    }
+
+    fn metrics(
+        &self,
+        py: Python,
+        names: Vec<String>,
+        flock: Option<&str>,
+    ) -> PyResult<Vec<(String, Option<f64>)>> {
+        self.with(py, |it| {
+            let metrics = match &names[..] {
+                [] => it.standard_metrics(),
+                names => names.iter().map(|name| it.metric(name)).collect::<Result<_, _>>()?,
+            };
+            let sample = match flock {
+                Some(flock) => it.flock(flock).map(|_| it.sample().of_flock(flock))?,
+                None => it.sample(),
+            };
+            Ok(metrics.iter().map(|metric| (metric.to_string(), sample.measure(metric))).collect())
+        })
+    }
+
+    fn ids<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i64>> {
+        let ids =
+            self.with_world(py, |world| Ok(boids::column::<&BoidId, _>(world, |id| id.0 as i64)))?;
+        Ok(ids.into_pyarray(py))
+    }
+
+    /// The names of the flocks, and each boid's number among them.
+    fn flocks<'py>(&self, py: Python<'py>) -> PyResult<(Vec<String>, Array<'py, u32>)> {
+        let (names, numbers): (_, Vec<_>) = self.with(py, |it| {
+            let (mut numbers, names) = (
+                FlockNumbers::new(it.flocks()),
+                it.flocks().iter().map(|it| it.name.clone()).collect(),
+            );
+            let flocks =
+                boids::column::<&InFlock, _>(it.app_mut().world_mut(), |flock| flock.0).into_iter();
+            Ok((
+                names,
+                flocks.filter_map(|flock| Some(numbers.of(&InFlock(flock))? as u32)).collect(),
+            ))
+        })?;
+        Ok((names, numbers.into_pyarray(py)))
+    }
+
+    fn positions<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, f32>> {
+        self.vectors::<&Position>(py, |it| it.0)
+    }
+
+    fn velocities<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, f32>> {
+        self.vectors::<&Velocity>(py, |it| it.0)
+    }
+
+    fn headings<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, f32>> {
+        self.vectors::<&Heading>(py, |it| it.0)
+    }
+
+    fn goals<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, f32>> {
+        self.vectors::<Option<&Goal>>(py, |it| it.map_or(Vec3::NAN, |it| it.0))
+    }
+
+    fn set_positions(&self, numbers: PyReadonlyArray1<f32>) -> PyResult<()> {
+        self.write(numbers, boids::set_positions)
+    }
+
+    fn set_velocities(&self, numbers: PyReadonlyArray1<f32>) -> PyResult<()> {
+        self.write(numbers, boids::set_velocities)
+    }
+
+    fn set_goals(&self, numbers: PyReadonlyArray1<f32>) -> PyResult<()> {
+        self.write(numbers, boids::set_goals)
+    }
+
+    fn steer(
+        &self,
+        ids: Vec<u64>,
+        numbers: PyReadonlyArray1<f32>,
+        weight: f32,
+        priority: u8,
+    ) -> PyResult<()> {
+        self.write(numbers, |world, numbers| boids::steer(world, &ids, numbers, (weight, priority)))
+    }
+
+    /// Returns the first of the new ids, and the one after the last.
+    fn spawn(
+        &self,
+        py: Python,
+        flock: &str,
+        table: &str,
+        files: Vec<(String, String)>,
+    ) -> PyResult<(u64, u64)> {
+        self.with(py, |it| it.spawn(flock, table, &files).map(|ids| (ids.start, ids.end)))
+    }
+
+    fn despawn(&self, py: Python, ids: Vec<u64>) -> PyResult<()> {
+        self.with_world(py, |world| {
+            boids::find(world, &ids)?.into_iter().for_each(|boid| _ = world.despawn(boid));
+            Ok(())
+        })
+    }
+
+    fn find_state(&self, py: Python, name: &str) -> PyResult<(String, usize)> {
+        self.with(py, |it| it.find_state(name))
+    }
+
+    fn states<'py>(&self, py: Python<'py>) -> PyResult<Vec<(String, usize, Array<'py, f32>)>> {
+        let states = self.with(py, |it| Ok(it.states()))?.into_iter();
+        Ok(states.map(|(name, width, numbers)| (name, width, numbers.into_pyarray(py))).collect())
+    }
+
+    fn set_state(&self, py: Python, name: &str, numbers: PyReadonlyArray1<f32>) -> PyResult<()> {
+        let numbers = numbers.as_array().to_vec();
+        self.with(py, |it| it.set_state(name, &numbers))
+    }
+
+    /// The two rows of each pair, and its offset.
+    fn pairs<'py>(
+        &self,
+        py: Python<'py>,
+        range: Option<f32>,
+        nearest: Option<usize>,
+    ) -> PyResult<(Array<'py, i64>, Array<'py, f32>)> {
+        let (rows, offsets): (Vec<_>, Vec<_>) = self.with(py, |it| {
+            let pairs = it.sample().pairs(range, nearest)?.into_iter();
+            Ok(pairs.map(|(rows, offset)| (rows.map(|row| row as i64), offset.to_array())).unzip())
+        })?;
+        Ok((rows.into_flattened().into_pyarray(py), offsets.into_flattened().into_pyarray(py)))
+    }
+}

@@ -1,0 +1,95 @@
+//! What the Python package does to a run between its ticks, as far as that needs the scenario.
+
+use std::ops::Range;
+
+use bevy_ecs::prelude::*;
+use flockwork::behaviors::Formula;
+use flockwork::{BoidId, InFlock, NextBoidId, RuleState, check};
+use flockwork_loader::Error;
+
+use super::Simulation;
+use crate::sample::States;
+
+#[doc(hidden)]
+impl Simulation {
+    /// Lets `text` stand for the file called `name` in a later [`set`](Self::set).
+    pub fn give_file(&mut self, name: &str, text: &str) {
+        self.setup.files.give(name, text);
+    }
+
+    /// Spawns boids as an event would whose `spawn` had the keys of the inline `table`, and returns their ids. It
+    /// may name the `files`, which are given by name and text.
+    pub fn spawn(
+        &mut self,
+        flock: &str,
+        table: &str,
+        files: &[(String, String)],
+    ) -> Result<Range<u64>, Error> {
+        let (first, before) = (self.world().resource::<NextBoidId>().0, self.setup.files.clone());
+        files.iter().for_each(|(name, text)| self.give_file(name, text));
+        let outcome = self.setup.spawn(flock, table, self.app.world_mut());
+        // A checkpoint holds these boids, so it has no need of their files.
+        self.setup.files = before;
+        outcome.map(|()| first..self.world().resource::<NextBoidId>().0)
+    }
+
+    /// The full name of the state called `name`, and how many numbers it has.
+    pub fn find_state(&self, name: &str) -> Result<(String, usize), Error> {
+        States::of_scenario(&self.setup).named(name).map(|it| (it.name.clone(), it.place.len()))
+    }
+
+    /// Each state's full name, how many numbers it has, and those of each boid in id order. They are NaN for
+    /// a boid without it.
+    pub fn states(&self) -> Vec<(String, usize, Vec<f32>)> {
+        let states = States::of(self.world(), &self.setup);
+        let boids = std::cell::LazyCell::new(|| self.boids_by_id());
+        let all = states.names.iter().map(|state| {
+            let (ids, width) = (
+                boids.iter().filter_map(|&boid| self.world().get::<BoidId>(boid)),
+                state.place.len(),
+            );
+            let numbers =
+                ids.flat_map(|id| states.get(id.0, state).unwrap_or(&[f32::NAN; 3][..width]));
+            (state.name.clone(), width, numbers.copied().collect())
+        });
+        all.collect()
+    }
+
+    /// Sets a state to `numbers` that are laid out as [`states`](Self::states) gives them. A boid whose numbers
+    /// are all NaN is left as it is, and so are all boids if there is an error.
+    pub fn set_state(&mut self, name: &str, numbers: &[f32]) -> Result<(), Error> {
+        let (name, width) = self.find_state(name)?;
+        let mut formulas = self
+            .setup
+            .formulas()
+            .filter_map(|it| Some((it, name.strip_prefix(it.name())?.strip_prefix('.')?)));
+        let Some((formula, state)) = formulas.find(|it| !it.1.contains('.')) else { return Ok(()) };
+        let applies = |flock: &str| {
+            self.setup.root().nearest(&["flocks", flock]).get(formula.name()).is_some()
+        };
+        let flocks =
+            Vec::from_iter(self.flocks().iter().filter(|it| applies(&it.name)).map(|it| it.entity));
+
+        let all = self.boids_by_id().into_iter().zip(numbers.chunks_exact(width)).enumerate();
+        let changes =
+            Vec::from_iter(all.filter(|(_, (_, numbers))| !numbers.iter().all(|it| it.is_nan())));
+        for &(row, (boid, numbers)) in &changes {
+            let refuse = |problem: &dyn std::fmt::Display| {
+                Error::input(problem).at(format_args!("row {row}"))
+            };
+            numbers
+                .iter()
+                .try_for_each(|&number| check::finite(&name, number))
+                .map_err(|error| refuse(&error))?;
+            if self.world().get::<InFlock>(boid).is_none_or(|flock| !flocks.contains(&flock.0)) {
+                let problem = format!("this boid's flock does not apply `{}`", formula.name());
+                return Err(refuse(&problem).with_help("give it NaN"));
+            }
+        }
+        changes.into_iter().try_for_each(|(_, (boid, numbers))| {
+            let mut boid: EntityWorldMut = self.app.world_mut().entity_mut(boid);
+            let mut states = boid.entry::<RuleState<Formula>>().or_default().into_mut();
+            formula.set_state_of(&mut states, state, numbers).map_err(Error::input)
+        })
+    }
+}
