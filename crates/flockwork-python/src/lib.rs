@@ -18,7 +18,7 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{run::Capture, run::Run, scenario::Scenario, sweep::sweep};
+    use crate::{run::Capture, run::Run, scenario::Scenario, sweep::run_sweep};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -21,6 +21,28 @@ use crate::{boids, threads};
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
+/// Each state's name, how many numbers it has, and those of all boids.
+type States<'py> = Vec<(String, usize, Array<'py, f32>)>;
+
+fn state_arrays(py: Python, states: Vec<(String, usize, Vec<f32>)>) -> States {
+    states
+        .into_iter()
+        .map(|(name, width, numbers)| (name, width, numbers.into_pyarray(py)))
+        .collect()
+}
+
+#[derive(IntoPyObject)]
+struct Frame<'py> {
+    tick: u64,
+    time: f64,
+    ids: Array<'py, i64>,
+    names: Vec<String>,
+    flocks: Array<'py, u32>,
+    positions: Array<'py, f32>,
+    velocities: Array<'py, f32>,
+    states: States<'py>,
+}
+
 /// How long ticks go on before Python gets a turn, to see Ctrl-C and to show progress.
 pub const TURN: Duration = Duration::from_millis(50);
 
@@ -210,10 +232,7 @@ impl Run {
     }
 
     fn set(&self, py: Python, assignment: &str, files: Vec<(String, String)>) -> PyResult<()> {
-        self.with(py, |it| {
-            files.iter().for_each(|(name, text)| it.give_file(name, text));
-            it.set(assignment)
-        })
+        self.with(py, |it| it.set_with_files(assignment, &files))
     }
 
     fn metrics(
@@ -228,7 +247,12 @@ impl Run {
                 names => names.iter().map(|name| it.metric(name)).collect::<Result<_, _>>()?,
             };
             let sample = match flock {
-                Some(flock) => it.flock(flock).map(|_| it.sample().of_flock(flock))?,
+                Some(flock) => {
+                    metrics
+                        .iter()
+                        .try_for_each(|metric| metric.check_per_flock(it.flocks().len()))?;
+                    it.flock(flock).map(|_| it.sample().of_flock(flock))?
+                }
                 None => it.sample(),
             };
             Ok(metrics.iter().map(|metric| (metric.to_string(), sample.measure(metric))).collect())
@@ -318,9 +342,24 @@ impl Run {
         self.with(py, |it| it.find_state(name))
     }
 
-    fn states<'py>(&self, py: Python<'py>) -> PyResult<Vec<(String, usize, Array<'py, f32>)>> {
-        let states = self.with(py, |it| Ok(it.states()))?.into_iter();
-        Ok(states.map(|(name, width, numbers)| (name, width, numbers.into_pyarray(py))).collect())
+    fn states<'py>(&self, py: Python<'py>) -> PyResult<States<'py>> {
+        Ok(state_arrays(py, self.with(py, |it| Ok(it.states()))?))
+    }
+
+    /// All that a recording has of the present tick.
+    fn frame<'py>(&self, py: Python<'py>) -> PyResult<Frame<'py>> {
+        let (sample, states) = self.with(py, |it| Ok((it.sample(), it.states())))?;
+        let boids = || sample.boids().iter();
+        Ok(Frame {
+            tick: sample.tick(),
+            time: sample.time(),
+            ids: PyArray1::from_iter(py, boids().map(|it| it.id as i64)),
+            names: sample.flock_names().map(String::from).collect(),
+            flocks: PyArray1::from_iter(py, boids().map(|it| it.flock as u32)),
+            positions: PyArray1::from_iter(py, boids().flat_map(|it| it.position.to_array())),
+            velocities: PyArray1::from_iter(py, boids().flat_map(|it| it.velocity.to_array())),
+            states: state_arrays(py, states),
+        })
     }
 
     fn set_state(&self, py: Python, name: &str, numbers: PyReadonlyArray1<f32>) -> PyResult<()> {
@@ -328,7 +367,7 @@ impl Run {
         self.with(py, |it| it.set_state(name, &numbers))
     }
 
-    /// The two rows of each pair, and its offset.
+    /// The two rows and the two ids of each pair, and its offset.
     fn pairs<'py>(
         &self,
         py: Python<'py>,
@@ -336,9 +375,16 @@ impl Run {
         nearest: Option<usize>,
     ) -> PyResult<(Array<'py, i64>, Array<'py, f32>)> {
         let (rows, offsets): (Vec<_>, Vec<_>) = self.with(py, |it| {
-            let pairs = it.sample().pairs(range, nearest)?.into_iter();
-            Ok(pairs.map(|(rows, offset)| (rows.map(|row| row as i64), offset.to_array())).unzip())
+            let sample = it.sample();
+            let cells = |rows: [usize; 2]| {
+                [rows.map(|row| row as i64), rows.map(|row| sample.boids()[row].id as i64)]
+            };
+            let pairs = sample.pairs(range, nearest)?.into_iter();
+            Ok(pairs.map(|(rows, offset)| (cells(rows), offset.to_array())).unzip())
         })?;
-        Ok((rows.into_flattened().into_pyarray(py), offsets.into_flattened().into_pyarray(py)))
+        Ok((
+            rows.into_flattened().into_flattened().into_pyarray(py),
+            offsets.into_flattened().into_pyarray(py),
+        ))
     }
 }

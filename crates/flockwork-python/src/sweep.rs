@@ -30,8 +30,8 @@ pub struct Settings {
 type Row = (Vec<String>, Vec<u64>, Vec<Option<f64>>, String);
 
 /// Returns the names of the columns, the rows, and any warning. An exception of `progress` stops the runs.
-#[pyfunction]
-pub fn sweep(
+#[pyfunction(name = "sweep")]
+pub fn run_sweep(
     py: Python,
     scenario: &Scenario,
     settings: Settings,

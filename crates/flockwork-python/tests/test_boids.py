@@ -5,6 +5,7 @@ from pathlib import Path
 
 import flockwork
 import numpy as np
+import pandas
 import pytest
 from flockwork import Simulation
 from numpy.testing import assert_allclose, assert_array_equal
@@ -124,9 +125,10 @@ def test_neighbors_equal_brute_force_across_the_seam():
     offsets = (sim.positions[None] - sim.positions[:, None] + 10) % 20 - 10
     distances = np.linalg.norm(offsets, axis=2) + np.diag([np.inf] * 298)
     near = sim.neighbors(3)
-    assert_array_equal([near.i, near.j], np.nonzero(distances <= 3))
-    assert_allclose(near.offsets, offsets[near.i, near.j], atol=1e-5)
-    nearest = sim.neighbors(nearest=4).distances.reshape(-1, 4)
+    assert_array_equal([near["row"], near["other_row"]], np.nonzero(distances <= 3))
+    assert_allclose(near["dy"], offsets[near["row"], near["other_row"], 1], atol=1e-5)
+    assert_array_equal(near["other_id"], sim.ids[near["other_row"]])
+    nearest = sim.neighbors(nearest=4)["distance"].reshape(-1, 4)
     assert_allclose(np.sort(nearest), np.sort(distances)[:, :4], atol=1e-5)
 
 
@@ -146,11 +148,51 @@ def test_a_mesh_and_a_terrain_can_be_arrays_and_outlast_a_pickle():
     assert_allclose(sim.positions[:, 1], [1.5, 5], atol=0.05)
 
 
+def test_a_data_frame_is_read_by_its_header():
+    table = pandas.DataFrame({"id": [7], "vy": [4], "y": [2], "x": [1], "vx": [3]})
+    sim = Simulation(world("xy", a={"spawn": {"positions": table, "velocities": table}}))
+    assert (sim.positions.tolist(), sim.velocities.tolist()) == ([[1, 2, 0]], [[3, 4, 0]])
+
+
+def test_events_take_arrays_and_a_mesh_is_kept_only_while_it_is_used():
+    spawn, rng = {"positions": np.eye(3)}, np.random.default_rng(1)
+
+    def mesh():
+        triangles = np.arange(900).reshape(-1, 3)
+        return {"shape": "mesh", "vertices": rng.normal(50, 1, (900, 3)), "triangles": triangles}
+
+    event = {"at": 0.1, "spawn": {"flock": "a", **spawn}, "set": {"obstacles.m": mesh()}}
+    sim = Simulation({**world(a={"spawn": spawn}), "obstacles": {"m": mesh()}, "events": [event]})
+    sim.step(2)
+    sim.set("obstacles.m", mesh())
+    size = len(pickle.dumps(sim))
+    for _ in range(9):
+        sim.set("obstacles.m", mesh())
+    assert len(pickle.dumps(sim)) < 1.1 * size
+    assert len(copy.deepcopy(sim).ids) == 6
+
+
+class Tagged(Simulation):
+    __slots__ = ("__dict__", "slot")
+
+
+def test_a_subclass_keeps_its_attributes_in_a_copy():
+    sim = Tagged(world(a={"spawn": {"count": 1}}))
+    sim.slot, sim.other = 1, 2
+    assert (copy.deepcopy(sim).slot, copy.deepcopy(sim).other) == (1, 2)
+    assert b"_simulation" not in pickle.dumps(Simulation(world(a={"spawn": {"count": 1}})))
+
+
 BAD_CALLS = [
     (lambda it: it.set("flocks.a.cohesion.wieght", 1), "did you mean `weight`"),
     (lambda it: it.set("flocks.a.cohesion.weight", -1), "weight"),
     (lambda it: it.set("flocks.a.cohesion", None), "cannot hold"),
     (lambda it: it.set("world.dt", 1), "cannot change during a run"),
+    (lambda it: it.set("flocks.a.spawn.positions", [[0, 0, 0]]), "cannot be set alone"),
+    (lambda it: it.spawn("a", positions=pandas.DataFrame({"a": [1]})), "needs the columns"),
+    (lambda it: it.spawn("a", positions=np.ma.masked_equal([[1, 2, 3]], 2)), "finite"),
+    (lambda it: it.render("a.png", trails=1), "give `ticks`"),
+    (lambda it: Simulation("it.toml", ticks=0).record(), "past ticks are not kept"),
     (lambda it: it.step(-1), "at least 0"),
     (lambda it: it.step(1.5), "whole number"),
     (lambda it: setattr(it, "positions", np.zeros((3, 3))), "3 rows for 4 boids"),

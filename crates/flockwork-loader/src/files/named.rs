@@ -72,6 +72,13 @@ impl Files {
         self.given.insert(name.to_owned(), text.into());
     }
 
+    /// Drops the texts of the files whose names pass the `test`.
+    pub fn forget(&mut self, test: impl Fn(&str) -> bool) {
+        self.given.retain(|name, _| !test(name));
+        self.kept.retain(|name, _| !test(name));
+        self.surfaces.retain(|name, _| !test(name));
+    }
+
     /// The one spelling of the path of the file called `name`.
     pub(crate) fn canonical_path(&self, name: &str) -> PathBuf {
         self.source.0.canonical_path(&self.path(name))
@@ -116,8 +123,8 @@ impl Files {
     }
 
     pub(crate) fn read_and_keep(&mut self, name: &str) -> Result<Arc<str>, Error> {
-        if let Some(text) = self.given.remove(name) {
-            self.kept.insert(name.to_owned(), text);
+        if let Some(text) = self.given.get(name) {
+            self.kept.insert(name.to_owned(), text.clone());
         } else if !self.kept.contains_key(name) {
             let path = self.path(name);
             let size = self.source.0.size(&path).unwrap_or(0);

@@ -10,8 +10,11 @@
 from . import _core
 from ._pedpy import to_pedpy
 from ._scenario import scenarios
-from ._simulation import Neighbors, Simulation
+from ._simulation import Simulation
 from ._sweep import sweep
 
-__all__ = ["Neighbors", "Simulation", "scenarios", "sweep", "to_pedpy"]
+__all__ = ["Simulation", "scenarios", "sweep", "to_pedpy"]
 __version__ = _core.VERSION
+
+# Pickles hold this name.
+Simulation.__module__ = __name__

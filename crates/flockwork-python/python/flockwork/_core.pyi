@@ -1,6 +1,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from typing import TypeAlias, final
+from typing import TypeAlias, TypedDict, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,17 @@ _Path: TypeAlias = str | PathLike[str]
 _Floats: TypeAlias = NDArray[np.float32]
 _Files: TypeAlias = Sequence[tuple[str, str]]
 _Row: TypeAlias = tuple[list[str], list[int], list[float | None], str]
+
+@type_check_only
+class _Frame(TypedDict):
+    tick: int
+    time: float
+    ids: NDArray[np.int64]
+    names: list[str]
+    flocks: NDArray[np.uint32]
+    positions: _Floats
+    velocities: _Floats
+    states: list[tuple[str, int, _Floats]]
 
 VERSION: str
 
@@ -69,6 +80,7 @@ class Run:
     def despawn(self, ids: Sequence[int]) -> None: ...
     def find_state(self, name: str) -> tuple[str, int]: ...
     def states(self) -> list[tuple[str, int, _Floats]]: ...
+    def frame(self) -> _Frame: ...
     def set_state(self, name: str, numbers: _Floats) -> None: ...
     def pairs(
         self, range: float | None, nearest: int | None

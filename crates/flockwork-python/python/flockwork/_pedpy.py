@@ -17,7 +17,7 @@ def to_pedpy(recording: Table, plane: Literal["xy", "xz"] | None = None) -> "ped
     """Turns the columns of `Simulation.record`, or a DataFrame of them, into PedPy's trajectories.
 
     The first recorded tick is frame 0. `plane` names the two axes that become PedPy's x and y. It
-    is needed only if the boids do not all lie in one such plane.
+    is needed only unless all y or all z are 0.
     """
     import pandas  # type: ignore[import-untyped, import-not-found, unused-ignore]
     import pedpy
@@ -28,8 +28,8 @@ def to_pedpy(recording: Table, plane: Literal["xy", "xz"] | None = None) -> "ped
     moments = np.unique(ticks)
     if len(moments) < 2:
         raise ValueError("PedPy needs a recording of at least two ticks")
-    if plane is None and (np.ptp(y) == 0 or np.ptp(z) == 0):
-        plane = "xy" if np.ptp(z) == 0 else "xz"
+    if plane is None and not (y.any() and z.any()):
+        plane = "xz" if z.any() else "xy"
     if plane not in ("xy", "xz"):
         raise ValueError('say which axes are the ground, with `plane="xy"` or `plane="xz"`')
     frames = (ticks - moments[0]) // np.gcd.reduce(np.diff(moments))

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 from . import _core
-from ._toml import Writer
+from ._toml import SPAWN_ARRAYS, Writer
 from ._values import whole
 
 Source: TypeAlias = str | PathLike[str] | Mapping[str, object]
@@ -20,6 +20,9 @@ def scenarios() -> dict[str, dict[str, Any]]:
 def assignment(writer: Writer, key: str, value: object) -> str:
     if not isinstance(key, str) or "=" in key:
         raise ValueError(f"{key!r} is not a dotted key, such as 'world.dt'")
+    table, _, last = key.rpartition(".")
+    if last in (*SPAWN_ARRAYS, "vertices", "triangles") and not isinstance(value, int | float):
+        raise ValueError(f"`{last}` cannot be set alone; set `{table}` to a dict that has it")
     return f"{key}={writer.text(value, tuple(key.split('.')))}"
 
 

@@ -4,33 +4,19 @@ import os
 import tempfile
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Set as AbstractSet
 from pathlib import Path
-from types import MappingProxyType
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._frame import frame_of
 from ._progress import Progress, Report, reporting
 from ._scenario import Source, assignment, read
 from ._toml import Writer
 from ._values import Columns, Floats, each, floats, frozen, id_list, thread_count, vectors, whole
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Neighbors:
-    """Pairs of boids, with one row for each pair."""
-
-    i: NDArray[np.int64]
-    """The boid's row in `positions` and the other arrays."""
-    j: NDArray[np.int64]
-    """The neighbor's row."""
-    offsets: Floats
-    """From the boid to the neighbor, the shorter way around a wrapped world."""
-    distances: Floats
-    """The lengths of the offsets."""
 
 
 class Simulation:
@@ -41,7 +27,7 @@ class Simulation:
     """
 
     # Without slots, assigning to a misspelled `position` would silently do nothing.
-    __slots__ = ("__weakref__", "_run", "_space", "_threads")
+    __slots__ = ("__weakref__", "_notes", "_run", "_space", "_threads")
 
     def __init__(
         self,
@@ -54,11 +40,19 @@ class Simulation:
     ) -> None:
         run = _core.Run.start(read(scenario, set, seed, ticks), thread_count(threads))
         self._adopt(run, threads)
-        for note in run.notes():
-            warnings.warn(note, stacklevel=2)
+        self._notes: list[str] = []
+        self._warn()
 
     def _adopt(self, run: _core.Run, threads: int | None) -> None:
         self._run, self._threads, self._space = run, threads, run.space()
+        self._notes = run.notes()
+
+    def _warn(self) -> None:
+        """Passes on the notes about the scenario that are new."""
+        known, self._notes = self._notes, self._run.notes()
+        for note in self._notes:
+            if note not in known:
+                warnings.warn(note, stacklevel=3)
 
     def __repr__(self) -> str:
         return f"<Simulation {self._run.name()}: {len(self.ids)} boids at tick {self.tick}>"
@@ -81,10 +75,12 @@ class Simulation:
     def run(self, *, progress: Progress = False) -> None:
         """Runs to the scenario's last tick."""
         with reporting(progress, "ticks") as report:
-            self._advance(self._ticks(None), report)
+            self._advance(max(self.planned_ticks - self.tick, 0), report)
 
     def _ticks(self, ticks: int | None) -> int:
-        return max(self.planned_ticks - self.tick, 0) if ticks is None else whole("ticks", ticks)
+        if ticks is None and self.tick >= self.planned_ticks:
+            raise ValueError("the scenario is over, and past ticks are not kept; give `ticks`")
+        return self.planned_ticks - self.tick if ticks is None else whole("ticks", ticks)
 
     def _advance(
         self, ticks: int, report: Report | None = None, capture: _core.Capture | None = None
@@ -102,6 +98,7 @@ class Simulation:
         """Changes the setting at a dotted key from now on, as an event would."""
         writer = Writer(self._space)
         self._run.set(assignment(writer, key, value), writer.files)
+        self._warn()
 
     @property
     def tick(self) -> int:
@@ -165,7 +162,8 @@ class Simulation:
 
     @velocities.setter
     def velocities(self, values: ArrayLike) -> None:
-        self._run.set_velocities(vectors("velocities", values, self._space).ravel())
+        rows = each("velocities", vectors("velocities", values, self._space), len(self.ids))
+        self._run.set_velocities(rows.ravel())
 
     @property
     def headings(self) -> Floats:
@@ -179,16 +177,16 @@ class Simulation:
 
     @goals.setter
     def goals(self, values: ArrayLike) -> None:
-        self._run.set_goals(vectors("goals", values, self._space).ravel())
+        rows = each("goals", vectors("goals", values, self._space), len(self.ids))
+        self._run.set_goals(rows.ravel())
 
     @property
-    def states(self) -> Mapping[str, Floats]:
+    def states(self) -> dict[str, Floats]:
         """The formulas' states by `BEHAVIOR.STATE`, as (N,) or (N, 3). NaN stands for none."""
-        states = {
+        return {
             name: frozen(numbers.reshape(-1, 3) if width == 3 else numbers)
             for name, width, numbers in self._run.states()
         }
-        return MappingProxyType(states)
 
     def state(self, name: str) -> Floats:
         """One of the `states`. Its behavior can be left out of the name if that is clear."""
@@ -202,33 +200,36 @@ class Simulation:
             raise ValueError(f"`{name}` must have the shape (N,), but has {rows.shape}")
         self._run.set_state(name, each(name, np.atleast_1d(rows), len(self.ids)).ravel())
 
-    def neighbors(self, range: float | None = None, *, nearest: int | None = None) -> Neighbors:
+    def neighbors(self, range: float | None = None, *, nearest: int | None = None) -> Columns:
         """Each boid with each other one within `range`, or with only the `nearest` such.
 
         Without either, the range is the largest perception range. Flocks and views play no part.
         """
         nearest = None if nearest is None else whole("nearest", nearest, 1, 2**31)
-        rows, numbers = self._run.pairs(range, nearest)
+        cells, numbers = self._run.pairs(range, nearest)
         offsets = numbers.reshape(-1, 3)
-        return Neighbors(
-            i=frozen(rows[0::2]),
-            j=frozen(rows[1::2]),
-            offsets=frozen(offsets),
-            distances=frozen(np.linalg.norm(offsets, axis=1)),
-        )
+        names = ["row", "other_row", "id", "other_id", "dx", "dy", "dz", "distance"]
+        columns = [*cells.reshape(-1, 4).T, *offsets.T, np.linalg.norm(offsets, axis=1)]
+        return dict(zip(names, columns, strict=True))
 
     def spawn(self, flock: str, **keys: object) -> NDArray[np.int64]:
         """Adds boids to a flock, and returns their ids. It takes the keys of a `spawn`."""
         writer = Writer(self._space)
         first, end = self._run.spawn(flock, writer.text(keys, ("spawn",)), writer.files)
+        self._warn()
         return frozen(np.arange(first, end, dtype=np.int64))
 
-    def despawn(self, ids: ArrayLike) -> None:
+    def despawn(self, ids: ArrayLike | AbstractSet[int]) -> None:
         """Removes the boids with these ids."""
         self._run.despawn(id_list(ids))
 
     def steer(
-        self, ids: ArrayLike, velocities: ArrayLike | None, *, weight: float = 1, priority: int = 80
+        self,
+        ids: ArrayLike | AbstractSet[int],
+        velocities: ArrayLike | None,
+        *,
+        weight: float = 1,
+        priority: int = 80,
     ) -> None:
         """Gives boids a wish for a velocity, which is blended with those of their rules.
 
@@ -255,30 +256,14 @@ class Simulation:
         with reporting(progress, "ticks") as report:
             while True:
                 if self.tick % every == 0:
-                    frames.append(self._frame())
+                    frames.append(frame_of(self._run))
                 before = self.tick - first
                 if before >= ticks:
                     break
                 count = min(every - self.tick % every, ticks - before)
                 self._advance(count, lambda *_: report(self.tick - first, ticks))
-        frames = frames or [{name: column[:0] for name, column in self._frame().items()}]
+        frames = frames or [{name: column[:0] for name, column in frame_of(self._run).items()}]
         return {name: np.concatenate([frame[name] for frame in frames]) for name in frames[0]}
-
-    def _frame(self) -> Columns:
-        ids = self.ids
-        frame: Columns = {
-            "tick": np.full(len(ids), self.tick),
-            "time": np.full(len(ids), self.time),
-            "id": ids,
-            "flock": self.flocks,
-        }
-        states = {f"{name}." if it.ndim > 1 else name: it for name, it in self.states.items()}
-        for name, array in {"": self.positions, "v": self.velocities, **states}.items():
-            if array.ndim == 1:
-                frame[name] = array
-            else:
-                frame.update(zip((name + axis for axis in "xyz"), array.T, strict=True))
-        return frame
 
     def render(
         self,
@@ -300,6 +285,8 @@ class Simulation:
         """
         if ticks is None and Path(path).suffix.lower() != ".gif":
             ticks = 0
+        if trails and ticks == 0:
+            raise ValueError("trails are drawn from the ticks that `render` runs; give `ticks`")
         flags = {
             "render": os.fspath(path),
             "every": every,
@@ -363,7 +350,11 @@ class Simulation:
         return simulation
 
     def __getstate__(self) -> dict[str, object]:
-        own = getattr(self, "__dict__", {})
+        attributes, slots = cast(
+            tuple[dict[str, object] | None, dict[str, object]], super().__getstate__()
+        )
+        own = {name: it for name, it in slots.items() if name not in Simulation.__slots__}
+        own |= attributes or {}
         return {"checkpoint": self._run.to_bytes(), "threads": self._threads, "subclass": own}
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:

@@ -66,7 +66,10 @@ def sweep(
     varied, counts, metrics, hashes = zip(*rows, strict=True)
     columns = [
         *(setting_column(texts) for texts in zip(*varied, strict=True)),
-        *(np.array(numbers) for numbers in zip(*counts, strict=True)),
+        *(
+            np.array(it, np.int64 if max(it) < 2**63 else np.uint64)
+            for it in zip(*counts, strict=True)
+        ),
         *np.array(metrics, np.float64).T,
         np.array(hashes),
     ]
@@ -85,6 +88,8 @@ def axis(writer: Writer, keys: str | tuple[str, ...], values: Values) -> list[st
             raise ValueError(f"{keys!r} needs {len(keys)} values in each step, but has {step!r}")
         for column, key, value in zip(texts, keys, step, strict=True):
             column.append(assignment(writer, key, value).removeprefix(f"{key}="))
+    if not (texts and texts[0]):
+        raise ValueError(f"{keys!r} has no values to try")
     return [f"{key}={','.join(column)}" for key, column in zip(keys, texts, strict=True)]
 
 

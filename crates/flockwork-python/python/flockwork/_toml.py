@@ -39,6 +39,8 @@ class Writer:
 
     def text(self, value: object, key: tuple[str, ...]) -> str:
         match value:
+            case np.floating():
+                return repr(float(value))
             case np.ndarray() | np.generic():
                 return self.text(value.tolist(), key)
             case bool():
@@ -53,23 +55,32 @@ class Writer:
                 return "{ " + ", ".join(pairs) + " }"
             case list() | tuple() | range():
                 return "[" + ", ".join(self.text(item, key) for item in value) + "]"
+            case _ if hasattr(value, "columns") and key[-1] == "spawn":
+                raise ValueError('a table of boids goes into a spawn as `{"positions": table}`')
             case _ if hasattr(value, "__array__"):
                 return self.text(np.asarray(value), key)
-        raise ValueError(f"`{'.'.join(key)}` is {value!r}, which a scenario cannot hold")
+        raise ValueError(
+            f"`{'.'.join(key)}` is {value!r}, which a scenario cannot hold; [] is none"
+        )
 
     def with_files(self, table: Mapping[str, object], key: tuple[str, ...]) -> Mapping[str, object]:
         """Puts a `file` in place of the arrays of a spawn or a mesh."""
-        place = [part for part in key if not str(part).isdigit()][-1:]
-        if place == ["spawn"] and not SPAWN_ARRAYS.keys().isdisjoint(table):
+        parts = [part for part in ".".join(key).split(".") if not part.isdigit()]
+        parts = parts[2:] if parts[:2] == ["events", "set"] else parts
+        if parts[-1] == "spawn" and not SPAWN_ARRAYS.keys().isdisjoint(table):
             return self.spawn(dict(table))
-        if "vertices" in table and (place == ["formation"] or key[0] == "obstacles"):
+        if parts[-1] == "spawn" and "position" in table:
+            raise ValueError("a spawn has no key `position`; did you mean `positions`?")
+        if "vertices" in table and (parts[-1] == "formation" or parts[0] == "obstacles"):
+            if "file" in table:
+                raise ValueError("a mesh takes either `vertices` or `file`")
             rest = dict(table)
-            mesh = obj_text(np.asarray(rest.pop("vertices")), np.asarray(rest.pop("triangles", ())))
-            return {**rest, "file": self.file(mesh, "obj")}
+            mesh = obj_text(rest.pop("vertices"), rest.pop("triangles", ()))
+            return {**rest, "file": self.file(mesh)}
         return table
 
     def spawn(self, table: dict[str, object]) -> dict[str, object]:
-        arrays = {name: np.asarray(table.pop(name)) for name in SPAWN_ARRAYS if name in table}
+        arrays = {name: table.pop(name) for name in SPAWN_ARRAYS if name in table}
         if "positions" not in arrays:
             raise ValueError(f"a spawn with `{next(iter(arrays))}` needs `positions`")
         if others := [name for name in table if name != "flock"]:
@@ -78,7 +89,7 @@ class Writer:
         count, columns = len(vectors("positions", arrays["positions"], self.space)), []
         for name, array in arrays.items():
             is_vector = "," in SPAWN_ARRAYS[name][0]
-            rows = vectors(name, array, self.space) if is_vector else floats(name, array.ravel())
+            rows = vectors(name, array, self.space) if is_vector else floats(name, array).ravel()
             if not np.isfinite(rows).all():
                 row = np.argwhere(~np.isfinite(rows))[0, 0]
                 raise ValueError(f"row {row}: `{name}` must be finite")
@@ -94,10 +105,10 @@ class Writer:
             cells = np.delete(cells, column, axis=1)
         text = ",".join(header) + "\n" + lines(",".join(["%.9g"] * cells.shape[1]), cells)
         read = [word for name in arrays if (word := SPAWN_ARRAYS[name][1])]
-        return {**table, "file": self.file(text, "csv"), "read": read}
+        return {**table, "file": self.file(text), "read": read}
 
-    def file(self, text: str, extension: str) -> str:
-        name = f"array-{hashlib.sha256(text.encode()).hexdigest()[:16]}.{extension}"
+    def file(self, text: str) -> str:
+        name = f"<arrays {hashlib.sha256(text.encode()).hexdigest()[:16]}>"
         self.files.append((name, text))
         return name
 
@@ -113,7 +124,7 @@ def lines(form: str, rows: ArrayLike) -> str:
     return f"{form}\n" * len(array) % tuple(array.ravel().tolist())
 
 
-def obj_text(vertices: ArrayLike, triangles: ArrayLike) -> str:
+def obj_text(vertices: object, triangles: object) -> str:
     points, corners = vectors("vertices", vertices, None), np.asarray(triangles)
     if corners.shape[1:] != (3,) or corners.dtype.kind not in "iu":
         raise ValueError("a mesh with `vertices` needs `triangles`, as whole numbers in (N, 3)")

@@ -1,7 +1,9 @@
 """Checking and shaping the numbers that pass between a program and the engine."""
 
 import operator
-from typing import SupportsIndex, TypeAlias, TypeVar
+from collections.abc import Mapping
+from collections.abc import Set as AbstractSet
+from typing import SupportsIndex, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,8 +35,8 @@ def thread_count(threads: int | None) -> int | None:
     return None if threads is None else whole("threads", threads, 1, 1024)
 
 
-def id_list(ids: ArrayLike) -> list[int]:
-    array = np.atleast_1d(ids)
+def id_list(ids: ArrayLike | AbstractSet[int]) -> list[int]:
+    array = np.atleast_1d(np.asarray(list(ids) if isinstance(ids, AbstractSet) else ids))
     if array.dtype == np.bool_:
         raise ValueError("`ids` is a mask; pick the ids with it, as in `sim.ids[mask]`")
     if array.ndim != 1 or (array.size and (array.dtype.kind not in "iu" or array.min() < 0)):
@@ -42,10 +44,13 @@ def id_list(ids: ArrayLike) -> list[int]:
     return [int(number) for number in array.tolist()]
 
 
-def floats(name: str, values: ArrayLike) -> Floats:
+def floats(name: str, values: object) -> Floats:
+    """What is masked becomes NaN."""
     try:
         with np.errstate(over="ignore"):
-            return np.asarray(values).astype(np.float32, casting="same_kind")
+            return np.ma.filled(
+                np.asanyarray(values).astype(np.float32, casting="same_kind"), np.nan
+            )
     except (TypeError, ValueError):
         raise ValueError(f"`{name}` must be an array of numbers") from None
 
@@ -55,9 +60,26 @@ def unused_axis(space: str | None) -> int | None:
     return {'"xy"': 2, '"xz"': 1}.get((space or "").lower())
 
 
-def vectors(name: str, values: ArrayLike, space: str | None) -> Floats:
+def by_header(name: str, values: object, space: str | None) -> object:
+    """Picks the columns of a DataFrame by their names, if it has any."""
+    header = [it for it in getattr(values, "columns", ()) if isinstance(it, str)]
+    if not header:
+        return values
+    prefixes = {"velocities": ["v"], "goals": ["goal_", ""]}.get(name, [""])
+    choices = [
+        [prefix + letter for axis, letter in enumerate("xyz") if axis != skipped]
+        for prefix in prefixes
+        for skipped in (None, unused_axis(space))
+    ]
+    for wanted in choices:
+        if set(wanted) <= set(header):
+            return np.column_stack([cast(Mapping[str, Floats], values)[it] for it in wanted])
+    raise ValueError(f"`{name}` needs the columns {choices[1]}, but has {header}")
+
+
+def vectors(name: str, values: object, space: str | None) -> Floats:
     """Gives rows of three numbers. In a plane they may come as two."""
-    array = floats(name, values)
+    array = floats(name, by_header(name, values, space))
     rows = np.atleast_2d(array) if array.size else np.empty((0, 3), np.float32)
     missing = unused_axis(space)
     if missing is not None and rows.shape[1:] == (2,):

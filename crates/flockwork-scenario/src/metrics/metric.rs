@@ -199,7 +199,8 @@ impl Metric {
         Err(Error::input(format_args!("`{self}` needs {needed}")))
     }
 
-    pub(crate) fn check_per_flock(&self, flocks: usize) -> Result<(), Error> {
+    #[doc(hidden)]
+    pub fn check_per_flock(&self, flocks: usize) -> Result<(), Error> {
         if *self == Self::MeanNeighbors && flocks > 1 {
             return Err(Error::input("`mean_neighbors` is known for all flocks together only"));
         }

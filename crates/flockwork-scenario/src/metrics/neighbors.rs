@@ -34,7 +34,7 @@ impl Sample {
         nearest: Option<usize>,
     ) -> Result<Vec<([usize; 2], Vec3)>, Error> {
         /// With the copies that a caller makes.
-        const BYTES_PER_PAIR: u64 = 160;
+        const BYTES_PER_PAIR: u64 = 240;
         check::limit("range", range).map_err(Error::input)?;
         let query = Query::new(range.unwrap_or(if nearest.is_some() {
             f32::INFINITY

@@ -12,9 +12,23 @@ use crate::sample::States;
 
 #[doc(hidden)]
 impl Simulation {
-    /// Lets `text` stand for the file called `name` in a later [`set`](Self::set).
-    pub fn give_file(&mut self, name: &str, text: &str) {
-        self.setup.files.give(name, text);
+    /// Like [`set`](Self::set), for an assignment that may name the `files`, which are given by name and text. Their
+    /// names start with `<`, and they are kept only as long as a setting names them.
+    pub fn set_with_files(
+        &mut self,
+        assignment: &str,
+        files: &[(String, String)],
+    ) -> Result<(), Error> {
+        files.iter().for_each(|(name, text)| self.setup.files.give(name, text));
+        let outcome = self.set(assignment);
+        if !files.is_empty() {
+            let texts = [&self.setup.document, self.scenario.0.document()]
+                .map(|it| it.root.to_json().to_string());
+            self.setup
+                .files
+                .forget(|name| name.starts_with('<') && !texts.iter().any(|it| it.contains(name)));
+        }
+        outcome
     }
 
     /// Spawns boids as an event would whose `spawn` had the keys of the inline `table`, and returns their ids. It
@@ -26,10 +40,11 @@ impl Simulation {
         files: &[(String, String)],
     ) -> Result<Range<u64>, Error> {
         let (first, before) = (self.world().resource::<NextBoidId>().0, self.setup.files.clone());
-        files.iter().for_each(|(name, text)| self.give_file(name, text));
+        files.iter().for_each(|(name, text)| self.setup.files.give(name, text));
         let outcome = self.setup.spawn(flock, table, self.app.world_mut());
         // A checkpoint holds these boids, so it has no need of their files.
-        self.setup.files = before;
+        let read = std::mem::replace(&mut self.setup.files, before).checksums;
+        self.setup.files.checksums = read;
         outcome.map(|()| first..self.world().resource::<NextBoidId>().0)
     }
 

@@ -78,10 +78,10 @@ fn every_built_in_rule_comes_through_a_checkpoint_file_as_a_boids_own() {
                 world.query::<(Entity, &InFlock)>().iter(world).map(|it| (it.0, it.1.0)),
             );
             for (boid, flock) in boids.into_iter().filter(|_| hands_down) {
-                world
-                    .entity_mut(flock)
-                    .clone_with_opt_out(boid, |it| _ = it.deny::<(Flock, Name, Vary, Rules)>());
-                // A file holds no surface.
+                // A file holds no formula and no surface.
+                world.entity_mut(flock).clone_with_opt_out(boid, |it| {
+                    _ = it.deny::<(Flock, Name, Vary, Rules, Rule<flockwork::behaviors::Formula>)>()
+                });
                 world
                     .get_mut::<Rule<Formation>>(boid)
                     .into_iter()
