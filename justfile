@@ -56,9 +56,14 @@ pictures:
     cargo run --release -- run evacuation --ticks 750 --size 800x610 --render docs/images/evacuation.png
     cargo run --release -- run herd --ticks 600 --size 720x440 --no-expect --render docs/images/herd.png
     cargo run --release -- run march --ticks 2250 --size 480x480 --no-expect --render docs/images/march.png
-    cargo run --release -- run swarmalators --color phase --color-period 6.283 --size 360x360 --render docs/images/swarmalators.png
+    cargo run --release -- run swarmalators --color-by phase --color-period 6.283 --size 360x360 --render docs/images/swarmalators.png
     cargo run --release -- run towers --ticks 1500 --size 720x480 --render docs/images/towers.png
     cargo run --release -- run murmuration --ticks 1000 --trails 0.6 --camera 20,15 --size 720x420 --no-expect --render docs/images/murmuration.png
+
+# Redraw docs/gallery.md and its pictures.
+gallery: wheel
+    target/peers/bin/pip install --quiet pillow
+    target/peers/bin/python docs/gallery.py target/peers/bin/flockwork
 
 # Redraw the plots in docs/studies.md.
 plots:

@@ -27,7 +27,8 @@ ROOT = Path(__file__).resolve().parent.parent
 # their states but the listed ones.
 NOT_KEPT = re.compile(
     r"behavior for .* \| type "
-    r"(Accumulator|Hits|Misses|State(?! = (Arrive|FollowPath|Wander)State)) =",
+    r"(Accumulator(<L: Lanes>)?|Hits|Misses|"
+    r"State(?! = (Arrive|FollowPath|Formation|Formula|Navigate|Wander)State)) =",
     re.IGNORECASE,
 )
 # No program can name the unstable auto traits, or rely on a trait's absence.

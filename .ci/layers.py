@@ -95,7 +95,9 @@ def resolve(modules: dict[Name, Module], start: Name, path: Name) -> Name | None
             here = {"crate": (), "self": here, "super": here[:-1]}[step]
         elif (*here, step) in modules and (depth + 1 < len(path) or step not in module.imports):
             here = (*here, step)
-        elif step in module.imports and (module.imports[step][0] != step or (*here, step) in modules):
+        elif step in module.imports and (
+            module.imports[step][0] != step or (*here, step) in modules
+        ):
             return resolve(modules, here, module.imports[step] + path[depth + 1 :])
         else:
             for glob in module.globs:

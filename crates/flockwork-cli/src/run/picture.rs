@@ -36,9 +36,9 @@ pub struct PictureFlags {
     trails: Option<Duration>,
     /// Color the boids by this state of a formula
     #[arg(long, value_name = "STATE", requires = "render")]
-    color: Option<String>,
+    color_by: Option<String>,
     /// Take that state as a phase with this period
-    #[arg(long, value_name = "PERIOD", requires = "color")]
+    #[arg(long, value_name = "PERIOD", requires = "color_by")]
     color_period: Option<f32>,
 }
 
@@ -87,11 +87,11 @@ impl Picture {
         (settings.size, settings.frame_time) = (flags.size, span_of(every, dt));
         (settings.camera, settings.follow) = (flags.camera, flags.follow.clone());
         flags
-            .color
+            .color_by
             .as_ref()
             .map(|state| simulation.metric(&format!("state:{state}")))
             .transpose()?;
-        (settings.color, settings.color_period) = (flags.color.clone(), flags.color_period);
+        (settings.color_by, settings.color_period) = (flags.color_by.clone(), flags.color_period);
         settings.trails = flags.trails.unwrap_or_default();
         let trail_ticks = (settings.trails.div_duration_f64(dt).ceil() as u64).min(last_tick);
         Ok(Some(Self { renderer: Renderer::new(file, &settings)?, every, last_tick, trail_ticks }))

@@ -31,14 +31,10 @@ fn blocks(page: &Path) -> Vec<(String, String)> {
     fenced.map(|(language, text)| (language.into(), text.into())).collect()
 }
 
-/// Runs the page's blocks in order, in one directory, and returns how many. A scenario whose first
-/// line is `# NAME.toml` is saved under that name, for the commands after it.
+/// Runs the page's blocks in order, in one directory, and returns how many. A scenario or a mesh whose
+/// first line is a comment with a file's name is saved under that name, for the commands after it.
 pub fn follow(page: &Path, is_wanted: impl Fn(&str) -> bool) -> usize {
     let (desk, mut count) = (Desk::new(), 0);
-    desk.write(
-        "tower.obj",
-        "v 0 0 0\nv 9 0 0\nv 0 0 9\nv 0 30 0\nf 1 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3\n",
-    );
     for (language, text) in blocks(page) {
         let script = match &language[..] {
             "toml" => {
@@ -47,6 +43,11 @@ pub fn follow(page: &Path, is_wanted: impl Fn(&str) -> bool) -> usize {
                 desk.write(name, &text);
                 format!("flockwork run {name}")
             }
+            "obj" => {
+                desk.write(text.lines().next().unwrap().trim_start_matches("# "), &text);
+                continue;
+            }
+            "sh" if text.starts_with("cargo new") => continue,
             "sh" => text.replace("\\\n", "").replace("cargo run --release --", "flockwork"),
             _ => continue,
         };
@@ -90,11 +91,27 @@ fn every_command_and_scenario_runs() {
 fn rust_that_is_quoted_from_an_example_says_what_the_example_does() {
     for (name, example) in [
         ("README.md", "crates/flockwork-viewer/examples/flock.rs"),
+        ("docs/guide-game.md", "crates/flockwork-viewer/examples/first_game.rs"),
         ("docs/command-line.md", "crates/flockwork-cli/examples/own_binary/main.rs"),
     ] {
         let (_, quote) =
             blocks(&page(name)).into_iter().find(|block| block.0.starts_with("rust")).unwrap();
         assert!(fs::read_to_string(page(example)).unwrap().contains(&quote), "{name}");
+    }
+}
+
+#[test]
+fn the_level_of_the_guide_is_that_of_its_example() {
+    let level = fs::read_to_string(page("crates/flockwork-viewer/assets/level.toml")).unwrap();
+    assert!(blocks(&page("docs/guide-game.md")).contains(&("toml".into(), level)));
+}
+
+#[test]
+fn the_gallery_has_every_built_in_scenario() {
+    let gallery = fs::read_to_string(page("docs/gallery.md")).unwrap();
+    for scenario in flockwork_scenario::BuiltIn::ALL {
+        let row = format!("| `{}` | {} |", scenario.name(), scenario.summary());
+        assert!(gallery.contains(&row), "run `just gallery` for {row}");
     }
 }
 

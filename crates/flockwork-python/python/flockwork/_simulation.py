@@ -275,7 +275,7 @@ class Simulation:
         camera: Literal["top", "front", "side"] | tuple[float, float] | None = None,
         follow: str | None = None,
         trails: float | None = None,
-        color: str | None = None,
+        color_by: str | None = None,
         color_period: float | None = None,
         progress: Progress = False,
     ) -> None:
@@ -294,7 +294,7 @@ class Simulation:
             "camera": None if camera is None else ",".join(map(str, np.ravel(camera))),
             "follow": follow,
             "trails": trails,
-            "color": color,
+            "color-by": color_by,
             "color-period": color_period,
         }
         self._capture(flags, ticks, progress)

@@ -56,7 +56,7 @@ impl Sample {
             }
             Metric::Touching => scenery::touching(self),
             Metric::Arrived => self.mean_of(boids.map(|boid| f64::from(boid.has_arrived))),
-            Metric::Unreachable => self.mean_of(boids.map(|boid| f64::from(boid.is_cut_off))),
+            Metric::Unreachable => self.mean_of(boids.map(|boid| f64::from(boid.is_unreachable))),
             Metric::FormationError => {
                 self.mean_of(boids.filter_map(|boid| boid.from_place.map(f64::from)))
             }

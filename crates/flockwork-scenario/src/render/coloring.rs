@@ -24,7 +24,7 @@ impl Coloring {
     pub fn new(settings: &RenderSettings) -> Result<Option<Self>, Error> {
         flockwork::check::positive("color_period", settings.color_period).map_err(Error::input)?;
         let (period, span) = (settings.color_period, (f32::INFINITY, f32::NEG_INFINITY));
-        Ok(settings.color.clone().map(|name| Self { name, period, state: None, span }))
+        Ok(settings.color_by.clone().map(|name| Self { name, period, state: None, span }))
     }
 
     /// Takes in the frame that is about to be drawn.

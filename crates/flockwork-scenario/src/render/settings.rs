@@ -22,7 +22,7 @@ pub struct RenderSettings {
     /// There are no trails by default.
     pub trails: Duration,
     /// The state of a formula to color the boids by, in place of their flocks' colors.
-    pub color: Option<String>,
+    pub color_by: Option<String>,
     /// Takes that state as a phase with this period, whose colors go once around.
     pub color_period: Option<f32>,
 }
@@ -34,7 +34,7 @@ impl RenderSettings {
         with_camera => camera: Some(View),
         with_follow => follow: Some(String),
         with_trails => trails: Duration,
-        with_color => color: Some(String),
+        with_color_by => color_by: Some(String),
         with_color_period => color_period: Some(f32),
     }
 }
@@ -47,7 +47,7 @@ impl Default for RenderSettings {
             camera: None,
             follow: None,
             trails: Duration::ZERO,
-            color: None,
+            color_by: None,
             color_period: None,
         }
     }

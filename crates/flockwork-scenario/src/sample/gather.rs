@@ -25,11 +25,12 @@ impl From<&BoidRecord> for SerializedBoid {
             boid.flock,
             [boid.position, boid.velocity, boid.heading],
             boid.orientation,
-            (boid.radius, boid.has_arrived, boid.is_cut_off),
+            (boid.radius, boid.has_arrived, boid.is_unreachable),
         )
     }
 }
 
+#[doc(hidden)]
 impl From<SerializedBoid> for BoidRecord {
     fn from(
         SerializedBoid(
@@ -37,7 +38,7 @@ impl From<SerializedBoid> for BoidRecord {
             flock,
             [position, velocity, heading],
             orientation,
-            (radius, has_arrived, is_cut_off),
+            (radius, has_arrived, is_unreachable),
         ): SerializedBoid,
     ) -> Self {
         Self {
@@ -49,7 +50,7 @@ impl From<SerializedBoid> for BoidRecord {
             orientation,
             radius,
             has_arrived,
-            is_cut_off,
+            is_unreachable,
             // Formations are not split over processes.
             from_place: None,
         }

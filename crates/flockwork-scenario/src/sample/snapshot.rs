@@ -38,7 +38,7 @@ pub struct BoidRecord {
     /// The radius of the boid's body.
     pub radius: f32,
     pub(crate) has_arrived: bool,
-    pub(crate) is_cut_off: bool,
+    pub(crate) is_unreachable: bool,
     /// How far the boid is from its place in a formation, if it has one.
     pub(crate) from_place: Option<f32>,
 }
@@ -122,8 +122,8 @@ impl Sample {
                             || arrival
                                 .1
                                 .is_some_and(|it| it.iter().any(NavigateState::has_arrived)),
-                        is_cut_off: (arrival.1)
-                            .is_some_and(|it| it.iter().any(NavigateState::is_cut_off)),
+                        is_unreachable: (arrival.1)
+                            .is_some_and(|it| it.iter().any(NavigateState::is_unreachable)),
                         position: state.0.0,
                         velocity: state.1.0,
                         heading: state.2.0,

@@ -1,6 +1,6 @@
 //! A run that is saved and resumed has the same bits as one that never stopped.
 
-use flockwork::Checkpoint;
+use flockwork::{Checkpoint, Simd, Threads};
 
 use crate::support::*;
 
@@ -107,4 +107,39 @@ fn a_state_that_is_not_finite_is_refused_though_the_checksums_are_right() {
     let world = simulation.app_mut().world_mut();
     world.query::<&mut flockwork::Velocity>().iter_mut(world).next().unwrap().y = f32::NAN;
     assert_refused(resume(&saved(&simulation)), &["corrupt", "not finite"]);
+}
+
+#[test]
+fn the_files_with_crowds_open() {
+    let mut simulation =
+        Simulation::resume(format!("{FIXTURES}/crowds.checkpoint"), &Options::default()).unwrap();
+    let recording = written("it.csv", |file| {
+        let mut recorder = Recorder::new(file, &RecordSettings::default())?;
+        recorder.record(&simulation.sample()).and_then(|()| recorder.finish())
+    });
+    assert!(recording == std::fs::read(format!("{FIXTURES}/crowds.csv")).unwrap());
+    run(&mut simulation, 60);
+    assert!(simulation.verdicts().iter().all(|verdict| verdict.passed == Some(true)));
+}
+
+#[test]
+fn walkers_formations_and_formulas_end_on_one_hash_on_any_threads_and_lanes_and_through_a_checkpoint()
+ {
+    let scenario = Scenario::open(format!("{FIXTURES}/crowds.toml")).unwrap();
+    let mut plain =
+        Simulation::new_with(&scenario, &Options::default().with_threads(Threads::single()))
+            .unwrap();
+    run(&mut plain, 120);
+    assert!(plain.verdicts().iter().all(|verdict| verdict.passed == Some(true)));
+    for (simd, threads) in Simd::available().zip(2..) {
+        let options =
+            Options::default().with_simd(simd).with_threads(Threads::new(threads).unwrap());
+        let mut other = Simulation::new_with(&scenario, &options).unwrap();
+        run(&mut other, 15 * threads as u64);
+        let mut resumed = resume(&saved(&other)).unwrap();
+        for simulation in [&mut other, &mut resumed] {
+            run(simulation, 120 - simulation.tick());
+            assert_eq!(simulation.state_hash(), plain.state_hash(), "{}", simd.name());
+        }
+    }
 }

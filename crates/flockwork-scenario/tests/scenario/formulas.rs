@@ -293,7 +293,8 @@ fn states_are_measured_recorded_and_drawn() {
     );
 
     let mut renderer =
-        Renderer::new(file("a.png"), &RenderSettings::default().with_color("side".into())).unwrap();
+        Renderer::new(file("a.png"), &RenderSettings::default().with_color_by("side".into()))
+            .unwrap();
     renderer.draw(&after).and_then(|()| renderer.finish()).unwrap();
     let picture = tiny_skia::Pixmap::load_png(folder.path().join("a.png")).unwrap();
     let reds = Vec::from_iter(

@@ -79,11 +79,11 @@ pub struct NavigateState {
 impl NavigateState {
     /// Whether the boid is at its target, or as near as those that have arrived there let it get.
     pub fn has_arrived(&self) -> bool {
-        self.arrival.has_arrived() && !self.is_cut_off()
+        self.arrival.has_arrived() && !self.is_unreachable()
     }
 
     /// Whether there is no way to any of the boid's targets.
-    pub fn is_cut_off(&self) -> bool {
+    pub fn is_unreachable(&self) -> bool {
         self.cut_off_in_tick.is_some()
     }
 

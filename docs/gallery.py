@@ -1,0 +1,54 @@
+"""Draws each built-in scenario, and writes gallery.md. Usage: gallery.py FLOCKWORK"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from PIL import Image
+
+DOCS = Path(__file__).parent
+INTRODUCTION = """\
+# Gallery
+
+These are the built-in scenarios. `flockwork run NAME --render NAME.gif` animates one, and
+`flockwork show NAME` prints it as a start for your own. `just gallery` makes this page.
+
+| Picture | Name | What it shows |
+|---|---|---|
+"""
+
+# The flags for those whose last tick does not show their point.
+FEWER = "--set flocks.boids.spawn.count=3000"
+FLAGS = {
+    "flock": "--set flocks.boids.spawn.count=2000",
+    "murmuration": "--ticks 1000 --camera 20,15 --follow birds",
+    "rooms": "--ticks 500",
+    "circle": "--ticks 900",
+    "bottleneck": "--ticks 1000",
+    "evacuation": "--ticks 750",
+    "herd": "--ticks 600",
+    "march": "--ticks 2250",
+    "mill": "--trails 0.3",
+    "swarmalators": "--color-by phase --color-period 6.283",
+    "ballerini": "--ticks 330 --trails 0.5",
+    **dict.fromkeys(["classic", "planar", "topological", "clumped", "settled"], FEWER),
+}
+
+
+def main(flockwork: str) -> None:
+    page = INTRODUCTION
+    for line in subprocess.check_output([flockwork, "list"], text=True).splitlines():
+        name, summary = line.split(maxsplit=1)
+        picture = f"images/gallery/{name}.png"
+        path = DOCS / picture
+        path.parent.mkdir(exist_ok=True)
+        flags = ["--no-expect", "--size", "480x320", *FLAGS.get(name, "").split()]
+        subprocess.check_output([flockwork, "run", name, "--render", str(path), *flags])
+        small = Image.open(path).convert("RGB").resize((300, 200), Image.Resampling.LANCZOS)
+        small.quantize(32, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+        page += f"| ![The scenario {name}]({picture}) | `{name}` | {summary} |\n"
+    (DOCS / "gallery.md").write_text(page)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
