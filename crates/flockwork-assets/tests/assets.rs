@@ -383,3 +383,14 @@ fn a_player_that_a_checkpoint_brings_back_stays_bound_and_a_restart_repeats_the_
     );
     assert_eq!(game.get::<Transform>(player).unwrap().translation.x, 9.0);
 }
+
+#[test]
+fn events_count_from_the_start_that_a_saved_game_gives() {
+    let counts = [Game::new(), Game::with(|root, _| root.starting_at(100.0))].map(|mut game| {
+        game.run(40);
+        let start = game.get::<ScenarioInstance>(game.root).unwrap().start();
+        let world = game.app.world_mut();
+        (start, world.query::<&Boid>().iter(world).count())
+    });
+    assert_eq!(counts, [(0.0, 36), (100.0, 32)]);
+}

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::spelling::suggestion;
+
 /// How the values of a formula over the neighbors become one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reduction {
@@ -75,15 +77,6 @@ impl Mistake {
         given: &str,
         choices: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let choices = Vec::from_iter(choices);
-        let likeness = |choice: &str| {
-            strsim::normalized_damerau_levenshtein(&given.to_lowercase(), &choice.to_lowercase())
-        };
-        match choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(best) if likeness(best) >= 0.6 => {
-                self.with_help(format!("did you mean `{best}`?"))
-            }
-            _ => self.with_help(format!("expected one of `{}`", choices.join("`, `"))),
-        }
+        suggestion(given, &Vec::from_iter(choices)).into_iter().fold(self, Self::with_help)
     }
 }

@@ -19,6 +19,7 @@ mod graph;
 mod lower;
 mod machine;
 mod program;
+mod spelling;
 mod syntax;
 mod value;
 
@@ -26,3 +27,4 @@ pub use definition::{Definition, Mistake, Reduction};
 pub use graph::{Draw, Field, Own, Pair};
 pub use machine::{Memory, ROW, Row, Source};
 pub use program::{Program, State, Wish};
+pub use spelling::suggestion;

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 use std::path::Path;
 
+use flockwork_formulas::suggestion;
 use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
 
 /// Bad input, or a failure while running. Its text names the file, the line and the key or column,
@@ -68,29 +69,9 @@ impl Error {
         given: &str,
         choices: impl IntoIterator<Item = S>,
     ) -> Self {
-        const MOST_LISTED: usize = 40;
-        let choices: Vec<S> = choices.into_iter().collect();
-        let given: String = given.chars().take(64).collect::<String>().to_lowercase();
-        let likeness = |choice: &str| {
-            let choice = choice.to_lowercase();
-            let contains = given.len() > 2
-                && (choice.contains(&given) || choice.len() > 2 && given.contains(&choice));
-            strsim::normalized_damerau_levenshtein(&given, &choice)
-                + if contains { 0.3 } else { 0.0 }
-        };
-        let names = choices.iter().map(S::as_ref);
-        match names.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(best) if likeness(best) >= 0.6 => {
-                self.with_help(format_args!("did you mean `{best}`?"))
-            }
-            Some(_) => {
-                let listed: Vec<_> =
-                    names.take(MOST_LISTED).map(|name| format!("`{name}`")).collect();
-                let more = if choices.len() > MOST_LISTED { " and more" } else { "" };
-                self.with_help(format_args!("expected one of {}{more}", listed.join(", ")))
-            }
-            None => self,
-        }
+        let choices = Vec::from_iter(choices);
+        let advice = suggestion(given, &Vec::from_iter(choices.iter().map(S::as_ref)));
+        advice.into_iter().fold(self, Self::with_help)
     }
 
     /// Names where the error lies, unless a more exact place is known.

@@ -42,6 +42,7 @@ mod limits;
 mod loaded;
 mod obj;
 mod plan;
+mod rule;
 mod scenario;
 mod schema;
 mod schema_builder;

@@ -103,10 +103,15 @@ impl LoadedScenario {
         self.setup.timing.ticks
     }
 
-    /// The number and the length of the ticks that `world.settle` asks for, which are 0 ticks by
-    /// default. A headless run does them before the first event, and then resets the [`Clock`].
-    pub fn settle(&self) -> (u64, Duration) {
-        self.setup.timing.settle
+    /// The number of ticks that `world.settle` asks for, which is 0 by default. A headless run does them before the
+    /// first event, and then resets the [`Clock`].
+    pub fn settle_ticks(&self) -> u64 {
+        self.setup.timing.settle.0
+    }
+
+    /// The length of each of the [`settle_ticks`](Self::settle_ticks).
+    pub fn settle_dt(&self) -> Duration {
+        self.setup.timing.settle.1
     }
 
     /// The scenario's flocks as they are now, in name order.

@@ -1,4 +1,4 @@
-//! Between a planar space and the two axes that routes are found on.
+//! Between a planar space and the two axes that routes, walls and constraints work on.
 
 use flockwork_routes::Edges;
 use glam::{Vec2, Vec3, Vec3Swizzles};

@@ -83,7 +83,7 @@ fn a_scenario_in_memory_runs_in_the_callers_world() {
     let mut app = app();
     let world = app.world_mut();
     let mut pond = set_up(files(), world).unwrap();
-    assert_eq!((pond.dt().as_millis(), pond.planned_ticks(), pond.settle().0), (100, 20, 0));
+    assert_eq!((pond.dt().as_millis(), pond.planned_ticks(), pond.settle_ticks()), (100, 20, 0));
     assert_eq!(pond.flocks()[0].entity, named(world, "fish"));
     assert_eq!(world.resource::<WorldSettings>().seed, 9);
     assert_eq!(boids(world), (vec![0, 7], vec![Vec3::ZERO, vec3(0.0, 50.0, 0.0)]));

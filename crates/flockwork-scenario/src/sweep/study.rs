@@ -227,8 +227,7 @@ impl Sweep {
 
     /// The number of jobs, which can be done in any order and in any process. Each is one run or,
     /// if state is carried along, one chain of runs.
-    #[doc(hidden)]
-    pub fn jobs(&self) -> usize {
+    pub(super) fn jobs(&self) -> usize {
         self.runs() / self.runs_per_job()
     }
 

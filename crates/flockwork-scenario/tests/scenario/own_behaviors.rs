@@ -88,3 +88,37 @@ fn a_wide_behavior_takes_the_keys_of_a_neighbor_rule() {
     assert_eq!(hash("huddle", "pull = 2,"), hash("cohesion", ""));
     assert_ne!(hash("huddle", "pull = 1,"), hash("cohesion", ""));
 }
+
+#[derive(Clone, Deserialize, JsonSchema)]
+struct SpeedCap {
+    most: f32,
+}
+
+impl Behavior for SpeedCap {
+    const NAME: &str = "speed_cap";
+    type State = ();
+}
+
+impl flockwork::steering::Constraint for SpeedCap {
+    fn constrain(
+        &self,
+        _: &BoidView,
+        (): &mut (),
+        around: &flockwork::steering::Surroundings,
+    ) -> glam::Vec2 {
+        around.desired().clamp_length_max(self.most)
+    }
+}
+
+#[test]
+fn a_constraint_of_a_user_is_a_key_too() {
+    let scenario = Scenario::parse(
+        "a",
+        "world.space = 'xy'\nflocks.a = { spawn.count = 9, speed_cap.most = 2 }",
+    )
+    .unwrap();
+    let options =
+        Options::default().with_behaviors(Behaviors::default().with_constraint::<SpeedCap>());
+    let sample = run(&mut Simulation::new_with(&scenario, &options).unwrap(), 50);
+    assert!((sample.measure(&Metric::MeanSpeed).unwrap() - 2.0).abs() < 1e-3);
+}

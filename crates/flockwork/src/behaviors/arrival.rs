@@ -7,7 +7,7 @@ use glam::Vec3;
 use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::approach;
+use super::shared::approach;
 use crate::DesiredVelocity;
 use crate::snapshot::{BoidState, Snapshot};
 use crate::steering::BoidView;

@@ -2,7 +2,7 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::arrival::{Approach, ArriveState};
-use super::formulas::require_stopping;
+use super::shared::require_stopping;
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 use crate::{BoidSettings, SettingError, Targets, check};
 

@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{ray_length, urgency};
+use super::shared::{ray_length, urgency};
 use super::wall_following::{FollowedWall, WallHits};
 use crate::steering::{
     Behavior, BoidView, Hit, Layers, Ray, RayBehavior, RayPattern, Rays, VelocityResult, priority,

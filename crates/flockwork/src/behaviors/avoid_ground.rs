@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{level, require_height, turning_room, urgency};
+use super::shared::{level, require_height, turning_room, urgency};
 use crate::steering::{
     Behavior, BoidView, Hit, Layers, Ray, RayBehavior, RayPattern, Rays, VelocityResult, priority,
 };

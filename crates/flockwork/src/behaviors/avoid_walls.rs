@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{along_surface, ray_length, urgency};
+use super::shared::{along_surface, ray_length, urgency};
 use super::wall_following::{FollowedWall, WallHits};
 use crate::settings::degrees;
 use crate::steering::{

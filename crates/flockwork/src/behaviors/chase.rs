@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::formulas::intercept_wide;
+use super::shared::intercept_wide;
 use crate::steering::Behavior;
 use crate::wide::*;
 use crate::{BoidSettings, Perception};

@@ -2,7 +2,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{intercept, run_along};
+use super::shared::{intercept, run_along};
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
 use crate::{BoidSettings, SettingError, Targets, check};
 

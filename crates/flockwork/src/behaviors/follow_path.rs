@@ -2,7 +2,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{braking_speed, turning_speed};
+use super::shared::{braking_speed, turning_speed};
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 use crate::targets::enabled;
 use crate::{BoidSettings, Path, SettingError, check};
@@ -37,7 +37,7 @@ pub struct FollowPath {
     /// Where a boid joins the path. Wherever it is nearest by default.
     #[serde(default)]
     #[cfg_attr(feature = "reflect", reflect(default))]
-    pub join: Join,
+    pub join: PathJoin,
     #[serde(skip)]
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     found: Option<Path>,
@@ -49,7 +49,7 @@ pub struct FollowPath {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Join {
+pub enum PathJoin {
     /// At its nearest point, and of several that are equally near, the first.
     #[default]
     Nearest,
@@ -82,13 +82,13 @@ mod path_entity {
 impl FollowPath {
     /// Follows the [`Path`] on the entity `path`.
     pub fn new(path: Entity) -> Self {
-        Self { path, look_ahead: None, radius: 0.0, join: Join::Nearest, found: None }
+        Self { path, look_ahead: None, radius: 0.0, join: PathJoin::Nearest, found: None }
     }
 
     setters! {
         with_look_ahead => look_ahead: Some(f32),
         with_radius => radius: f32,
-        with_join => join: Join,
+        with_join => join: PathJoin,
     }
 }
 
@@ -139,13 +139,13 @@ impl SimpleBehavior for FollowPath {
                 let place = image(path.point_at(last));
                 path.nearest(|_| [place], boid.space(), last, span)
             }
-            (None, Join::Nearest) => path.nearest(
+            (None, PathJoin::Nearest) => path.nearest(
                 |[a, b]| [a, a.midpoint(b), b].map(image),
                 boid.space(),
                 0.0,
                 path.length(),
             ),
-            (None, Join::Start) => {
+            (None, PathJoin::Start) => {
                 // It cannot be sure to come any nearer than the width of its turning circle.
                 let speed = settings.cruise_speed();
                 let turning = (speed / settings.max_turn_rate())

@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{level, require_height};
+use super::shared::{level, require_height};
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
 use crate::{BoidSettings, SettingError, check};
 

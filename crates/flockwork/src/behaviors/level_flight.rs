@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{level, require_height};
+use super::shared::{level, require_height};
 use crate::settings::degrees;
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
 use crate::{BoidSettings, SettingError, check};

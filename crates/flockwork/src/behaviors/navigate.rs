@@ -4,8 +4,8 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::arrival::{Approach, ArriveState};
-use super::formulas::require_stopping;
 use super::planning::{Errand, Plan};
+use super::shared::require_stopping;
 use crate::ground::{Land, floor_tiles};
 use crate::navigation::Navigation;
 use crate::plane::from_plane;
@@ -113,12 +113,8 @@ impl Behavior for Navigate {
     }
 
     fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
-        if !boid.space().is_planar() {
-            return Err(SettingError::new(
-                "",
-                "finds ways in a plane or on the ground only, so the space must be `xy` or `xz`, or the boids must `walk`",
-            ));
-        } else if let Some((outline, cell)) = self.outline.as_ref().zip(self.cell) {
+        boid.require_plane()?;
+        if let Some((outline, cell)) = self.outline.as_ref().zip(self.cell) {
             check_cell(outline, boid, cell)?;
         }
         self.target.validate("target")?;

@@ -1,7 +1,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::agent;
+use super::shared::agent;
 use crate::steering::{Behavior, BoidView, Constraint, Surroundings};
 use crate::{BoidSettings, Perception, Sees, SettingError, check};
 

@@ -2,7 +2,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::intercept;
+use super::shared::intercept;
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 use crate::{BoidSettings, SettingError, Targets, check};
 

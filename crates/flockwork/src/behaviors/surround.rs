@@ -2,8 +2,8 @@ use bevy_ecs::prelude::{Entity, World};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::formulas::{lag, require_stopping};
 use super::navigate::Navigate;
+use super::shared::{lag, require_stopping};
 use crate::navigation::Navigation;
 use crate::steering::{Behavior, BoidView, priority};
 use crate::wide::*;

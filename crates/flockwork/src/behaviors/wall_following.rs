@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::formulas::{along_surface, lag};
+use super::shared::{along_surface, lag};
 use crate::steering::{Accumulator, BoidView, Hit, Ray};
 
 /// The hits of one boid's rays, in the order of the rays.

@@ -126,13 +126,7 @@ impl Kernel for Steer<'_> {
             result = result.with_speed(load::<L>(memory, speed), load::<L>(memory, desire));
         }
         result = WideBool::from_bits(lanes).select(result, WideResult::none());
-        if let Some(priority) = call.priority {
-            result = result.with_priority(priority);
-        }
-        column.store(
-            WideBool::from_bits(call.boids.lanes),
-            result.weighted(WideFloat::load(&call.weights.0)),
-        );
+        call.store(result, column);
         pair_count
     }
 }

@@ -7,8 +7,6 @@
 use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 
-use bevy_ecs::change_detection::Tick;
-use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use glam::{Vec3, Vec3A};
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
@@ -18,12 +16,9 @@ use super::piece::{Gap, Piece, PieceHit};
 use super::plan_grid::PlanGrid;
 use super::slabs::Slabs;
 use super::{Obstacle, section};
-use crate::fault::Faults;
-use crate::pose::Placement;
-use crate::rotation::{compose, normalized};
-use crate::snapshot::{Snapshot, TickContext};
+use crate::rotation::normalized;
 use crate::steering::{Hit, Layers, Ray};
-use crate::{FaultKind, Position, Random, Space, Velocity};
+use crate::{Random, Space};
 
 /// The obstacles as the last tick saw them, for your own queries.
 #[derive(Resource, Default)]
@@ -67,74 +62,18 @@ pub(super) struct Pieces {
     pub is_terrain: bool,
     /// How many of the first in the list together enclose a solid.
     pub enclosing: usize,
-    space: Space,
+    pub space: Space,
     /// The obstacle's coordinate outside a planar space, which decides the cross-section.
-    outside: Vec3,
+    pub outside: Vec3,
 }
 
-/// An obstacle's pieces, with the last change of the obstacle and the placement that they were made for.
-#[derive(Component, Clone, Default)]
-pub(crate) struct CachedPieces(Option<Arc<Pieces>>, Option<(Tick, Placement)>);
-
-type Parts<'a> = (
-    Entity,
-    (Ref<'a, Obstacle>, &'a Placement),
-    &'a Position,
-    Option<&'a Velocity>,
-    &'a mut CachedPieces,
-);
-
-type Sources<'w, 's> = (Query<'w, 's, Parts<'static>>, Res<'w, Snapshot>, Res<'w, Faults>);
-
-pub(crate) fn update_geometry(sources: Sources, geometry: ResMut<Geometry>) {
-    rewind_geometry(In(EntityHashMap::default()), sources, geometry);
-}
-
-/// The obstacles that have been `seen` with another position and velocity count with those.
-pub(crate) fn rewind_geometry(
-    In(seen): In<EntityHashMap<[Vec3; 2]>>,
-    (mut obstacles, snapshot, faults): Sources,
-    mut geometry: ResMut<Geometry>,
-) {
-    let TickContext { space, dt, .. } = snapshot.context;
-    let mut placed = Vec::new();
-    for (entity, (obstacle, placement), position, velocity, mut cached) in &mut obstacles {
-        let now = [position.0, velocity.map_or(Vec3::ZERO, |velocity| velocity.0)];
-        let [place, velocity] = seen.get(&entity).copied().unwrap_or(now);
-        let (position, velocity) =
-            (Position(Vec3::select(space.axes(), place, position.0)), space.flatten(velocity));
-        let is_placed = normalized(placement.rotation).is_finite()
-            && crate::check::vector("", placement.scale).is_ok();
-        if !(is_placed && is_finite(&obstacle, position.0, velocity)) {
-            faults.report(Some(entity), FaultKind::NotFinite);
-            cached.0 = None;
-            continue;
-        }
-        let outside = position.0 - space.flatten(position.0);
-        let version = (obstacle.last_changed(), *placement);
-        let has_changed = cached.1.replace(version) != Some(version);
-        cached
-            .0
-            .take_if(|pieces| has_changed || pieces.space != space || pieces.outside != outside);
-        let pieces = cached.0.get_or_insert_with(|| {
-            let (shape, rotation) = (
-                obstacle.shape.scaled(placement.scale),
-                compose(placement.rotation, obstacle.rotation),
-            );
-            Pieces::new(&Obstacle { shape, rotation, ..*obstacle }, outside, space)
-        });
-        placed.extend(PlacedObstacle::new(entity, &obstacle, pieces, position.0, velocity, dt));
-    }
-    geometry.update(placed);
-}
-
-fn is_finite(obstacle: &Obstacle, position: Vec3, velocity: Vec3) -> bool {
+pub(super) fn is_finite(obstacle: &Obstacle, position: Vec3, velocity: Vec3) -> bool {
     [position, velocity].iter().all(|&vector| crate::check::vector("", vector).is_ok())
         && normalized(obstacle.rotation).is_finite()
 }
 
 impl Pieces {
-    fn new(obstacle: &Obstacle, outside: Vec3, space: Space) -> Arc<Self> {
+    pub(super) fn new(obstacle: &Obstacle, outside: Vec3, space: Space) -> Arc<Self> {
         let [mut list, others] = section::pieces_in(obstacle, outside, space);
         let enclosing = list.len();
         list.extend(others);
@@ -177,7 +116,7 @@ impl Pieces {
 }
 
 impl Set {
-    fn update(&mut self, mut placed: Vec<PlacedObstacle>) {
+    pub(super) fn update(&mut self, mut placed: Vec<PlacedObstacle>) {
         placed.sort_by_cached_key(|placed| {
             // Two shapes with one box, such as the arms of an X, differ in their first pieces.
             let probe = placed.pieces.list[0].gap(Vec3::new(1.0, 2.0, 3.0));
@@ -238,7 +177,7 @@ impl PlacedObstacle {
     }
 
     /// The result is `None` if nothing of the obstacle lies in the space.
-    fn new(
+    pub(super) fn new(
         entity: Entity,
         obstacle: &Obstacle,
         pieces: &Arc<Pieces>,
@@ -364,7 +303,7 @@ impl Geometry {
         geometry
     }
 
-    fn update(&mut self, placed: Vec<PlacedObstacle>) {
+    pub(super) fn update(&mut self, placed: Vec<PlacedObstacle>) {
         let bounds = placed.iter().fold(Aabb::new_invalid(), |all, one| all.merged(&one.bounds));
         self.bounds = (bounds.mins.into(), bounds.maxs.into());
         let solid = placed.iter().filter(|it| it.is_solid);
@@ -436,6 +375,7 @@ impl Geometry {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::obstacles::upkeep::CachedPieces;
     use crate::testing::*;
 
     #[test]

@@ -21,6 +21,7 @@ mod sweep;
 mod terrain;
 mod touch;
 mod underfoot;
+mod upkeep;
 
 use bevy_ecs::prelude::*;
 use glam::{Quat, Vec3};
@@ -28,11 +29,11 @@ use glam::{Quat, Vec3};
 pub(crate) use self::clearances::Clearances;
 pub(crate) use self::footprint::Sight;
 pub use self::geometry::Geometry;
-pub(crate) use self::geometry::{rewind_geometry, update_geometry};
 pub(crate) use self::nearby::Nearby;
 pub use self::shape::Shape;
 pub(crate) use self::sweep::Sweeper;
 pub(crate) use self::underfoot::Patch;
+pub(crate) use self::upkeep::{rewind_geometry, update_geometry};
 use crate::pose::Placement;
 use crate::steering::Layers;
 use crate::{Position, Space};
@@ -54,7 +55,7 @@ use crate::{Position, Space};
 /// ```
 #[derive(Component, Clone, Debug)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-#[require(Position, Placement, geometry::CachedPieces)]
+#[require(Position, Placement, upkeep::CachedPieces)]
 #[non_exhaustive]
 pub struct Obstacle {
     /// Relative to the entity's position. In a planar space, its cross-section counts.

@@ -4,8 +4,8 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::behaviors::arrival::is_due;
-use crate::behaviors::formulas::lag;
 use crate::behaviors::planning::{Errand, Plan};
+use crate::behaviors::shared::lag;
 use crate::ground::Land;
 use crate::plane::from_plane;
 use crate::stature::Stature;

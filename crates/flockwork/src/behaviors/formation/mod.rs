@@ -14,7 +14,7 @@ use self::drill::{Drill, Layout, Seat};
 pub use self::layout::FormationShape;
 use self::layout::Source;
 pub use self::surface::Surface;
-use super::formulas::approach;
+use super::shared::approach;
 use crate::snapshot::Snapshot;
 use crate::steering::team::{Member, TeamBehavior};
 use crate::steering::{Behavior, BoidView, VelocityResult};
@@ -60,7 +60,7 @@ pub struct Formation {
     /// Multiplies the coordinates of all places. 1 by default.
     #[serde(default = "unscaled")]
     pub scale: f32,
-    /// That of the source of the places, for this tick.
+    /// The fingerprint of the source of the places, for this tick.
     #[serde(skip)]
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     fingerprint: u64,

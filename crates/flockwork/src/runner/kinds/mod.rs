@@ -9,7 +9,7 @@ mod team;
 mod wide;
 
 use bevy_ecs::prelude::*;
-use flockwork_spatial::{LaneArray, Subset};
+use flockwork_spatial::{LaneArray, Lanes, Subset, WideBool, WideFloat};
 
 pub(crate) use self::constraint::ConstraintKind;
 pub(crate) use self::neighbor::NeighborKind;
@@ -23,7 +23,7 @@ use super::states::Loan;
 use crate::snapshot::Snapshot;
 use crate::steering::columns::Column;
 use crate::steering::{Behavior, BoidView, Rays, VelocityResult};
-use crate::wide::Boids;
+use crate::wide::{Boids, WideResult};
 use crate::{BoidSettings, Perception};
 
 pub(crate) trait BehaviorKind: Default + Send + Sync + 'static {
@@ -82,6 +82,18 @@ pub(crate) struct Call<'a, B: Behavior> {
 }
 
 impl<B: Behavior> Call<'_, B> {
+    /// Stores the `result` of all lanes, with the rule's priority and weights.
+    #[inline(always)]
+    pub fn store<L: Lanes>(&self, mut result: WideResult<L>, column: &mut Column) {
+        if let Some(priority) = self.priority {
+            result = result.with_priority(priority);
+        }
+        column.store(
+            WideBool::from_bits(self.boids.lanes),
+            result.weighted(WideFloat::load(&self.weights.0)),
+        );
+    }
+
     /// Stores what `decide` wishes for one boid, and the state that it leaves.
     #[inline(always)]
     fn decide(

@@ -1,5 +1,5 @@
 use bevy_ecs::prelude::*;
-use flockwork_spatial::{Kernel, Lanes, MOST_LANES, Pairs, Subset, WideBool, WideFloat};
+use flockwork_spatial::{Kernel, Lanes, MOST_LANES, Pairs, Subset};
 
 use super::others::Others;
 use super::{BehaviorKind, Call};
@@ -99,14 +99,8 @@ fn steer<L: Lanes, B: WideBehavior>(
         true => accumulate::<L, B, true>(behavior, boids, (snapshot, others), pairs, start),
         false => accumulate::<L, B, false>(behavior, boids, (snapshot, others), pairs, start),
     };
-    let mut result = behavior.finalize(boids, states, accumulator);
-    if let Some(priority) = call.priority {
-        result = result.with_priority(priority);
-    }
-    column.store(
-        WideBool::from_bits(call.boids.lanes),
-        result.weighted(WideFloat::load(&call.weights.0)),
-    );
+    let result = behavior.finalize(boids, states, accumulator);
+    call.store(result, column);
 }
 
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! Formulas that several behaviors share.
+//! The small steps that several behaviors share.
 
 use flockwork_crowds::Agent;
 use flockwork_spatial::{Lanes, OneLane, WideFloat, WideVec3};
