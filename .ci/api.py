@@ -33,6 +33,8 @@ NOT_KEPT = re.compile(
 )
 # No program can name the unstable auto traits, or rely on a trait's absence.
 NOT_NAMEABLE = re.compile(r"impl(<.*>)? (!|Freeze|UnsafeUnpin)")
+# Deriving `SystemParam` writes a bound for each private field, which holds for every user.
+PRIVATE_BOUNDS = re.compile(r"(?<=QueryFilter \+ 'static), .*: ReadOnlySystemParam$", re.MULTILINE)
 # These parts of a page belong to other crates.
 FOREIGN = re.compile(
     r'<h2 id="deref-methods.*?(?=<h2 id="trait-impl)|<h2 id="blanket-impl.*', re.DOTALL
@@ -107,7 +109,7 @@ def documented(crate: str, library: Path) -> Iterator[str]:
             facts = [*declaration(page), *([] if "prelude::" in item else members(page))]
             for fact in facts:
                 if not (NOT_NAMEABLE.match(fact) or NOT_KEPT.search(fact)):
-                    yield f"{item}: {fact}"
+                    yield PRIVATE_BOUNDS.sub("", f"{item}: {fact}")
 
 
 def features(crate: str) -> Iterator[str]:
@@ -131,7 +133,7 @@ def main() -> None:
     lost: list[str] = []
     for crate in arguments.crates:
         listing = ROOT / ".ci" / "api" / f"{crate}.txt"
-        released = set(listing.read_text().splitlines())
+        released = set(PRIVATE_BOUNDS.sub("", listing.read_text()).splitlines())
         present = {*documented(crate, libraries[crate.replace("-", "_")]), *features(crate)}
         lost += [f"{crate}: {fact}" for fact in sorted(released - present)]
         print(f"{crate}: {len(released & present)} of {len(released)} released facts hold")
