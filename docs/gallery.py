@@ -22,6 +22,10 @@ FEWER = "--set flocks.boids.spawn.count=3000"
 FLAGS = {
     "flock": "--set flocks.boids.spawn.count=2000",
     "murmuration": "--ticks 1000 --camera 20,15 --follow birds",
+    "school": "--camera 0,70 --trails 0.5",
+    "pillars": "--ticks 350",
+    "couzin": "--trails 2",
+    "cucker-smale": "--trails 1",
     "rooms": "--ticks 500",
     "circle": "--ticks 900",
     "bottleneck": "--ticks 1000",
@@ -31,7 +35,8 @@ FLAGS = {
     "mill": "--trails 0.3",
     "swarmalators": "--color-by phase --color-period 6.283",
     "ballerini": "--ticks 330 --trails 0.5",
-    **dict.fromkeys(["classic", "planar", "topological", "clumped", "settled"], FEWER),
+    **dict.fromkeys(["classic", "planar", "topological", "clumped"], FEWER),
+    "settled": "--set flocks.boids.spawn.count=10000",
 }
 
 
@@ -42,10 +47,9 @@ def main(flockwork: str) -> None:
         picture = f"images/gallery/{name}.png"
         path = DOCS / picture
         path.parent.mkdir(exist_ok=True)
-        flags = ["--no-expect", "--size", "480x320", *FLAGS.get(name, "").split()]
+        flags = ["--no-expect", "--size", "330x220", *FLAGS.get(name, "").split()]
         subprocess.check_output([flockwork, "run", name, "--render", str(path), *flags])
-        small = Image.open(path).convert("RGB").resize((300, 200), Image.Resampling.LANCZOS)
-        small.quantize(32, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+        Image.open(path).convert("RGB").quantize(64, Image.Quantize.MAXCOVERAGE).save(path)
         page += f"| ![The scenario {name}]({picture}) | `{name}` | {summary} |\n"
     (DOCS / "gallery.md").write_text(page)
 
