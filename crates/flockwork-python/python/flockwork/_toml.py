@@ -67,6 +67,8 @@ class Writer:
         """Puts a `file` in place of the arrays of a spawn or a mesh."""
         parts = [part for part in ".".join(key).split(".") if not part.isdigit()]
         parts = parts[2:] if parts[:2] == ["events", "set"] else parts
+        if not parts:
+            return table
         if parts[-1] == "spawn" and not SPAWN_ARRAYS.keys().isdisjoint(table):
             return self.spawn(dict(table))
         if parts[-1] == "spawn" and "position" in table:
