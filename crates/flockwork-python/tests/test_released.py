@@ -4,9 +4,8 @@ import inspect
 import pickle
 from pathlib import Path
 
-import numpy as np
-
 import flockwork
+import numpy as np
 
 LISTING = Path(__file__).with_name("released.txt")
 FIXTURES = Path(__file__).parents[2] / "flockwork-scenario" / "tests" / "fixtures"
@@ -15,7 +14,9 @@ FIXTURES = Path(__file__).parents[2] / "flockwork-scenario" / "tests" / "fixture
 def facts():
     items = {name: getattr(flockwork, name) for name in flockwork.__all__}
     members = vars(flockwork.Simulation)
-    items |= {f"Simulation.{it}": getattr(flockwork.Simulation, it) for it in members if it[0] != "_"}
+    items |= {
+        f"Simulation.{it}": getattr(flockwork.Simulation, it) for it in members if it[0] != "_"
+    }
     for name, item in items.items():
         yield name
         if isinstance(item, property):
