@@ -371,8 +371,8 @@ fn a_player_that_a_checkpoint_brings_back_stays_bound_and_a_restart_repeats_the_
     let checkpoint = Checkpoint::of(&game).unwrap();
     game.despawn(player);
     game.run(5);
-    let [player] = checkpoint.restore(&mut game).unwrap()[..] else {
-        panic!("only the player has died")
+    let [player, _ant] = checkpoint.restore(&mut game).unwrap()[..] else {
+        panic!("the player has died, and the event at 0.2 s has taken one ant")
     };
     game.run(30);
     game.save("levels/a.toml", &LEVEL.replace("weight = 0.25", "weight = 0.75"));
