@@ -10,6 +10,10 @@ test:
 ci:
     bash .ci/run
 
+# Run the examples of the last release's manual on today's code. Needs git and Python.
+released:
+    python3 -B .ci/released/check.py
+
 # Store the state hashes of the pinned scenarios, after a change that was meant to alter them.
 accept-bits:
     FLOCKWORK_ACCEPT_BITS=1 cargo test --test loader pinned::the_state_hashes

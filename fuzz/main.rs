@@ -6,7 +6,8 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use flockwork_scenario::{Error, Metric, Options, Scenario, Simulation};
+use flockwork_loader::Error;
+use flockwork_scenario::{Metric, Options, Simulation};
 use tempfile::TempDir;
 
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").unwrap_or_default());
@@ -22,7 +23,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let patched =
         (*READER == "checkpoint" && !bytes.starts_with(b"FLOCKWRK")).then(|| patch(bytes));
     let bytes = patched.as_deref().unwrap_or(bytes);
-    let open = |text: &[u8]| Simulation::new(&Scenario::open(save("scenario.toml", text))?);
+    let open =
+        |text: &[u8]| Simulation::new(&flockwork_scenario::open(save("scenario.toml", text))?);
     let plane = if bytes.len().is_multiple_of(2) { "" } else { "world.space = 'xz'\n" };
     let beside = |scenario: &str| {
         save("input", bytes);

@@ -21,7 +21,8 @@ use flockwork_benches::{
     Baseline, CLIFFS, Case, Contender, Game, Rollback, Timing, WORKLOADS, on_threads, race,
     workload,
 };
-use flockwork_scenario::{Scenario, Simulation};
+use flockwork_loader::Scenario;
+use flockwork_scenario::Simulation;
 use glam::Vec3;
 
 use self::own_cohesion::OwnCohesion;
@@ -231,7 +232,7 @@ fn own_rule() {
 
 /// 10,000 solid boids that have closed in on their target.
 fn packed_horde() -> Simulation {
-    let mut scenario = Scenario::built_in("horde").expect("the scenario exists");
+    let mut scenario = flockwork_scenario::built_in("horde").expect("the scenario exists");
     for setting in [
         "flocks.horde.spawn={ count = 10000, radius = 60 }",
         "targets.player={ position = [0, 0] }",

@@ -6,7 +6,8 @@ use std::fmt::Write;
 use bevy_ecs::prelude::*;
 use flockwork::Random;
 use flockwork::prelude::*;
-use flockwork_scenario::{Scenario, Simulation};
+use flockwork_loader::Scenario;
+use flockwork_scenario::Simulation;
 use glam::Vec3;
 
 use crate::{Contender, boids, workload};

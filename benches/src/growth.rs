@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use flockwork_scenario::{MetricsWriter, OutputFile, Scenario, Simulation};
+use flockwork_loader::Scenario;
+use flockwork_scenario::{MetricsWriter, OutputFile, Simulation};
 
 /// The most that ten times the size may cost, as a ratio.
 pub const TARGET: f64 = 15.0;
@@ -133,7 +134,11 @@ fn state_files(count: usize) -> Job {
     write("all.toml", scenario);
     Box::new(move || {
         let path = directory.path().join("all.toml");
-        time(|| Scenario::open(path).and_then(|all| Simulation::new(&all)).expect("it is valid"))
+        time(|| {
+            flockwork_scenario::open(path)
+                .and_then(|all| Simulation::new(&all))
+                .expect("it is valid")
+        })
     })
 }
 

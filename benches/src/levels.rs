@@ -1,7 +1,8 @@
 //! Crowds on a level of many walls.
 
 use flockwork::{Goal, Random};
-use flockwork_scenario::{Scenario, Simulation};
+use flockwork_loader::Scenario;
+use flockwork_scenario::Simulation;
 use glam::{Vec2, Vec3};
 
 use crate::boids;

@@ -13,7 +13,7 @@ pub mod walkers;
 
 use bevy_ecs::prelude::*;
 use flockwork::{BoidId, Heading, Position, Threads, TickStats, Velocity, WorldSettings};
-use flockwork_scenario::{Sample, Scenario, Simulation};
+use flockwork_scenario::{Sample, Simulation};
 
 pub use self::baseline::Baseline;
 pub use self::cliffs::{CLIFFS, Case};
@@ -30,7 +30,7 @@ pub const WORKLOADS: [&str; 5] = ["classic", "planar", "topological", "clumped",
 /// # Panics
 /// If the name or a setting is wrong.
 pub fn workload(name: &str, count: usize, settings: &[&str]) -> Simulation {
-    let mut scenario = Scenario::built_in(name).expect("the workload exists");
+    let mut scenario = flockwork_scenario::built_in(name).expect("the workload exists");
     for setting in [format!("flocks.boids.spawn.count={count}").as_str()].iter().chain(settings) {
         scenario.set(setting).expect("the setting is well formed");
     }

@@ -52,7 +52,7 @@ impl Krabmaga {
         let flock = world.entity(simulation.flock("boids").expect("a workload has this flock"));
         let (perception, motion, body) = flock.components::<(&Perception, &Motion, &Body)>();
         let settings =
-            BoidSettings::new(perception, motion, body, space, simulation.dt().as_secs_f32());
+            BoidSettings::new(perception, motion, body, &Default::default(), space, simulation.dt().as_secs_f32());
 
         let side = max.x - min.x;
         let sample = simulation.sample();

@@ -67,8 +67,14 @@ impl Baseline {
         let WorldSettings { space, bounds, .. } = *source.resource();
         let flock = source.entity(simulation.flock("boids").expect("a workload has this flock"));
         let (perception, motion, body) = flock.components::<(&Perception, &Motion, &Body)>();
-        let settings =
-            BoidSettings::new(perception, motion, body, space, simulation.dt().as_secs_f32());
+        let settings = BoidSettings::new(
+            perception,
+            motion,
+            body,
+            &Default::default(),
+            space,
+            simulation.dt().as_secs_f32(),
+        );
 
         let mut world = World::new();
         world.insert_resource(Setup { settings: settings.expect("the workload is valid"), bounds });

@@ -2,20 +2,40 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::pin::pin;
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll, Waker};
 
-use bevy_asset::io::Reader;
-use bevy_asset::{Asset, AssetLoader, AssetPath, LoadContext};
+use bevy_asset::io::{AssetReaderError, Reader};
+use bevy_asset::{
+    Asset, AssetLoader, AssetPath, AssetServer, AssetServerMode, LoadContext, ReadAssetBytesError,
+};
 use bevy_reflect::TypePath;
 use flockwork_loader::internal::Plan;
 use flockwork_loader::{Behaviors, Error, FileSource, MemoryFiles, Scenario};
+
+use crate::repairs::Failure;
 
 /// A scenario file without a mistake, and the files that it names.
 #[derive(Asset, TypePath, Clone, Debug)]
 pub struct ScenarioAsset(pub(crate) Arc<Scenario>);
 
 #[derive(TypePath)]
-pub(crate) struct ScenarioLoader(pub Behaviors);
+pub(crate) struct ScenarioLoader {
+    pub behaviors: Behaviors,
+    /// Whether it takes every `.toml` file. See [`should_claim_toml`].
+    pub claims_toml: bool,
+    pub failures: Sender<Failure>,
+}
+
+/// A typed handle takes the loader for a file of any name. But Bevy's processor goes by the name alone, and marks a
+/// file that no loader claims as ignored. A loader of the game's own keeps its claim.
+pub(crate) fn should_claim_toml(server: &AssetServer) -> bool {
+    let search = pin!(server.get_asset_loader_with_extension("toml"));
+    server.mode() == AssetServerMode::Processed
+        && matches!(search.poll(&mut Context::from_waker(Waker::noop())), Poll::Ready(Err(_)))
+}
 
 impl AssetLoader for ScenarioLoader {
     type Asset = ScenarioAsset;
@@ -33,29 +53,41 @@ impl AssetLoader for ScenarioLoader {
         let (path, mut bytes) = (context.path().clone(), Vec::new());
         reader.read_to_end(&mut bytes).await?;
         let mut files = MemoryFiles::default().with_file(path.path(), bytes);
+        let (mut named, mut unreadable) = (Vec::new(), None);
         loop {
-            let source = Arc::new(Fetched { files: files.clone(), missing: OnceLock::new() });
+            let source = Fetched { files: files.clone(), missing: OnceLock::new(), unreadable };
+            let source = Arc::new(source);
             let checked = Scenario::read(path.path(), source.clone())
-                .and_then(|scenario| Plan::checked(&scenario, &self.0).map(|_| scenario));
+                .and_then(|scenario| Plan::checked(&scenario, &self.behaviors).map(|_| scenario));
             let error = match checked {
                 Ok(scenario) => return Ok(ScenarioAsset(scenario.into())),
                 Err(error) => io::Error::other(message(&error)),
             };
-            let Some(missing) = source.missing.get() else { return Err(error) };
-            let named = AssetPath::from(missing.clone()).with_source(path.source().clone_owned());
-            if named.is_unapproved() {
+            let Some(missing) = source.missing.get().filter(|_| source.unreadable.is_none()) else {
+                // The receiver is gone only when the app is.
+                let _ = self.failures.send(Failure { scenario: path, named });
+                return Err(error);
+            };
+            let file = AssetPath::from(missing.clone()).with_source(path.source().clone_owned());
+            if file.is_unapproved() {
                 return Err(io::Error::other(format!(
                     "{error}\nhelp: keep it inside the folder of assets"
                 )));
             }
-            files =
-                files.with_file(missing, context.read_asset_bytes(named).await.map_err(|_| error)?);
+            named.push(file.clone());
+            unreadable = None;
+            match context.read_asset_bytes(file).await {
+                Ok(bytes) => files = files.with_file(missing, bytes),
+                Err(ReadAssetBytesError::AssetReaderError(AssetReaderError::NotFound(_))) => {
+                    unreadable = Some("there is no such file".to_owned());
+                }
+                Err(cause) => unreadable = Some(cause.to_string()),
+            }
         }
     }
 
-    /// A typed handle takes this loader for any name, so it need not claim every TOML file.
     fn extensions(&self) -> &[&str] {
-        &["flockwork.toml"]
+        if self.claims_toml { &["flockwork.toml", "toml"] } else { &["flockwork.toml"] }
     }
 }
 
@@ -68,11 +100,16 @@ pub(crate) fn message(error: &Error) -> String {
 struct Fetched {
     files: MemoryFiles,
     missing: OnceLock<PathBuf>,
+    /// Why the next could not be fetched, if that has been tried.
+    unreadable: Option<String>,
 }
 
 impl FileSource for Fetched {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read + '_>> {
-        self.files.open(path).inspect_err(|_| _ = self.missing.set(self.canonical_path(path)))
+        self.files.open(path).map_err(|error| {
+            let _ = self.missing.set(self.canonical_path(path));
+            self.unreadable.clone().map_or(error, io::Error::other)
+        })
     }
 
     fn size(&self, path: &Path) -> Option<u64> {

@@ -20,6 +20,7 @@ mod asset;
 #[cfg(feature = "mesh")]
 mod mesh;
 mod plugin;
+mod repairs;
 mod root;
 mod running;
 

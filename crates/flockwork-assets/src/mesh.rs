@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use bevy_mesh::Mesh;
+use bevy_mesh::{Indices, Mesh, MeshAccessError};
 use flockwork::{Obstacle, SettingError, Shape};
 use glam::{IVec3, Vec3};
 
@@ -16,6 +16,14 @@ use glam::{IVec3, Vec3};
 /// # Errors
 /// If it is made of points or lines, has no triangle, or has left the main world for the renderer.
 pub fn obstacle_from_mesh(mesh: &Mesh) -> Result<Obstacle, SettingError> {
+    // A flat-shaded mesh lists its vertices in the order of its triangles.
+    let mesh = match mesh.try_indices() {
+        Err(MeshAccessError::NotFound) => {
+            let in_order = Indices::U32((0..mesh.count_vertices() as u32).collect());
+            &mesh.clone().with_inserted_indices(in_order)
+        }
+        _ => mesh,
+    };
     let triangles = mesh
         .triangles()
         .map_err(|error| SettingError::new("mesh", format!("has no triangles to read: {error}")))?;

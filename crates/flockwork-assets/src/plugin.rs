@@ -5,7 +5,8 @@ use flockwork::internal::TickSchedule;
 use flockwork::{Stage, TickSystems};
 use flockwork_loader::Behaviors;
 
-use crate::asset::{ScenarioAsset, ScenarioLoader};
+use crate::asset::{ScenarioAsset, ScenarioLoader, should_claim_toml};
+use crate::repairs;
 use crate::root::ScenarioRoot;
 use crate::running::{Scenarios, follow_files, follow_jumps, play_events, remove_orphans};
 
@@ -38,8 +39,13 @@ impl Plugin for ScenarioPlugin {
             );
         };
         self.behaviors.register(app);
+        let loader = ScenarioLoader {
+            behaviors: self.behaviors.clone(),
+            claims_toml: should_claim_toml(app.world().resource()),
+            failures: repairs::register(app),
+        };
         app.init_asset::<ScenarioAsset>()
-            .register_asset_loader(ScenarioLoader(self.behaviors.clone()))
+            .register_asset_loader(loader)
             .insert_resource(Scenarios::new(self.behaviors.clone()))
             .add_observer(|_: On<Remove, ScenarioRoot>, mut commands: Commands| {
                 commands.queue(remove_orphans)

@@ -4,12 +4,14 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use bevy::asset::AssetLoadFailedEvent;
+use bevy::asset::processor::{AssetProcessor, FileTransactionLogFactory};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use flockwork::prelude::*;
 use flockwork::{Checkpoint, Clock, state_hash};
 use flockwork_assets::*;
-use flockwork_scenario::{Scenario, Simulation};
+use flockwork_loader::Scenario;
+use flockwork_scenario::Simulation;
 use tempfile::TempDir;
 
 const LEVEL: &str = "
@@ -62,12 +64,21 @@ fn note_failures(
 struct Game {
     app: App,
     folder: TempDir,
+    _processed: TempDir,
     root: Entity,
 }
 
 impl Game {
     fn loading(level: &str, root: impl FnOnce(ScenarioRoot, &mut World) -> ScenarioRoot) -> Self {
-        let folder = TempDir::new().unwrap();
+        Self::loading_in(AssetMode::Unprocessed, level, root)
+    }
+
+    fn loading_in(
+        mode: AssetMode,
+        level: &str,
+        root: impl FnOnce(ScenarioRoot, &mut World) -> ScenarioRoot,
+    ) -> Self {
+        let (folder, processed) = (TempDir::new().unwrap(), TempDir::new().unwrap());
         fs::create_dir_all(folder.path().join("levels/more")).unwrap();
         for (name, text) in [
             ("levels/a.toml", level),
@@ -77,7 +88,14 @@ impl Game {
             fs::write(folder.path().join(name), text).unwrap();
         }
         let file_path = folder.path().to_str().unwrap().to_owned();
-        let assets = AssetPlugin { file_path, watch_for_changes_override: Some(true), ..default() };
+        let assets = AssetPlugin {
+            file_path,
+            processed_file_path: processed.path().to_str().unwrap().to_owned(),
+            watch_for_changes_override: Some(true),
+            use_asset_processor_override: Some(true),
+            mode,
+            ..default()
+        };
         let mut app = App::new();
         app.add_plugins((
             MinimalPlugins,
@@ -88,9 +106,16 @@ impl Game {
         .insert_resource(Time::<Fixed>::from_duration(TICK))
         .init_resource::<Failures>()
         .add_systems(Update, note_failures);
+        if let Some(processor) = app.world().get_resource::<AssetProcessor>() {
+            let log_path = processed.path().join("log");
+            processor
+                .data()
+                .set_log_factory(Box::new(FileTransactionLogFactory { file_path: log_path }))
+                .unwrap();
+        }
         let handle = app.world().resource::<AssetServer>().load("levels/a.toml");
         let root = root(ScenarioRoot::new(handle), app.world_mut());
-        let mut game = Self { root: Entity::PLACEHOLDER, app, folder };
+        let mut game = Self { root: Entity::PLACEHOLDER, app, folder, _processed: processed };
         // The clock has run for a while in the menu.
         game.run(5);
         game.root = game.spawn(root).id();
@@ -154,8 +179,8 @@ impl Game {
     }
 
     /// The scenario as the command line runs it.
-    fn headless(&self) -> Result<Simulation, flockwork_scenario::Error> {
-        Simulation::new(&Scenario::open(
+    fn headless(&self) -> Result<Simulation, flockwork_loader::Error> {
+        Simulation::new(&flockwork_scenario::open(
             self.folder.path().join("levels/a.toml").to_str().unwrap(),
         )?)
     }
@@ -393,4 +418,47 @@ fn events_count_from_the_start_that_a_saved_game_gives() {
         (start, world.query::<&Boid>().iter(world).count())
     });
     assert_eq!(counts, [(0.0, 36), (100.0, 32)]);
+}
+
+#[test]
+fn a_level_and_its_files_load_through_the_asset_processor() {
+    let mut game = Game::loading_in(AssetMode::Processed, LEVEL, |root, _| root);
+    game.wait(|game| {
+        assert!(game.resource::<Failures>().0.is_empty(), "{:?}", game.resource::<Failures>().0);
+        game.get::<ScenarioInstance>(game.root)?.obstacle("rock")
+    });
+}
+
+#[test]
+fn a_level_loads_once_the_file_that_it_failed_on_is_repaired() {
+    let mut game = Game::loading(&LEVEL.replace("../rock.obj", "../late.obj"), |root, _| root);
+    let late = game.folder.path().join("late.obj");
+    let failed_with = |part: &'static str| {
+        move |game: &mut Game| {
+            game.resource::<Failures>().0.iter().find(|it| it.contains(part)).map(drop)
+        }
+    };
+    game.wait(failed_with("there is no such file"));
+    fs::write(&late, "v 0 0 0\nf 1 2 3\n").unwrap();
+    game.wait(failed_with("names vertex 2"));
+    fs::write(&late, ROCK).unwrap();
+    game.wait(|game| game.get::<ScenarioInstance>(game.root)?.obstacle("rock"));
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_not_called_missing() {
+    // Root may read any file, but nobody can read a folder as one.
+    let mut game = Game::loading(&LEVEL.replace("../rock.obj", "more"), |root, _| root);
+    let message = game.wait(|game| game.resource::<Failures>().0.first().cloned());
+    assert!(message.contains("directory") && !message.contains("no such file"), "{message}");
+}
+
+#[test]
+fn a_flat_shaded_mesh_makes_the_same_obstacle_as_a_smooth_one() {
+    let smooth = Mesh::from(Cuboid::new(2.0, 1.0, 3.0));
+    let flat = smooth.clone().with_duplicated_vertices().with_computed_flat_normals();
+    assert!(flat.indices().is_none());
+    let [smooth, flat] =
+        [smooth, flat].map(|mesh| obstacle_from_mesh(&mesh).unwrap().triangles(Vec3::ZERO, 0.0));
+    assert!(smooth.len() == 12 && smooth == flat);
 }

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use flockwork::{Stage, TickStats};
-use flockwork_scenario::{Behaviors, Error, Simulation};
+use flockwork_loader::Error;
+use flockwork_scenario::{Behaviors, Simulation};
 use serde_json::{Map, json};
 
 use crate::outcome::{Outcome, Totals};

@@ -1,6 +1,7 @@
 //! `flockwork list` and `flockwork show`.
 
-use flockwork_scenario::{BuiltIn, Error};
+use flockwork_loader::Error;
+use flockwork_scenario::BuiltIn;
 
 use crate::console;
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use flockwork_scenario::{Behaviors, Contents, Error, Scenario};
+use flockwork_loader::Error;
+use flockwork_scenario::{Behaviors, Contents};
 
 use crate::console;
 
@@ -18,10 +19,10 @@ pub struct Check {
 
 impl Check {
     pub fn execute(self, behaviors: &Behaviors) -> Result<(), Error> {
-        let mut scenario = Scenario::open(&self.scenario)?;
+        let mut scenario = flockwork_scenario::open(&self.scenario)?;
         self.set.iter().try_for_each(|assignment| scenario.set(assignment))?;
         let Contents { flocks, boids, ticks, events, expectations, notes, .. } =
-            scenario.check(behaviors)?;
+            flockwork_scenario::check(&scenario, behaviors)?;
         notes.iter().for_each(|note| console::note(note));
         let counts = [
             ("flocks", flocks as u64),

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{io, thread};
 
-use flockwork_scenario::Error;
+use flockwork_loader::Error;
 use signal_hook::{consts, flag};
 
 /// Interrupts that come within this time count as one. A program such as `timeout` sends its signal

@@ -26,7 +26,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
-use flockwork_scenario::{Behaviors, Error};
+use flockwork_loader::Error;
+use flockwork_scenario::Behaviors;
 
 /// Fast, deterministic flocking and steering.
 #[derive(Parser)]

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use flockwork_scenario::internal::extension;
-use flockwork_scenario::{Error, OutputFile, Simulation};
+use flockwork_loader::Error;
+use flockwork_loader::internal::extension;
+use flockwork_scenario::{OutputFile, Simulation};
 
 use crate::ranks;
 

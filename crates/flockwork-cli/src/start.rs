@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use flockwork::{Simd, Threads};
-use flockwork_scenario::{Behaviors, Error, Options, Scenario, Simulation};
+use flockwork_loader::{Error, Scenario};
+use flockwork_scenario::{Behaviors, Options, Simulation};
 
 #[derive(Args)]
 pub struct Start {
@@ -25,9 +26,6 @@ pub struct Start {
     /// Use these SIMD instructions, which changes no result
     #[arg(long, value_name = "LEVEL", value_enum, ignore_case = true, default_value = "detect")]
     simd: SimdLevel,
-    /// The same as `--simd portable`
-    #[arg(long, conflicts_with = "simd")]
-    no_simd: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,8 +68,8 @@ impl Start {
     /// none was given.
     pub fn scenario(&self, default: &str) -> Result<Scenario, Error> {
         let mut scenario = match &self.scenario {
-            Some(path) => Scenario::open(path)?,
-            None => Scenario::built_in(default)?,
+            Some(path) => flockwork_scenario::open(path)?,
+            None => flockwork_scenario::built_in(default)?,
         };
         self.assignments().try_for_each(|assignment| scenario.set(&assignment))?;
         Ok(scenario)
@@ -87,7 +85,9 @@ impl Start {
     /// yet applies from its tick on.
     pub fn resume(&self, checkpoint: &Path, options: &Options) -> Result<Simulation, Error> {
         let mut simulation = match &self.scenario {
-            Some(path) => Simulation::resume_as(checkpoint, &Scenario::open(path)?, options)?,
+            Some(path) => {
+                Simulation::resume_as(checkpoint, &flockwork_scenario::open(path)?, options)?
+            }
             None => Simulation::resume(checkpoint, options)?,
         };
         for assignment in self.assignments() {
@@ -113,7 +113,7 @@ impl Start {
     pub fn options(&self, behaviors: Behaviors) -> Result<Options, Error> {
         let mut options = Options::default();
         (options.behaviors, options.team) = (behaviors, crate::ranks::team());
-        options.simd = if self.no_simd { Simd::Portable } else { self.simd.choice()? };
+        options.simd = self.simd.choice()?;
         if let Some(count) = self.threads {
             options.threads = Threads::new(count.into()).map_err(|error| {
                 Error::failure(format_args!("cannot start {count} threads: {error}"))

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use clap::{ArgMatches, Args};
-use flockwork_scenario::{Axis, Behaviors, Error, SweepResults, SweepSettings};
+use flockwork_loader::Error;
+use flockwork_scenario::{Axis, Behaviors, SweepResults, SweepSettings};
 
 use crate::start::Start;
 use crate::{console, interrupt, outputs};

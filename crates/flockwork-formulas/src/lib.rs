@@ -19,6 +19,7 @@ mod graph;
 mod lower;
 mod machine;
 mod program;
+mod spatial;
 mod spelling;
 mod syntax;
 mod value;

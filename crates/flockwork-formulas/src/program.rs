@@ -3,6 +3,7 @@
 use crate::definition::{Definition, Mistake, Reduction};
 use crate::graph::{Field, Graph, Id, Node, Operation, Own, Pair, Phase};
 use crate::lower::{Lowering, Scope};
+use crate::spatial;
 use crate::value::Value::{self, Condition, Number, Vector};
 
 /// The most numbers in all the states of a behavior.
@@ -53,6 +54,8 @@ pub struct State {
     pub start: Vec<usize>,
     /// For each of its numbers, the row of the next value.
     pub next: Vec<usize>,
+    /// Whether it is a vector that is made from positions or directions, and so turns with the world.
+    pub is_spatial: bool,
 }
 
 /// An operation, its operands and its result.
@@ -223,11 +226,15 @@ fn states<'a>(
     if starts.iter().map(|it| it.ids().len()).sum::<usize>() > MOST_STATE_NUMBERS {
         return Err(Mistake::of("state", format!("holds more than {MOST_STATE_NUMBERS} numbers")));
     }
+    let spatial = spatial::spatial_keys(definition);
     let states = names.into_iter().zip(starts).map(|(name, start)| {
         match part(name, "next", Scope::Boid, lowering)? {
-            next if next.kind() == start.kind() => {
-                Ok(State { name: name.into(), start: start.ids().into(), next: next.ids().into() })
-            }
+            next if next.kind() == start.kind() => Ok(State {
+                name: name.into(),
+                start: start.ids().into(),
+                next: next.ids().into(),
+                is_spatial: spatial::has_state(&spatial, name),
+            }),
             next => Err(wrong_type(&format!("state.{name}.next"), start.kind(), next)
                 .with_help("a state has the type of its `start`")),
         }

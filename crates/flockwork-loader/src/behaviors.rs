@@ -7,10 +7,12 @@ use bevy_app::App;
 use bevy_ecs::prelude::*;
 use flockwork::behaviors::{Formation, Formula};
 use flockwork::steering::{
-    Behavior, Constraint, NeighborBehavior, RayBehavior, RayCast, SimpleBehavior,
+    Behavior, Constraint, Defaults, NeighborBehavior, RayBehavior, RayCast, SimpleBehavior,
 };
 use flockwork::wide::WideBehavior;
-use flockwork::{AddBehavior, BoidSettings, Rule, RuleOf, RuleState, Targets, behaviors};
+use flockwork::{
+    AddBehavior, BoidSettings, Perception, Rule, RuleOf, RuleState, Targets, behaviors,
+};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
@@ -39,9 +41,11 @@ pub struct Behaviors {
 struct Entry {
     register: fn(&mut App) -> &mut App,
     insert: Insert,
+    defaults: ReadDefaults,
     remove: fn(&mut EntityWorldMut),
     schema: fn(&mut SchemaBuilder) -> Json,
     bytes: Bytes,
+    range: Range,
     states: fn(&World, Entity) -> Option<AddStates>,
     weight: f32,
     access: Option<NeighborAccess>,
@@ -55,8 +59,14 @@ type Insert = fn(
     (EntityWorldMut, &mut Files),
 ) -> Result<(), Error>;
 
+/// A function that reads a rule for the defaults that it brings.
+type ReadDefaults = fn(Cursor, Option<NeighborAccess>) -> Result<Defaults, Error>;
+
 /// A function that returns the bytes that the rule on an entity keeps for each boid.
 type Bytes = fn(&World, Entity) -> usize;
+
+/// A function that returns how far the rule on an entity looks, if that rule is enabled.
+type Range = fn(&World, Entity, NeighborAccess, &BoidSettings) -> Option<f32>;
 
 /// A function that gives new boids the component in which a behavior keeps its state.
 pub(crate) type AddStates = fn(&mut World, &[Entity]);
@@ -109,8 +119,8 @@ pub(crate) struct RuleNeeds {
 /// How a neighbor behavior looks at its neighbors. Other kinds of behavior have none.
 #[derive(Clone, Copy, Debug)]
 struct NeighborAccess {
-    /// Returns the range of the rule on an entity, if that rule is enabled.
-    range: fn(&World, Entity, &BoidSettings) -> Option<f32>,
+    /// The behavior's method `query`. It answers only for a behavior of the right type.
+    query: fn(&dyn Any, &BoidSettings) -> Option<Perception>,
     reads_component: bool,
     /// A constraint has no weight and no priority.
     is_constraint: bool,
@@ -118,33 +128,40 @@ struct NeighborAccess {
 
 impl NeighborAccess {
     fn of<B: NeighborBehavior>() -> Self {
-        let range = |world: &World, holder: Entity, boid: &BoidSettings| {
-            Some(running::<B>(world, holder)?.perception(world, boid, B::query).ok()?.range)
-        };
         Self {
-            range,
+            query: |behavior, boid| Some(B::query(behavior.downcast_ref()?, boid)),
             reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>(),
             is_constraint: false,
         }
     }
 
     fn of_constraint<B: Constraint>() -> Self {
-        let range = |world: &World, holder: Entity, boid: &BoidSettings| {
-            Some(running::<B>(world, holder)?.perception(world, boid, B::query).ok()?.range)
-        };
-        Self { range, reads_component: false, is_constraint: true }
+        Self {
+            query: |behavior, boid| Some(B::query(behavior.downcast_ref()?, boid)),
+            reads_component: false,
+            is_constraint: true,
+        }
     }
 
     fn of_wide<B: WideBehavior>() -> Self {
-        let range = |world: &World, holder: Entity, boid: &BoidSettings| {
-            Some(running::<B>(world, holder)?.perception(world, boid, B::query).ok()?.range)
-        };
         Self {
-            range,
+            query: |behavior, boid| Some(B::query(behavior.downcast_ref()?, boid)),
             reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>(),
             is_constraint: false,
         }
     }
+}
+
+fn range<B: Behavior>(
+    world: &World,
+    holder: Entity,
+    access: NeighborAccess,
+    boid: &BoidSettings,
+) -> Option<f32> {
+    let rule = running::<B>(world, holder)?;
+    let mut behavior = rule.behavior.clone();
+    behavior.prepare(world);
+    rule.range.or((access.query)(&behavior, boid).map(|query| query.range))
 }
 
 impl Default for Behaviors {
@@ -240,8 +257,18 @@ impl Behaviors {
             flock.remove::<Rule<B>>();
         };
         let (insert, schema, weight) = (insert::<B>, SchemaBuilder::of::<B>, B::WEIGHT);
-        let entry =
-            Entry { register, insert, remove, schema, bytes, states: states::<B>, weight, access };
+        let entry = Entry {
+            register,
+            insert,
+            defaults: defaults::<B>,
+            remove,
+            schema,
+            bytes,
+            range: range::<B>,
+            states: states::<B>,
+            weight,
+            access,
+        };
         self.entries.insert(B::NAME, entry);
         self
     }
@@ -257,6 +284,22 @@ impl Behaviors {
         for entry in self.entries.values() {
             (entry.register)(app);
         }
+    }
+
+    /// The defaults that the rules in a flock's `table` bring. Their mistakes are left for `apply` to name.
+    pub(crate) fn defaults(&self, table: &Cursor) -> Defaults {
+        let rules = table.entries().unwrap_or_default().into_iter().flat_map(|(name, tables)| {
+            rules_in(Some(tables)).unwrap_or_default().into_iter().map(move |rule| (name, rule))
+        });
+        let all = rules.filter_map(|(name, rule)| match self.formulas.get(name) {
+            Some(formula) => {
+                let rule = read_formula_rule(rule, formula).ok()?;
+                let sees = formula.program().needs_neighbors();
+                Some(rule.defaults(|_, boid| sees.then(|| boid.perception().clone())))
+            }
+            None => self.entries.get(name).and_then(|it| (it.defaults)(rule, it.access).ok()),
+        });
+        all.fold(Defaults::NONE, Defaults::or)
     }
 
     /// Gives `flock` the rules in `table`. The first rule of each behavior goes on the flock's own
@@ -290,7 +333,8 @@ impl Behaviors {
                 }
                 let entity = holder.id();
                 (entry.insert)(rule, entry.access, settings, (holder, files))?;
-                let range = entry.access.and_then(|access| (access.range)(world, entity, settings));
+                let range =
+                    entry.access.and_then(|access| (entry.range)(world, entity, access, settings));
                 needs.reach = needs.reach.max(range.unwrap_or(0.0));
                 needs.bytes += (entry.bytes)(world, entity) as u64;
                 needs.states.extend((entry.states)(world, entity));
@@ -316,7 +360,8 @@ impl Behaviors {
                 return Err(second.error("a flock can apply a behavior with states only once"));
             }
             for table in tables {
-                let rule = read_formula_rule(table, formula, settings, world)?;
+                let rule = read_formula_rule(table.clone(), formula)?;
+                table.check(rule.validate(world, settings))?;
                 if rule.enabled && formula.program().needs_neighbors() {
                     needs.reach =
                         needs.reach.max(rule.range.unwrap_or(settings.perception().range));
@@ -371,6 +416,16 @@ impl Behaviors {
         });
         schemas.collect()
     }
+}
+
+fn defaults<B: Behavior + DeserializeOwned>(
+    mut table: Cursor,
+    access: Option<NeighborAccess>,
+) -> Result<Defaults, Error> {
+    let is_constraint = access.is_some_and(|access| access.is_constraint);
+    let keys = RuleKeys::take(&mut table, fields_of::<B>(), !is_constraint, access.is_some())?;
+    let rule = keys.rule::<B>(table.read()?);
+    Ok(rule.defaults(|behavior, boid| (access?.query)(behavior, boid)))
 }
 
 fn insert<B: Behavior + DeserializeOwned>(

@@ -7,6 +7,9 @@ use png::{BitDepth, Decoder, DecodingError, Limits, Transformations};
 use crate::error::Error;
 use crate::limits;
 
+/// Paint programs and compression leave the channels of a gray, opaque pixel off by up to this share of white.
+const STRAY: f32 = 0.05;
+
 /// Returns the rows of the picture from top to bottom, with black as 0 and white as 1.
 pub(crate) fn read(bytes: &[u8]) -> Result<Vec<Vec<f32>>, Error> {
     let unreadable = |error: DecodingError| {
@@ -38,12 +41,15 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Vec<Vec<f32>>, Error> {
                 .iter()
                 .fold(0.0, |high, &low| high * 256.0 + f32::from(low))
         };
-        let problem = if channels >= 3 && (sample(0) != sample(1) || sample(0) != sample(2)) {
+        let mut colors = [0, 1, 2].map(|channel| sample(if channels >= 3 { channel } else { 0 }));
+        colors.sort_by(f32::total_cmp);
+        let [least, middle, most] = colors;
+        let problem = if most - least > STRAY * white {
             "is in color"
-        } else if channels % 2 == 0 && sample(channels - 1) != white {
+        } else if channels % 2 == 0 && white - sample(channels - 1) > STRAY * white {
             "is transparent"
         } else {
-            return Ok(sample(0) / white);
+            return Ok(middle / white);
         };
         Err(Error::input(format_args!("the pixel at {x}, {y} {problem}, so it has no height"))
             .with_help("save the picture as an 8- or 16-bit grayscale PNG, without transparency"))

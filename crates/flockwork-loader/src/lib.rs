@@ -1,29 +1,19 @@
-//! Reads Flockwork's scenario, state, OBJ and PNG files, sets them up in a Bevy world of yours, and
-//! plays their events.
+//! Reads Flockwork's scenario, state, OBJ and PNG files.
 //!
 //! Every file comes through a [`FileSource`], so it can lie on a disk, in an asset server or in
-//! memory. For headless runs, metrics, exports and sweeps, see `flockwork-scenario`.
+//! memory. `flockwork-scenario` runs a [`Scenario`] headless, and `flockwork-assets` runs it in a game.
 //!
 //! ```
 //! use std::sync::Arc;
 //!
-//! use flockwork::FlockworkPlugin;
-//! use flockwork_loader::{Behaviors, MemoryFiles, Scenario};
+//! use flockwork_loader::{MemoryFiles, Scenario};
 //!
 //! let files = MemoryFiles::default()
 //!     .with_file("pond.toml", "flocks.fish = { spawn.file = 'fish.csv', cohesion = {} }")
 //!     .with_file("fish.csv", "x,y,z\n0,0,0\n1,0,0\n");
-//! let scenario = Scenario::read("pond.toml", Arc::new(files))?;
-//!
-//! let mut app = bevy_app::App::new();
-//! let world = app.add_plugins(FlockworkPlugin::default()).world_mut();
-//! let mut pond = scenario.set_up(world, &Behaviors::default())?;
-//! for _ in 0..10 {
-//!     pond.play_events(world)?;
-//!     // A game's `FixedUpdate` runs the tick by itself.
-//!     flockwork::step(world, pond.dt());
-//! }
-//! assert_eq!(world.query::<&flockwork::Boid>().iter(world).count(), 2);
+//! let mut scenario = Scenario::read("pond.toml", Arc::new(files))?;
+//! scenario.set("flocks.fish.cohesion.weight=2")?;
+//! assert_eq!(scenario.get("flocks.fish.cohesion.weight").unwrap(), "2");
 //! # Ok::<(), flockwork_loader::Error>(())
 //! ```
 
@@ -39,7 +29,6 @@ mod formation;
 mod height_map;
 mod hosted;
 mod limits;
-mod loaded;
 mod obj;
 mod plan;
 mod rule;
@@ -55,7 +44,6 @@ mod timeline;
 pub use behaviors::Behaviors;
 pub use error::Error;
 pub use files::{DiskFiles, FileSource, MemoryFiles};
-pub use loaded::LoadedScenario;
 pub use scenario::Scenario;
 pub use tables::flock::FlockInfo;
 pub use tables::formula::parse_formula;
@@ -66,7 +54,7 @@ pub mod internal {
     pub use crate::cgroup::share_memory_limit;
     pub use crate::document::{Assignment, Cursor, Document, Key, Names, Quotes};
     pub use crate::error::excerpt;
-    pub use crate::files::{Files, extension};
+    pub use crate::files::{Arrays, BoidArrays, Files, Mesh, extension};
     pub use crate::hosted::HostedScenario;
     pub use crate::limits::check_memory;
     pub use crate::plan::{Plan, headless_app};

@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use crate::document::Cursor;
 use crate::error::{Error, excerpt};
-use crate::files::{Files, extension, text};
+use crate::files::{Arrays, Files, Mesh, extension, text};
 use crate::limits;
 
 /// The most corners in a face. A larger one is slow to triangulate, and most likely means that the
@@ -18,12 +18,6 @@ const MOST_CORNERS: usize = 10_000;
 
 /// The keywords of the statements that are read.
 const STATEMENTS: [&str; 3] = ["v", "f", "fo"];
-
-#[derive(Debug, Default)]
-pub(crate) struct Mesh {
-    pub vertices: Vec<Vec3>,
-    pub triangles: Vec<[u32; 3]>,
-}
 
 /// Reads the OBJ file called `name`, which is the value at `key`.
 pub(crate) fn open(key: &Cursor, name: &str, files: &mut Files) -> Result<Mesh, Error> {
@@ -34,8 +28,12 @@ pub(crate) fn open(key: &Cursor, name: &str, files: &mut Files) -> Result<Mesh, 
         }
         _ => error,
     };
-    let text = files.read_and_keep(name).map_err(|error| key.place(advise(error)))?;
-    let mesh = read(&path, &text).map_err(advise)?;
+    let mesh = if let Some(Arrays::Mesh(mesh)) = files.arrays(name, true).as_deref() {
+        mesh.clone()
+    } else {
+        let text = files.read_and_keep(name).map_err(|error| key.place(advise(error)))?;
+        read(&path, &text).map_err(advise)?
+    };
     let count = mesh.triangles.len() as u64;
     limits::check_memory(format_args!("{count} triangles"), count * limits::BYTES_PER_TRIANGLE)
         .map_err(|error| error.in_file(&path))?;

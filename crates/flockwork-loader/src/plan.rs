@@ -107,8 +107,8 @@ impl Plan {
     /// Describes the size and the solidity of each obstacle that comes from an OBJ file.
     pub fn describe_meshes(&self, world: &World) -> Vec<String> {
         let meshes = self.setup.names.obstacles.iter().filter_map(|(name, &entity)| {
-            let shape = self.setup.root().nearest(&["obstacles", name, "shape"]).read::<String>();
-            shape.ok().filter(|shape| shape == "mesh")?;
+            let shape = self.setup.root().nearest(&["obstacles", name, "shape"]);
+            shape.node.is_word("mesh").then_some(())?;
             obstacle::describe_mesh(name, world.entity(entity))
         });
         meshes.collect()

@@ -1,9 +1,8 @@
 //! The table with which a flock applies a behavior.
 
-use bevy_ecs::prelude::*;
 use flockwork::behaviors::Formula;
 use flockwork::steering::Behavior;
-use flockwork::{BoidSettings, Rule, Sees};
+use flockwork::{Rule, Sees};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -85,8 +84,6 @@ impl RuleKeys {
 pub(crate) fn read_formula_rule(
     mut table: Cursor,
     formula: &Formula,
-    settings: &BoidSettings,
-    world: &World,
 ) -> Result<Rule<Formula>, Error> {
     let (program, params) = (formula.program(), Vec::from_iter(formula.params().map(|it| it.0)));
     if program.reads_other_states() {
@@ -103,5 +100,5 @@ pub(crate) fn read_formula_rule(
     for (name, value) in table.entries()? {
         table.check(rule.behavior.set_param(name, value.read()?))?;
     }
-    table.check(rule.validate(world, settings)).map(|()| rule)
+    Ok(rule)
 }

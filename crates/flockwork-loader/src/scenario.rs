@@ -9,7 +9,6 @@ use crate::files::{FileSource, Files, extension, text};
 use crate::limits;
 
 /// A scenario file, parsed but not yet checked, with the source of the files that it names.
-/// [`set_up`](Self::set_up) checks it and puts it into a world.
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub(crate) document: Document,
@@ -30,22 +29,19 @@ impl Scenario {
                 .in_file(path)
                 .with_help("name it in a scenario: `spawn = { file = \"start.csv\" }`"));
         }
-        Self::parse(path, &text::read(&*source, path, limits::SCENARIO_BYTES)?, source)
+        let text = text::read(&*source, path, limits::SCENARIO_BYTES)?;
+        let scenario = Self::parse(&path.to_string_lossy(), &text)?;
+        Ok(scenario.with_files(Files::default().beside(path, source)))
     }
 
-    /// Parses `text` as if it were the file at `path`, which `source` need not have. Errors name
-    /// that path, and the files that the scenario names are relative to its directory.
+    /// Parses `text`, which errors will call `name`. The files that it names are on the disk, relative to the
+    /// working directory.
     ///
     /// # Errors
     /// If the text is not TOML.
-    pub fn parse(
-        path: impl AsRef<Path>,
-        text: &str,
-        source: Arc<dyn FileSource>,
-    ) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let document = Document::parse(&path.to_string_lossy(), text)?;
-        Ok(Self { document, files: Files::default().beside(path, source), assignments: Vec::new() })
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        let document = Document::parse(name, text)?;
+        Ok(Self { document, files: Files::default(), assignments: Vec::new() })
     }
 
     /// The path of the file, as errors give it.

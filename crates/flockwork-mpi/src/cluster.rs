@@ -4,8 +4,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bevy_ecs::world::World;
+use flockwork_loader::{Error, FlockInfo};
 use flockwork_scenario::internal::{Team, Teamwork};
-use flockwork_scenario::{Error, FlockInfo};
 
 use crate::regions::Regions;
 use crate::transport::{Stopped, Transport};

@@ -7,8 +7,8 @@ use bevy_ecs::prelude::*;
 use bytemuck::{Pod, Zeroable};
 use flockwork::internal::WholeWorld;
 use flockwork::prelude::*;
-use flockwork_scenario::FlockInfo;
-use flockwork_scenario::internal::FlockNumbers;
+use flockwork_loader::FlockInfo;
+use flockwork_loader::internal::FlockNumbers;
 use glam::{Vec3, Vec3A};
 
 use crate::position::wrapped_position;

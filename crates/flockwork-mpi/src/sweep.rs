@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
+use flockwork_loader::Error;
+use flockwork_scenario::Sweep;
 use flockwork_scenario::internal::JobResult;
-use flockwork_scenario::{Error, Sweep};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 

@@ -7,7 +7,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytemuck::Pod;
-use flockwork_scenario::Error;
+use flockwork_loader::Error;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 

@@ -7,7 +7,7 @@ use bevy_ecs::query::ReadOnlyQueryData;
 use flockwork::behaviors::Manual;
 use flockwork::steering::VelocityResult;
 use flockwork::{BoidId, Goal, Heading, Position, Rule, Velocity, WorldSettings, check};
-use flockwork_scenario::Error;
+use flockwork_loader::Error;
 use glam::Vec3;
 
 /// A `value` of each boid.

@@ -1,6 +1,7 @@
 //! The module `flockwork._core`. The package around it turns dicts into TOML, gives arrays their shapes, and runs
 //! the loops that heed Ctrl-C.
 
+mod arrays;
 mod boids;
 mod call;
 mod run;

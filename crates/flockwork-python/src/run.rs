@@ -9,12 +9,14 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::ReadOnlyQueryData;
 use flockwork::{BoidId, Clock, Goal, Heading, InFlock, Position, Velocity, WorldSettings};
 use flockwork_cli::internal as cli;
-use flockwork_scenario::internal::FlockNumbers;
-use flockwork_scenario::{Error, Options, Simulation};
+use flockwork_loader::Error;
+use flockwork_loader::internal::FlockNumbers;
+use flockwork_scenario::{Options, Simulation};
 use glam::Vec3;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
+use crate::arrays::{self, Given};
 use crate::call::{detached, lock};
 use crate::scenario::Scenario;
 use crate::{boids, threads};
@@ -164,8 +166,21 @@ impl Run {
         })
     }
 
-    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        self.with(py, |it| it.save(cli::create_checkpoint(&path, it)?))
+    fn save(&self, py: Python, path: PathBuf, overwrite: bool) -> PyResult<()> {
+        self.with(py, |it| {
+            let file = cli::create_checkpoint(&path, it)?;
+            if !overwrite {
+                let help = "`overwrite=True` replaces it, and `Simulation.load` opens a checkpoint";
+                it.check_supersedes(&path).map_err(|error| error.with_help(help))?;
+            }
+            it.save(file)
+        })
+    }
+
+    /// Checks that the process can have the `bytes` that `what` needs.
+    #[staticmethod]
+    fn check_memory(py: Python, what: &str, bytes: u64) -> PyResult<()> {
+        detached(py, || flockwork_loader::internal::check_memory(what, bytes))
     }
 
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {
@@ -231,8 +246,9 @@ impl Run {
         self.with(py, |it| Ok(it.state_hash()))
     }
 
-    fn set(&self, py: Python, assignment: &str, files: Vec<(String, String)>) -> PyResult<()> {
-        self.with(py, |it| it.set_with_files(assignment, &files))
+    fn set(&self, py: Python, assignment: &str, files: Vec<Given>) -> PyResult<()> {
+        let files = arrays::copy(files);
+        self.with(py, |it| it.set_with_files(assignment, files))
     }
 
     fn metrics(
@@ -326,9 +342,10 @@ impl Run {
         py: Python,
         flock: &str,
         table: &str,
-        files: Vec<(String, String)>,
+        files: Vec<Given>,
     ) -> PyResult<(u64, u64)> {
-        self.with(py, |it| it.spawn(flock, table, &files).map(|ids| (ids.start, ids.end)))
+        let files = arrays::copy(files);
+        self.with(py, |it| it.spawn(flock, table, files).map(|ids| (ids.start, ids.end)))
     }
 
     fn despawn(&self, py: Python, ids: Vec<u64>) -> PyResult<()> {

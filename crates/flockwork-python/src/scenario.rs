@@ -4,21 +4,22 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 
+use crate::arrays::{self, Given};
 use crate::call::detached;
 
 #[pyclass(module = "flockwork._core")]
-pub struct Scenario(pub flockwork_scenario::Scenario);
+pub struct Scenario(pub flockwork_loader::Scenario);
 
 #[pymethods]
 impl Scenario {
     #[staticmethod]
     fn open(py: Python, path: PathBuf) -> PyResult<Self> {
-        detached(py, || flockwork_scenario::Scenario::open(path).map(Self))
+        detached(py, || flockwork_scenario::open(path).map(Self))
     }
 
     #[staticmethod]
     fn parse(py: Python, name: &str, text: &str) -> PyResult<Self> {
-        detached(py, || flockwork_scenario::Scenario::parse(name, text).map(Self))
+        detached(py, || flockwork_loader::Scenario::parse(name, text).map(Self))
     }
 
     fn set(&mut self, py: Python, assignment: &str) -> PyResult<()> {
@@ -29,7 +30,9 @@ impl Scenario {
         self.0.get(key)
     }
 
-    fn give_file(&mut self, name: &str, text: &str) {
-        self.0.give_file(name, text);
+    fn give(&mut self, files: Vec<Given>) {
+        for (name, arrays) in arrays::copy(files) {
+            self.0.files_mut().give(name, arrays);
+        }
     }
 }

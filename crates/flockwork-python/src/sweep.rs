@@ -4,8 +4,9 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
+use flockwork_loader::Error;
 use flockwork_scenario::internal::SweepRow;
-use flockwork_scenario::{Axis, Error, Sweep, SweepResults, SweepSettings};
+use flockwork_scenario::{Axis, Sweep, SweepResults, SweepSettings};
 use pyo3::prelude::*;
 
 use crate::call::detached;

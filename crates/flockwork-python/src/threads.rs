@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use flockwork::Threads;
-use flockwork_scenario::{Error, Options};
+use flockwork_loader::Error;
+use flockwork_scenario::Options;
 
 use crate::call::lock;
 

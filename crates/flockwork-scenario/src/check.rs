@@ -13,7 +13,7 @@ pub(crate) struct Checked {
     pub expectations: Vec<Expectation>,
 }
 
-/// What a scenario that passed its [`check`](crate::Scenario::check) holds.
+/// What a scenario that passed its [`check`] holds.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contents {
@@ -29,6 +29,16 @@ pub struct Contents {
     pub expectations: usize,
     /// Remarks on things that are not mistakes, but may not be what was meant.
     pub notes: Vec<String>,
+}
+
+/// Checks a scenario, its events and the files that it names, without spawning any boid.
+///
+/// # Errors
+/// Names the first thing that is wrong.
+pub fn check(scenario: &Scenario, behaviors: &Behaviors) -> Result<Contents, Error> {
+    let mut checked = Checked::read(scenario, behaviors, Share::default())?;
+    checked.plan.load_boids()?;
+    Ok(checked.contents())
 }
 
 impl Checked {

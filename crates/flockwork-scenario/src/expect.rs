@@ -166,6 +166,14 @@ impl Expectation {
             Some(flock) => sample.of_flock(flock).measure(&self.metric),
             None => sample.measure(&self.metric),
         };
+        // A boid has no states until its first tick is over.
+        if value.is_none()
+            && sample.tick() == 0
+            && self.when != When::End
+            && matches!(self.metric, Metric::State(_))
+        {
+            return self.tally;
+        }
         let Tally { taken, count, sum, extremes, since } = self.tally;
         let values = extremes.into_iter().flatten().chain(value);
         Tally {

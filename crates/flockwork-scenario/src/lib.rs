@@ -1,9 +1,10 @@
 //! Runs Flockwork from scenario files, and measures, records and draws the result.
 //!
-//! To set a scenario up in a world of your own, such as a game's, use [`flockwork_loader`].
+//! [`flockwork_loader`] reads the files, and `flockwork-assets` runs them in a game.
 //!
 //! ```
-//! use flockwork_scenario::{Metric, Scenario, Simulation};
+//! use flockwork_loader::Scenario;
+//! use flockwork_scenario::{Metric, Simulation};
 //!
 //! let mut scenario = Scenario::parse("pond.toml", "
 //!     [flocks.fish]
@@ -17,7 +18,7 @@
 //!     simulation.step()?;
 //! }
 //! assert_eq!(simulation.sample().measure(&Metric::Count), Some(200.0));
-//! # Ok::<(), flockwork_scenario::Error>(())
+//! # Ok::<(), flockwork_loader::Error>(())
 //! ```
 
 mod built_in;
@@ -26,36 +27,32 @@ mod crossings;
 mod expect;
 mod limits;
 mod metrics;
+mod open;
 mod output;
 mod plane;
 mod record;
 mod render;
 mod sample;
-mod scenario;
 mod simulation;
 mod sweep;
 mod team;
 
 pub use built_in::BuiltIn;
-pub use check::Contents;
+pub use check::{Contents, check};
 pub use expect::Verdict;
-pub use flockwork_loader::{Behaviors, Error, FlockInfo};
+pub use flockwork_loader::Behaviors;
 pub use metrics::{Metric, MetricsWriter};
+pub use open::{built_in, open};
 pub use output::OutputFile;
 pub use record::{RecordSettings, Recorder, UpAxis, UsdPrims};
 pub use render::{RenderSettings, Renderer, View};
 pub use sample::{BoidRecord, Sample};
-pub use scenario::Scenario;
 pub use simulation::{Options, Simulation};
 pub use sweep::{Axis, Sweep, SweepResults, SweepSettings};
 
 /// This module is for the other Flockwork crates alone. It may change in any version.
 #[doc(hidden)]
 pub mod internal {
-    pub use flockwork_loader::internal::{
-        FlockNumbers, Key, Setting, SettingValue, extension, share_memory_limit,
-    };
-
     pub use crate::sweep::{JobResult, SweepRow};
     pub use crate::team::{Team, Teamwork};
 }

@@ -49,6 +49,12 @@ impl Sight {
         self.range
     }
 
+    /// Whether it keeps only the nearest few.
+    #[inline]
+    pub fn is_capped(&self) -> bool {
+        self.nearest != Self::NO_CAP
+    }
+
     #[inline]
     pub(crate) fn has_view(&self) -> bool {
         self.view != Self::ALL_AROUND
@@ -129,8 +135,9 @@ impl Groups {
     }
 
     /// Whether `group` is in the set, for a point of the group `own`.
+    /// Whether a searcher of the group `own` looks for the points of `group`.
     #[inline]
-    pub(crate) fn contains(&self, group: u32, own: u32) -> bool {
+    pub fn contains(&self, group: u32, own: u32) -> bool {
         match &self.0 {
             Selection::All => true,
             Selection::Own => group == own,

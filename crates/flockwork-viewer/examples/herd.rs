@@ -6,8 +6,6 @@ use bevy::asset::RenderAssetUsages;
 use bevy::color::palettes::tailwind::*;
 use bevy::mesh::PrimitiveTopology;
 use bevy::prelude::*;
-use flockwork::Walk;
-use flockwork::behaviors::Navigate;
 use flockwork::prelude::*;
 
 #[derive(Component)]

@@ -15,7 +15,7 @@ use bevy::mesh::PrimitiveTopology;
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 use flockwork::prelude::*;
-use flockwork::{Checkpoint, ContactStarted, Contacts, Geometry, ReportContacts};
+use flockwork::{Checkpoint, Contacts, Geometry};
 use flockwork_assets::{ScenarioPlugin, ScenarioRoot};
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,8 @@ use bevy::prelude::*;
 use bevy::time::common_conditions::on_real_timer;
 use flockwork::prelude::*;
 use flockwork::{Readout, Stage, TickStats};
-use flockwork_scenario::{Error, Options, Simulation};
+use flockwork_loader::Error;
+use flockwork_scenario::{Options, Simulation};
 
 use crate::phase::Phase;
 use crate::source::{Source, stamp};

@@ -4,8 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use flockwork_scenario::internal::Key;
-use flockwork_scenario::{Behaviors, Error, OutputFile, Scenario};
+use flockwork_loader::internal::Key;
+use flockwork_loader::{Error, Scenario};
+use flockwork_scenario::{Behaviors, OutputFile};
 
 #[derive(Clone)]
 pub struct Source {
@@ -19,8 +20,11 @@ pub struct Source {
 
 impl Source {
     pub fn open(path: &Path, assignments: &[String]) -> Result<Self, Error> {
-        let mut source =
-            Self { path: path.to_owned(), base: Scenario::open(path)?, tuning: Vec::new() };
+        let mut source = Self {
+            path: path.to_owned(),
+            base: flockwork_scenario::open(path)?,
+            tuning: Vec::new(),
+        };
         for assignment in assignments {
             // The assignment is tried first, so that a malformed one is reported.
             source.scenario()?.set(assignment)?;
@@ -51,7 +55,7 @@ impl Source {
 
     /// Reads the file again. A tuned key keeps its value, unless the file has changed that key too.
     pub fn reread(&self) -> Result<Self, Error> {
-        let base = Scenario::open(&self.path)?;
+        let base = flockwork_scenario::open(&self.path)?;
         let kept = self.tuning.iter().filter(|(key, _)| base.get(key) == self.base.get(key));
         Ok(Self { tuning: kept.cloned().collect(), path: self.path.clone(), base })
     }
@@ -77,7 +81,7 @@ impl Source {
 
     /// Whether the file on the disk is still the same as when it was read.
     pub fn is_as_on_disk(&self) -> bool {
-        Scenario::open(&self.path).is_ok_and(|now| now.to_toml() == self.base.to_toml())
+        flockwork_scenario::open(&self.path).is_ok_and(|now| now.to_toml() == self.base.to_toml())
     }
 
     pub fn path(&self) -> &Path {

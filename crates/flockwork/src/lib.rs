@@ -43,6 +43,7 @@ mod field_view;
 mod finder;
 mod formula;
 mod ground;
+mod hash;
 mod math;
 mod navigation;
 #[cfg(feature = "obstacles")]
@@ -74,7 +75,7 @@ pub mod wide;
 
 pub use boid::{
     Boid, BoidId, DesiredVelocity, Flock, Goal, Heading, InFlock, NextBoidId, Orientation,
-    Position, SteerOnly, Stunned, Unsteered, Velocity, state_hash,
+    Position, SteerOnly, Stunned, Unsteered, Velocity,
 };
 pub use checkpoint::{Checkpoint, CheckpointError};
 pub use clock::Clock;
@@ -83,6 +84,7 @@ pub use diagnostics::FlockworkDiagnosticsPlugin;
 pub use fault::{Fault, FaultKind};
 pub use finder::{BoidFinder, FoundBoid};
 pub use flockwork_spatial::{IndexKind, Simd, Threads};
+pub use hash::state_hash;
 #[cfg(feature = "obstacles")]
 pub use obstacles::{Geometry, Obstacle, Shape};
 pub use plugin::{AddBehavior, FlockworkPlugin, step};
@@ -102,22 +104,21 @@ pub use tick::steer::{Contribution, Readout};
 pub use transform::{Facing, TransformSyncSystems};
 
 /// What a game needs to spawn and tune flocks.
-///
-/// It never grows, since a new name could clash with one from another prelude. What later versions
-/// add is at the crate's root and in [`behaviors`].
 pub mod prelude {
     pub use crate::behaviors::{
         Alignment, Arrive, Arrived, AvoidCollisions, AvoidGeometry, AvoidGround, AvoidWalls, Chase,
-        Cohesion, Couzin, Evade, Falloff, Flee, FollowLeader, FollowPath, KeepHeight, LevelFlight,
-        Manual, Repel, Seek, Separation, SeparationFalloff, StayWithin, Surround, Turbulence,
+        Cohesion, Couzin, Evade, Falloff, Flee, FollowLeader, FollowPath, Formation,
+        FormationShape, KeepHeight, LevelFlight, Manual, Navigate, Orca, Pedestrian, Repel, Seek,
+        Separation, SeparationFalloff, StayWithin, Surround, Travel, Turbulence, Unreachable,
         Vicsek, Wander, classic_rules,
     };
     pub use crate::steering::{Layers, RayPattern, VelocityResult};
     pub use crate::{
-        AddBehavior, Blend, Body, Boid, BoidFinder, BoidId, Bounds, DesiredVelocity, Facing, Flock,
-        FlockworkPlugin, Heading, InFlock, Keyframes, Motion, Orientation, Path, Patrol,
-        Perception, Position, Rule, RuleOf, RuleState, Sees, Space, SpeedLimit, SteerOnly, Stunned,
-        Target, TickSystems, Unsteered, Velocity, WorldSettings,
+        AddBehavior, Blend, Body, Boid, BoidFinder, BoidId, Bounds, ContactEnded, ContactStarted,
+        DesiredVelocity, Facing, Flock, FlockworkPlugin, Goal, Heading, InFlock, Individual,
+        Keyframes, Ledges, Motion, Orientation, Path, Patrol, Perception, Place, Position,
+        ReportContacts, Rule, RuleOf, RuleState, Sees, Space, SpeedLimit, SteerOnly, Stunned,
+        Target, TickSystems, Unsteered, Vary, Velocity, Walk, WorldSettings,
     };
     #[cfg(feature = "obstacles")]
     pub use crate::{Obstacle, Shape};

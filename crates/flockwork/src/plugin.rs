@@ -76,6 +76,7 @@ impl Plugin for FlockworkPlugin {
             .init_resource::<TickStats>()
             .init_resource::<Snapshot>()
             .init_resource::<Runners>()
+            .init_resource::<runner::RuleDefaults>()
             .init_resource::<Faults>()
             .init_resource::<RayBuffer>()
             .init_resource::<Navigation>()
@@ -109,6 +110,7 @@ impl Plugin for FlockworkPlugin {
                         (read_driven, read_leading::<()>, place_obstacles)
                             .chain()
                             .run_if(any_transform),
+                        runner::find_defaults,
                         gather::gather,
                     )
                         .chain()

@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use clap::Parser;
-use flockwork_scenario::{Error, OutputFile, Simulation};
+use flockwork_loader::Error;
+use flockwork_scenario::{OutputFile, Simulation};
 
 use super::picture::{Picture, PictureFlags};
 use super::series::{Series, SeriesFlags};

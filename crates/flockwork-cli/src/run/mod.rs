@@ -10,7 +10,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use flockwork_scenario::{Behaviors, Error, Metric, Simulation, Verdict};
+use flockwork_loader::Error;
+use flockwork_scenario::{Behaviors, Metric, Simulation, Verdict};
 use serde_json::json;
 
 pub use self::capture::{Capture, create_checkpoint};
@@ -52,6 +53,9 @@ pub struct Run {
     #[arg(long, value_name = "N", requires = "checkpoint", help_heading = "Checkpoints")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     checkpoint_every: Option<u64>,
+    /// Let the checkpoint replace one that is further on, or of another scenario
+    #[arg(long, requires = "checkpoint", help_heading = "Checkpoints")]
+    overwrite: bool,
     /// Carry on from a checkpoint; `--ticks` is still the total from tick 0
     #[arg(long, value_name = "FILE", help_heading = "Checkpoints")]
     resume: Option<PathBuf>,
@@ -109,7 +113,7 @@ impl Run {
     fn begin(&self, behaviors: Behaviors) -> Result<Simulation, Error> {
         let options = self.start.options(behaviors)?;
         // The new checkpoint may replace the one that is resumed, and the final state may replace
-        // the state file that the run starts from.
+        // the state file that the run starts from, unless that holds more.
         let [state, checkpoint, others @ ..] = [
             &self.final_state,
             &self.checkpoint,
@@ -143,8 +147,18 @@ impl Run {
         let source = outputs::scenario_file(&simulation);
         let inputs: Vec<PathBuf> = simulation.files().chain(source.clone()).collect();
         outputs::check(&[&[checkpoint], &others[..]].concat(), &inputs)?;
-        let inputs: Vec<PathBuf> = simulation.kept_files().chain(source).collect();
-        outputs::check(&[state], &inputs).map(|()| simulation)
+        let inputs: Vec<PathBuf> = simulation.irreplaceable_files().chain(source).collect();
+        outputs::check(&[state], &inputs).map_err(|error| {
+            error.with_help("give it another name: a final state has only the columns `id,flock,x,y,z,vx,vy,vz`")
+        })?;
+        if let Some(path) = checkpoint.filter(|_| !self.overwrite && crate::ranks::is_first()) {
+            let help = format!(
+                "`--overwrite` replaces it, and `--resume {}` goes on from a checkpoint",
+                path.display()
+            );
+            simulation.check_supersedes(path).map_err(|error| error.with_help(help))?;
+        }
+        Ok(simulation)
     }
 
     /// Runs to the end, or until `stop` is raised.

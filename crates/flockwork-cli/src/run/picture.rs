@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use flockwork_scenario::internal::extension;
-use flockwork_scenario::{Error, RenderSettings, Renderer, Sample, Simulation, View};
+use flockwork_loader::Error;
+use flockwork_loader::internal::extension;
+use flockwork_scenario::{RenderSettings, Renderer, Sample, Simulation, View};
 
 use crate::outputs;
 

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
+use flockwork_loader::Error;
 use flockwork_scenario::{
-    Error, Metric, MetricsWriter, RecordSettings, Recorder, Sample, Simulation, UpAxis, UsdPrims,
+    Metric, MetricsWriter, RecordSettings, Recorder, Sample, Simulation, UpAxis, UsdPrims,
 };
 
 use crate::{console, outputs};
@@ -29,7 +30,7 @@ pub struct SeriesFlags {
     #[arg(long, value_name = "AXIS", ignore_case = true)]
     up_axis: Option<Up>,
     /// The form of the boids in USD [default: both]
-    #[arg(long, value_name = "FORM")]
+    #[arg(long, value_name = "FORM", ignore_case = true)]
     usd_as: Option<Form>,
 }
 

@@ -130,3 +130,28 @@ fn the_rows_up_to_the_last_checkpoint_outlast_a_kill() {
             .contains("\n4,4.0,particles,100,")
     );
 }
+
+#[test]
+fn a_checkpoint_that_the_run_has_not_passed_is_replaced_only_on_request() {
+    let desk = Desk::new();
+    desk.write("notes", "not a checkpoint");
+    desk.stdout("run mine/pair.toml --ticks 3 --checkpoint early");
+    desk.stdout("run --resume early --ticks 10 --checkpoint c");
+    desk.stdout("run --resume early --ticks 20 --seed 9 --checkpoint branch");
+    let before = desk.read("c");
+    for (words, part) in [
+        ("run mine/pair.toml --ticks 1 --checkpoint c", "at tick 10"),
+        ("run mine/pair.toml --ticks 99 --checkpoint c", "`--resume c`"),
+        ("run --resume early --ticks 99 --checkpoint c", "at tick 10"),
+        ("run vicsek --ticks 99 --checkpoint c", "another scenario"),
+        ("run --resume branch --ticks 99 --checkpoint c", "another branch"),
+        ("run vicsek --ticks 1 --checkpoint notes", "no checkpoint"),
+    ] {
+        desk.fails(words, 2, part);
+    }
+    assert!(desk.read("c") == before && desk.text("notes") == "not a checkpoint");
+    desk.stdout("run --resume c --ticks 11 --checkpoint early");
+    desk.stdout("run --resume c --ticks 12 --seed 4 --checkpoint c");
+    desk.stdout("run vicsek --ticks 1 --checkpoint c --overwrite");
+    assert_eq!(desk.json("run --resume c --ticks 2")["boids"], 100);
+}

@@ -73,7 +73,8 @@ fn threads_simd_and_drawing_leave_the_hash_alone_but_the_seed_does_not() {
     let desk = Desk::new();
     let hash = |flags: &str| desk.json(&format!("run --ticks 10 {flags}"))["state_hash"].clone();
     let expected = hash("--threads 1");
-    for flags in ["--threads 2", "--threads 8", "--no-simd", "--render a.gif --every 4", "--seed 0"]
+    for flags in
+        ["--threads 2", "--threads 8", "--simd portable", "--render a.gif --every 4", "--seed 0"]
     {
         assert_eq!(hash(flags), expected, "{flags}");
     }

@@ -67,9 +67,9 @@ fn rays_states_and_contacts_count_for_the_flock_that_has_them() {
     let resume = "run --resume c --set flocks.many.avoid_walls.whiskers=255";
     refused_within(600, &desk, resume, "rays, states");
     desk.stdout(
-        "run crowd.toml --ticks 0 --set flocks.many.avoid_walls.whiskers=50 --checkpoint c",
+        "run crowd.toml --ticks 0 --set flocks.many.avoid_walls.whiskers=50 --checkpoint d",
     );
-    refused_within(600, &desk, "run --resume c --ticks 1", "rays, states");
+    refused_within(600, &desk, "run --resume d --ticks 1", "rays, states");
 }
 
 #[test]
@@ -163,6 +163,11 @@ fn the_limit_of_a_container_or_a_job_counts() {
     let Some(output) = check(500_000) else { return };
     assert_failed(&output, 2, "container or job");
     assert!(check(200_000).unwrap().status.success());
+
+    // Another task of the job has taken most of its memory.
+    desk.write("groups/job/memory.stat", "anon 150000000\nfile 0\n");
+    assert_failed(&check(200_000).unwrap(), 2, "container or job");
+    assert!(check(50_000).unwrap().status.success());
 }
 
 #[test]

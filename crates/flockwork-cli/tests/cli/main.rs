@@ -13,7 +13,6 @@ mod own_binary;
 #[cfg(feature = "mpi")]
 mod ranks;
 mod recording;
-mod released;
 #[cfg(target_os = "linux")]
 mod signals;
 mod support;

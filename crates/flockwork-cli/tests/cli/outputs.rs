@@ -87,3 +87,31 @@ fn a_checkpoint_is_never_ahead_of_the_rows() {
         assert!(!desk.has("c"), "{flags}");
     }
 }
+
+#[test]
+fn the_final_state_replaces_an_input_only_if_nothing_in_it_is_lost() {
+    let desk = Desk::new();
+    for (keys, file, is_replaced) in [
+        ("", "x,y\n0,0\n", true),
+        ("", "ID;X;Y;VX;VY\n4;0;0;1;0\n", true),
+        (", frame = 1", "frame,id,x,y\n0,0,0,0\n1,0,1,0\n", false),
+        (", read = ['goal', 'radius']", "x,y,goal_x,goal_y,radius\n0,0,8,3,0.3\n", false),
+        ("", "x,y,name\n0,0,Rex\n", false),
+        ("", "x,y\n0,0\n# measured twice\n", false),
+        ("", "Tank 4\nx,y\n0,0\n", false),
+        ("", "x (mm),y (mm)\n0,0\n", false),
+    ] {
+        desk.write(
+            "s.toml",
+            &format!("world.space = 'xy'\nflocks.a.spawn = {{ file = 's.csv'{keys} }}"),
+        );
+        desk.write("s.csv", file);
+        assert!(desk.run("run s.toml --ticks 1 --checkpoint c --overwrite").status.success());
+        for words in ["run --resume c --ticks 2", "run s.toml --ticks 2"] {
+            desk.write("s.csv", file);
+            let output = desk.run(&format!("{words} --final-state s.csv"));
+            assert_eq!(output.status.code(), Some(if is_replaced { 0 } else { 2 }), "{file}");
+            assert_eq!(desk.text("s.csv") != file, is_replaced, "{file}");
+        }
+    }
+}

@@ -45,11 +45,11 @@ fn a_full_disk_gets_a_message_and_spares_the_older_file() {
         "--record old.parquet",
         "--record old.usda",
         "--metrics old.csv",
-        "--checkpoint old.bin",
+        "--overwrite --checkpoint old.bin",
         "--manifest old.json",
         "--render old.gif",
     ] {
-        let (desk, (_, name)) = (Desk::new(), flag.split_once(' ').unwrap());
+        let (desk, (_, name)) = (Desk::new(), flag.rsplit_once(' ').unwrap());
         desk.write(name, "older");
         let line = format!("ulimit -f 1; exec '{FLOCKWORK}' run vicsek --ticks 50 {flag}");
         assert_failed(

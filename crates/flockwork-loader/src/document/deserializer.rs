@@ -5,7 +5,7 @@
 //! - Unknown keys and NaN are refused, and every error names its place.
 //! - An integer serves as a float, and a single value as a list of one.
 //! - In a plane, a vector may have two numbers.
-//! - An enum is a bare name, or a table whose `kind` names the variant.
+//! - An enum is a bare name, or a table whose `kind` names the variant, in any letter case.
 //! - Flocks, paths and targets are given by name, and a target also as a point.
 
 use std::fmt::Display;
@@ -121,6 +121,14 @@ impl<'a> Cursor<'a> {
             return Err(self.error("needs either `name` or `position`"));
         };
         Ok([("place", at)].into_iter().chain(self.entries()?).collect())
+    }
+
+    /// Whether it is the target `"goal"`, which gives way to a target or a flock of that name.
+    pub(crate) fn is_own_goal(&self) -> bool {
+        let targets = &self.context.names.targets;
+        self.node.is_word("goal")
+            && !targets.contains_key("goal")
+            && !matches!(&self.node.value, Value::Text(name) if targets.contains_key(name))
     }
 
     fn sees_flocks(&self) -> Result<Vec<u64>, Error> {
@@ -302,18 +310,18 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
     ) -> Result<V::Value, Error> {
         let tag_key = if name == "flockwork::Shape" { "shape" } else { "kind" };
         let (tag, content) = match (name, &self.node.value) {
-            ("flockwork::Sees", Value::Text(text)) if text == "own" || text == "all" => {
+            ("flockwork::Sees", Value::Text(text))
+                if matches!(&text[..], "own" | "all")
+                    || ["own", "all"].iter().any(|word| self.node.is_word(word))
+                        && !self.context.names.flocks.contains_key(text) =>
+            {
                 (self, None)
             }
             ("flockwork::Sees", _) => return variant(visitor, "flocks", self.sees_flocks()?),
             ("flockwork::Place", Value::List(_)) => {
                 return variant(visitor, "point", self.vector()?.to_vec());
             }
-            ("flockwork::Place", Value::Text(name))
-                if name == "goal" && !self.context.names.targets.contains_key(name) =>
-            {
-                (self, None)
-            }
+            ("flockwork::Place", _) if self.is_own_goal() => (self, None),
             ("flockwork::Place", _) => {
                 return variant(visitor, "entity", self.target()?.to_bits());
             }
@@ -328,12 +336,13 @@ impl<'de> Deserializer<'de> for Cursor<'_> {
             _ => (self, None),
         };
         let given: String = tag.read()?;
-        if !variants.contains(&given.as_str()) {
+        let exact = variants.iter().find(|variant| **variant == given);
+        let Some(name) = exact.or(variants.iter().find(|variant| tag.node.is_word(variant))) else {
             return Err(tag
                 .error(format_args!("unknown choice \"{}\"", excerpt(&given)))
                 .with_choices(&given, variants));
-        }
-        visitor.visit_enum(Variant { name: given, content })
+        };
+        visitor.visit_enum(Variant { name: name.to_string(), content })
     }
 
     serde::forward_to_deserialize_any! { char str bytes byte_buf unit tuple identifier ignored_any }

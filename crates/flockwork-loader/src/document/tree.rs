@@ -47,6 +47,11 @@ pub struct Document {
 }
 
 impl Node {
+    /// Whether it is this fixed `word`, in any letter case.
+    pub(crate) fn is_word(&self, word: &str) -> bool {
+        matches!(&self.value, Value::Text(text) if text.eq_ignore_ascii_case(word))
+    }
+
     /// Returns a node that holds `value`, and whose errors point where this node's do.
     pub(crate) fn with_value(&self, value: Value) -> Self {
         Self { value, origin: self.origin.clone() }

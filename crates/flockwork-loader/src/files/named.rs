@@ -1,6 +1,6 @@
 //! The files that a scenario names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
@@ -10,6 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flockwork::behaviors::Surface;
 use serde::{Deserialize, Serialize};
 
+use super::arrays::Arrays;
 use super::source::{DiskFiles, FileSource};
 use super::text;
 use crate::error::Error;
@@ -29,9 +30,18 @@ pub struct Files {
     directory: PathBuf,
     /// The text of the files that may be needed after tick 0, by name. A checkpoint includes them.
     kept: BTreeMap<String, Arc<str>>,
-    /// Texts that a program has handed in, by name. They are read in place of the source's files.
+    /// What a program has handed in, by name. It is read in place of the source's files.
     #[serde(skip)]
-    given: BTreeMap<String, Arc<str>>,
+    given: BTreeMap<String, Arc<Arrays>>,
+    /// Those of the given arrays that may be needed after tick 0.
+    #[serde(default)]
+    kept_arrays: BTreeMap<String, Arc<Arrays>>,
+    /// The names of the state files that hold nothing but what a run's final state holds too.
+    #[serde(default)]
+    pub(crate) plain: BTreeSet<String>,
+    /// Whether any boid has got its goal from them.
+    #[serde(default)]
+    pub has_given_goals: bool,
     /// The CRC-32 of each text that has been read.
     pub checksums: BTreeMap<String, u32>,
     /// The surfaces of formations, by the name of their file. A ramp sets a flock up again in every tick.
@@ -67,14 +77,22 @@ impl Files {
         Self { directory, source: SharedSource(source), ..self }
     }
 
-    /// Lets `text` stand for the file called `name`.
-    pub fn give(&mut self, name: &str, text: &str) {
-        self.given.insert(name.to_owned(), text.into());
+    /// Lets `arrays` stand for the file called `name`.
+    pub fn give(&mut self, name: String, arrays: Arrays) {
+        self.given.insert(name, arrays.into());
     }
 
-    /// Drops the texts of the files whose names pass the `test`.
+    /// The arrays that stand for the file called `name`, if any. If they are to `keep`, checkpoints hold them.
+    pub(crate) fn arrays(&mut self, name: &str, keep: bool) -> Option<Arc<Arrays>> {
+        let arrays = self.given.get(name).or(self.kept_arrays.get(name))?.clone();
+        self.kept_arrays.extend(keep.then(|| (name.to_owned(), arrays.clone())));
+        Some(arrays)
+    }
+
+    /// Drops what it holds of the files whose names pass the `test`.
     pub fn forget(&mut self, test: impl Fn(&str) -> bool) {
         self.given.retain(|name, _| !test(name));
+        self.kept_arrays.retain(|name, _| !test(name));
         self.kept.retain(|name, _| !test(name));
         self.surfaces.retain(|name, _| !test(name));
     }
@@ -93,9 +111,12 @@ impl Files {
         self.checksums.keys().map(|name| self.path(name))
     }
 
-    /// Returns the paths of the files that may be needed after tick 0.
-    pub fn kept_paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.kept.keys().map(|name| self.path(name))
+    /// Returns the paths of those that a run's final state cannot take the place of.
+    pub fn irreplaceable_paths(&self) -> impl Iterator<Item = PathBuf> {
+        let names = self.checksums.keys();
+        let names =
+            names.filter(|name| self.kept.contains_key(*name) || !self.plain.contains(*name));
+        names.map(|name| self.path(name))
     }
 
     /// Reads the file called `name` without keeping it. `take` gets the text a piece at a time, and
@@ -105,9 +126,6 @@ impl Files {
         name: &str,
         mut take: impl FnMut(String, bool) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        if let Some(text) = self.given.get(name) {
-            return take(text.to_string(), true);
-        }
         let mut checksum = crc32fast::Hasher::new();
         text::read_pieces(
             &*self.source.0,
@@ -123,9 +141,7 @@ impl Files {
     }
 
     pub(crate) fn read_and_keep(&mut self, name: &str) -> Result<Arc<str>, Error> {
-        if let Some(text) = self.given.get(name) {
-            self.kept.insert(name.to_owned(), text.clone());
-        } else if !self.kept.contains_key(name) {
+        if !self.kept.contains_key(name) {
             let path = self.path(name);
             let size = self.source.0.size(&path).unwrap_or(0);
             if size <= limits::DATA_BYTES {

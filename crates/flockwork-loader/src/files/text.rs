@@ -3,6 +3,8 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
 use super::source::FileSource;
 use crate::error::Error;
 
@@ -11,7 +13,7 @@ const PIECE: u64 = 1 << 20;
 
 /// Reads the text of a file of at most `limit` bytes, and turns every line ending into `\n`.
 ///
-/// The file is UTF-8, unless a byte-order mark says UTF-16. Bytes that are not valid become U+FFFD,
+/// The file is UTF-8, unless its first character is one of UTF-16. Bytes that are not valid become U+FFFD,
 /// so they do no harm in comments and notes.
 pub(crate) fn read(source: &dyn FileSource, path: &Path, limit: u64) -> Result<String, Error> {
     let mut text = String::new();
@@ -35,7 +37,7 @@ pub(crate) fn read_pieces(
     if source.size(path).is_some_and(|size| size > limit) {
         return Err(too_large(path, limit));
     }
-    let (mut decoder, mut total, mut follows_return) = (encoding_rs::UTF_8.new_decoder(), 0, false);
+    let (mut decoder, mut total, mut follows_return) = (None, 0, false);
     loop {
         let mut bytes = Vec::new();
         let read = (&mut file).take(PIECE).read_to_end(&mut bytes);
@@ -47,15 +49,19 @@ pub(crate) fn read_pieces(
             return Err(too_large(path, limit));
         }
         let (is_last, mut text) = ((count as u64) < PIECE, String::new());
+        // The decoder heeds a byte-order mark by itself. Stored files may be UTF-16 without one.
+        let decoder = decoder.get_or_insert_with(|| match bytes[..] {
+            [0, 1..=255, ..] => UTF_16BE.new_decoder(),
+            [1..=255, 0, ..] => UTF_16LE.new_decoder(),
+            _ => UTF_8.new_decoder(),
+        });
         let room = decoder.max_utf8_buffer_length(count).unwrap_or(usize::MAX);
         text.try_reserve(room).map_err(|error| unreadable(path, error.into()))?;
         // With that much room, the decoder takes all the bytes.
         let _ = decoder.decode_to_string(&bytes, &mut text, is_last);
-        if text.contains("\0\0") {
+        if text.contains('\0') {
             return Err(not_text(&bytes).in_file(path));
         }
-        // A single NUL is padding, such as UTF-16 without a mark has beside each Latin letter.
-        let text = text.replace('\0', "");
         let fresh = text.strip_prefix('\n').filter(|_| follows_return).unwrap_or(&text);
         follows_return = text.ends_with('\r');
         take(fresh.replace("\r\n", "\n").replace('\r', "\n"), is_last)?;

@@ -92,11 +92,20 @@ fn visit<'a>(schema: &'a Json, node: Option<&Node>, key: &Key, walk: &mut Walk<'
         _ => walk.found.push(Entry {
             key: key.clone(),
             schema: Cow::Borrowed(schema),
-            value: node.map(Node::to_json).or(schema.get("default").cloned()),
+            value: node.map(|node| as_in_schema(node, &forms)).or(schema.get("default").cloned()),
             is_given: node.is_some(),
             is_derived: false,
         }),
     }
+}
+
+/// The value of `node`. If that is one of the fixed words of the `forms`, it is spelled as they spell it.
+fn as_in_schema(node: &Node, forms: &[&Json]) -> Json {
+    let mut words = forms
+        .iter()
+        .flat_map(|form| form["enum"].as_array().into_iter().flatten().chain(form.get("const")));
+    let word = words.find(|word| word.as_str().is_some_and(|word| node.is_word(word)));
+    word.cloned().unwrap_or_else(|| node.to_json())
 }
 
 /// Whether `table` has all the keys that `form` requires, and its tag if it has one.
@@ -105,7 +114,9 @@ fn fits(table: &BTreeMap<String, Node>, form: &Json) -> bool {
     form["type"] == "object"
         && required.all(|key| {
             let tag = form["properties"][key].get("const");
-            table.get(key).is_some_and(|node| tag.is_none_or(|tag| node.to_json() == *tag))
+            table
+                .get(key)
+                .is_some_and(|node| tag.and_then(Json::as_str).is_none_or(|tag| node.is_word(tag)))
         })
 }
 
@@ -125,6 +136,7 @@ pub(crate) fn alternatives(schema: &Json) -> Vec<&Json> {
 fn derived(setup: &Setup, key: &Key) -> Option<f32> {
     let ["flocks", _, rest @ ..] = &key.parts()[..] else { return None };
     let value: fn(&flockwork::BoidSettings) -> f32 = match rest {
+        ["perception", "range"] => |boid| boid.perception().range,
         ["radius"] => |boid| boid.radius(),
         ["motion", "cruise_speed"] => |boid| boid.cruise_speed(),
         ["motion", "max_speed"] => |boid| boid.max_speed(),
@@ -135,6 +147,6 @@ fn derived(setup: &Setup, key: &Key) -> Option<f32> {
         _ => return None,
     };
     let mut table = setup.root().nearest(&key.0[..2]);
-    let keys: flock::Keys = table.take_fields().ok()?;
-    keys.settings(&table, setup.timing.dt).ok().as_ref().map(value)
+    let (_, settings) = flock::Keys::take(&mut table, &setup.behaviors, setup.timing.dt).ok()?;
+    Some(value(&settings))
 }

@@ -155,7 +155,7 @@ impl Setup {
     pub fn notes(&self, world: &World) -> Vec<String> {
         let mut notes = self.notes.clone();
         notes.extend(self.notes_on_places(&self.parts(), &[], world));
-        notes.extend(goals::notes(&self.root()));
+        notes.extend(goals::notes(&self.root(), self.files.has_given_goals));
         let Names { paths, obstacles, targets, .. } = &self.names;
         if !obstacles.values().any(|&it| world.get::<Obstacle>(it).is_some_and(|it| it.solid)) {
             let walkers = self.flocks.iter().filter(|flock| flock.settings.walks());

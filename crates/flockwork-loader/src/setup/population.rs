@@ -6,12 +6,13 @@ use bevy_ecs::prelude::*;
 use flockwork::{Boid, BoidId, Heading, InFlock, NextBoidId, Position, Velocity, WorldSettings};
 use glam::Vec3;
 
+use super::goals;
 use super::memory::MemoryEstimate;
 use crate::document::Cursor;
 use crate::error::Error;
-use crate::files::Files;
+use crate::files::{Arrays, Files};
 use crate::share::Share;
-use crate::state_file::{FlockNames, Reader, Row};
+use crate::state_file::{FlockNames, Reader, Row, Wanted};
 use crate::tables::flock::FlockInfo;
 use crate::tables::root::named;
 use crate::tables::spawn::{FileKeys, RandomSpawn, seeded_heading};
@@ -117,12 +118,24 @@ impl Population {
         let names = FlockNames::new(flocks);
         // A file whose rows name their flocks is read once, however many flocks list it.
         let mut shared = HashMap::new();
+        let steers_by_goals = std::cell::LazyCell::new(|| goals::uses(root).next().is_some());
         for (flock, source) in std::mem::take(&mut self.sources) {
             let Source::File { keys: FileKeys { file: name, frame, read }, key } = source else {
                 self.sources.push((flock, source));
                 continue;
             };
             let (path, place) = (files.path(&name), |error| root.nearest(&key).place(error));
+            if let Some(Arrays::Boids(boids)) = files.arrays(&name, has_begun).as_deref() {
+                let mut rows = Rows::default();
+                for row in boids.rows() {
+                    row.and_then(|row| self.add_row(row, &flocks[flock], &mut rows))
+                        .map_err(place)?;
+                }
+                files.has_given_goals |= !boids.goals.is_empty();
+                self.sources.push((flock, Source::Rows(rows)));
+                self.memory().check().map_err(place)?;
+                continue;
+            }
             // A run that has begun may have its files from a checkpoint, so the source is not asked
             // about them.
             let identity = if has_begun { path.clone() } else { files.canonical_path(&name) };
@@ -137,8 +150,14 @@ impl Population {
                 None => {}
             }
             let (mut by_flock, mut names_flocks) = (BTreeMap::<usize, Rows>::new(), false);
+            let mut has_goals = false;
+            let wanted = match &read {
+                None if *steers_by_goals => Wanted::AnyGoal,
+                read => Wanted::These(read.as_deref().unwrap_or_default()),
+            };
             let mut reader =
-                Reader::new(&path, (frame, &read), root.context.space, &names, |mut row: Row| {
+                Reader::new(&path, (frame, wanted), root.context.space, &names, |mut row: Row| {
+                    has_goals |= row.extras.goal.is_some();
                     row.id = row.id.filter(|_| !has_begun);
                     names_flocks |= row.flock.is_some();
                     let flock = row.flock.unwrap_or(flock);
@@ -149,7 +168,13 @@ impl Population {
                 false => files.stream(&name, |piece, is_last| reader.read(&piece, is_last)),
             }
             .map_err(place)?;
-            notes.extend(reader.finish()?);
+            let summary = reader.finish()?;
+            notes.extend(summary.notes);
+            files.plain.extend(summary.is_plain.then_some(name));
+            if has_goals {
+                self.share.require_whole("a spawn with goals").map_err(place)?;
+                files.has_given_goals = true;
+            }
             shared.extend(names_flocks.then_some((identity, read)));
             self.sources
                 .extend(by_flock.into_iter().map(|(flock, rows)| (flock, Source::Rows(rows))));

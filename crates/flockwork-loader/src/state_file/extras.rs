@@ -1,4 +1,4 @@
-//! The columns that are read only when a spawn asks for them.
+//! The columns that give a boid a goal, a size or a speed of its own.
 
 use csv::StringRecord;
 use flockwork::{Goal, Individual, Space};
@@ -26,11 +26,32 @@ struct Column {
     place: usize,
 }
 
+/// Which of the [`Extras`] a spawn takes.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'a> {
+    /// These, which the file must have.
+    These(&'a [Extra]),
+    /// The goal, if the file has it.
+    AnyGoal,
+}
+
 pub(super) struct ExtraColumns(Vec<Column>);
 
 impl ExtraColumns {
     /// Finds the columns of what is `wanted` among the header's `names`.
-    pub fn find(wanted: &[Extra], names: &[String], space: Space) -> Result<Self, Error> {
+    pub fn find(wanted: Wanted, names: &[String], space: Space) -> Result<Self, Error> {
+        match wanted {
+            Wanted::These(extras) => Self::require(extras, names, space),
+            Wanted::AnyGoal => Self::require(&[Extra::Goal], names, space).or(Ok(Self(Vec::new()))),
+        }
+    }
+
+    /// The indices of the cells that hold a length or a speed.
+    pub fn measures(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().filter(|column| column.extra != Extra::RightOfWay).map(|column| column.place)
+    }
+
+    fn require(wanted: &[Extra], names: &[String], space: Space) -> Result<Self, Error> {
         let all = [
             ("goal_x", Extra::Goal, 0),
             ("goal_y", Extra::Goal, 1),

@@ -39,12 +39,11 @@ impl<'a> FlockNames<'a> {
 
     fn spell(&self) -> HashMap<String, Option<usize>> {
         let mut all = HashMap::new();
-        // A spreadsheet on Windows saves an accented letter as a byte that reads as U+FFFD. What is
-        // left of the name serves, as long as it fits only one flock.
+        // Of a file in another encoding, only the ASCII letters are known. They serve if they fit just one flock.
         for (number, name) in self.names().enumerate().filter(|(_, name)| !name.is_ascii()) {
-            let saved = encoding_rs::WINDOWS_1252.encode(name).0;
-            let entry = all.entry(String::from_utf8_lossy(&saved).into_owned());
-            entry.and_modify(|flock| *flock = None).or_insert(Some(number));
+            let legible =
+                name.nfc().map(|it| if it.is_ascii() { it } else { char::REPLACEMENT_CHARACTER });
+            all.entry(legible.collect()).and_modify(|flock| *flock = None).or_insert(Some(number));
         }
         // An accent may be saved as a part of its letter or as a character after it. The exact name
         // is entered after those spellings, so it wins.

@@ -168,6 +168,13 @@ impl Header {
         needed(POSITION, space).filter_map(|column| self.places[column])
     }
 
+    /// The same for its position and its velocity.
+    pub fn motion_places(&self, space: Space) -> impl Iterator<Item = usize> {
+        needed(POSITION, space)
+            .chain(needed(VELOCITY, space))
+            .filter_map(|column| self.places[column])
+    }
+
     pub fn has_velocity(&self) -> bool {
         self.places[VELOCITY..].iter().any(Option::is_some)
     }

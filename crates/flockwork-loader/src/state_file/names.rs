@@ -1,11 +1,7 @@
-//! The ways in which people write the names and the units of columns.
+//! The ways in which people write the names of columns.
 
 /// The characters that open a comment, behind which a header may stand.
 pub(super) const COMMENT_MARKS: [char; 3] = ['#', '%', '/'];
-
-/// The units of a position that are known without brackets.
-const LENGTHS: &str = "m km dm cm mm um µm μm nm å au a.u. in inch inches ft foot feet yd yard yards \
-    mi mile miles px pix pixel pixels bl bodylength bodylengths unit units ° deg degree degrees";
 
 /// Drops letter case, spacing, a unit in brackets and spelled-out words: `V_x (m/s)` and
 /// `Velocity X` are both `vx`.
@@ -48,17 +44,6 @@ pub(super) fn join_words<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String
         }
     }
     names
-}
-
-/// Whether `cell` is the unit of a position. Any other word, such as `NA`, may stand for a boid
-/// whose position is missing, and must not be passed over.
-pub(super) fn is_unit(cell: &str) -> bool {
-    let word = cell.to_lowercase();
-    let is_bracketed = word.starts_with(['(', '[']) && word.ends_with([')', ']']);
-    let is_metric =
-        ["meter", "metre", "micron"].iter().any(|unit| word.trim_end_matches('s').ends_with(unit));
-    !word.contains(|letter: char| letter.is_ascii_digit())
-        && (is_bracketed || is_metric || LENGTHS.split(' ').any(|unit| unit == word))
 }
 
 /// Whether a column that is not read may well be a part of a velocity.

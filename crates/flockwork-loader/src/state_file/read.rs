@@ -6,13 +6,13 @@ use std::rc::Rc;
 use csv::StringRecord;
 use flockwork::Space;
 
+use super::extras::Wanted;
 use super::flocks::FlockNames;
 use super::header::Header;
 use super::location::{Piece, RowLocation};
-use super::row::{Parser, Row};
+use super::row::{Parser, Row, Summary};
 use crate::error::Error;
 use crate::limits;
-use crate::tables::spawn::Extra;
 
 /// Reads a file a piece at a time, so that it is never all in memory.
 pub(crate) struct Reader<'a, F> {
@@ -20,7 +20,7 @@ pub(crate) struct Reader<'a, F> {
     space: Space,
     flocks: &'a FlockNames<'a>,
     frame: Option<i64>,
-    extras: &'a [Extra],
+    extras: Wanted<'a>,
     /// The parser is made from the header, when the first piece is read.
     parser: Option<Parser<'a>>,
     /// The last row so far, which may continue in the next piece. `lines` counts the lines before
@@ -34,7 +34,7 @@ impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
     /// Makes a reader that calls `take` with each row, or with each row of one `frame`.
     pub fn new(
         path: &Path,
-        (frame, extras): (Option<i64>, &'a [Extra]),
+        (frame, extras): (Option<i64>, Wanted<'a>),
         space: Space,
         flocks: &'a FlockNames<'a>,
         take: F,
@@ -108,11 +108,12 @@ impl<'a, F: FnMut(Row) -> Result<(), Error>> Reader<'a, F> {
         Ok(())
     }
 
-    /// Makes the checks that need the whole file, and returns the notes on it.
-    pub fn finish(self) -> Result<Vec<String>, Error> {
-        let notes = self.parser.map_or(Ok(Vec::new()), Parser::finish);
-        let notes = notes.map_err(|error| error.at(&self.name))?;
-        Ok(notes.iter().map(|note| format!("{}: {note}", self.name)).collect())
+    /// Makes the checks that need the whole file.
+    pub fn finish(self) -> Result<Summary, Error> {
+        let summary = self.parser.map_or(Ok(Summary::default()), Parser::finish);
+        let mut summary = summary.map_err(|error| error.at(&self.name))?;
+        summary.notes.iter_mut().for_each(|note| *note = format!("{}: {note}", self.name));
+        Ok(summary)
     }
 }
 

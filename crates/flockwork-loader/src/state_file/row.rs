@@ -5,16 +5,16 @@ use flockwork::Space;
 use glam::Vec3;
 
 use super::columns::COLUMNS;
-use super::extras::{ExtraColumns, Extras};
+use super::extras::{ExtraColumns, Extras, Wanted};
 use super::flocks::FlockNames;
 use super::frames::{Chosen, Unchosen};
 use super::header::{FLOCK, Header, ID, POSITION, VELOCITY};
 use super::location::RowLocation;
-use super::names::{is_unit, suggests_velocity};
+use super::names::suggests_velocity;
 use super::numbers::Numbers;
 use super::separator::Separator;
+use super::units::{self, is_unit};
 use crate::error::{Error, excerpt};
-use crate::tables::spawn::Extra;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Row {
@@ -42,6 +42,16 @@ pub(super) struct Parser<'a> {
     numbers: Numbers,
     /// Whether there has been a row of data, after which none can hold units.
     has_data: bool,
+    /// Whether there has been a comment or a row of units.
+    has_remarks: bool,
+}
+
+/// What is known about a file when all of it has been read.
+#[derive(Default)]
+pub(crate) struct Summary {
+    pub notes: Vec<String>,
+    /// Whether it holds only what a run's final state holds too.
+    pub is_plain: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -49,7 +59,7 @@ impl<'a> Parser<'a> {
         header: Header,
         space: Space,
         flocks: &'a FlockNames<'a>,
-        (frame, extras): (Option<i64>, &[Extra]),
+        (frame, extras): (Option<i64>, Wanted),
     ) -> Result<Self, Error> {
         let frames = match (header.frame, frame) {
             (None, None) => Frames::Absent,
@@ -62,6 +72,8 @@ impl<'a> Parser<'a> {
             }
         };
         let extras = ExtraColumns::find(extras, &header.names, space)?;
+        let measures = header.motion_places(space).chain(extras.measures());
+        units::check_agree(measures.map(|place| units::after_name(&header.names[place])))?;
         Ok(Self {
             header,
             space,
@@ -70,6 +82,7 @@ impl<'a> Parser<'a> {
             extras,
             numbers: Numbers::default(),
             has_data: false,
+            has_remarks: false,
         })
     }
 
@@ -79,9 +92,13 @@ impl<'a> Parser<'a> {
             if cells.iter().any(|cell| cell.contains('\n')) {
                 return Err(Error::input("a quote in this comment runs on into the next rows"));
             }
+            self.has_remarks = true;
             return Ok(None);
-        } else if cells.iter().all(str::is_empty) || self.is_units(cells) {
+        } else if cells.iter().all(str::is_empty) {
             return Ok(None);
+        } else if self.is_units(cells) {
+            self.has_remarks = true;
+            return self.check_units(cells).map(|()| None);
         }
         self.has_data = true;
         self.check_width(cells)?;
@@ -163,6 +180,24 @@ impl<'a> Parser<'a> {
         places.all(|place| is_unit(at(place)) || lacks_id && is_blank(place))
     }
 
+    fn check_units(&self, cells: &StringRecord) -> Result<(), Error> {
+        let Header { names, places, separator, .. } = &self.header;
+        let measures =
+            Vec::from_iter(self.header.motion_places(self.space).chain(self.extras.measures()));
+        let in_header = measures.iter().map(|&place| units::after_name(&names[place]));
+        if *separator != Separator::Spaces || cells.len() == names.len() {
+            return units::check_agree(
+                in_header.chain(measures.iter().filter_map(|&it| cells.get(it))),
+            );
+        }
+        // The cells do not line up with the names, so all of them count, unless one may be of an ignored column.
+        let is_known =
+            |place| measures.contains(&place) || places[..POSITION].contains(&Some(place));
+        let is_clear =
+            (0..names.len()).all(|place| is_known(place) || self.header.frame == Some(place));
+        units::check_agree(in_header.chain(cells.iter().filter(|_| is_clear)))
+    }
+
     /// Refuses a row whose cells may have slipped under the wrong names. Where spaces part the
     /// cells or the names, nothing but their number shows that.
     fn check_width(&self, cells: &StringRecord) -> Result<(), Error> {
@@ -182,8 +217,8 @@ impl<'a> Parser<'a> {
             }))
     }
 
-    /// Makes the checks that need the whole file, and returns the notes on it.
-    pub fn finish(self) -> Result<Vec<String>, Error> {
+    /// Makes the checks that need the whole file.
+    pub fn finish(self) -> Result<Summary, Error> {
         let mut notes = Vec::from_iter(self.ignored_columns());
         match &self.frames {
             Frames::Absent => {}
@@ -193,7 +228,12 @@ impl<'a> Parser<'a> {
                 notes.extend(remark.map(|(fact, help)| format!("{fact}; {help}")));
             }
         }
-        self.numbers.check(self.header.separator).map(|()| notes)
+        let Header { start, names, places, .. } = &self.header;
+        let is_plain = !self.has_remarks
+            && *start == 0
+            && names.len() == places.iter().flatten().count()
+            && names.iter().all(|name| units::after_name(name).is_empty());
+        self.numbers.check(self.header.separator).map(|()| Summary { notes, is_plain })
     }
 
     fn ignored_columns(&self) -> Option<String> {

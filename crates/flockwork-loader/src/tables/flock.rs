@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
+use flockwork::steering::Defaults;
 use flockwork::{
     Blend, Body, BoidId, BoidSettings, InFlock, Individual, Motion, Perception, ReportContacts,
     Rules, Vary, Walk,
@@ -87,7 +88,7 @@ pub(crate) struct Keys {
     motion: Motion,
     /// How the wishes of the behaviors become one velocity.
     blend: Blend,
-    /// Of each boid's body. A twentieth of the perception range by default.
+    /// Of each boid's body. By default a twentieth of the perception range, and 0.14 for a pedestrian.
     radius: Option<f32>,
     /// Keeps the bodies from overlapping those of other solid boids.
     solid: bool,
@@ -109,9 +110,31 @@ impl Keys {
         body
     }
 
-    /// Returns the boids' settings with every default filled in. Errors point into `table`, which
-    /// the keys came from.
-    pub fn settings(&self, table: &Cursor, dt: Duration) -> Result<BoidSettings, Error> {
+    /// Takes the keys out of a flock's `table`, and returns them with the boids' settings.
+    pub fn take(
+        table: &mut Cursor,
+        behaviors: &Behaviors,
+        dt: Duration,
+    ) -> Result<(Self, BoidSettings), Error> {
+        let has_range = table.get("perception").is_some_and(|it| it.get("range").is_some());
+        table.take("spawn");
+        let mut names: Vec<&str> = behaviors.names().collect();
+        names.extend(behaviors.formulas.keys().map(String::as_str));
+        let mut keys: Self = table.take_fields_but(&names)?;
+        table.allow_only(&names)?;
+        let defaults = behaviors.defaults(table);
+        if !has_range {
+            keys.perception.range = defaults.range_for(&keys.body());
+        }
+        keys.settings(table, &defaults, dt).map(|settings| (keys, settings))
+    }
+
+    fn settings(
+        &self,
+        table: &Cursor,
+        defaults: &Defaults,
+        dt: Duration,
+    ) -> Result<BoidSettings, Error> {
         let (space, dt) = (table.context.space, dt.as_secs_f32());
         table.check(self.blend.validate().map_err(|error| error.inside("blend")))?;
         table.check(self.vary.validate().map_err(|error| error.inside("vary")))?;
@@ -119,10 +142,11 @@ impl Keys {
             &self.perception,
             &self.motion,
             &self.body(),
+            defaults,
             space,
             dt,
         ))?;
-        table.check(self.walk.iter().try_for_each(|walk| settings.set_walk(walk)))?;
+        table.check(self.walk.iter().try_for_each(|walk| settings.set_walk(walk, defaults)))?;
         Ok(settings)
     }
 }
@@ -137,12 +161,8 @@ pub(crate) fn apply(
     behaviors: &Behaviors,
     dt: Duration,
 ) -> Result<FlockInfo, Error> {
-    table.take("spawn");
-    let mut names: Vec<&str> = behaviors.names().collect();
-    names.extend(behaviors.formulas.keys().map(String::as_str));
-    let keys: Keys = table.take_fields_but(&names)?;
-    table.allow_only(&names)?;
-    let (settings, body) = (keys.settings(&table, dt)?, keys.body());
+    let (keys, settings) = Keys::take(&mut table, behaviors, dt)?;
+    let body = keys.body();
     for (key, feature, is_used) in
         [("solid", "solid bodies", keys.solid), ("contacts", "`contacts`", keys.contacts)]
     {

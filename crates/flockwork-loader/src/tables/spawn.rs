@@ -35,9 +35,9 @@ pub(crate) struct FileKeys {
     pub file: String,
     /// Takes only the rows that have this number in the file's `frame` or `tick` column.
     pub frame: Option<i64>,
-    /// What else to take from the file for each boid.
-    #[serde(default)]
-    pub read: Vec<Extra>,
+    /// What else to take from the file for each boid. By default its goal, if the file has goals and a rule steers
+    /// by them.
+    pub read: Option<Vec<Extra>>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -10,8 +10,11 @@ use bevy_ecs::prelude::*;
 use flockwork::{
     Boid, BoidId, Flock, FlockworkPlugin, InFlock, Obstacle, Position, Velocity, WorldSettings,
 };
-use flockwork_loader::{Behaviors, Error, FileSource, LoadedScenario, MemoryFiles, Scenario};
+use flockwork_loader::internal::HostedScenario;
+use flockwork_loader::{Error, FileSource, MemoryFiles, Scenario};
 use glam::{Vec3, vec3};
+
+use crate::pinned::scenarios::{host, run};
 
 /// Two fish swim along X at 2 units a second, and only the first has the wall in its way.
 const POND: &str = "
@@ -56,15 +59,8 @@ fn app() -> App {
     app
 }
 
-fn set_up(files: impl FileSource + 'static, world: &mut World) -> Result<LoadedScenario, Error> {
-    Scenario::read("levels/pond.toml", Arc::new(files))?.set_up(world, &Behaviors::default())
-}
-
-fn run(loaded: &mut LoadedScenario, world: &mut World, ticks: u64) {
-    for _ in 0..ticks {
-        loaded.play_events(world).unwrap();
-        flockwork::step(world, loaded.dt());
-    }
+fn set_up(files: impl FileSource + 'static, world: &mut World) -> Result<HostedScenario, Error> {
+    host(&Scenario::read("levels/pond.toml", Arc::new(files))?, world)
 }
 
 /// Returns the ids and the positions of the boids, in id order.
@@ -83,19 +79,17 @@ fn a_scenario_in_memory_runs_in_the_callers_world() {
     let mut app = app();
     let world = app.world_mut();
     let mut pond = set_up(files(), world).unwrap();
-    assert_eq!((pond.dt().as_millis(), pond.planned_ticks(), pond.settle_ticks()), (100, 20, 0));
-    assert_eq!(pond.flocks()[0].entity, named(world, "fish"));
+    assert_eq!(pond.setup().flocks[0].entity, named(world, "fish"));
     assert_eq!(world.resource::<WorldSettings>().seed, 9);
     assert_eq!(boids(world), (vec![0, 7], vec![Vec3::ZERO, vec3(0.0, 50.0, 0.0)]));
     let (wall, food) = (named(world, "wall"), named(world, "food"));
     assert_eq!(world.get::<Obstacle>(wall).unwrap().triangles(Vec3::ZERO, 0.0).len(), 2);
 
-    run(&mut pond, world, 10);
+    run(&mut pond, world, 0..10);
     assert_eq!(boids(world).0, [0, 7]);
     assert_eq!(world.get::<Position>(food).unwrap().0, Vec3::ZERO);
 
-    run(&mut pond, world, 10);
-    assert_eq!(pond.next_tick(), 20);
+    run(&mut pond, world, 10..20);
     assert_eq!(world.get::<Position>(food).unwrap().0, vec3(4.0, 5.0, 6.0));
     let (ids, positions) = boids(world);
     assert_eq!(ids, [0, 7, 8]);
@@ -115,9 +109,9 @@ fn the_boids_of_a_game_keep_their_ids_and_outlive_a_despawn() {
 
     let mut pond = set_up(files(), world).unwrap();
     assert_eq!(boids(world).0, [0, 1, 8]);
-    run(&mut pond, world, 30);
+    run(&mut pond, world, 0..30);
     assert_eq!(boids(world).0, [0, 1, 8, 9]);
-    run(&mut pond, world, 1);
+    run(&mut pond, world, 30..31);
     assert_eq!(boids(world).0, [0]);
 }
 
@@ -133,7 +127,7 @@ fn a_mistake_in_any_file_leaves_the_world_as_it_was() {
     ] {
         let mut app = app();
         let world = app.world_mut();
-        let error = set_up(files().with_file(path, text), world).unwrap_err();
+        let error = set_up(files().with_file(path, text), world).err().unwrap();
         assert!(error.is_bad_input() && error.to_string().contains(message), "{error}");
         assert_eq!(world.query::<AnyOf<(&Name, &Boid)>>().iter(world).count(), 0);
         assert_eq!(world.resource::<WorldSettings>().seed, 0);
@@ -141,20 +135,14 @@ fn a_mistake_in_any_file_leaves_the_world_as_it_was() {
 }
 
 #[test]
-fn a_world_that_does_not_fit_is_an_error_and_no_panic() {
-    let error = set_up(files(), &mut World::new()).unwrap_err();
-    assert_eq!(error.to_string(), "the world lacks the flocking plugin");
-
+fn an_event_on_what_the_game_has_despawned_is_an_error_and_no_panic() {
     let mut app = app();
     let world = app.world_mut();
     let mut pond = set_up(files(), world).unwrap();
-    let error = pond.play_events(&mut World::new()).unwrap_err();
-    assert_eq!(error.to_string(), "the scenario was set up in another world");
-
     let food = named(world, "food");
     world.despawn(food);
-    run(&mut pond, world, 10);
-    let error = pond.play_events(world).unwrap_err();
+    run(&mut pond, world, 0..10);
+    let error = pond.play_until(1.0, world).unwrap_err();
     assert_eq!(error.to_string(), "at tick 10: the target `food` has been despawned");
 }
 
@@ -174,7 +162,7 @@ fn a_source_only_has_to_open_files() {
 
     // Such a source does not tell a file's size, so the limit has to hold while it is read.
     let huge = files().with_file("levels/pond.toml", "\n".repeat(9 << 20));
-    let error = set_up(Minimal(huge), app.world_mut()).unwrap_err();
+    let error = set_up(Minimal(huge), app.world_mut()).err().unwrap();
     assert!(error.to_string().contains("larger than the limit of 8 MiB"), "{error}");
 }
 
@@ -182,5 +170,4 @@ fn a_source_only_has_to_open_files() {
 fn scenarios_fit_into_assets_and_resources() {
     fn is_shareable<T: Send + Sync + UnwindSafe + RefUnwindSafe + 'static>() {}
     is_shareable::<Scenario>();
-    is_shareable::<LoadedScenario>();
 }

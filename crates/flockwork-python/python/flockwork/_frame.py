@@ -1,9 +1,27 @@
-"""The rows that a recording has for one tick."""
+"""The rows of a recording, and the memory that they take."""
 
 import numpy as np
 
 from . import _core
 from ._values import Columns
+
+# What Python takes for each array, besides its numbers.
+ARRAY_BYTES = 200
+
+
+def check_room(frame: Columns, count: int, taken: int) -> None:
+    """Checks that the process can hold `count` more frames like this one, beside `taken` bytes."""
+    # The frames are joined in the end, for which they are held twice.
+    needed = min(2 * (count * size_of(frame) + taken), 2**64 - 1)
+    try:
+        _core.Run.check_memory("the recording", needed)
+    except ValueError as error:
+        help = "record fewer `ticks`, raise `every`, or `export` to a file"
+        raise ValueError(f"{error}\nhelp: {help}") from None
+
+
+def size_of(frame: Columns) -> int:
+    return sum(column.nbytes + ARRAY_BYTES for column in frame.values())
 
 
 def frame_of(run: _core.Run) -> Columns:

@@ -48,8 +48,7 @@ def read(
         scenario = parse(source, writer)
     for key, value in settings.items():
         scenario.set(assignment(writer, key, value))
-    for name, text in writer.files:
-        scenario.give_file(name, text)
+    scenario.give(writer.files)
     return scenario
 
 

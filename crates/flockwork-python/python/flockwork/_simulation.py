@@ -3,8 +3,9 @@
 import os
 import tempfile
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, Self, cast
 
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._frame import frame_of
+from ._frame import check_room, frame_of, size_of
 from ._progress import Progress, Report, reporting
 from ._scenario import Source, assignment, read
 from ._toml import Writer
@@ -27,7 +28,7 @@ class Simulation:
     """
 
     # Without slots, assigning to a misspelled `position` would silently do nothing.
-    __slots__ = ("__weakref__", "_notes", "_run", "_space", "_threads")
+    __slots__ = ("__weakref__", "_notes", "_past", "_run", "_space", "_threads")
 
     def __init__(
         self,
@@ -41,11 +42,14 @@ class Simulation:
         run = _core.Run.start(read(scenario, set, seed, ticks), thread_count(threads))
         self._adopt(run, threads)
         self._notes: list[str] = []
+        self._past: AbstractSet[Path] | None = frozenset()
         self._warn()
 
     def _adopt(self, run: _core.Run, threads: int | None) -> None:
         self._run, self._threads, self._space = run, threads, run.space()
         self._notes = run.notes()
+        # The files that hold earlier ticks of this run. After a checkpoint, any file may.
+        self._past = None
 
     def _warn(self) -> None:
         """Passes on the notes about the scenario that are new."""
@@ -122,7 +126,7 @@ class Simulation:
 
     @property
     def state_hash(self) -> str:
-        """The hash of the boids' motion that the command prints."""
+        """The hash of the boids' state that the command prints."""
         return f"{self._run.state_hash():016x}"
 
     def metrics(
@@ -253,16 +257,25 @@ class Simulation:
         """
         ticks, every = self._ticks(ticks), whole("every", every, 1)
         first, frames = self.tick, []
+        last, sample = first + ticks, frame_of(self._run)
+        check_room(sample, last // every - (first - 1) // every, 0)
+        checked, taken = size_of(sample), 0
         with reporting(progress, "ticks") as report:
             while True:
                 if self.tick % every == 0:
                     frames.append(frame_of(self._run))
+                    size = size_of(frames[-1])
+                    taken += size
+                    # Events have added boids.
+                    if size > checked:
+                        check_room(frames[-1], (last - self.tick) // every, taken)
+                        checked = size
                 before = self.tick - first
                 if before >= ticks:
                     break
                 count = min(every - self.tick % every, ticks - before)
                 self._advance(count, lambda *_: report(self.tick - first, ticks))
-        frames = frames or [{name: column[:0] for name, column in frame_of(self._run).items()}]
+        frames = frames or [{name: column[:0] for name, column in sample.items()}]
         return {name: np.concatenate([frame[name] for frame in frames]) for name in frames[0]}
 
     def render(
@@ -277,13 +290,15 @@ class Simulation:
         trails: float | None = None,
         color_by: str | None = None,
         color_period: float | None = None,
+        overwrite: bool = False,
         progress: Progress = False,
     ) -> None:
         """Runs some ticks, and draws the last as a .png or all as a .gif, as `--render` does.
 
         By default, a .png shows the present, and a .gif the rest of the scenario.
         """
-        if ticks is None and Path(path).suffix.lower() != ".gif":
+        is_animation = Path(path).suffix.lower() == ".gif"
+        if ticks is None and not is_animation:
             ticks = 0
         if trails and ticks == 0:
             raise ValueError("trails are drawn from the ticks that `render` runs; give `ticks`")
@@ -297,7 +312,8 @@ class Simulation:
             "color-by": color_by,
             "color-period": color_period,
         }
-        self._capture(flags, ticks, progress)
+        with self._continuing(path, overwrite or not is_animation):
+            self._capture(flags, ticks, progress)
 
     def export(
         self,
@@ -309,6 +325,7 @@ class Simulation:
         first_frame: int | None = None,
         up_axis: Literal["y", "z"] | None = None,
         usd_as: Literal["instancer", "points", "both"] | None = None,
+        overwrite: bool = False,
         progress: Progress = False,
     ) -> None:
         """Runs some ticks, or to the end, into a .usda, .csv or .parquet, as `--record` does."""
@@ -320,7 +337,22 @@ class Simulation:
             "up-axis": up_axis,
             "usd-as": usd_as,
         }
-        self._capture(flags, ticks, progress)
+        with self._continuing(path, overwrite):
+            self._capture(flags, ticks, progress)
+
+    @contextmanager
+    def _continuing(self, path: str | os.PathLike[str], overwrite: bool) -> Iterator[None]:
+        """Writes the next ticks to a file, unless that may hold earlier ticks of this run."""
+        file = Path(path).resolve()
+        may_hold_past = self._past is None or file in self._past
+        if may_hold_past and not overwrite and file.is_file() and file.stat().st_size > 0:
+            raise ValueError(
+                f"{os.fspath(path)}: this may hold the run before tick {self.tick}, which would be "
+                "lost\nhelp: give this part a file of its own, or pass `overwrite=True`"
+            )
+        yield
+        if self._past is not None:
+            self._past = {*self._past, file}
 
     def _capture(self, flags: Mapping[str, object], ticks: int | None, progress: Progress) -> None:
         ticks, is_complete = self._ticks(ticks), False
@@ -338,9 +370,12 @@ class Simulation:
             self.render(path := Path(folder, "now.png"), size=(640, 480))
             return path.read_bytes()
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a checkpoint, which `load` and the command's `--resume` carry on from."""
-        self._run.save(path)
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Writes a checkpoint, which `load` and the command's `--resume` carry on from.
+
+        Unless `overwrite` is set, it replaces only a checkpoint that this run has passed.
+        """
+        self._run.save(path, bool(overwrite))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, threads: int | None = None) -> Self:

@@ -46,8 +46,7 @@ def sweep(
     source = read(scenario, set, seed, ticks)
     writer = Writer(source.get("world.space"))
     axes = [axis(writer, keys, values) for keys, values in (vary or {}).items()]
-    for name, text in writer.files:
-        source.give_file(name, text)
+    source.give(writer.files)
     settings = {
         "axes": [(first, others) for first, *others in axes],
         "seeds": whole("seeds", seeds, 1),

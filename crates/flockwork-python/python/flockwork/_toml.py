@@ -1,24 +1,27 @@
-"""Writing Python's values as TOML, and arrays of boids and triangles as the files that it names."""
+"""Writing Python's values as TOML, and setting aside the arrays of boids and triangles."""
 
 import hashlib
 import json
 import os
 import re
 from collections.abc import Iterator, Mapping
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
-from ._values import each, floats, unused_axis, vectors
+from ._values import Floats, each, header_of, numbers, vectors
 
-# Each key of a spawn that takes an array, with its columns and its word in `read`.
+# Each key of a spawn that takes an array, and whether its rows are vectors.
 SPAWN_ARRAYS = {
-    "positions": ("x,y,z", None),
-    "velocities": ("vx,vy,vz", None),
-    "goals": ("goal_x,goal_y,goal_z", "goal"),
-    "radii": ("radius", "radius"),
-    "cruise_speeds": ("cruise_speed", "cruise_speed"),
+    "positions": True,
+    "velocities": True,
+    "goals": True,
+    "radii": False,
+    "cruise_speeds": False,
 }
+
+Indices: TypeAlias = NDArray[np.uint32]
 
 
 class Writer:
@@ -26,7 +29,7 @@ class Writer:
 
     def __init__(self, space: str | None) -> None:
         self.space = space
-        self.files: list[tuple[str, str]] = []
+        self.files: list[tuple[str, dict[str, Floats], Indices | None]] = []
 
     def lines(self, table: Mapping[str, object], above: tuple[str, ...] = ()) -> Iterator[str]:
         """A line for each setting, so that an error quotes no more than that."""
@@ -41,7 +44,7 @@ class Writer:
         match value:
             case np.floating():
                 return repr(float(value))
-            case np.ndarray() | np.generic():
+            case np.ndarray() | np.generic() if not header_of(value):
                 return self.text(value.tolist(), key)
             case bool():
                 return str(value).lower()
@@ -55,8 +58,11 @@ class Writer:
                 return "{ " + ", ".join(pairs) + " }"
             case list() | tuple() | range():
                 return "[" + ", ".join(self.text(item, key) for item in value) + "]"
-            case _ if hasattr(value, "columns") and key[-1] == "spawn":
+            case _ if header_of(value) and key[-1] == "spawn":
                 raise ValueError('a table of boids goes into a spawn as `{"positions": table}`')
+            case _ if header_of(value):
+                rows = vectors(key[-1], value, self.space)
+                return self.text(rows[0] if getattr(value, "ndim", 2) == 1 else rows, key)
             case _ if hasattr(value, "__array__"):
                 return self.text(np.asarray(value), key)
         raise ValueError(
@@ -77,8 +83,8 @@ class Writer:
             if "file" in table:
                 raise ValueError("a mesh takes either `vertices` or `file`")
             rest = dict(table)
-            mesh = obj_text(rest.pop("vertices"), rest.pop("triangles", ()))
-            return {**rest, "file": self.file(mesh)}
+            file = self.mesh(rest.pop("vertices"), rest.pop("triangles", ()))
+            return {**rest, "file": file}
         return table
 
     def spawn(self, table: dict[str, object]) -> dict[str, object]:
@@ -88,30 +94,30 @@ class Writer:
         if others := [name for name in table if name != "flock"]:
             allowed = ", ".join(f"`{name}`" for name in list(SPAWN_ARRAYS)[1:])
             raise ValueError(f"a spawn with `positions` takes {allowed}, but not `{others[0]}`")
-        count, columns = len(vectors("positions", arrays["positions"], self.space)), []
+        count, columns = len(vectors("positions", arrays["positions"], self.space)), {}
         for name, array in arrays.items():
-            is_vector = "," in SPAWN_ARRAYS[name][0]
-            rows = vectors(name, array, self.space) if is_vector else floats(name, array).ravel()
+            rows = vectors(name, array, self.space) if SPAWN_ARRAYS[name] else numbers(name, array)
             if not np.isfinite(rows).all():
                 row = np.argwhere(~np.isfinite(rows))[0, 0]
                 raise ValueError(f"row {row}: `{name}` must be finite")
-            columns.append(each(name, rows, count))
-        if count == 0:
-            return {**table, "count": 0}
-        header = ",".join(SPAWN_ARRAYS[name][0] for name in arrays).split(",")
-        cells = np.column_stack(columns)
-        # The reader would remark on a column that it ignores.
-        if "goals" in arrays and (axis := unused_axis(self.space)):
-            column = header.index("goal_x") + axis
-            del header[column]
-            cells = np.delete(cells, column, axis=1)
-        text = ",".join(header) + "\n" + lines(",".join(["%.9g"] * cells.shape[1]), cells)
-        read = [word for name in arrays if (word := SPAWN_ARRAYS[name][1])]
-        return {**table, "file": self.file(text), "read": read}
+            columns[name] = each(name, rows, count).flatten()
+        return {**table, "file": self.file(columns)} if count else {**table, "count": 0}
 
-    def file(self, text: str) -> str:
-        name = f"<arrays {hashlib.sha256(text.encode()).hexdigest()[:16]}>"
-        self.files.append((name, text))
+    def mesh(self, vertices: object, triangles: object) -> str:
+        points, corners = vectors("vertices", vertices, None), np.asarray(triangles)
+        if corners.shape[1:] != (3,) or corners.dtype.kind not in "iu":
+            raise ValueError("a mesh with `vertices` needs `triangles`, as whole numbers in (N, 3)")
+        if ((corners < 0) | (corners >= len(points))).any():
+            raise ValueError(f"`triangles` must be rows of `vertices`, from 0 to {len(points) - 1}")
+        return self.file({"vertices": points.flatten()}, corners.astype(np.uint32).flatten())
+
+    def file(self, columns: dict[str, Floats], indices: Indices | None = None) -> str:
+        """Sets arrays aside, under a name that follows from their content."""
+        digest = hashlib.sha256(b"" if indices is None else indices.tobytes())
+        for key, column in columns.items():
+            digest.update(key.encode() + column.tobytes())
+        name = f"<arrays {digest.hexdigest()[:16]}>"
+        self.files.append((name, columns, indices))
         return name
 
 
@@ -119,17 +125,3 @@ def bare(name: object) -> str:
     if not isinstance(name, str):
         raise ValueError(f"a key must be a string, but one is {name!r}")  # noqa: TRY004
     return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else json.dumps(name, ensure_ascii=False)
-
-
-def lines(form: str, rows: ArrayLike) -> str:
-    array = np.asarray(rows)
-    return f"{form}\n" * len(array) % tuple(array.ravel().tolist())
-
-
-def obj_text(vertices: object, triangles: object) -> str:
-    points, corners = vectors("vertices", vertices, None), np.asarray(triangles)
-    if corners.shape[1:] != (3,) or corners.dtype.kind not in "iu":
-        raise ValueError("a mesh with `vertices` needs `triangles`, as whole numbers in (N, 3)")
-    if ((corners < 0) | (corners >= len(points))).any():
-        raise ValueError(f"`triangles` must be rows of `vertices`, from 0 to {len(points) - 1}")
-    return lines("v %.9g %.9g %.9g", points) + lines("f %d %d %d", corners.astype(np.int64) + 1)

@@ -1,7 +1,7 @@
 """Checking and shaping the numbers that pass between a program and the engine."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from typing import SupportsIndex, TypeAlias, TypeVar, cast
 
@@ -60,21 +60,49 @@ def unused_axis(space: str | None) -> int | None:
     return {'"xy"': 2, '"xz"': 1}.get((space or "").lower())
 
 
+def header_of(values: object) -> list[str]:
+    """The names of the columns of a table, or of the entries of one of its rows."""
+    names: Iterable[object] = ()
+    if isinstance(values, Mapping):
+        names = values
+    elif fields := getattr(getattr(values, "dtype", None), "names", None):
+        names = fields
+    elif hasattr(values, "column_names"):
+        names = values.column_names
+    elif hasattr(values, "columns"):
+        names = values.columns
+    elif isinstance(labels := getattr(values, "index", None), Iterable):
+        names = labels
+    return [name for name in names if isinstance(name, str)]
+
+
 def by_header(name: str, values: object, space: str | None) -> object:
-    """Picks the columns of a DataFrame by their names, if it has any."""
-    header = [it for it in getattr(values, "columns", ()) if isinstance(it, str)]
+    """Picks the coordinates of vectors by their names, if they have any."""
+    if isinstance(values, list | tuple) and values and header_of(values[0]):
+        return np.vstack([vectors(name, row, space) for row in values])
+    header = header_of(values)
     if not header:
         return values
-    prefixes = {"velocities": ["v"], "goals": ["goal_", ""]}.get(name, [""])
+    spellings = {it.strip().lower(): it for it in header} | {it: it for it in header}
+    prefixes = {"velocities": ["v"], "velocity": ["v"], "goals": ["goal_", ""]}.get(name, [""])
     choices = [
         [prefix + letter for axis, letter in enumerate("xyz") if axis != skipped]
         for prefix in prefixes
         for skipped in (None, unused_axis(space))
     ]
     for wanted in choices:
-        if set(wanted) <= set(header):
-            return np.column_stack([cast(Mapping[str, Floats], values)[it] for it in wanted])
+        if set(wanted) <= set(spellings):
+            table = cast(Mapping[str, object], values)
+            return np.column_stack([floats(name, table[spellings[it]]) for it in wanted])
     raise ValueError(f"`{name}` needs the columns {choices[1]}, but has {header}")
+
+
+def numbers(name: str, values: object) -> Floats:
+    """Gives one number for each row."""
+    array = floats(name, values)
+    if array.size not in (1, *array.shape[:1]):
+        raise ValueError(f"`{name}` must have the shape (N,), but has {array.shape}")
+    return array.ravel()
 
 
 def vectors(name: str, values: object, space: str | None) -> Floats:

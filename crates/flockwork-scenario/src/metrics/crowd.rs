@@ -3,6 +3,7 @@
 use flockwork::Space;
 use glam::DVec2;
 
+use crate::crossings::Passages;
 use crate::plane::from_above;
 use crate::sample::{BoidRecord, Sample};
 
@@ -12,11 +13,10 @@ const LANE: f64 = 1.5;
 /// would mix the lanes of a long corridor.
 const ALONG_AXIS: f64 = 0.1;
 
-pub(super) fn crossed(sample: &Sample, path: &str) -> Option<f64> {
-    let counts = sample.crossings.get(path)?;
-    let net: i64 =
-        sample.flock.map_or(counts.iter().sum(), |flock| counts.get(flock).copied().unwrap_or(0));
-    Some(net.abs() as f64)
+pub(super) fn crossings(sample: &Sample, path: &str, count: fn(&Passages) -> u64) -> Option<f64> {
+    let flocks = sample.crossings.get(path)?.iter().enumerate();
+    let own = flocks.filter(|(number, _)| sample.flock.is_none_or(|flock| flock == *number));
+    Some(own.map(|(_, passages)| count(passages) as f64).sum())
 }
 
 pub(super) fn density(sample: &Sample, path: &str) -> Option<f64> {

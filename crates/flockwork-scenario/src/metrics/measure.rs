@@ -75,7 +75,9 @@ impl Sample {
             }
             Metric::Enclosure(target) => scenery::enclosure(self, target),
             Metric::PathDistance(path) => scenery::path_distance(self, path),
-            Metric::Crossed(path) => crowd::crossed(self, path),
+            Metric::Crossed(path) => crowd::crossings(self, path, |it| it.lasting),
+            Metric::Forward(path) => crowd::crossings(self, path, |it| it.forward),
+            Metric::Backward(path) => crowd::crossings(self, path, |it| it.backward),
             Metric::Density(path) => crowd::density(self, path),
             Metric::LaneOrder => {
                 let own = || self.own_values(&self.shared.lane_order, crowd::lane_order);

@@ -56,9 +56,13 @@ pub enum Metric {
     Arrived,
     /// The share of boids that have no way to any of their `navigate` targets.
     Unreachable,
-    /// How many more boids have crossed the path of this name one way than the other since tick 0, seen
+    /// How many boids have crossed the path of this name either way since tick 0, and not come back, seen
     /// from above. It must be an open path of at most 16 points that nothing follows.
     Crossed(String),
+    /// How often a boid has crossed such a path forward, which is toward +X for a path that runs toward +Y or +Z.
+    Forward(String),
+    /// How often a boid has crossed such a path the other way.
+    Backward(String),
     /// The boids per unit of area inside the closed path of this name, seen from above.
     Density(String),
     /// How well opposed streams keep to lanes: 1 if every boid has only boids of its own direction before
@@ -106,6 +110,8 @@ impl Metric {
             Self::Enclosure,
             Self::PathDistance,
             Self::Crossed,
+            Self::Forward,
+            Self::Backward,
             Self::Density,
             Self::State,
         ];
@@ -134,6 +140,8 @@ impl Metric {
             Self::Enclosure(target) => ("enclosure", Some(target)),
             Self::PathDistance(path) => ("path_distance", Some(path)),
             Self::Crossed(path) => ("crossed", Some(path)),
+            Self::Forward(path) => ("forward", Some(path)),
+            Self::Backward(path) => ("backward", Some(path)),
             Self::Density(path) => ("density", Some(path)),
             Self::LaneOrder => ("lane_order", None),
             Self::ClosestApproach => ("closest_approach", None),
@@ -142,19 +150,24 @@ impl Metric {
         }
     }
 
+    fn counts_crossings(&self) -> bool {
+        matches!(self, Self::Crossed(_) | Self::Forward(_) | Self::Backward(_))
+    }
+
     /// Reads `name` or `name:subject`, and checks that `setup` has the subject.
     pub(crate) fn named(text: &str, setup: &Setup) -> Result<Self, Error> {
         let (name, subject) = text.split_once(':').map_or((text, None), |(a, b)| (a, Some(b)));
         let kinds = Self::kinds(subject.unwrap_or_default());
-        let Some(metric) = kinds.iter().find(|kind| kind.parts().0 == name) else {
+        let Some(metric) = kinds.iter().find(|kind| kind.parts().0.eq_ignore_ascii_case(name))
+        else {
             return Err(Error::input(format_args!("there is no metric `{}`", excerpt(name)))
                 .with_choices(name, kinds.iter().map(|kind| kind.parts().0)));
         };
-        if matches!(metric, Self::Clusters | Self::Crossed(_) | Self::LaneOrder) {
+        if metric.counts_crossings() || matches!(metric, Self::Clusters | Self::LaneOrder) {
             setup.share.require_whole(&format!("the metric `{name}`"))?;
         }
         let is_of_path =
-            matches!(metric, Self::PathDistance(_) | Self::Crossed(_) | Self::Density(_));
+            metric.counts_crossings() || matches!(metric, Self::PathDistance(_) | Self::Density(_));
         let is_of_state = matches!(metric, Self::State(_));
         let kind = if is_of_path {
             "path"
@@ -189,7 +202,9 @@ impl Metric {
             setup.root().nearest(&["paths", path, "points"]).read().unwrap_or_default()
         };
         let needed = match self {
-            Self::Crossed(_) if !crossings::lines(setup).contains(path) => crossings::LINE,
+            _ if self.counts_crossings() && !crossings::lines(setup).contains(path) => {
+                crossings::LINE
+            }
             Self::Density(_) if !is_closed() => "a path with `closed = true`",
             Self::Density(_) if crowd::crosses_itself(&corners(), setup.space) => {
                 "a path that does not cross itself"

@@ -63,7 +63,7 @@ impl OutputFile {
             .make_in(real.parent().unwrap_or(&real), |name| File::create_new(name))?
             .into_parts();
         if let Some(existing) = existing {
-            check_replaceable(&real)?;
+            check_replaceable(&real, &file)?;
             file.set_permissions(existing.permissions())?;
         }
         Ok(Self {

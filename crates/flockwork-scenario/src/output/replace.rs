@@ -30,25 +30,28 @@ pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
-/// Checks, without changing it, that the regular file at `path` can be replaced.
+/// Checks, without changing it, that the regular file at `path` can be replaced by `new`, which lies beside it.
 ///
-/// Being allowed to create files beside it is not enough. It may belong to someone else in a sticky
-/// directory such as `/tmp`, be immutable, or be mounted read-only.
-pub(super) fn check_replaceable(path: &Path) -> io::Result<()> {
-    const EPERM: i32 = 1;
-    // Removing a file as a directory always fails. But Linux first checks whether its name may be
-    // removed at all, by the rules of a rename, and so gives the answer in its choice of error.
-    if cfg!(target_os = "linux")
-        && fs::remove_dir(path).is_err_and(|error| error.raw_os_error() == Some(EPERM))
+/// Being allowed to create files there is not enough. It may be immutable, be mounted read-only, or belong to
+/// someone else in a sticky directory such as `/tmp`.
+pub(super) fn check_replaceable(path: &Path, new: &File) -> io::Result<()> {
+    let old = File::options().write(true).open(path)?;
+    #[cfg(not(unix))]
+    let _ = (old, new);
+    #[cfg(unix)]
     {
-        return Err(io::Error::other(
-            "the file cannot be replaced, as it is protected or belongs to another user",
-        ));
+        use std::os::unix::fs::MetadataExt;
+        const STICKY: u32 = 0o1000;
+        const ROOT: u32 = 0;
+        let directory = fs::metadata(path.parent().unwrap_or(path))?;
+        let entitled = [ROOT, directory.uid(), old.metadata()?.uid()];
+        if directory.mode() & STICKY != 0 && !entitled.contains(&new.metadata()?.uid()) {
+            return Err(io::Error::other(
+                "the file cannot be replaced, as it belongs to another user",
+            ));
+        }
     }
-    match File::options().write(true).open(path) {
-        Err(error) if error.kind() == ErrorKind::ReadOnlyFilesystem => Err(error),
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
 /// Gives the file at `temporary` the name `real`. If that fails, the file is kept, and its path is

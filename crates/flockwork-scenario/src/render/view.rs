@@ -53,7 +53,7 @@ impl FromStr for View {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let angle = |text: &str| text.trim().parse().ok().filter(|angle: &f32| angle.is_finite());
-        let angles = match text {
+        let angles = match &text.to_ascii_lowercase()[..] {
             "front" => Some((0.0, 0.0)),
             "side" => Some((90.0, 0.0)),
             "top" => Some((0.0, 90.0)),

@@ -15,6 +15,8 @@ pub(crate) struct StateName {
     pub name: String,
     /// Where its one or three numbers lie among those of a boid.
     pub place: Range<usize>,
+    /// Whether it is a place or a direction, and not just three numbers.
+    pub is_spatial: bool,
 }
 
 #[derive(Debug, Default)]
@@ -34,7 +36,11 @@ impl States {
             .flat_map(|formula| formula.program().states.iter().map(move |it| (formula, it)));
         let names = all.scan(0, |end, (formula, state)| {
             let place = std::mem::replace(end, *end + state.next.len())..*end;
-            Some(StateName { name: format!("{}.{}", formula.name(), state.name), place })
+            Some(StateName {
+                name: format!("{}.{}", formula.name(), state.name),
+                place,
+                is_spatial: state.is_spatial,
+            })
         });
         Self { names: names.collect(), ..Self::default() }
     }

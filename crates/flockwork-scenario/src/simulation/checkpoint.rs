@@ -15,7 +15,7 @@ use flockwork::{
     WorldSettings,
 };
 use flockwork_loader::internal::{Assignment, Files, MemoryEstimate, check_memory, excerpt};
-use flockwork_loader::{DiskFiles, Error};
+use flockwork_loader::{DiskFiles, Error, Scenario};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -23,10 +23,9 @@ use serde_bytes::ByteBuf;
 use super::Simulation;
 use super::options::Options;
 use crate::check::Checked;
-use crate::crossings::Counts;
+use crate::crossings::{Balances, Counts, Passages};
 use crate::expect::{Expectation, Tally};
 use crate::output::OutputFile;
-use crate::scenario::Scenario;
 
 const LAYOUT: u32 = 1;
 
@@ -55,8 +54,13 @@ struct Attachment {
     tallies: BTreeMap<String, Tally>,
     mean_neighbors: Option<f64>,
     has_orientations: bool,
+    /// The net count of each line and flock, which is all that some checkpoints have.
+    #[serde(default, skip_serializing)]
+    crossings: BTreeMap<String, Vec<i64>>,
     #[serde(default)]
-    crossings: Counts,
+    passages: Counts,
+    #[serde(default)]
+    balances: Balances,
 }
 
 /// The state that a target or an obstacle keeps between ticks.
@@ -78,6 +82,38 @@ impl Simulation {
         file.finish()
     }
 
+    /// Checks that saving to `path` loses nothing: any file there is a checkpoint that this run has passed.
+    ///
+    /// # Errors
+    /// Says what would be lost.
+    pub fn check_supersedes(&self, path: &Path) -> Result<(), Error> {
+        if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+            return Ok(());
+        }
+        let head =
+            File::open(path).ok().and_then(|file| Checkpoint::read_head(BufReader::new(file)).ok());
+        let saved =
+            head.and_then(|it| Some((it.clock().tick(), Attachment::read(it.attachment()).ok()?)));
+        let own = fixed_settings(&self.scenario.document().text, self.scenario.assignments());
+        let problem = match saved {
+            None => "this file is no checkpoint that this version can resume".to_owned(),
+            Some((_, saved)) if fixed_settings(&saved.text, &saved.assignments) != own => {
+                "this checkpoint is of another scenario, or of other settings".to_owned()
+            }
+            Some((tick, _)) if tick > self.tick() => {
+                format!("this checkpoint is at tick {tick}, and the run only at {}", self.tick())
+            }
+            Some((tick, saved))
+                if !self.changes.starts_with(&saved.changes)
+                    || self.changes.get(saved.changes.len()).is_some_and(|next| next.0 < tick) =>
+            {
+                "this checkpoint is of another branch of the run".to_owned()
+            }
+            Some(_) => return Ok(()),
+        };
+        Err(Error::input(format_args!("{problem}, so it would be lost")).at(path.display()))
+    }
+
     /// Writes what [`save`](Self::save) would.
     #[doc(hidden)]
     pub fn write_checkpoint(&self, out: &mut dyn Write) -> Result<(), CheckpointError> {
@@ -95,15 +131,17 @@ impl Simulation {
             scenario_checkpoint: LAYOUT,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             name: self.scenario.name().to_owned(),
-            text: self.scenario.0.document().text.to_string(),
-            assignments: self.scenario.0.assignments().to_vec(),
+            text: self.scenario.document().text.to_string(),
+            assignments: self.scenario.assignments().to_vec(),
             changes: self.changes.clone(),
             files: self.setup.files.clone(),
             scenery: scenery.collect(),
             tallies: Expectation::tallies(&self.expectations),
             mean_neighbors: self.mean_neighbors,
             has_orientations: self.has_orientations,
-            crossings: self.crossings.counts.clone(),
+            crossings: BTreeMap::new(),
+            passages: self.crossings.counts.clone(),
+            balances: self.crossings.balances.clone(),
         };
         let attachment = serde_json::to_vec(&attachment).map_err(io::Error::from)?;
         let boids = self.boids_by_id();
@@ -210,8 +248,17 @@ impl Simulation {
         members.check_extras().map_err(|error| error.in_file(path))?;
         simulation.regroup()?;
         // Ranks do not count, so what they save must not look as if they had.
-        simulation.crossings.counts =
-            if options.team.is_split() { Counts::new() } else { saved.crossings };
+        simulation.crossings.counts.clear();
+        if !options.team.is_split() {
+            let of_nets = |(line, nets): (String, Vec<i64>)| {
+                (line, Vec::from_iter(nets.into_iter().map(Passages::of_net)))
+            };
+            simulation
+                .crossings
+                .counts
+                .extend(saved.crossings.into_iter().map(of_nets).chain(saved.passages));
+            simulation.crossings.balances = saved.balances;
+        }
         Ok(Self {
             expectations: Expectation::with_tallies(simulation.expectations, &saved.tallies, tick),
             changes: saved.changes,
@@ -224,9 +271,9 @@ impl Simulation {
     /// Makes a simulation without boids, whose settings are those that the saved run had at `tick`.
     fn replay(saved: &Attachment, tick: u64, options: &Options) -> Result<Self, Error> {
         let files = saved.files.clone().beside(Path::new(&saved.name), Arc::new(DiskFiles));
-        let mut scenario = Scenario(Scenario::parse(&saved.name, &saved.text)?.0.with_files(files));
+        let mut scenario = Scenario::parse(&saved.name, &saved.text)?.with_files(files);
         saved.assignments.iter().try_for_each(|assignment| scenario.set(assignment))?;
-        let mut checked = Checked::read(&scenario.0, &options.behaviors, options.team.share())?;
+        let mut checked = Checked::read(&scenario, &options.behaviors, options.team.share())?;
         let world_at_start = checked.app.world().resource::<WorldSettings>().clone();
         checked.plan.skip_to(tick, &saved.changes, checked.app.world_mut())?;
         Ok(Self { world_at_start, ..Self::from_checked(checked, scenario, options) })
@@ -240,6 +287,14 @@ impl Simulation {
             },
         )
     }
+}
+
+/// What the `text` of a scenario says after the `assignments`, apart from its length and its expectations.
+fn fixed_settings(text: &str, assignments: &[String]) -> Option<serde_json::Value> {
+    let mut scenario = Scenario::parse("", text).ok()?;
+    let mut all = assignments.iter().map(String::as_str).chain(["world.ticks=0", "expect=[]"]);
+    all.try_for_each(|assignment| scenario.set(assignment)).ok()?;
+    Some(scenario.document().root.to_json())
 }
 
 fn refusal(error: CheckpointError, path: &Path) -> Error {
@@ -280,20 +335,14 @@ impl Attachment {
     }
 
     fn replace_scenario(&mut self, scenario: &Scenario) -> Result<(), Error> {
-        let fixed_settings = |text: &str| {
-            let mut source = Scenario::parse("", text).ok()?;
-            ["world.ticks=0", "expect=[]"].iter().try_for_each(|blank| source.set(blank)).ok()?;
-            Some(source.0.document().root.to_json())
-        };
-        if fixed_settings(&self.text) != fixed_settings(&scenario.0.document().text) {
+        if fixed_settings(&self.text, &[]) != fixed_settings(&scenario.document().text, &[]) {
             return Err(Error::input("the checkpoint was made from another scenario")
                 .at(scenario.name())
                 .with_help(
                     "a checkpoint holds its scenario, and settings can be changed on resuming it",
                 ));
         }
-        (self.name, self.text) =
-            (scenario.name().to_owned(), scenario.0.document().text.to_string());
+        (self.name, self.text) = (scenario.name().to_owned(), scenario.document().text.to_string());
         self.assignments.retain(|text| {
             Assignment::parse(text).is_ok_and(|set| set.key.parts() != ["world", "ticks"])
         });

@@ -6,23 +6,25 @@ use bevy_ecs::prelude::*;
 use flockwork::behaviors::Formula;
 use flockwork::{BoidId, InFlock, NextBoidId, RuleState, check};
 use flockwork_loader::Error;
+use flockwork_loader::internal::Arrays;
 
 use super::Simulation;
 use crate::sample::States;
 
 #[doc(hidden)]
 impl Simulation {
-    /// Like [`set`](Self::set), for an assignment that may name the `files`, which are given by name and text. Their
+    /// Like [`set`](Self::set), for an assignment that may name the `files`, which are given by name. Their
     /// names start with `<`, and they are kept only as long as a setting names them.
     pub fn set_with_files(
         &mut self,
         assignment: &str,
-        files: &[(String, String)],
+        files: Vec<(String, Arrays)>,
     ) -> Result<(), Error> {
-        files.iter().for_each(|(name, text)| self.setup.files.give(name, text));
+        let has_files = !files.is_empty();
+        files.into_iter().for_each(|(name, arrays)| self.setup.files.give(name, arrays));
         let outcome = self.set(assignment);
-        if !files.is_empty() {
-            let texts = [&self.setup.document, self.scenario.0.document()]
+        if has_files {
+            let texts = [&self.setup.document, self.scenario.document()]
                 .map(|it| it.root.to_json().to_string());
             self.setup
                 .files
@@ -32,19 +34,20 @@ impl Simulation {
     }
 
     /// Spawns boids as an event would whose `spawn` had the keys of the inline `table`, and returns their ids. It
-    /// may name the `files`, which are given by name and text.
+    /// may name the `files`, which are given by name.
     pub fn spawn(
         &mut self,
         flock: &str,
         table: &str,
-        files: &[(String, String)],
+        files: Vec<(String, Arrays)>,
     ) -> Result<Range<u64>, Error> {
         let (first, before) = (self.world().resource::<NextBoidId>().0, self.setup.files.clone());
-        files.iter().for_each(|(name, text)| self.setup.files.give(name, text));
+        files.into_iter().for_each(|(name, arrays)| self.setup.files.give(name, arrays));
         let outcome = self.setup.spawn(flock, table, self.app.world_mut());
         // A checkpoint holds these boids, so it has no need of their files.
-        let read = std::mem::replace(&mut self.setup.files, before).checksums;
-        self.setup.files.checksums = read;
+        let after = std::mem::replace(&mut self.setup.files, before);
+        self.setup.files.checksums = after.checksums;
+        self.setup.files.has_given_goals = after.has_given_goals;
         outcome.map(|()| first..self.world().resource::<NextBoidId>().0)
     }
 

@@ -17,7 +17,7 @@ impl Simulation {
     pub fn write_manifest(&self, mut file: OutputFile) -> Result<(), Error> {
         // The scenario is not set up again, which would ask for the memory of its boids once more.
         let (mut start, world) = (self.setup.clone(), &self.world_at_start);
-        start.document = self.scenario.0.document().clone();
+        start.document = self.scenario.document().clone();
         let (settings, derived) = start.resolved_settings(world)?;
 
         let files = self.setup.files.checksums.iter();

@@ -13,7 +13,7 @@ use flockwork::{
     Boid, BoidId, Clock, Fault, FaultKind, Heading, Orientation, TickStats, WorldSettings,
 };
 use flockwork_loader::internal::{Assignment, Files, Part, Plan, Setting, Setup, Timeline};
-use flockwork_loader::{Error, FlockInfo};
+use flockwork_loader::{Error, FlockInfo, Scenario};
 
 pub use self::options::Options;
 use crate::check::Checked;
@@ -21,7 +21,6 @@ use crate::crossings::Crossings;
 use crate::expect::{Expectation, Verdict};
 use crate::metrics::Metric;
 use crate::sample::Sample;
-use crate::scenario::Scenario;
 use crate::team::Team;
 
 /// A running scenario: a headless app with the ordinary plugin.
@@ -57,11 +56,11 @@ impl Simulation {
     /// # Errors
     /// As for `new`.
     pub fn new_with(scenario: &Scenario, options: &Options) -> Result<Self, Error> {
-        let mut checked = Checked::read(&scenario.0, &options.behaviors, options.team.share())?;
+        let mut checked = Checked::read(scenario, &options.behaviors, options.team.share())?;
         let Checked { app, plan, .. } = &mut checked;
         plan.load_boids()?;
         let inputs =
-            (&scenario.0.document().text, scenario.0.assignments(), &plan.setup.files.checksums);
+            (&scenario.document().text, scenario.assignments(), &plan.setup.files.checksums);
         options.team.agree("the scenario or a file that it names", inputs)?;
         std::mem::take(&mut plan.population).spawn(app.world_mut(), &plan.setup.flocks);
         let mut simulation = Self::from_checked(checked, scenario.clone(), options);
@@ -218,7 +217,7 @@ impl Simulation {
         };
         let Some(own) = key(assignment) else { return false };
         let overlaps = |other: &&String| key(other).is_some_and(|other| other.overlaps(&own));
-        let mut first = self.scenario.0.assignments().iter().filter(overlaps);
+        let mut first = self.scenario.assignments().iter().filter(overlaps);
         match (self.changes.iter().map(|(_, text)| text).rfind(overlaps), &own.parts()[..]) {
             (Some(last), _) => last == assignment,
             (None, ["world", "ticks"] | ["expect", ..]) => {
@@ -262,10 +261,9 @@ impl Simulation {
         &self.setup.files
     }
 
-    /// The [`files`](Self::files) without the state files that only tick 0 needs.
-    #[doc(hidden)]
-    pub fn kept_files(&self) -> impl Iterator<Item = std::path::PathBuf> {
-        self.setup.files.kept_paths()
+    /// The [`files`](Self::files) that hold something which the final state would lack.
+    pub fn irreplaceable_files(&self) -> impl Iterator<Item = std::path::PathBuf> {
+        self.setup.files.irreplaceable_paths()
     }
 
     /// Remarks on what is no mistake, but changes the run in a way that may not be meant.
@@ -314,7 +312,9 @@ impl Simulation {
     /// If there is no such metric, or the scenario lacks the target or the path.
     pub fn metric(&self, name: &str) -> Result<Metric, Error> {
         match Metric::named(name, &self.setup)? {
-            Metric::Crossed(path) if !self.crossings.counts.contains_key(&path) => {
+            Metric::Crossed(path) | Metric::Forward(path) | Metric::Backward(path)
+                if !self.crossings.counts.contains_key(&path) =>
+            {
                 Err(Error::input(format_args!(
                     "`{name}` has not been counted from the start of this run"
                 )))

@@ -5,15 +5,14 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use flockwork::{Random, Threads, WorldSettings};
-use flockwork_loader::Error;
 use flockwork_loader::internal::{Assignment, Files, Key, Part, Share, check_memory};
+use flockwork_loader::{Error, Scenario};
 use serde::{Deserialize, Serialize};
 
 use super::axis::Axis;
 use super::settings::SweepSettings;
 use crate::check::Checked;
 use crate::metrics::Metric;
-use crate::scenario::Scenario;
 use crate::simulation::{Options, Simulation};
 use crate::team::Team;
 
@@ -23,14 +22,14 @@ use crate::team::Team;
 /// # use flockwork_scenario::*;
 /// let noise = Axis::new("flocks.particles.vicsek.noise=0,2")?;
 /// let settings = SweepSettings::default().with_axes(vec![noise]).with_seeds(2);
-/// let mut scenario = Scenario::built_in("vicsek")?;
+/// let mut scenario = flockwork_scenario::built_in("vicsek")?;
 /// scenario.set("world.ticks=10")?;
 ///
 /// let sweep = Sweep::new(&scenario, &settings, &Options::default())?;
 /// let mut results = SweepResults::new(&sweep);
 /// results.run(&false.into(), |runs| println!("{runs} of {}", sweep.runs()))?;
 /// assert_eq!(results.finished_runs(), 4);
-/// # Ok::<(), Error>(())
+/// # Ok::<(), flockwork_loader::Error>(())
 /// ```
 pub struct Sweep {
     scenario: Scenario,
@@ -80,7 +79,7 @@ impl Sweep {
         options: &Options,
     ) -> Result<Self, Error> {
         let count = settings.validate()?;
-        for text in scenario.0.assignments() {
+        for text in scenario.assignments() {
             let key = Assignment::parse(text)?.key.to_string();
             if settings.axes.iter().flat_map(|axis| &axis.columns).any(|(varied, _)| *varied == key)
             {
@@ -121,7 +120,7 @@ impl Sweep {
 
     fn check(&mut self, point: usize) -> Result<Point, Error> {
         let Checked { app, mut plan, .. } =
-            Checked::read(&self.scenario_at(point)?.0, &self.options.behaviors, Share::default())?;
+            Checked::read(&self.scenario_at(point)?, &self.options.behaviors, Share::default())?;
         plan.load_boids()?;
         let (setup, SweepSettings { burn_in, every, flock, carry, .. }) =
             (&plan.setup, &self.settings);

@@ -7,7 +7,8 @@ use crate::support::*;
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 
 fn everything() -> Simulation {
-    Simulation::new(&Scenario::open(format!("{FIXTURES}/format-1.toml")).unwrap()).unwrap()
+    Simulation::new(&flockwork_scenario::open(format!("{FIXTURES}/format-1.toml")).unwrap())
+        .unwrap()
 }
 
 #[test]
@@ -125,7 +126,7 @@ fn the_files_with_crowds_open() {
 #[test]
 fn walkers_formations_and_formulas_end_on_one_hash_on_any_threads_and_lanes_and_through_a_checkpoint()
  {
-    let scenario = Scenario::open(format!("{FIXTURES}/crowds.toml")).unwrap();
+    let scenario = flockwork_scenario::open(format!("{FIXTURES}/crowds.toml")).unwrap();
     let mut plain =
         Simulation::new_with(&scenario, &Options::default().with_threads(Threads::single()))
             .unwrap();

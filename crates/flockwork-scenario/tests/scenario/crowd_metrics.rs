@@ -14,7 +14,7 @@ fn placed(keys: &str, rows: &str) -> Simulation {
 }
 
 #[test]
-fn crossings_are_counted_net_by_flock_across_the_seam_and_through_a_checkpoint() {
+fn crossings_are_counted_by_flock_across_the_seam_and_through_a_checkpoint() {
     let walker = |name: &str, x: f32, y: f32, speed: f32| {
         format!(
         "[flocks.{name}]\nspawn = {{ count = 1, center = [{x}, {y}], radius = 0, velocity = [{speed}, 0] }}
@@ -34,7 +34,7 @@ fn crossings_are_counted_net_by_flock_across_the_seam_and_through_a_checkpoint()
         let metric = Metric::Crossed(line.into());
         let counts =
             ["east", "west", "wide"].map(|flock| sample.of_flock(flock).measure(&metric).unwrap());
-        assert_eq!((counts, sample.measure(&metric)), ([4.0, 2.0, 0.0], Some(2.0)), "{line}");
+        assert_eq!((counts, sample.measure(&metric)), ([4.0, 2.0, 0.0], Some(6.0)), "{line}");
     }
 }
 

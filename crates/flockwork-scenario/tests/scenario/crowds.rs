@@ -87,6 +87,6 @@ fn cohesion_can_pull_fully_at_a_distance_that_is_not_its_range() {
         run(&mut simulation, 100);
         simulation.state_hash()
     };
-    assert_eq!(hash("range = 1000, full_at = 2.5"), hash("range = 5"));
-    assert_ne!(hash("range = 1000"), hash("range = 5"));
+    assert_eq!(hash("range = 1000, full_at = 2.5"), hash("range = 5, full_at = 2.5"));
+    assert_ne!(hash("range = 5, full_at = 500"), hash("range = 5, full_at = 2.5"));
 }

@@ -96,7 +96,7 @@ fn what_is_missing_or_endless_is_refused() {
     );
     assert_refused(start_with([0, 1, 2, 0, 0, 0], &[]), &["NUL"]);
     assert_refused(
-        Scenario::open("clasic").and_then(|scenario| Simulation::new(&scenario)),
+        flockwork_scenario::open("clasic").and_then(|scenario| Simulation::new(&scenario)),
         &["did you mean `classic`?"],
     );
 }

@@ -17,7 +17,7 @@ const SABOTAGE: &[(&str, &str, &str)] = &[
     ),
     ("flock-2d", "flocks.boids.cohesion.enabled=false", "nearest_neighbor_distance"),
     // On about one seed in three, the hawk's overshoots keep it far off even if no bird evades it.
-    ("murmuration", "flocks.birds.evade.enabled=false; world.seed=1", "nearest_to_target"),
+    ("murmuration", "flocks.birds.evade.enabled=false", "nearest_to_target"),
     ("school", "flocks.fish.couzin.orientation=6", "angular_momentum"),
     ("pursuit", "flocks.boids.repel.enabled=false", "nearest_to_target:middle"),
     ("mingle", "flocks.blue.perception.sees=all; flocks.orange.perception.sees=all", "segregation"),

@@ -5,7 +5,7 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use flockwork_scenario::internal::SettingValue;
+use flockwork_loader::internal::SettingValue;
 use serde_json::Value;
 
 use crate::support::*;
@@ -33,7 +33,7 @@ fn scenario(space: &str, directory: &Path) -> Scenario {
     fs::write(directory.join("wall.obj"), include_str!("../fixtures/wall.obj")).unwrap();
     fs::write(directory.join("track.csv"), "frame,x,y,z\n-1,0,5,0\n0,1,5,0\n").unwrap();
     fs::write(directory.join("all.toml"), text).unwrap();
-    Scenario::open(directory.join("all.toml")).unwrap()
+    flockwork_scenario::open(directory.join("all.toml")).unwrap()
 }
 
 /// Each numeric key, and the form of its value, in which `X` stands for the number.

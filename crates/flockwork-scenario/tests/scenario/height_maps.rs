@@ -65,7 +65,7 @@ fn a_picture_that_gives_no_heights_is_refused_with_the_cause() {
             picture(
                 [2, 2],
                 (ColorType::Rgb, BitDepth::Eight),
-                &[0, 0, 0, 9, 9, 9, 1, 2, 3, 0, 0, 0],
+                &[0, 0, 0, 9, 9, 9, 90, 120, 30, 0, 0, 0],
             ),
             "0, 1 is in color",
         ),
@@ -80,4 +80,13 @@ fn a_picture_that_gives_no_heights_is_refused_with_the_cause() {
     }
     assert_refused(land("file = 'other.png'", &gray), &["land.file", "other.png"]);
     assert_refused(land("file = 'land.png', heights = [[0, 0], [0, 0]]", &gray), &["either"]);
+}
+
+#[test]
+fn a_channel_that_strays_a_little_does_not_change_the_height() {
+    let mut bytes = Vec::from_iter(GRAYS.into_iter().flat_map(|gray| [gray, gray, gray, 255]));
+    (bytes[0], bytes[5], bytes[10], bytes[15]) = (2, 50, 251, 254);
+    let file = picture([3, 2], (ColorType::Rgba, BitDepth::Eight), &bytes);
+    let expected = run(&mut land("heights = [[0, 0.2, 1], [0.2, 0, 0]]", &[]).unwrap(), 40);
+    assert_eq!(run(&mut land("file = 'land.png'", &file).unwrap(), 40).boids(), expected.boids());
 }

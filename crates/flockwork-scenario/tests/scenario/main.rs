@@ -1,8 +1,10 @@
 //! Scenarios as a researcher uses them. One module per promise, in one binary to keep linking short.
 
 mod checkpoints;
+mod crossings;
 mod crowd_metrics;
 mod crowds;
+mod defaults;
 mod errors;
 mod expectations;
 mod extremes;

@@ -40,7 +40,7 @@ fn a_place_outside_a_wrapped_world_is_said_to_lie_at_its_image() {
     ];
     for (keys, key) in cases {
         let scenario = Scenario::parse("", &format!("{WRAPPED}\n{keys}")).unwrap();
-        let notes = scenario.check(&Behaviors::default()).unwrap().notes;
+        let notes = flockwork_scenario::check(&scenario, &Behaviors::default()).unwrap().notes;
         let is_right = |note: &str| {
             note.starts_with(&format!("`{key}` at")) && note.contains("counts as lying at (0, 10)")
         };
@@ -59,7 +59,10 @@ fn a_place_that_does_not_wrap_gets_no_note() {
         assert_eq!(start(&text).notes(), [""; 0]);
     }
     for scenario in BuiltIn::ALL {
-        let contents = Scenario::built_in(scenario.name()).unwrap().check(&Behaviors::default());
+        let contents = flockwork_scenario::check(
+            &flockwork_scenario::built_in(scenario.name()).unwrap(),
+            &Behaviors::default(),
+        );
         assert!(contents.unwrap().notes.iter().all(|note| !note.contains("wrapped")));
     }
 }

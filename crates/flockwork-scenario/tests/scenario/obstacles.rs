@@ -202,7 +202,7 @@ fn a_check_tells_the_size_of_a_mesh_and_whether_it_is_solid() {
     ] {
         std::fs::write(&path, obj).unwrap();
         let notes =
-            Scenario::parse("a", &text).unwrap().check(&Behaviors::default()).unwrap().notes;
+            check(&Scenario::parse("a", &text).unwrap(), &Behaviors::default()).unwrap().notes;
         assert!(matches!(&notes[..], [note] if note.contains(part)), "{notes:?}");
     }
 }

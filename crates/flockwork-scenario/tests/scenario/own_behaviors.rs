@@ -67,7 +67,7 @@ impl WideBehavior for Huddle {
         _: &mut [()],
         centroid: WideCentroid<L>,
     ) -> WideResult<L> {
-        let nearness = (self.pull * centroid.mean().length() / boids.range()).min(1.0);
+        let nearness = (centroid.mean().length() / (boids.range() / self.pull)).min(1.0);
         WideResult::toward(centroid.mean(), centroid.weight().min(1.0) * nearness)
     }
 }
@@ -85,8 +85,8 @@ fn a_wide_behavior_takes_the_keys_of_a_neighbor_rule() {
         (0..10).for_each(|_| simulation.step().unwrap());
         simulation.state_hash()
     };
-    assert_eq!(hash("huddle", "pull = 2,"), hash("cohesion", ""));
-    assert_ne!(hash("huddle", "pull = 1,"), hash("cohesion", ""));
+    assert_eq!(hash("huddle", "pull = 2,"), hash("cohesion", "full_at = 3.5,"));
+    assert_ne!(hash("huddle", "pull = 1,"), hash("cohesion", "full_at = 3.5,"));
 }
 
 #[derive(Clone, Deserialize, JsonSchema)]

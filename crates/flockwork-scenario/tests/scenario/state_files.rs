@@ -219,3 +219,28 @@ fn a_line_ending_or_a_letter_may_lie_across_two_pieces() {
         assert_refused(start_with(scenario, &[("s.csv", text.as_bytes())]), &["line 3", "oops"]);
     }
 }
+
+#[test]
+fn lengths_in_two_units_are_refused_by_name() {
+    let load = |file: &str| {
+        let text =
+            "world.space = 'xy'\nflocks.a = { spawn.file = 'a.csv', arrive.target = 'goal' }";
+        start_with(text, &[("a.csv", file.as_bytes())])
+    };
+    for (file, units) in [
+        ("x (m),y (m),goal_x (mm),goal_y (mm)\n0,0,5000,0", ["`m`", "`mm`"]),
+        ("x [cm],y [Metres]\n0,0", ["`cm`", "`m`"]),
+        ("x/m,y/m,vx/(km/h),vy/(km/h)\n0,0,1,1", ["`m`", "`km`"]),
+        ("x,y,vx,vy\npx,px,in/s,in/s\n0,0,1,1", ["`px`", "`in`"]),
+        ("id x y\nm ft\n1 0 0", ["`m`", "`ft`"]),
+    ] {
+        assert_refused(load(file), &units);
+    }
+    for file in [
+        "x (m),y (in meters),vx (m/s),vy [m s^-1]\n0,0,1,1",
+        "x (east),y (north)\n0,0",
+        "x (m),y (m),z (cm),height (cm)\n0,0,170,170",
+    ] {
+        assert!(load(file).is_ok(), "{file}");
+    }
+}

@@ -1,3 +1,4 @@
+pub use flockwork_loader::{Error, FlockInfo, Scenario};
 pub use flockwork_scenario::*;
 pub use glam::Vec3;
 
@@ -6,7 +7,7 @@ pub fn start(text: &str) -> Simulation {
 }
 
 pub fn built_in(name: &str, settings: &[&str]) -> Simulation {
-    let mut scenario = Scenario::built_in(name).unwrap();
+    let mut scenario = flockwork_scenario::built_in(name).unwrap();
     settings.iter().for_each(|setting| scenario.set(setting).unwrap());
     Simulation::new(&scenario).unwrap()
 }
@@ -22,7 +23,7 @@ pub fn start_with(text: impl AsRef<[u8]>, files: &[(&str, &[u8])]) -> Result<Sim
     for (name, bytes) in files.iter().chain(&[("test.toml", text.as_ref())]) {
         std::fs::write(directory.path().join(name), bytes).unwrap();
     }
-    Simulation::new(&Scenario::open(directory.path().join("test.toml"))?)
+    Simulation::new(&flockwork_scenario::open(directory.path().join("test.toml"))?)
 }
 
 /// Checks that the outcome is bad input whose message or advice has each of `parts`.

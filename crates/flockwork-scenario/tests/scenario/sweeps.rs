@@ -7,7 +7,7 @@ use crate::support::*;
 const NOISE: &str = "flocks.particles.vicsek.noise";
 
 fn sweep(ticks: u64, change: impl FnOnce(&mut SweepSettings)) -> Sweep {
-    let mut scenario = Scenario::built_in("vicsek").unwrap();
+    let mut scenario = flockwork_scenario::built_in("vicsek").unwrap();
     scenario.set(&format!("world.ticks={ticks}")).unwrap();
     let mut settings = SweepSettings::default();
     settings.axes = vec![Axis::new(&format!("{NOISE}=1,3")).unwrap()];
@@ -108,7 +108,7 @@ fn a_file_that_is_edited_during_a_sweep_gives_no_row() {
     files.iter().for_each(|(name, text)| write(name, text));
     let axis = Axis::new("obstacles.o.file=first.obj,second.obj").unwrap();
     let settings = SweepSettings::default().with_axes(vec![axis]).with_carry(true);
-    let scenario = Scenario::open(path("s.toml")).unwrap();
+    let scenario = flockwork_scenario::open(path("s.toml")).unwrap();
     let sweep = Sweep::new(&scenario, &settings, &Options::default()).unwrap();
     let results = || SweepResults::open(&sweep, &path("journal")).unwrap();
 

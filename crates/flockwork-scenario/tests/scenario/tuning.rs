@@ -1,6 +1,6 @@
 //! What a viewer needs: a list of the settings, and the file with changes written into it.
 
-use flockwork_scenario::internal::SettingValue;
+use flockwork_loader::internal::SettingValue;
 
 use crate::support::*;
 
@@ -54,7 +54,7 @@ fn saving_changes_only_what_was_set() {
 #[test]
 fn every_built_in_scenario_saves_as_what_it_has_become() {
     for built_in in BuiltIn::ALL {
-        let mut scenario = Scenario::built_in(built_in.name()).unwrap();
+        let mut scenario = flockwork_scenario::built_in(built_in.name()).unwrap();
         for change in [
             "targets.player={ position = [1, 2, 3] }",
             "world.bounds=open",

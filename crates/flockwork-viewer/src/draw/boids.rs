@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use flockwork::prelude::*;
-use flockwork_scenario::internal::FlockNumbers;
+use flockwork_loader::internal::FlockNumbers;
 
 use super::coloring::{Coloring, NeighborCount, Scale};
 use super::darts::{Dart, Darts};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bevy_egui::egui::{self, Response, Ui};
-use flockwork_scenario::internal::{Setting, SettingValue};
+use flockwork_loader::internal::{Setting, SettingValue};
 
 /// What controls remember between frames, by key.
 #[derive(Default)]

@@ -86,8 +86,6 @@ impl WideBehavior for Alignment {
     }
 }
 
-serve_single_pairs!(Alignment);
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,7 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::arrival::{Approach, ArriveState};
-use super::shared::require_stopping;
+use super::shared::{idle, require_stopping};
 use crate::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
 use crate::{BoidSettings, SettingError, Targets, check};
 
@@ -11,8 +11,8 @@ use crate::{BoidSettings, SettingError, Targets, check};
 /// With d the distance, T the response time plus one tick, a the acceleration limit and
 /// `x = max(0, d - T speed)`, it asks for the speed `min(max_speed, sqrt(1.6 a x), x / T)`, or
 /// less if its turn limit would make it orbit. A solid boid that is held up by those that have arrived
-/// at its target has arrived too. It sends one [`Arrived`](super::Arrived) message. The default weight
-/// is 1. It cannot be used with a minimum speed.
+/// at its target has arrived too. It sends one [`Arrived`](super::Arrived) message. While none of its
+/// targets exists, the boid stands. The default weight is 1. It cannot be used with a minimum speed.
 ///
 /// ```
 /// # use flockwork::prelude::*;
@@ -67,7 +67,7 @@ impl SimpleBehavior for Arrive {
     fn steer(&self, boid: &BoidView, state: &mut ArriveState) -> VelocityResult {
         let Some(target) = self.target.nearest(boid) else {
             *state = ArriveState::default();
-            return VelocityResult::NONE;
+            return idle(boid, &self.target);
         };
         let end = Approach {
             offset: target.offset,

@@ -83,8 +83,6 @@ impl WideBehavior for AvoidCollisions {
     }
 }
 
-serve_single_pairs!(AvoidCollisions);
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -56,8 +56,6 @@ impl WideBehavior for Chase {
     }
 }
 
-serve_single_pairs!(Chase);
-
 #[cfg(test)]
 mod tests {
     use super::*;

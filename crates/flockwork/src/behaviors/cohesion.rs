@@ -27,8 +27,9 @@ pub struct Cohesion {
     /// Eases the pull with a critically damped spring that lags by this many seconds. 0 by
     /// default, which is no easing.
     pub smooth_time: f32,
-    /// The distance to the centroid at which the pull is full. Half the range by default. Set it if
-    /// the range is only meant to bound a search for the nearest few.
+    /// The distance to the centroid at which the pull is full. By default half of the rule's range or
+    /// of the perception range, whichever is less, and with `nearest` at most twice the distance to
+    /// the farthest neighbor.
     #[cfg_attr(feature = "reflect", reflect(default))]
     pub full_at: Option<f32>,
 }
@@ -88,7 +89,7 @@ impl WideBehavior for Cohesion {
     ) -> WideResult<L> {
         let mean = centroid.mean();
         let full_at =
-            if let Some(distance) = self.full_at { distance.into() } else { 0.5 * boids.range() };
+            if let Some(distance) = self.full_at { distance.into() } else { usual_full_at(boids) };
         let desire = centroid.weight().min(1.0) * (mean.length() / full_at).min(1.0);
         let result = WideResult::toward(mean, desire);
         if self.smooth_time > 0.0 {
@@ -97,6 +98,14 @@ impl WideBehavior for Cohesion {
         }
         result
     }
+}
+
+/// A range may be wide only to find distant flock mates, or to bound the search for the nearest few. Neither must
+/// weaken the pull.
+#[inline(always)]
+fn usual_full_at<L: Lanes>(boids: &WideView<L>) -> WideFloat<L> {
+    let range = boids.range().min(boids.setting(|boid| boid.perception().range));
+    (0.5 * range).min(2.0 * boids.reach()).max(f32::MIN_POSITIVE)
 }
 
 impl Cohesion {
@@ -120,8 +129,6 @@ impl Cohesion {
         pull
     }
 }
-
-serve_single_pairs!(Cohesion);
 
 #[cfg(test)]
 mod tests {

@@ -3,7 +3,7 @@ use std::f32::consts::TAU;
 use serde::{Deserialize, Serialize};
 
 use crate::settings::degrees;
-use crate::steering::Behavior;
+use crate::steering::{Behavior, Defaults};
 use crate::wide::*;
 use crate::{BoidSettings, Perception, SettingError, check};
 
@@ -11,8 +11,8 @@ use crate::{BoidSettings, Perception, SettingError, check};
 ///
 /// With anyone in the zone of repulsion, the boid steers away from those alone. Otherwise it adds the
 /// direction of the headings in the zone of orientation to the direction toward those in the zone of
-/// attraction. With no one it keeps going. The speed is the cruise speed, and both desires are 1. With
-/// a response time of 0 and no limit on acceleration, this is the published model.
+/// attraction. With no one it keeps going. The speed is the cruise speed, and both desires are 1. By
+/// default only the turn rate holds the boid back from that velocity, as in the paper.
 ///
 /// ```
 /// # use flockwork::prelude::*;
@@ -68,6 +68,11 @@ impl Default for Couzin {
 impl Behavior for Couzin {
     const NAME: &str = "couzin";
     type State = ();
+
+    fn defaults(&self) -> Defaults {
+        // Its zones have their own default sizes, whatever the size of the body.
+        Defaults::NONE.with_direct(true).with_range(Perception::DEFAULT.range)
+    }
 
     fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
         check::not_negative("repulsion", self.repulsion)?;
@@ -139,8 +144,6 @@ impl WideBehavior for Couzin {
     }
 }
 
-serve_single_pairs!(Couzin);
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -189,7 +192,8 @@ mod tests {
                     .with_noise(0.05)
                     .with_blind_angle(90_f32.to_radians()),
             );
-            let motion = at_once().with_cruise_speed(3.0).with_max_turn_rate(40_f32.to_radians());
+            let motion =
+                Motion::default().with_cruise_speed(3.0).with_max_turn_rate(40_f32.to_radians());
             scene.crowd((rule, motion), 100, |random| random.in_ball(Space::Xyz) * 5.0);
             let orders: Vec<_> = (0..1500).map(|_| order(&scene.advance(0.1))).collect();
             orders[1000..]

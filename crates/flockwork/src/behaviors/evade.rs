@@ -56,8 +56,6 @@ impl WideBehavior for Evade {
     }
 }
 
-serve_single_pairs!(Evade);
-
 #[cfg(test)]
 mod tests {
     use super::*;

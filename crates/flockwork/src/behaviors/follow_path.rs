@@ -34,7 +34,8 @@ pub struct FollowPath {
     /// How far to the side a boid may be without being pulled in. 0 by default.
     #[serde(default)]
     pub radius: f32,
-    /// Where a boid joins the path. Wherever it is nearest by default.
+    /// Where a boid joins the path. By default where it is nearest, unless the path has come back to its
+    /// start there.
     #[serde(default)]
     #[cfg_attr(feature = "reflect", reflect(default))]
     pub join: PathJoin,
@@ -50,8 +51,11 @@ pub struct FollowPath {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum PathJoin {
-    /// At its nearest point, and of several that are equally near, the first.
+    /// At its nearest point, unless an open path has come back toward its start there. The boid then goes to
+    /// the first point, so that a flock that waits there makes the whole round trip.
     #[default]
+    Auto,
+    /// At its nearest point, and of several that are equally near, the first.
     Nearest,
     /// At its first point, so that the boid travels all of it.
     Start,
@@ -82,7 +86,7 @@ mod path_entity {
 impl FollowPath {
     /// Follows the [`Path`] on the entity `path`.
     pub fn new(path: Entity) -> Self {
-        Self { path, look_ahead: None, radius: 0.0, join: PathJoin::Nearest, found: None }
+        Self { path, look_ahead: None, radius: 0.0, join: PathJoin::Auto, found: None }
     }
 
     setters! {
@@ -130,32 +134,18 @@ impl SimpleBehavior for FollowPath {
     fn steer(&self, boid: &BoidView, state: &mut FollowPathState) -> VelocityResult {
         let Some(path) = &self.found else { return VelocityResult::NONE };
         let look_ahead = self.look_ahead.unwrap_or(boid.range() / 2.0);
-        let (settings, start) = (boid.settings(), path.point_at(0.0));
-        // In a wrapped world, this is the image of the boid that is nearest to a point.
-        let image = |point: Vec3| point - boid.offset_to(point);
-        let progress = match (state.progress.filter(|_| state.length == path.length()), self.join) {
-            (Some(last), _) => {
+        let settings = boid.settings();
+        let progress = match state.progress.filter(|_| state.length == path.length()) {
+            Some(last) => {
                 let span = (2.0 * (look_ahead + boid.speed() * boid.dt())).min(path.length() / 2.0);
-                let place = image(path.point_at(last));
-                path.nearest(|_| [place], boid.space(), last, span)
+                let place = image(boid, path.point_at(last));
+                Some(path.nearest(|_| [place], boid.space(), last, span))
             }
-            (None, PathJoin::Nearest) => path.nearest(
-                |[a, b]| [a, a.midpoint(b), b].map(image),
-                boid.space(),
-                0.0,
-                path.length(),
-            ),
-            (None, PathJoin::Start) => {
-                // It cannot be sure to come any nearer than the width of its turning circle.
-                let speed = settings.cruise_speed();
-                let turning = (speed / settings.max_turn_rate())
-                    .max(speed * speed / settings.max_acceleration());
-                if boid.offset_to(start).length() > self.radius + look_ahead.max(2.0 * turning) {
-                    *state = FollowPathState::default();
-                    return VelocityResult::toward(boid.offset_to(start), 1.0);
-                }
-                0.0
-            }
+            None => self.join(boid, path, look_ahead),
+        };
+        let Some(progress) = progress else {
+            *state = FollowPathState::default();
+            return VelocityResult::toward(boid.offset_to(path.point_at(0.0)), 1.0);
         };
         *state = FollowPathState { progress: Some(progress), length: path.length() };
 
@@ -182,6 +172,37 @@ impl SimpleBehavior for FollowPath {
         };
         if speed < settings.cruise_speed() { result.with_speed(speed, 1.0) } else { result }
     }
+}
+
+/// A path has come back where it is less than this share as far from its start as it has been before.
+const COME_BACK: f32 = 0.5;
+
+impl FollowPath {
+    /// How far along `path` the boid joins it. There is no answer while it has yet to reach the start.
+    fn join(&self, boid: &BoidView, path: &Path, look_ahead: f32) -> Option<f32> {
+        let (settings, start) = (boid.settings(), path.point_at(0.0));
+        if self.join != PathJoin::Start {
+            let images = |[a, b]: [Vec3; 2]| [a, a.midpoint(b), b].map(|point| image(boid, point));
+            let nearest = path.nearest(images, boid.space(), 0.0, path.length());
+            let from_start = |point: Vec3| boid.space().flatten(point - start).length();
+            let farthest = path.points_before(nearest).map(from_start).fold(0.0, f32::max);
+            let has_come_back = from_start(path.point_at(nearest)) < COME_BACK * farthest;
+            if self.join == PathJoin::Nearest || path.is_closed() || !has_come_back {
+                return Some(nearest);
+            }
+        }
+        // It cannot be sure to come any nearer than the width of its turning circle.
+        let speed = settings.cruise_speed();
+        let turning =
+            (speed / settings.max_turn_rate()).max(speed * speed / settings.max_acceleration());
+        (boid.offset_to(start).length() <= self.radius + look_ahead.max(2.0 * turning))
+            .then_some(0.0)
+    }
+}
+
+/// In a wrapped world, this is the image of the boid that is nearest to `point`.
+fn image(boid: &BoidView, point: Vec3) -> Vec3 {
+    point - boid.offset_to(point)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::arrival::{Approach, ArriveState};
 use super::planning::{Errand, Plan};
-use super::shared::require_stopping;
+use super::shared::{idle, require_stopping};
 use crate::ground::{Land, floor_tiles};
 use crate::navigation::Navigation;
 use crate::plane::from_plane;
@@ -17,11 +17,11 @@ use crate::{BoidSettings, Place, Rule, RuleState, SettingError, Targets, check};
 /// It goes at the cruise speed, straight where the target is in sight, and follows as obstacles and
 /// targets move. It ends as [`Arrive`](super::Arrive) does, with one [`Arrived`](super::Arrived)
 /// message. If there is no way, it sends one [`Unreachable`](super::Unreachable) message, and goes as
-/// near as it can. The default weight is 1. It needs a planar space or a [walker](crate::Walk), and
+/// near as it can. While none of its targets exists, the boid stands. The default weight is 1. It needs a planar space or a [walker](crate::Walk), and
 /// no minimum speed.
 ///
 /// ```
-/// # use flockwork::{behaviors::Navigate, prelude::*};
+/// # use flockwork::prelude::*;
 /// # let mut world = bevy_ecs::world::World::new();
 /// let player = world.spawn(Position(glam::Vec3::ZERO)).id();
 /// world.spawn((Flock::default(), Rule::new(Navigate::to(player))));
@@ -158,8 +158,10 @@ impl SimpleBehavior for Navigate {
         }
         let (Some(plan), Some(target)) = (&state.plan, target) else {
             *state = NavigateState::default();
-            let waits = self.target.nearest(boid).map_or(0.0, |target| target.strength);
-            return VelocityResult::velocity(Vec3::ZERO, waits);
+            return match self.target.nearest(boid) {
+                Some(target) => VelocityResult::velocity(Vec3::ZERO, target.strength),
+                None => idle(boid, &self.target),
+            };
         };
 
         let (place, reaches) = (plan.destination.place.truncate(), plan.destination.reaches);

@@ -14,7 +14,7 @@ use crate::{BoidSettings, Perception, Sees, SettingError, check};
 /// that it can go within the horizon.
 ///
 /// ```
-/// # use flockwork::{behaviors::Orca, prelude::*};
+/// # use flockwork::prelude::*;
 /// # let mut world = bevy_ecs::world::World::new();
 /// world.spawn((Flock::default(), Rule::new(Orca::default().with_horizon(2.0))));
 /// ```

@@ -2,21 +2,20 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::shared::agent;
-use crate::steering::{Behavior, BoidView, Constraint, Surroundings};
+use crate::steering::{Behavior, BoidView, Constraint, Defaults, Surroundings};
 use crate::{BoidSettings, Perception, Sees, SettingError, check};
 
 /// Walks as people do, by a collision-free speed model (after Tordeux, Chraibi and Seyfried, 2016).
 ///
 /// It is a [`Constraint`]: it turns the desired velocity away from those who are near, and slows it to keep
-/// a time gap to those in the way. The defaults are in meters and seconds. They match measured crowds with a
-/// radius of 0.14 and a cruise speed of 1.34. By default it sees all flocks, as far as a body of its own size
-/// can matter.
+/// a time gap to those in the way. The defaults are in meters and seconds. Unless its settings say
+/// otherwise, the boid is an adult with a radius of 0.14 and a cruise speed of 1.34. By default it sees all
+/// flocks, as far as they can matter.
 ///
 /// ```
-/// # use flockwork::{behaviors::Pedestrian, prelude::*};
+/// # use flockwork::prelude::*;
 /// # let mut world = bevy_ecs::world::World::new();
-/// let person = (Body::new(0.14), Motion::default().with_cruise_speed(1.34));
-/// world.spawn((Flock::default(), person, Rule::new(Pedestrian::default())));
+/// world.spawn((Flock::default(), Rule::new(Pedestrian::default())));
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
@@ -61,6 +60,13 @@ impl Pedestrian {
 impl Behavior for Pedestrian {
     const NAME: &str = "pedestrian";
     type State = ();
+
+    /// An adult, with the range whose response time the model was fitted with. Its step is high
+    /// enough for steep stairs.
+    fn defaults(&self) -> Defaults {
+        let adult = Defaults::NONE.with_radius(0.14).with_cruise_speed(1.34);
+        adult.with_range(5.0).with_step_height(0.25).with_gravity(9.81)
+    }
 
     fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
         check::positive("time_gap", self.time_gap)

@@ -92,8 +92,6 @@ impl WideBehavior for Separation {
     }
 }
 
-serve_single_pairs!(Separation);
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,7 +5,7 @@ use flockwork_spatial::{Lanes, OneLane, WideFloat, WideVec3};
 use glam::{Vec2, Vec3};
 
 use crate::steering::{BoidView, Hit, Ray, Surroundings, VelocityResult};
-use crate::{BoidSettings, Random, SettingError, Space};
+use crate::{BoidSettings, Random, SettingError, Space, Targets};
 
 /// The offset to where a pursuer at `speed` meets something that is now at `offset` and keeps its
 /// `velocity`. What cannot be caught is led by the time it takes to reach its present place.
@@ -134,6 +134,15 @@ pub(super) fn urgency(boid: &BoidView, ray: &Ray, hit: &Hit) -> f32 {
 pub(super) fn along_surface(boid: &BoidView, normal: Vec3) -> Vec3 {
     let along = boid.heading().reject_from_normalized(normal);
     if along.length_squared() > 1e-6 { along.normalize() } else { boid.space().left_of(-normal) }
+}
+
+/// The wish of a behavior that would stop at one of its `targets`, when none is in reach. If none even exists, the
+/// boid has nowhere to go, and stands unless another rule asks for a speed.
+pub(super) fn idle(boid: &BoidView, targets: &Targets) -> VelocityResult {
+    if targets.any_exists(boid) {
+        return VelocityResult::NONE;
+    }
+    VelocityResult::velocity(Vec3::ZERO, 1.0).with_priority(0)
 }
 
 pub(super) fn require_stopping(settings: &BoidSettings) -> Result<(), SettingError> {

@@ -3,7 +3,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::navigate::Navigate;
-use super::shared::{lag, require_stopping};
+use super::shared::{idle, lag, require_stopping};
 use crate::navigation::Navigation;
 use crate::steering::{Behavior, BoidView, priority};
 use crate::wide::*;
@@ -218,7 +218,13 @@ impl WideBehavior for Surround {
         let wish = step.normalize_or_zero() * (effort * max_speed) + velocity;
         let result = WideResult::velocity(wish, strength);
         let result = guided.cmpgt(0.0).select(result.with_priority(priority::GOALS + 1), result);
-        has_target.select(result, WideResult::none())
+        if (!has_target).any() {
+            let desires = boids.each(|boid| idle(boid, &self.target).speed_desire());
+            let stop =
+                WideResult::velocity(WideVec3::zero(), WideFloat::from_fn(|lane| desires[lane]));
+            return has_target.select(result, stop.with_priority(0));
+        }
+        result
     }
 }
 
@@ -241,8 +247,6 @@ fn circling_axis<L: Lanes>(
     let across = push.reject_from_normalized(goal);
     (is_outside & across.length().cmpgt(0.3)).select(goal.cross(across), axis)
 }
-
-serve_single_pairs!(Surround);
 
 #[cfg(test)]
 mod tests {

@@ -1,20 +1,19 @@
 use serde::{Deserialize, Serialize};
 
-use crate::steering::Behavior;
+use crate::steering::{Behavior, Defaults};
 use crate::wide::*;
 use crate::{BoidSettings, SettingError, check};
 
 /// The model of Vicsek et al. (1995), for a plane.
 ///
 /// The new direction is that of the sum of the headings in range, the boid's own included, turned by
-/// a uniform random angle. The speed is the cruise speed, and both desires are 1. With a response time
-/// of 0 and no limit on acceleration, this is the published model.
+/// a uniform random angle. The speed is the cruise speed, and both desires are 1. By default the boid
+/// takes that velocity at once, as in the paper.
 ///
 /// ```
 /// # use flockwork::prelude::*;
 /// # let mut world = bevy_ecs::world::World::new();
-/// let at_once = Motion::default().with_response_time(0.0).with_max_acceleration(f32::INFINITY);
-/// world.spawn((Flock::default(), at_once, Rule::new(Vicsek::default().with_noise(2.0))));
+/// world.spawn((Flock::default(), Rule::new(Vicsek::default().with_noise(2.0))));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
@@ -35,6 +34,10 @@ impl Vicsek {
 impl Behavior for Vicsek {
     const NAME: &str = "vicsek";
     type State = ();
+
+    fn defaults(&self) -> Defaults {
+        Defaults::NONE.with_direct(true)
+    }
 
     fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
         if !boid.space().is_planar() {
@@ -69,8 +72,6 @@ impl WideBehavior for Vicsek {
     }
 }
 
-serve_single_pairs!(Vicsek);
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -95,7 +96,7 @@ mod tests {
             let flock = (
                 Rule::new(Vicsek::default().with_noise(noise)),
                 Perception::new(1.0),
-                at_once().with_cruise_speed(0.03),
+                Motion::default().with_cruise_speed(0.03),
             );
             scene.crowd(flock, 100, |random| Vec3::new(random.unit(), random.unit(), 0.0) * 5.0);
             let orders = (0..5000).map(|_| order(&scene.advance(1.0)).0);

@@ -1,7 +1,6 @@
 //! The components that make an entity a boid or a flock.
 
 pub(crate) mod control;
-mod hash;
 mod id;
 mod orientation;
 
@@ -9,7 +8,6 @@ use bevy_ecs::prelude::*;
 use glam::Vec3;
 
 pub use self::control::{SteerOnly, Stunned, Unsteered};
-pub use self::hash::state_hash;
 pub(crate) use self::id::number_waiting_boids;
 pub use self::id::{BoidId, NextBoidId};
 pub use self::orientation::Orientation;
@@ -62,7 +60,7 @@ pub struct Heading(pub Vec3);
 pub struct DesiredVelocity(pub Vec3);
 
 /// Where this boid is bound, in world units. A behavior whose target is [`Place::Goal`](crate::Place::Goal)
-/// steers each boid by its own, and has no target for a boid without one. Checkpoints keep it.
+/// steers each boid by its own. A boid that navigates or arrives stops while it has none. Checkpoints keep it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Goal(pub Vec3);

@@ -61,6 +61,16 @@ impl Checkpoint {
         Ok(sections.finish()?)
     }
 
+    /// Reads the clock and the attachment of a checkpoint, and none of its boids.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn read_head(reader: impl Read) -> Result<Self, CheckpointError> {
+        let header =
+            SectionReader::new(reader)?.next()?.ok_or(CheckpointError::Truncated)?.parse()?;
+        Ok(Self { header, batches: Vec::new(), home: None })
+    }
+
     /// Like [`read`](Self::read), keeping the share of the boids that has the number `part`, from
     /// 0, of `parts` shares. It still verifies every checksum.
     ///

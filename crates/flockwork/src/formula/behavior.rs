@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use crate::fault::Faults;
-use crate::steering::Behavior;
+use crate::steering::{Behavior, Defaults};
 use crate::{BoidSettings, FaultKind, Random, RuleState, SettingError, Targets, check};
 
 pub(super) const NOT_FINITE: &str = "is not finite for some boid, on which it then has no effect";
@@ -47,9 +47,9 @@ pub(super) struct Compiled {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct FormulaState {
-    pub(super) key: u32,
+    pub(crate) key: u32,
     /// Those of a state that has no value yet are NaN.
-    pub(super) numbers: SmallVec<[f32; 4]>,
+    pub(crate) numbers: SmallVec<[f32; 4]>,
 }
 
 impl Formula {
@@ -185,6 +185,10 @@ impl PartialEq for Formula {
 impl Behavior for Formula {
     const NAME: &str = "formulas";
     type State = FormulaState;
+
+    fn defaults(&self) -> Defaults {
+        Defaults::NONE.with_direct(self.compiled.program.wish.velocity.is_some())
+    }
 
     fn keeps_state(&self) -> bool {
         !self.compiled.program.states.is_empty()

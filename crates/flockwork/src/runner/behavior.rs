@@ -12,7 +12,7 @@ use super::resolve::RuleResolver;
 use super::states::StateStore;
 use super::{RayBatch, Runner};
 use crate::snapshot::{BoidState, Profile, Snapshot, lanes_of};
-use crate::steering::{Behavior, BoidView, Rays};
+use crate::steering::{Behavior, BoidView, Defaults, Rays};
 use crate::wide::Boids;
 use crate::{Random, Rule, RuleOf};
 
@@ -57,6 +57,18 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
         K::CONSTRAINS
     }
 
+    fn is_in_use(&mut self, world: &World) -> bool {
+        !self.rules.query(world).is_empty()
+    }
+
+    fn brings_defaults(&self, world: &World) -> bool {
+        self.rules.iter_manual(world).any(|(_, rule)| rule.behavior.defaults() != Defaults::NONE)
+    }
+
+    fn defaults_on(&self, holder: EntityRef) -> Option<Defaults> {
+        holder.get::<Rule<B>>().map(|rule| rule.defaults(K::query))
+    }
+
     fn mark_constrained(&self, profiles: &mut [Profile]) {
         for pass in self.passes.iter().filter(|_| K::CONSTRAINS) {
             for (profile, numbers) in profiles.iter_mut().zip(&pass.by_profile) {
@@ -71,7 +83,7 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
 
     fn resolve_rules(&mut self, world: &World, snapshot: &Snapshot, first_ray_pass: usize) {
         self.first_ray_pass = first_ray_pass;
-        if self.rules.query(world).is_empty() {
+        if !self.is_in_use(world) {
             return self.passes.clear();
         }
         let any_attached = !self.owners.query(world).is_empty();
@@ -215,6 +227,7 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
                 behavior: &rule.behavior,
                 priority: rule.priority,
                 weights: &lanes.weights,
+                capped: lanes.capped,
                 boids: Boids {
                     states: packet.boids,
                     lanes: together,
@@ -251,6 +264,8 @@ struct LaneRules {
     places: [u32; MOST_LANES],
     /// A bit for each lane that has a rule.
     with_rule: u32,
+    /// A bit for each lane that sees only its nearest few.
+    capped: u32,
     /// Whether all of `places` are the same.
     are_alike: bool,
 }
@@ -263,17 +278,19 @@ impl LaneRules {
             ranges: LaneArray([numbers.sight.range(); MOST_LANES]),
             places: [numbers.shared; MOST_LANES],
             with_rule: if numbers.shared == NO_RULE { 0 } else { (1 << count) - 1 },
+            capped: if numbers.sight.is_capped() { u32::MAX } else { 0 },
             are_alike: true,
         }
     }
 
     fn read_each(&mut self, by_profile: &[RuleNumbers], boids: &[BoidState]) {
-        self.with_rule = 0;
+        (self.with_rule, self.capped) = (0, 0);
         for (boid, lane) in boids.iter().zip(0..MOST_LANES) {
             let numbers = by_profile[boid.profile as usize];
             (self.weights.0[lane], self.ranges.0[lane]) = (numbers.weight, numbers.sight.range());
             self.places[lane] = numbers.shared;
             self.with_rule |= u32::from(numbers.shared != NO_RULE) << lane;
+            self.capped |= u32::from(numbers.sight.is_capped()) << lane;
             self.are_alike &= numbers.shared == self.places[0];
         }
     }

@@ -4,6 +4,7 @@
 //! pass is for the rule on the boid or its flock, and each later one for an attached rule.
 
 mod behavior;
+mod defaults;
 mod kinds;
 mod packet;
 mod pass;
@@ -17,6 +18,7 @@ use std::ops::Range;
 use bevy_ecs::prelude::*;
 
 use self::behavior::BehaviorRunner;
+pub(crate) use self::defaults::{RuleDefaults, find_defaults};
 pub(crate) use self::kinds::{
     BehaviorKind, Call, ConstraintKind, NeighborKind, RayKind, SimpleKind, TeamKind, WideKind,
 };
@@ -24,6 +26,7 @@ pub(crate) use self::packet::{Block, Output, Packet, Requests, SortedPairs};
 pub(crate) use self::pass::Pass;
 pub(crate) use self::ray_buffer::RayBatch;
 pub use self::ray_buffer::RayBuffer;
+use crate::settings::Defaults;
 use crate::snapshot::{BoidState, Profile, Snapshot};
 use crate::steering::rule::KnownBehaviors;
 
@@ -37,6 +40,15 @@ pub(crate) trait Runner: Send + Sync {
     fn casts_rays(&self) -> bool;
 
     fn is_constraint(&self) -> bool;
+
+    /// Whether any entity has a rule of the behavior.
+    fn is_in_use(&mut self, world: &World) -> bool;
+
+    /// Whether the behavior of any rule has defaults of its own. Call [`is_in_use`](Self::is_in_use) first.
+    fn brings_defaults(&self, world: &World) -> bool;
+
+    /// The defaults of the rule on `holder`, if it has one.
+    fn defaults_on(&self, holder: EntityRef) -> Option<Defaults>;
 
     /// For a constraint, notes in the settings of each profile whether it has a rule.
     fn mark_constrained(&self, profiles: &mut [Profile]);

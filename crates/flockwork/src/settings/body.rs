@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Body {
-    /// In world units. By default a twentieth of the perception range.
+    /// In world units. By default a twentieth of the perception range, and 0.14 for a pedestrian.
     pub radius: Option<f32>,
     /// Keeps the body from overlapping other solid boids, as a constraint after each move rather
     /// than a force. False by default.

@@ -2,6 +2,7 @@
 
 mod body;
 pub mod check;
+mod defaults;
 pub(crate) mod degrees;
 mod motion;
 mod perception;
@@ -13,6 +14,7 @@ mod world;
 
 pub use self::body::Body;
 pub use self::check::SettingError;
+pub use self::defaults::Defaults;
 pub use self::motion::{Motion, SpeedLimit};
 pub use self::perception::{FlockList, Perception, Sees};
 pub use self::resolved::BoidSettings;

@@ -6,7 +6,8 @@ use super::{SettingError, check, degrees};
 /// How a boid can move. Put it on a flock, or on a boid to replace the flock's.
 ///
 /// Speeds are in units per second. Defaults derive from the perception range R and the cruise
-/// speed c, so a flock looks the same at any scale.
+/// speed c, so a flock looks the same at any scale. A boid whose rule is a whole model, such as
+/// Vicsek's, has by default no response time, and no limit on acceleration or speed.
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -14,7 +15,7 @@ use super::{SettingError, check, degrees};
 #[non_exhaustive]
 pub struct Motion {
     /// The speed kept when no rule asks for another. By default two thirds of `max_speed` if that
-    /// is given, otherwise R per second, and never below `min_speed`.
+    /// is given, otherwise R per second or 1.34 for a pedestrian, and never below `min_speed`.
     pub cruise_speed: Option<f32>,
     /// 0 by default. Above 0, the boid cannot stop and has to fly a curve to turn around.
     pub min_speed: f32,

@@ -16,8 +16,10 @@ use super::{SettingError, check, degrees};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Perception {
-    /// From center to center, inclusive, in world units. 5 by default. It sets the boid's scale:
-    /// most other defaults derive from it.
+    /// From center to center, inclusive, in world units. It sets the boid's scale: most other
+    /// defaults derive from it. Unless it is given, it is 5 or at least 5 body radii, and at most 20
+    /// radii if no rule looks that far.
+    #[cfg_attr(feature = "schema", schemars(extend("default" = null)))]
     pub range: f32,
     /// The full angle of view around the heading, in radians. All around by default.
     #[serde(with = "degrees")]

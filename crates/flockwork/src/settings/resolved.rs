@@ -1,5 +1,7 @@
+use super::defaults::RADII_PER_RANGE;
 use super::{
-    Body, Gait, Individual, Motion, Perception, SettingError, Space, SpeedLimit, Walk, check,
+    Body, Defaults, Gait, Individual, Motion, Perception, SettingError, Space, SpeedLimit, Walk,
+    check,
 };
 
 /// One boid's settings for one tick, checked and with every default filled in.
@@ -18,6 +20,8 @@ pub struct BoidSettings {
     max_turn_rate: f32,
     response_time: f32,
     banking: f32,
+    /// The speed that the motion keeps the boid to. That is `max_speed`, unless its rules are [direct](Defaults::direct).
+    pub(crate) speed_cap: f32,
     /// The share of the gap to the desired velocity that one tick closes.
     pub(crate) response: f32,
     pub(crate) speed_limit: SpeedLimit,
@@ -56,7 +60,7 @@ macro_rules! getters {
 }
 
 impl BoidSettings {
-    /// Resolves the components of a boid, for a tick of `dt` seconds in `space`.
+    /// Resolves the components of a boid and the `defaults` of its rules, for a tick of `dt` seconds in `space`.
     ///
     /// # Errors
     /// Names the first setting that is out of range or contradicts another.
@@ -66,6 +70,7 @@ impl BoidSettings {
         perception: &Perception,
         motion: &Motion,
         body: &Body,
+        defaults: &Defaults,
         space: Space,
         dt: f32,
     ) -> Result<Self, SettingError> {
@@ -74,26 +79,31 @@ impl BoidSettings {
         check::positive("radius", body.radius)?;
 
         let range = perception.range;
-        let unhurried = motion.max_speed.map_or(range, |max| max / 1.5);
+        let unhurried =
+            motion.max_speed.map_or(defaults.cruise_speed.unwrap_or(range), |max| max / 1.5);
         let cruise_speed = motion.cruise_speed.unwrap_or(unhurried.max(motion.min_speed));
         let speeds = [cruise_speed, unhurried];
         let typical_speed =
             speeds.into_iter().find(|&speed| speed >= check::SMALLEST).unwrap_or(range);
         let crossing_time = range / typical_speed;
-        let response_time = motion.response_time.unwrap_or(0.1 * crossing_time);
+        let max_speed = motion.max_speed.unwrap_or(1.5 * typical_speed);
+        let (response_time, max_acceleration, speed_cap) = match defaults.direct {
+            true => (0.0, f32::INFINITY, check::LARGEST),
+            false => (0.1 * crossing_time, 6.0 * typical_speed / crossing_time, max_speed),
+        };
+        let response_time = motion.response_time.unwrap_or(response_time);
         Ok(Self {
             perception: perception.clone(),
             space,
             dt,
-            radius: body.radius.unwrap_or(range / 20.0),
+            radius: body.radius.or(defaults.radius).unwrap_or(range / RADII_PER_RANGE),
             is_solid: body.solid,
             cruise_speed,
             typical_speed,
             min_speed: motion.min_speed,
-            max_speed: motion.max_speed.unwrap_or(1.5 * typical_speed),
-            max_acceleration: motion
-                .max_acceleration
-                .unwrap_or(6.0 * typical_speed / crossing_time),
+            max_speed,
+            speed_cap: motion.max_speed.unwrap_or(speed_cap),
+            max_acceleration: motion.max_acceleration.unwrap_or(max_acceleration),
             max_turn_rate: motion.max_turn_rate,
             response_time,
             banking: motion.banking,
@@ -108,19 +118,26 @@ impl BoidSettings {
         })
     }
 
+    /// Those of a boid in a plane that has these valid settings and no rules.
+    pub(crate) fn plain(perception: &Perception, motion: &Motion, body: &Body) -> Self {
+        Self::new(perception, motion, body, &Defaults::NONE, Space::Xy, 0.02)
+            .expect("the settings are valid")
+    }
+
     /// Makes them the settings of a walker.
     ///
     /// # Errors
     /// If the space is a plane, or a setting is out of range.
     #[doc(hidden)]
-    pub fn set_walk(&mut self, walk: &Walk) -> Result<(), SettingError> {
+    pub fn set_walk(&mut self, walk: &Walk, defaults: &Defaults) -> Result<(), SettingError> {
         if self.space.is_planar() {
             return Err(SettingError::new(
                 "walk",
                 "needs ground with a height, so the space must be `3d`",
             ));
         }
-        self.gait = Some(walk.resolve(self.radius).map_err(|error| error.inside("walk"))?);
+        self.gait =
+            Some(walk.resolve(self.radius, defaults).map_err(|error| error.inside("walk"))?);
         (self.space, self.banking) = (Space::Xz, 0.0);
         Ok(())
     }
@@ -164,6 +181,7 @@ impl BoidSettings {
         (self.cruise_speed, self.typical_speed) =
             (self.cruise_speed * speed, self.typical_speed * speed);
         (self.min_speed, self.max_speed) = (self.min_speed * speed, self.max_speed * speed);
+        self.speed_cap *= speed;
         self.radius *= size;
     }
 

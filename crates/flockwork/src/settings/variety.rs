@@ -11,7 +11,7 @@ use super::{SettingError, check};
 /// [`Motion`](crate::Motion), [`Body`](crate::Body) or [`Individual`] is taken as it is.
 ///
 /// ```
-/// # use flockwork::{Vary, prelude::*};
+/// # use flockwork::prelude::*;
 /// # let mut world = bevy_ecs::world::World::new();
 /// world.spawn((Flock::default(), Vary::default().with_cruise_speed(0.2).with_radius(0.1)));
 /// ```
@@ -73,7 +73,7 @@ impl Vary {
 /// A boid's own size, speed and right of way. All its other settings remain its flock's, and checkpoints keep it.
 ///
 /// ```
-/// # use flockwork::{Individual, prelude::*};
+/// # use flockwork::prelude::*;
 /// # let mut world = bevy_ecs::world::World::new();
 /// # let people = world.spawn(Flock::default()).id();
 /// world.spawn((Boid, InFlock(people), Individual::default().with_cruise_speed(0.8)));

@@ -3,7 +3,7 @@ use std::f32::consts::FRAC_PI_4;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{SettingError, check, degrees};
+use super::{Defaults, SettingError, check, degrees};
 
 /// Makes a boid in 3D walk on the solid obstacles, with its center one radius above the surface. Put it
 /// on a flock, or on a boid to replace the flock's.
@@ -12,7 +12,7 @@ use super::{SettingError, check, degrees};
 /// Its [`Velocity`](crate::Velocity) runs along the slope, and is relative to what it stands on.
 ///
 /// ```
-/// # use flockwork::{Walk, prelude::*};
+/// # use flockwork::prelude::*;
 /// # use glam::Vec3;
 /// # let mut world = bevy_ecs::world::World::new();
 /// world.spawn((Flock::default(), Walk::default().with_step_height(0.3), classic_rules()));
@@ -27,9 +27,11 @@ pub struct Walk {
     #[serde(with = "degrees")]
     #[cfg_attr(feature = "schema", schemars(with = "degrees::Degrees"))]
     pub max_slope: f32,
-    /// The highest step that it takes up or down, in world units. The body's radius by default.
+    /// The highest step that it takes up or down, in world units. By default the body's radius, and
+    /// for a pedestrian at least 0.25.
     pub step_height: Option<f32>,
-    /// How fast a fall speeds up, in units per second squared. 40 body radii by default.
+    /// How fast a fall speeds up, in units per second squared. By default 40 body radii, and 9.81
+    /// for a pedestrian.
     pub gravity: Option<f32>,
     /// What it does where the ground drops by more than a step. It stops by default.
     pub ledges: Ledges,
@@ -79,15 +81,17 @@ impl Walk {
     }
 
     /// Checks the settings and fills in the defaults, for a body of this `radius`.
-    pub(super) fn resolve(&self, radius: f32) -> Result<Gait, SettingError> {
+    pub(super) fn resolve(&self, radius: f32, defaults: &Defaults) -> Result<Gait, SettingError> {
         check::angle("max_slope", self.max_slope, 85.0001_f32.to_radians())?;
         check::not_negative("step_height", self.step_height)?;
         check::positive("gravity", self.gravity)?;
         Ok(Gait {
             // A ramp that is built at exactly the limit has to count, however its normal is rounded.
             least_up: libm::cosf(self.max_slope) - 1e-6,
-            step_height: self.step_height.unwrap_or(radius),
-            gravity: self.gravity.unwrap_or(40.0 * radius),
+            step_height: self
+                .step_height
+                .unwrap_or(radius.max(defaults.step_height.unwrap_or(0.0))),
+            gravity: self.gravity.or(defaults.gravity).unwrap_or(40.0 * radius),
             falls: self.ledges == Ledges::Fall,
             tilts: self.tilt,
             has_ground_rays: self.ground_rays,

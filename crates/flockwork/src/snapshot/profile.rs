@@ -1,6 +1,6 @@
 use bevy_ecs::prelude::*;
 
-use crate::{Body, BoidSettings, Motion, Perception, Space};
+use crate::{Body, BoidSettings, Motion, Perception};
 
 /// The checked settings that the boids of a flock share, or that one boid has to itself.
 #[derive(Clone, Debug)]
@@ -43,14 +43,7 @@ impl Profile {
     }
 
     pub fn invalid() -> Self {
-        let settings = BoidSettings::new(
-            &Perception::DEFAULT,
-            &Motion::DEFAULT,
-            &Body::DEFAULT,
-            Space::Xyz,
-            1.0,
-        );
-        let settings = settings.expect("the defaults are valid");
+        let settings = BoidSettings::plain(&Perception::DEFAULT, &Motion::DEFAULT, &Body::DEFAULT);
         Self {
             is_valid: false,
             is_steered: false,

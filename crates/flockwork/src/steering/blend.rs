@@ -176,8 +176,7 @@ mod tests {
 
     fn cruising_at_four() -> BoidSettings {
         let motion = Motion::default().with_cruise_speed(4.0);
-        BoidSettings::new(&Perception::default(), &motion, &Body::default(), Space::Xy, 0.02)
-            .unwrap()
+        BoidSettings::plain(&Perception::default(), &motion, &Body::default())
     }
 
     fn three_wishes() -> [VelocityResult; 3] {

@@ -66,6 +66,7 @@ pub use self::pattern::RayPattern;
 pub use self::ray::{Hit, Layers, Ray, RayBehavior, RayCast, Rays};
 pub use self::result::{VelocityResult, priority};
 pub use self::view::BoidView;
+pub use crate::settings::Defaults;
 pub use crate::snapshot::BoidState;
 use crate::{BoidSettings, Perception, SettingError};
 
@@ -82,6 +83,12 @@ pub trait Behavior: Clone + Send + Sync + 'static {
     /// What is kept per boid between ticks, or `()` for nothing. Systems read it through
     /// [`RuleState`](crate::RuleState).
     type State: Default + Clone + Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    /// The defaults that it brings to the boid's own settings, such as the speed of a person.
+    #[inline]
+    fn defaults(&self) -> Defaults {
+        Defaults::NONE
+    }
 
     /// Whether these settings need the state. A behavior that needs none is handed a fresh default
     /// each tick, and nothing is stored.

@@ -1,16 +1,18 @@
 //! The components that apply behaviors to boids.
 
 use std::any::TypeId;
+use std::sync::LazyLock;
 
+use bevy_ecs::entity_disabling::{DefaultQueryFilters, Disabled};
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bevy_platform::collections::HashSet;
 use bevy_platform::hash::NoOpHash;
 
-use super::{Behavior, NeighborBehavior};
+use super::{Behavior, Defaults};
 use crate::fault::Faults;
-use crate::{BoidSettings, FaultKind, Perception, Sees, SettingError, check};
+use crate::{Body, BoidSettings, FaultKind, Motion, Perception, Sees, SettingError, check};
 
 /// A behavior, with its weight, priority and switch.
 ///
@@ -60,6 +62,10 @@ impl<B: Behavior> Rule<B> {
         with_weight => weight: f32,
         with_priority => priority: Some(u8),
         with_enabled => enabled: bool,
+        with_range => range: Some(f32),
+        with_fov => fov: Some(f32),
+        with_nearest => nearest: Some(u32),
+        with_sees => sees: Some(Sees),
     }
 
     /// Checks the rule as the tick would, for a boid in `world` with these settings.
@@ -71,19 +77,15 @@ impl<B: Behavior> Rule<B> {
         self.prepared(world, boid).map(drop)
     }
 
-    /// Who counts as a neighbor under this rule, for a boid in `world` with these settings. `query`
-    /// is the behavior's method of that name.
-    ///
-    /// # Errors
-    /// As for [`validate`](Self::validate).
+    /// The defaults that the rule brings to its boids. `query` tells who counts as a neighbor, if the behavior has
+    /// any. All but `direct` also holds while the rule is off, so that a switch changes no boid's size or pace.
     #[doc(hidden)]
-    pub fn perception(
-        &self,
-        world: &World,
-        boid: &BoidSettings,
-        query: fn(&B, &BoidSettings) -> Perception,
-    ) -> Result<Perception, SettingError> {
-        Ok(self.narrow(query(&self.prepared(world, boid)?, boid)))
+    pub fn defaults(&self, query: impl Fn(&B, &BoidSettings) -> Option<Perception>) -> Defaults {
+        let [near, far] = PROBES.each_ref().map(|it| query(&self.behavior, it).map(|it| it.range));
+        let mut defaults = self.behavior.defaults();
+        defaults.range = defaults.range.or((near != far).then_some(Perception::DEFAULT.range));
+        defaults.direct &= self.enabled && self.weight >= 1.0;
+        defaults
     }
 
     pub(crate) fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
@@ -108,25 +110,14 @@ impl<B: Behavior> Rule<B> {
         behavior.validate(boid)?;
         Ok(behavior)
     }
-
-    /// `perception` with this rule's own values in place.
-    fn narrow(&self, mut perception: Perception) -> Perception {
-        perception.range = self.range.unwrap_or(perception.range);
-        perception.fov = self.fov.unwrap_or(perception.fov);
-        perception.nearest = self.nearest.or(perception.nearest);
-        perception.sees = self.sees.clone().or(perception.sees);
-        perception
-    }
 }
 
-impl<B: NeighborBehavior> Rule<B> {
-    setters! {
-        with_range => range: Some(f32),
-        with_fov => fov: Some(f32),
-        with_nearest => nearest: Some(u32),
-        with_sees => sees: Some(Sees),
-    }
-}
+/// Two boids that differ in their perception range alone. They show whether a behavior looks that far.
+static PROBES: LazyLock<[BoidSettings; 2]> = LazyLock::new(|| {
+    let motion = Motion::DEFAULT.with_cruise_speed(1.0).with_response_time(1.0);
+    let (motion, body) = (motion.with_max_acceleration(1.0), Body::new(1.0));
+    [20.0, 40.0].map(|range| BoidSettings::plain(&Perception::new(range), &motion, &body))
+});
 
 impl<B: Behavior + Default> Default for Rule<B> {
     fn default() -> Self {
@@ -224,13 +215,24 @@ pub(crate) fn number_attached_rules(
 }
 
 /// The rules that are attached to `owner`, with the numbers that they have or that the next tick will give them.
+/// Those that are [as good as despawned](is_withdrawn) are left out.
 #[inline]
 pub(crate) fn attached_rules<'w>(
     owner: EntityRef<'w>,
     world: &'w World,
 ) -> impl Iterator<Item = (u32, Entity)> {
-    owner.get::<Rules>().into_iter().flat_map(Rules::iter).scan(0_u32, |last, rule| {
+    let all = owner.get::<Rules>().into_iter().flat_map(Rules::iter);
+    all.filter(|&rule| !is_withdrawn(rule, world)).scan(0_u32, |last, rule| {
         *last = world.get::<RuleNumber>(rule).map_or(0, |it| it.0).max(last.saturating_add(1));
         Some((*last, rule))
     })
+}
+
+/// Whether a component other than `Disabled` hides `entity` from queries. That is how a library for rollback
+/// despawns an entity that it may have to bring back.
+fn is_withdrawn(entity: Entity, world: &World) -> bool {
+    let filters = world.get_resource::<DefaultQueryFilters>();
+    let mut hiding = filters.into_iter().flat_map(DefaultQueryFilters::disabling_ids);
+    let disabled = world.component_id::<Disabled>();
+    hiding.any(|id| Some(id) != disabled && world.entity(entity).contains_id(id))
 }

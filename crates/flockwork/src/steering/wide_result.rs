@@ -1,4 +1,4 @@
-use flockwork_spatial::{Lanes, OneLane, Select, WideBool, WideFloat, WideVec3};
+use flockwork_spatial::{Lanes, Select, WideBool, WideFloat, WideVec3};
 
 use super::{VelocityResult, priority};
 use crate::math::TINY;
@@ -115,19 +115,6 @@ impl<L: Lanes> WideResult<L> {
     #[inline(always)]
     pub fn speed_desire(&self) -> WideFloat<L> {
         self.speed_desire
-    }
-}
-
-impl WideResult<OneLane> {
-    #[inline(always)]
-    pub(crate) fn single(self) -> VelocityResult {
-        VelocityResult {
-            direction: self.direction.lane(0),
-            direction_desire: self.direction_desire.lane(0),
-            speed: self.speed.lane(0),
-            speed_desire: self.speed_desire.lane(0),
-            priority: self.priority.lane(0) as u8,
-        }
     }
 }
 

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use crate::{SettingError, Space, check};
 
@@ -86,6 +86,11 @@ impl Path {
         self.points.iter().map(|&(point, _)| point)
     }
 
+    /// The corners that lie less than `along` units from the start.
+    pub(crate) fn points_before(&self, along: f32) -> impl Iterator<Item = Vec3> {
+        self.points.iter().take_while(move |point| point.1 < along).map(|point| point.0)
+    }
+
     /// Whether it loops.
     pub fn is_closed(&self) -> bool {
         self.is_closed
@@ -101,6 +106,17 @@ impl Path {
         let along = self.confine(along);
         let [(from, start), (to, end)] = self.segment(self.segment_at(along));
         from.lerp(to, (along - start) / (end - start))
+    }
+
+    /// The same in double precision, for a velocity that is taken from two points close together.
+    pub(crate) fn exact_point_at(&self, along: f64) -> DVec3 {
+        let length = f64::from(self.length());
+        let along =
+            if self.is_closed { along.rem_euclid(length) } else { along.clamp(0.0, length) };
+        let [(from, start), (to, end)] = self
+            .segment(self.segment_at(along as f32))
+            .map(|(point, along)| (point.as_dvec3(), f64::from(along)));
+        from + (to - from) * ((along - start) / (end - start))
     }
 
     pub(crate) fn confine(&self, along: f32) -> f32 {

@@ -231,6 +231,11 @@ impl Targets {
         self.0.iter().filter_map(move |target| target.sighted_by(boid, radius))
     }
 
+    /// Whether any target exists for `boid`, however far away.
+    pub fn any_exists(&self, boid: &BoidView) -> bool {
+        self.0.iter().any(|target| target.whereabouts(boid).is_some())
+    }
+
     /// The nearest target in reach, and of several the first.
     #[inline(always)]
     pub fn nearest(&self, boid: &BoidView) -> Option<Sighting> {

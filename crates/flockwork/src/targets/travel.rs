@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_time::Time;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::Path;
 use crate::fault::Faults;
@@ -64,18 +64,20 @@ impl Keyframes {
         };
         let ((now, laps), (next, next_laps)) = (place(time), place(time + dt));
         // The jump back to the start is not motion.
-        let jumps = (last.1 - first.1) * (next_laps - laps) as f32;
-        (now, (next - now + jumps) / dt as f32)
+        let jumps = (last.1.as_dvec3() - first.1.as_dvec3()) * (next_laps - laps);
+        (now.as_vec3(), ((next - now + jumps) / dt).as_vec3())
     }
 
-    fn position_at(&self, time: f64) -> Vec3 {
+    /// The heading follows the difference of two such positions, so rounding must not show in it. A pause is exact.
+    fn position_at(&self, time: f64) -> DVec3 {
         let later = self.frames.partition_point(|frame| f64::from(frame.0) <= time);
         match (later.checked_sub(1).map(|earlier| self.frames[earlier]), self.frames.get(later)) {
             (Some((start, from)), Some(&(end, to))) => {
-                from.lerp(to, ((time - f64::from(start)) / f64::from(end - start)) as f32)
+                let share = (time - f64::from(start)) / (f64::from(end) - f64::from(start));
+                from.as_dvec3() + (to.as_dvec3() - from.as_dvec3()) * share
             }
-            (Some((_, last)), None) => last,
-            (None, _) => self.frames[0].1,
+            (Some((_, last)), None) => last.as_dvec3(),
+            (None, _) => self.frames[0].1.as_dvec3(),
         }
     }
 }
@@ -114,11 +116,9 @@ impl Patrol {
     fn state_at(&self, path: &Path, time: f64, dt: f64) -> (Vec3, Vec3) {
         let [now, next] = [time, time + dt].map(|time| {
             let along = self.start + time * f64::from(self.speed);
-            path.point_at(
-                if path.is_closed() { along % f64::from(path.length()) } else { along } as f32
-            )
+            path.exact_point_at(along)
         });
-        (now, (next - now) / dt as f32)
+        (now.as_vec3(), ((next - now) / dt).as_vec3())
     }
 }
 

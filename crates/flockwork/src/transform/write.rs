@@ -94,6 +94,9 @@ pub(super) fn have_parents_moved(
     std::mem::replace(&mut *before, now) != *before || !adopted.is_empty()
 }
 
+/// The rotation of a boid at rest still differs from frame to frame by rounding, but by less than this.
+const TREMOR: f32 = 1e-6;
+
 type Shown<'a> = (
     (&'a mut Transform, &'a mut LastSync, &'a Position),
     (Option<&'a Orientation>, Option<&'a ChildOf>, Option<&'a Facing>, Option<&'a InFlock>),
@@ -102,8 +105,11 @@ type Shown<'a> = (
 /// Part of one table.
 struct Rows<'a> {
     transforms: &'a mut [Transform],
+    /// When each `Transform` last changed. Bevy propagates and uploads only those that have.
+    changed: &'a mut [Tick],
+    now: Tick,
     syncs: &'a mut [LastSync],
-    /// Where the two above start in the columns below.
+    /// Where those above start in the columns below.
     first: usize,
     positions: &'a [Position],
     orientations: Option<&'a [Orientation]>,
@@ -128,12 +134,23 @@ pub(crate) fn write_transforms<F: ArchetypeFilter + 'static>(
     parents.find(queries.p0());
     let (mut driven, mut tasks) = (queries.p1(), Vec::new());
     let count = driven.count();
-    for ((transforms, syncs, positions), (orientations, children, facings, flocks)) in
-        driven.contiguous_iter_mut().into_iter().flatten()
+    let (mut all_ticks, mut tables) = (Vec::new(), Vec::new());
+    for ((transforms, syncs, positions), rest) in driven.contiguous_iter_mut().into_iter().flatten()
     {
-        let parts = chunks(transforms).zip(chunks(syncs)).zip((0..).step_by(CHUNK));
-        tasks.extend(parts.map(|((transforms, syncs), first)| Rows {
+        let (transforms, ticks) = ContiguousMut::bypass_change_detection_split(transforms);
+        all_ticks.push(ticks);
+        tables.push(((transforms, syncs, positions), rest));
+    }
+    for (ticks, ((transforms, syncs, positions), (orientations, children, facings, flocks))) in
+        all_ticks.iter_mut().zip(tables)
+    {
+        let now = ticks.this_run();
+        let shown = transforms.chunks_mut(CHUNK).zip(ticks.changed_mut().chunks_mut(CHUNK));
+        let parts = shown.zip(chunks(syncs)).zip((0..).step_by(CHUNK));
+        tasks.extend(parts.map(|(((transforms, changed), syncs), first)| Rows {
             transforms,
+            changed,
+            now,
             syncs,
             first,
             positions,
@@ -178,7 +195,7 @@ impl Rows<'_> {
         let (rows, axes) =
             (self.first..self.first + self.syncs.len(), BVec3A::from_array(space.axes().into()));
         let shown = self.transforms.iter_mut().zip(self.syncs).zip(&self.positions[rows.clone()]);
-        for (((transform, last), position), row) in shown.zip(rows) {
+        for ((((transform, last), position), changed), row) in shown.zip(self.changed).zip(rows) {
             let (parent, before) = (parent_of(row), Vec3A::from(transform.translation));
             // The game has moved it, and the next tick will take that in.
             if before != last.translation.into()
@@ -194,16 +211,21 @@ impl Rows<'_> {
                 None => Vec3A::select(axes & place.is_finite_mask(), place, before).into(),
                 Some(_) => parent.place(before.into(), place.into(), space),
             };
-            (transform.translation, last.translation) = (translation, translation);
+            let mut rotation = transform.rotation;
 
             if let Some(now) = self.orientations.and_then(|all| all[row].get())
                 && let Some(correction) = corrections
                     .of(self.facings.map(|all| all[row]), self.flocks.map(|all| all[row]))
             {
-                let rotation =
-                    between(now, last.orientation.get().unwrap_or(now), behind) * correction;
-                transform.rotation =
-                    parent.0.map_or(rotation, |pose| pose.rotation.conjugate() * rotation);
+                let turn = between(now, last.orientation.get().unwrap_or(now), behind) * correction;
+                rotation = parent.0.map_or(turn, |pose| pose.rotation.conjugate() * turn);
+            }
+            last.translation = translation;
+            if translation != transform.translation
+                || !rotation.abs_diff_eq(transform.rotation, TREMOR)
+            {
+                (transform.translation, transform.rotation, *changed) =
+                    (translation, rotation, self.now);
             }
         }
     }

@@ -47,17 +47,13 @@
 //! long as no lane's value goes into another lane.
 
 mod accumulators;
-mod one_lane;
 mod pair;
-mod rule;
 mod view;
 
 pub use flockwork_spatial::{Lanes, Select, WideBool, WideFloat, WideVec3};
 
 pub use self::accumulators::{WideAccumulator, WideCentroid, WideMinBy};
-pub(crate) use self::one_lane::{Single, serve_single_pairs};
 pub use self::pair::WidePair;
-pub use self::rule::WideRule;
 pub(crate) use self::view::Boids;
 pub use self::view::WideView;
 pub use crate::steering::wide_result::WideResult;

@@ -1,7 +1,7 @@
 use std::ops::Deref;
 
 use bevy_ecs::world::World;
-use flockwork_spatial::{Lanes, MOST_LANES, WideFloat, WideVec3};
+use flockwork_spatial::{Lanes, MOST_LANES, Pairs, WideBool, WideFloat, WideVec3};
 use glam::Vec3;
 
 use crate::snapshot::{BoidState, LaneSettings, TickContext, lanes_of};
@@ -60,6 +60,9 @@ impl<T> Deref for ByLane<T> {
 #[derive(Clone, Copy)]
 pub struct WideView<'a, L: Lanes> {
     pub(super) boids: Boids<'a>,
+    pairs: Pairs<'a>,
+    /// A bit for each lane that sees only its nearest few.
+    capped: u32,
     // These are loaded ahead of the loop over the pairs. The compiler drops those that go unused.
     position: WideVec3<L>,
     velocity: WideVec3<L>,
@@ -72,11 +75,13 @@ pub struct WideView<'a, L: Lanes> {
 
 impl<'a, L: Lanes> WideView<'a, L> {
     #[inline(always)]
-    pub(crate) fn new(boids: Boids<'a>) -> Self {
+    pub(crate) fn new(boids: Boids<'a>, pairs: Pairs<'a>, capped: u32) -> Self {
         let (first, range) = (&boids.states[0], WideFloat::load(boids.ranges));
         let state = |lane: usize| boids.states.get(lane).unwrap_or(first);
         Self {
             boids,
+            pairs,
+            capped,
             position: WideVec3::from_fn(|lane| state(lane).position()),
             velocity: WideVec3::from_fn(|lane| state(lane).velocity()),
             heading: WideVec3::from_fn(|lane| state(lane).heading()),
@@ -121,6 +126,20 @@ impl<'a, L: Lanes> WideView<'a, L> {
     #[inline(always)]
     pub fn range(&self) -> WideFloat<L> {
         self.range
+    }
+
+    /// How far the neighbors reach: the distance to the farthest for a boid that sees only its
+    /// [nearest](crate::Perception::nearest) few, and otherwise the range.
+    #[inline(always)]
+    pub fn reach(&self) -> WideFloat<L> {
+        if self.capped == 0 {
+            return self.range;
+        }
+        let mut farthest = WideFloat::zero();
+        for pair in self.pairs.iter::<L>() {
+            farthest = pair.seen().select(pair.distance_squared().max(farthest), farthest);
+        }
+        WideBool::from_bits(self.capped).select(farthest.sqrt(), self.range)
     }
 
     /// One number from each boid's settings, as in `boids.setting(BoidSettings::max_speed)`.

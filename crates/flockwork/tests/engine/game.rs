@@ -432,3 +432,28 @@ fn a_rule_that_is_never_registered_is_one_fault_and_one_that_is_registered_late_
         assert_eq!(faults, Vec::from_iter((!is_registered).then_some((Some(boids[0]), true))));
     }
 }
+
+#[test]
+fn a_boid_at_rest_leaves_its_transform_unchanged() {
+    #[derive(Resource, Default)]
+    struct Changes(Vec<Entity>);
+
+    for space in [Space::Xyz, Space::Xy, Space::Xz] {
+        let mut sky = Sky::game(in_space(space), 50.0, 70.0);
+        sky.0.init_resource::<Changes>().add_systems(
+            Last,
+            |changed: Query<Entity, Changed<Transform>>, mut all: ResMut<Changes>| {
+                all.0.extend(changed)
+            },
+        );
+        let parent = sky.spawn(Transform::from_rotation(Quat::from_rotation_x(0.3))).id();
+        let rest = (Transform::default(), Rule::new(Arrive::at(Vec3::new(-3.0, 2.0, 1.0))));
+        sky.cruiser(rest.clone());
+        sky.cruiser((rest, ChildOf(parent)));
+        let moving = sky.cruiser((Transform::default(), Rule::new(Travel::along(Vec3::X))));
+        sky.play(700);
+        sky.resource_mut::<Changes>().0.clear();
+        sky.play(30);
+        assert_eq!(sky.resource::<Changes>().0, [moving; 30], "{space:?}");
+    }
+}

@@ -105,6 +105,7 @@ fn readouts_blend_to_the_desired_velocity_and_change_nothing() {
             &Perception::default(),
             &Motion::default(),
             &Body::default(),
+            &Default::default(),
             Space::Xyz,
             DT,
         );

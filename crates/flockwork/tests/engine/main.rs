@@ -7,6 +7,7 @@ mod checkpoints;
 mod combat;
 mod constraints;
 mod control;
+mod defaults;
 mod determinism;
 mod game;
 mod ground;

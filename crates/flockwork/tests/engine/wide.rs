@@ -1,6 +1,6 @@
 //! Behaviors with one boid in each lane, against the same work done one pair at a time.
 
-use bevy_app::{App, FixedUpdate};
+use bevy_app::FixedUpdate;
 use flockwork::steering::Behavior;
 use flockwork::wide::*;
 use flockwork::{IndexKind, Random, Simd, Stage, state_hash};
@@ -97,52 +97,6 @@ fn a_wide_behavior_gets_the_neighbors_that_a_census_sees_at_every_width() {
             );
         }
     }
-}
-
-#[test]
-fn the_built_in_behaviors_give_the_same_bits_one_pair_at_a_time() {
-    let hash = |in_lanes: bool| {
-        let mut app = App::new();
-        if !in_lanes {
-            // Whichever registration comes first is the one that counts.
-            macro_rules! singly {
-                ($($behavior:ty),*) => { $(app.add_neighbor_behavior::<$behavior>();)* };
-            }
-            singly!(
-                Alignment,
-                AvoidCollisions,
-                Chase,
-                Cohesion,
-                Couzin,
-                Evade,
-                Separation,
-                Surround,
-                Vicsek
-            );
-        }
-        app.add_plugins(FlockworkPlugin::new(wrapped(40.0).with_space(Space::Xy)));
-        let mut sky = Sky(app);
-        let smooth = Rule::new(Cohesion::default().with_smooth_time(0.2));
-        let flocks = [
-            sky.flock((classic_rules(), Rule::<AvoidCollisions>::default())),
-            sky.flock((smooth, Rule::new(Alignment::default().with_look_ahead(1.0)))),
-            sky.flock((Rule::<Chase>::default(), Rule::<Evade>::default().with_weight(0.1))),
-            sky.flock(Rule::new(Couzin::zones(0.5, 2.0, 4.0).with_noise(0.1))),
-            sky.flock(Rule::new(Vicsek::default().with_noise(1.0))),
-            sky.flock((Body::new(0.5).with_solid(true), Rule::new(Surround::new(Vec3::ONE)))),
-        ];
-        for (flock, first) in flocks.into_iter().zip((0..).step_by(60)) {
-            sky.scatter(flock, first..first + 60, 14.0);
-            // Two boids at one point.
-            sky.scatter(flock, first..first + 1, 14.0);
-        }
-        sky.run(20);
-        assert!(sky.faults().is_empty());
-        (state_hash(&sky), sky.resource::<flockwork::TickStats>().pairs_executed())
-    };
-    let [(wide, wide_pairs), (single, single_pairs)] = [true, false].map(hash);
-    assert_eq!(wide, single);
-    assert!(single_pairs < wide_pairs, "both ran the same way");
 }
 
 #[test]

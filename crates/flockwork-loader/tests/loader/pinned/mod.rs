@@ -1,12 +1,11 @@
 //! The bits of a few small scenarios change only on purpose.
 
-mod scenarios;
+pub mod scenarios;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use flockwork::behaviors::Formation;
 use flockwork::prelude::*;
-use flockwork::{Checkpoint, Rules, Simd, Vary, state_hash, step};
+use flockwork::{Checkpoint, Rules, Simd, state_hash, step};
 use flockwork_loader::Behaviors;
 
 use self::scenarios::{HASHES, SCENARIOS, final_hash, listing, read};
@@ -73,7 +72,7 @@ fn every_built_in_rule_comes_through_a_checkpoint_file_as_a_boids_own() {
             let mut app = App::new();
             let world = app.add_plugins(FlockworkPlugin::default()).world_mut();
             world.spawn_batch(vec![(); if hands_down { 0 } else { 3 }]);
-            let loaded = read(text).set_up(world, &Behaviors::default()).unwrap();
+            let loaded = scenarios::host(&read(text), world).unwrap();
             let boids = Vec::from_iter(
                 world.query::<(Entity, &InFlock)>().iter(world).map(|it| (it.0, it.1.0)),
             );
@@ -88,10 +87,11 @@ fn every_built_in_rule_comes_through_a_checkpoint_file_as_a_boids_own() {
                     .for_each(|mut it| it.behavior.surface = None);
             }
             loaded
-                .flocks()
+                .setup()
+                .flocks
                 .iter()
                 .for_each(|flock| _ = world.entity_mut(flock.entity).retain::<(Flock, Name)>());
-            (app, loaded.dt())
+            (app, loaded.setup().timing.dt)
         });
         let run = |(app, dt): &mut (App, _)| {
             (0..20).for_each(|_| step(app.world_mut(), *dt));

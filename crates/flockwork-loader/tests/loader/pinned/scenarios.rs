@@ -1,11 +1,13 @@
 //! The pinned scenarios and their hashes. The crate in the folder `portable` runs them too.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use flockwork::{Fault, FlockworkPlugin, Simd, WorldSettings};
-use flockwork_loader::{Behaviors, MemoryFiles, Scenario};
+use flockwork_loader::internal::{HostedScenario, Hosting};
+use flockwork_loader::{Behaviors, Error, MemoryFiles, Scenario};
 
 pub const HASHES: &str = include_str!("hashes.txt");
 
@@ -23,17 +25,28 @@ pub fn read(text: &str) -> Scenario {
     Scenario::read("it.toml", Arc::new(files)).unwrap()
 }
 
+pub fn host(scenario: &Scenario, world: &mut World) -> Result<HostedScenario, Error> {
+    HostedScenario::new(scenario, &Behaviors::default(), Hosting::default(), world)
+}
+
+/// Runs these `ticks`, each after its events.
+pub fn run(hosted: &mut HostedScenario, world: &mut World, ticks: Range<u64>) {
+    let dt = hosted.setup().timing.dt;
+    for tick in ticks {
+        hosted.play_until(tick as f64 * dt.as_secs_f64(), world).unwrap();
+        flockwork::step(world, dt);
+    }
+}
+
 pub fn final_hash(text: &str, settings: &[String], simd: Simd) -> u64 {
     let mut scenario = read(text);
     settings.iter().for_each(|setting| scenario.set(setting).unwrap());
     let mut app = App::new();
     let plugin = FlockworkPlugin::new(WorldSettings::default().with_simd(simd));
     let world = app.add_plugins(plugin).world_mut();
-    let mut loaded = scenario.set_up(world, &Behaviors::default()).unwrap();
-    for _ in 0..loaded.planned_ticks() {
-        loaded.play_events(world).unwrap();
-        flockwork::step(world, loaded.dt());
-    }
+    let mut hosted = host(&scenario, world).unwrap();
+    let ticks = hosted.setup().timing.ticks;
+    run(&mut hosted, world, 0..ticks);
     assert!(world.resource::<Messages<Fault>>().is_empty());
     flockwork::state_hash(world)
 }

@@ -126,7 +126,8 @@ impl Usd {
                     .filter(|it| !it[0].is_nan())
                     .unwrap_or(&[0.0; 3][..state.place.len()])
                 {
-                    [x, y, z] => track.push(up.place(Vec3::new(x, y, z)))?,
+                    [x, y, z] if state.is_spatial => track.push(up.place(Vec3::new(x, y, z)))?,
+                    [x, y, z] => track.push(Vec3::new(x, y, z))?,
                     ref numbers => track.push(numbers[0])?,
                 }
             }

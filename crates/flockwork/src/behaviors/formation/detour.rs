@@ -35,9 +35,10 @@ pub(super) struct Detour {
     /// Whether the boid cannot go there straight.
     is_blocked: bool,
     plan: Option<Plan>,
-    /// For a boid that has no map, the point that it heads for, and where it last saw the target.
+    /// For a boid that has no map, the point that it heads for, where it last saw the target, and from where.
     via: Option<Vec3>,
     last_seen: Option<Vec3>,
+    seen_from: Option<Vec3>,
 }
 
 impl Detour {
@@ -90,14 +91,17 @@ impl Detour {
     fn look_around(&mut self, view: &View, spot: Vec3, target: Vec3) {
         let boid = view.boid;
         if view.is_clear(Vec3::ZERO, target) {
-            self.last_seen = Some(boid.position() + target);
+            (self.last_seen, self.seen_from) =
+                (Some(boid.position() + target), Some(boid.position()));
         }
         if !self.is_blocked {
             return;
         }
         let is_usable =
             |via: &Vec3| via.length() > 2.0 * boid.radius() && view.is_clear(Vec3::ZERO, *via);
-        let trail = self.last_seen.map(|it| boid.offset_to(it)).filter(is_usable);
+        // A glimpse through a gap is lost when the boid moves on, so it may have to go back for it.
+        let marks = [self.last_seen, self.seen_from].into_iter().flatten();
+        let trail = marks.map(|it| boid.offset_to(it)).find(is_usable);
         let left = boid.space().left_of(spot);
         let sides = [
             left,

@@ -30,7 +30,7 @@ use crate::{BoidSettings, Place, SettingError, Space, Targets, check};
 /// left. So the frame of a target that faces +X, or has no heading, is that of the world.
 ///
 /// ```
-/// # use flockwork::{behaviors::{Formation, FormationShape}, prelude::*};
+/// # use flockwork::prelude::*;
 /// # let mut world = bevy_ecs::world::World::new();
 /// let leader = world.spawn(Position(glam::Vec3::ZERO)).id();
 /// let wedge = Formation::around(leader).with_shape(FormationShape::Wedge).with_spacing(2.0);

@@ -2,10 +2,10 @@ use std::marker::PhantomData;
 
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::prelude::*;
-use flockwork_spatial::Neighbors;
 use glam::Vec2;
 use smallvec::SmallVec;
 
+use super::giants::Giants;
 use super::{BehaviorKind, Call};
 use crate::plane::{from_plane, plane_of, to_plane};
 use crate::runner::packet::SortedPairs;
@@ -25,6 +25,7 @@ const WHEN_ARRIVED: f32 = 0.2;
 /// Runs a [`Constraint`], one boid after another, and changes the outcomes.
 pub(crate) struct ConstraintKind<B> {
     by_slot: Vec<Seen>,
+    giants: Giants,
     walls: WallFinder,
     constraint: PhantomData<B>,
 }
@@ -43,7 +44,12 @@ struct Seen {
 
 impl<B> Default for ConstraintKind<B> {
     fn default() -> Self {
-        Self { by_slot: Vec::new(), walls: WallFinder::default(), constraint: PhantomData }
+        Self {
+            by_slot: Vec::new(),
+            giants: Giants::default(),
+            walls: WallFinder::default(),
+            constraint: PhantomData,
+        }
     }
 }
 
@@ -63,6 +69,7 @@ impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
             stunned.map(|mut all| all.iter(world).collect()).unwrap_or_default();
         let space = plane_of(snapshot.context.space);
         self.walls = WallFinder::new(world);
+        self.giants.find(snapshot, passes);
         self.by_slot.resize(snapshot.boids.len(), Seen::default());
         let tasks = snapshot.boids.chunks(CHUNK).zip(self.by_slot.chunks_mut(CHUNK));
         snapshot.context.threads.for_size(snapshot.boids.len()).for_each(tasks, |(boids, all)| {
@@ -109,7 +116,20 @@ impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
             if desired == Vec2::ZERO && is_standing(&boid, boid.settings()) {
                 continue;
             }
-            self.see(&boid, own, lists.of(lane, pairs), pairs.wraps(), &mut neighbors);
+            let found = lists.of(lane, pairs);
+            neighbors.clear();
+            self.see(&boid, own, found.iter(), pairs.wraps(), &mut neighbors);
+            for giant in self.giants.near(first + lane) {
+                if found.iter().all(|(slot, _)| slot != giant) {
+                    self.see(
+                        &boid,
+                        own,
+                        [(giant, f32::INFINITY)].into_iter(),
+                        true,
+                        &mut neighbors,
+                    );
+                }
+            }
             finder.find(&boid, wall_range(&boid), &mut walls);
             count += neighbors.len();
 
@@ -139,13 +159,13 @@ impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
 }
 
 impl<B> ConstraintKind<B> {
-    /// Describes the boids that were `found` around `boid`.
+    /// Adds the boids that were `found` around `boid`, by slot and squared distance.
     #[inline(always)]
     fn see(
         &self,
         boid: &BoidView,
         own: &Seen,
-        found: Neighbors,
+        found: impl Iterator<Item = (usize, f32)>,
         wraps: bool,
         neighbors: &mut SmallVec<[Neighbor; 64]>,
     ) {
@@ -153,8 +173,7 @@ impl<B> ConstraintKind<B> {
         let least = (1e-4 * own.radius).max(1e-15);
         let on_ground =
             Stature::of(boid.settings()).map(|it| (it, boid.world().resource::<Snapshot>()));
-        neighbors.clear();
-        let found = found.iter().filter(|&(slot, _)| {
+        let found = found.filter(|&(slot, _)| {
             on_ground.is_none_or(|(stature, snapshot)| {
                 is_level_with(boid, &stature, &snapshot.boids[slot])
             })

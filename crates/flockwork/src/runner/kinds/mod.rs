@@ -1,6 +1,7 @@
 //! What differs between the kinds of behavior.
 
 mod constraint;
+mod giants;
 mod neighbor;
 mod others;
 mod ray;
@@ -73,6 +74,8 @@ pub(crate) struct Call<'a, B: Behavior> {
     pub behavior: &'a B,
     pub priority: Option<u8>,
     pub weights: &'a LaneArray,
+    /// A bit for each lane that sees only its nearest few.
+    pub capped: u32,
     pub boids: Boids<'a>,
     pub packet: &'a Packet<'a>,
     /// The number of the request for neighbors, or of the pass, among those that cast rays if it does.

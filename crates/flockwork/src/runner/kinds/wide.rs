@@ -93,7 +93,8 @@ fn steer<L: Lanes, B: WideBehavior>(
     states: &mut [B::State],
     column: &mut Column,
 ) {
-    let (snapshot, boids) = (call.packet.snapshot, &WideView::<L>::new(call.boids));
+    let (snapshot, boids) =
+        (call.packet.snapshot, &WideView::<L>::new(call.boids, pairs, call.capped));
     let start = behavior.init(boids);
     let accumulator = match pairs.wraps() {
         true => accumulate::<L, B, true>(behavior, boids, (snapshot, others), pairs, start),

@@ -15,6 +15,7 @@ use self::profiles::resolve_profiles;
 use self::reader::Reader;
 use self::tables::{BoidData, Settings, Table};
 use crate::fault::Faults;
+use crate::runner::RuleDefaults;
 use crate::snapshot::{Outcomes, Snapshot, TickContext, WholeWorld};
 use crate::tasks::CHUNK;
 use crate::{
@@ -29,6 +30,7 @@ pub(crate) fn gather(
     flocks: Query<(Entity, Settings<'static>, Option<&Vary>), With<Flock>>,
     (boids, goals): (Query<BoidData<'static>, With<Boid>>, Goals),
     (faults, whole): (Res<Faults>, Option<Res<WholeWorld>>),
+    defaults: Res<RuleDefaults>,
     mut snapshot: ResMut<Snapshot>,
     mut stats: ResMut<TickStats>,
 ) {
@@ -44,7 +46,7 @@ pub(crate) fn gather(
         faults.report(None, FaultKind::SparseFilter);
         Vec::new()
     });
-    let variants = resolve_profiles(flocks.iter(), &tables, &faults, &mut snapshot);
+    let variants = resolve_profiles(flocks.iter(), &tables, &defaults, &faults, &mut snapshot);
 
     // Each boid is copied once, straight into its region of space.
     let Snapshot { context, essentials, shared_profiles, groups, index, boids, outcomes, .. } =

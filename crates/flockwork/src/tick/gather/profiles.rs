@@ -6,6 +6,8 @@ use flockwork_spatial::split_lengths;
 use super::tables::{Settings, Table};
 use super::variants::Variants;
 use crate::fault::Faults;
+use crate::runner::RuleDefaults;
+use crate::settings::Defaults;
 use crate::snapshot::{Essentials, Profile, Snapshot, TickContext};
 use crate::tasks::CHUNK;
 use crate::{Blend, Body, BoidSettings, FaultKind, Motion, Perception, SettingError, Vary, Walk};
@@ -14,6 +16,7 @@ use crate::{Blend, Body, BoidSettings, FaultKind, Motion, Perception, SettingErr
 pub(super) fn resolve_profiles<'a>(
     flocks: impl Iterator<Item = (Entity, Settings<'a>, Option<&'a Vary>)>,
     tables: &[Table<'a>],
+    defaults: &'a RuleDefaults,
     faults: &Faults,
     snapshot: &mut Snapshot,
 ) -> Variants {
@@ -33,6 +36,7 @@ pub(super) fn resolve_profiles<'a>(
         groups.insert(flock, sources.len() as u32);
         sources.push(SettingsSource {
             flock: Some(flock),
+            defaults: defaults.of_flocks.get(&flock).unwrap_or(&Defaults::NONE),
             vary: vary.copied().unwrap_or_default(),
             ..SettingsSource::DEFAULT.replaced_by(flock, own)
         });
@@ -89,7 +93,8 @@ pub(super) fn resolve_profiles<'a>(
                 (sources[group as usize], shared[group as usize].is_valid);
             for (row, (profile, essentials)) in run.zip(&mut outputs) {
                 let entity = table.who.0[row];
-                let source = flock.replaced_by(entity, table.own(row));
+                let mut source = flock.replaced_by(entity, table.own(row));
+                source.defaults = defaults.of_boids.get(&entity).unwrap_or(source.defaults);
                 let mut result = source.resolve(group, context, profile);
                 if source.vary != Vary::default() {
                     let variant = Vary::variant(context.seed, table.who.1[row].0);
@@ -118,24 +123,26 @@ pub(super) fn resolve_profiles<'a>(
 #[derive(Clone, Copy)]
 struct SettingsSource<'a> {
     flock: Option<Entity>,
-    perception: &'a Perception,
+    perception: Option<&'a Perception>,
     motion: &'a Motion,
     body: &'a Body,
     blend: &'a Blend,
     blend_holder: Option<Entity>,
     walk: Option<&'a Walk>,
+    defaults: &'a Defaults,
     vary: Vary,
 }
 
 impl<'a> SettingsSource<'a> {
     const DEFAULT: SettingsSource<'static> = SettingsSource {
         flock: None,
-        perception: &Perception::DEFAULT,
+        perception: None,
         motion: &Motion::DEFAULT,
         body: &Body::DEFAULT,
         blend: &Blend::Priority,
         blend_holder: None,
         walk: None,
+        defaults: &Defaults::NONE,
         vary: Vary { cruise_speed: 0.0, radius: 0.0 },
     };
 
@@ -147,12 +154,13 @@ impl<'a> SettingsSource<'a> {
     ) -> Self {
         Self {
             flock: self.flock,
-            perception: perception.unwrap_or(self.perception),
+            perception: perception.or(self.perception),
             motion: motion.unwrap_or(self.motion),
             body: body.unwrap_or(self.body),
             blend: blend.unwrap_or(self.blend),
             blend_holder: blend.map(|_| holder).or(self.blend_holder),
             walk: walk.or(self.walk),
+            defaults: self.defaults,
             vary: Vary {
                 cruise_speed: motion.map_or(self.vary.cruise_speed, |_| 0.0),
                 radius: body.map_or(self.vary.radius, |_| 0.0),
@@ -172,10 +180,15 @@ impl<'a> SettingsSource<'a> {
         (profile.is_valid, profile.is_steered, profile.blend_holder) = (false, false, None);
         self.blend.validate().map_err(|error| error.inside("blend"))?;
         self.vary.validate().map_err(|error| error.inside("vary"))?;
+        let Self { motion, body, defaults, .. } = *self;
+        let perception = match self.perception {
+            Some(perception) => perception,
+            None => &Perception::new(defaults.range_for(body)),
+        };
         profile.settings =
-            BoidSettings::new(self.perception, self.motion, self.body, context.space, context.dt)?;
+            BoidSettings::new(perception, motion, body, defaults, context.space, context.dt)?;
         if let Some(walk) = self.walk {
-            profile.settings.set_walk(walk)?;
+            profile.settings.set_walk(walk, defaults)?;
         }
         profile.blend_holder = self.blend_holder.filter(|_| !matches!(self.blend, Blend::Priority));
         (profile.is_valid, profile.is_steered) = (true, true);

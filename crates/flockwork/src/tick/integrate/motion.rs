@@ -64,7 +64,7 @@ impl<L: Lanes> Course<L> {
                 .select(is_solid.select(velocity.normalize_or(turned), turned), direction);
             heading = is_limited.select(turned, heading);
         }
-        let in_band = speed.clamp(min_speed, settings.load(BoidSettings::max_speed));
+        let in_band = speed.clamp(min_speed, settings.load(|it| it.speed_cap));
         let is_soft = settings.load(|it| f32::from(it.speed_limit == SpeedLimit::Soft)).cmpgt(0.0);
         let speed = is_soft.select(speed + (in_band - speed) * response, in_band);
         // Braking only ever nears zero, through numbers so small that processors slow down on them.
@@ -131,8 +131,14 @@ mod tests {
 
     /// One tick of a tenth of a second, from (2, 0).
     fn advance(motion: Motion, desired: Vec3) -> Kinematics {
-        let settings =
-            BoidSettings::new(&Perception::default(), &motion, &Body::default(), Space::Xy, 0.1);
+        let settings = BoidSettings::new(
+            &Perception::default(),
+            &motion,
+            &Body::default(),
+            &Default::default(),
+            Space::Xy,
+            0.1,
+        );
         Kinematics::new(Vec3::ZERO, Vec3::X * 2.0, Vec3::X).advance(desired, &settings.unwrap())
     }
 
