@@ -10,7 +10,6 @@ use bevy::time::TimeUpdateStrategy;
 use flockwork::prelude::*;
 use flockwork::{Checkpoint, Clock, state_hash};
 use flockwork_assets::*;
-use flockwork_loader::Scenario;
 use flockwork_scenario::Simulation;
 use tempfile::TempDir;
 

@@ -191,7 +191,7 @@ impl Session {
         // The scenario is checked from the start, since a setting that is valid at this tick may be
         // invalid at tick 0, before some event.
         let outcome = (self.source.scenario())
-            .and_then(|scenario| scenario.check(&self.options.behaviors))
+            .and_then(|scenario| flockwork_scenario::check(&scenario, &self.options.behaviors))
             .and_then(|_| self.source.save(path, self.simulation.files().next().is_some()));
         self.watch_files();
         self.report(outcome)

@@ -64,7 +64,10 @@ impl Source {
     /// dropped.
     pub fn without_refused_tuning(self, behaviors: &Behaviors) -> (Self, Vec<String>) {
         let fits = |source: &Self| {
-            source.scenario().and_then(|scenario| scenario.check(behaviors)).is_ok()
+            source
+                .scenario()
+                .and_then(|scenario| flockwork_scenario::check(&scenario, behaviors))
+                .is_ok()
         };
         if fits(&self) {
             return (self, Vec::new());
