@@ -13,7 +13,9 @@ TARGET: Path = ROOT / "target"
 # Commands that build, install, or need MPI or a window.
 LEFT_OUT: tuple[str, ...] = ("cargo ", "apt-get", "mpirun")
 HEADLESS: str = "flockwork flockwork_cli flockwork_scenario bevy_app bevy_ecs glam schemars serde"
-WINDOWED: str = "flockwork flockwork_assets flockwork_ggrs avian3d bevy bevy_ggrs serde serde_json"
+WINDOWED: str = (
+    "flockwork flockwork_assets flockwork_ggrs avian3d bevy bevy_egui bevy_ggrs serde serde_json"
+)
 
 
 def failure(command: Sequence[object], desk: Path) -> Iterator[str]:
@@ -89,7 +91,10 @@ class Examples:
     def compile(self, source: Path, desk: Path, is_windowed: bool) -> Iterator[str]:
         output = ["--crate-type=lib", "--emit=metadata"] if is_windowed else ["-O", "-oprogram"]
         crates = self.windowed if is_windowed else self.headless
-        command = ["rustc", "--edition=2024", "-Awarnings", *crates, *output, source]
+        # Bevy's macros read a manifest to learn how to name Bevy.
+        package = ROOT / "crates" / ("flockwork-viewer" if is_windowed else "flockwork")
+        rustc = ["env", f"CARGO_MANIFEST_DIR={package}", "rustc", "--edition=2024", "-Awarnings"]
+        command = [*rustc, *crates, *output, source]
         yield from failure(command, desk)
 
 
