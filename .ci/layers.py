@@ -15,7 +15,7 @@ from pathlib import Path
 Name = tuple[str, ...]
 
 # The modules in these folders may not import each other at all.
-INDEPENDENT: dict[str, set[Name]] = {"flockwork": {("tick",)}}
+INDEPENDENT: dict[str, set[Name]] = {"flockwork-core": {("tick",)}}
 
 NOT_CODE = re.compile(r"""//[^\n]*|r(#*)".*?"\1|'(?:\\.|[^\\'])'|"(?:\\.|[^\\"])*\"""", re.DOTALL)
 UNIT_TESTS = re.compile(r"^#\[cfg\(test\)\]\nmod \w+ \{.*?^\}", re.DOTALL | re.MULTILINE)

@@ -68,9 +68,12 @@ def flags(text: str) -> Iterator[Name]:
 def exported(module: Path) -> Iterator[str]:
     """The names that a module and its public modules define or export, with those of some paths."""
     text = module.read_text().split("pub mod internal")[0]
-    for used in re.findall(r"^pub use ([^;]*);", text, re.MULTILINE):
+    for used in re.findall(r"^ *pub use ([^;]*);", text, re.MULTILINE):
         yield from re.findall(r"\w+", used)
     yield from (it.name for it in rust_names(text) if not it.owner)
+    for crate, inner in re.findall(r"pub use (flockwork_\w+)::(?:(\w+)::)?\*;", text):
+        source = module.parents[2] / crate.replace("_", "-") / "src"
+        yield from exported(source / inner / "mod.rs" if inner else source / "lib.rs")
     for name in re.findall(r"^pub mod (\w+);", text, re.MULTILINE):
         file = module.with_name(f"{name}.rs")
         yield from exported(file if file.exists() else module.with_name(name) / "mod.rs")

@@ -3,9 +3,9 @@
 //! Arguments pick sections, workloads, or cliffs and growth cases by the start of their name:
 //! `cargo bench --bench ratios -- baseline cliffs`.
 
-#[path = "../../crates/flockwork/examples/own_cohesion/behavior.rs"]
+#[path = "../../usage/examples/own_cohesion/behavior.rs"]
 mod own_cohesion;
-#[path = "../../crates/flockwork/examples/wide_cohesion/behavior.rs"]
+#[path = "../../usage/examples/wide_cohesion/behavior.rs"]
 mod wide_cohesion;
 
 use bevy_ecs::bundle::Bundle;

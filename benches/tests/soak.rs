@@ -83,6 +83,7 @@ fn check(
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn ten_thousand_ticks_of_a_horde_have_no_nan_cross_no_wall_and_hold_no_more_memory() {
     let region = Region::new(ALLOCATOR);
     let mut app = App::new();

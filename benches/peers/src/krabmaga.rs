@@ -8,7 +8,7 @@ use std::any::Any;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use flockwork::internal::Kinematics;
+use flockwork::snapshot::Kinematics;
 use flockwork::{Blend, Body, BoidSettings, Motion, Perception, WorldSettings};
 use flockwork_benches::{Contender, Sums};
 use flockwork_scenario::Simulation;
@@ -51,8 +51,14 @@ impl Krabmaga {
         let (min, max) = bounds.corners().expect("`planar` is wrapped");
         let flock = world.entity(simulation.flock("boids").expect("a workload has this flock"));
         let (perception, motion, body) = flock.components::<(&Perception, &Motion, &Body)>();
-        let settings =
-            BoidSettings::new(perception, motion, body, &Default::default(), space, simulation.dt().as_secs_f32());
+        let settings = BoidSettings::new(
+            perception,
+            motion,
+            body,
+            &Default::default(),
+            space,
+            simulation.dt().as_secs_f32(),
+        );
 
         let side = max.x - min.x;
         let sample = simulation.sample();

@@ -2,8 +2,8 @@
 //! rows of cells, so the 27 cells around a boid are nine stretches of memory.
 
 use bevy_ecs::prelude::*;
-use flockwork::internal::Kinematics;
 use flockwork::prelude::*;
+use flockwork::snapshot::Kinematics;
 use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 

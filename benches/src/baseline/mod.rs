@@ -7,8 +7,8 @@ mod tree;
 
 use bevy_ecs::prelude::*;
 use flockwork::BoidSettings;
-use flockwork::internal::Kinematics;
 use flockwork::prelude::*;
+use flockwork::snapshot::Kinematics;
 use flockwork_scenario::Simulation;
 use glam::Vec3;
 

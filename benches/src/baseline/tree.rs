@@ -3,8 +3,8 @@
 use std::num::NonZero;
 
 use bevy_ecs::prelude::*;
-use flockwork::internal::Kinematics;
 use flockwork::prelude::*;
+use flockwork::snapshot::Kinematics;
 use glam::Vec3;
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use rayon::prelude::*;

@@ -1,8 +1,7 @@
 use bevy_app::{App, Plugin, PreUpdate};
 use bevy_asset::{AssetApp, AssetServer, AssetTrackingSystems};
 use bevy_ecs::prelude::*;
-use flockwork::internal::TickSchedule;
-use flockwork::{Stage, TickSystems};
+use flockwork::{Stage, TickSchedule, TickSystems};
 use flockwork_loader::Behaviors;
 
 use crate::asset::{ScenarioAsset, ScenarioLoader, should_claim_toml};

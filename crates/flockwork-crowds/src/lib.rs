@@ -1,16 +1,24 @@
-//! Velocities that keep round bodies in a plane from running into each other and into walls. It serves
-//! the other Flockwork crates, and may change in any version, apart from [`Neighbor`] and [`Wall`], which
-//! `flockwork::steering` exports.
-//!
-//! Each model is a function of one [`Agent`], its neighbors and the walls near it, and keeps no state.
+//! What keeps the boids of a crowd apart, and brings them to rest or into formation. A game depends on
+//! `flockwork`, which exports it.
 
 // `clippy.toml` lists the functions whose bits differ between processors.
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]
 
-mod orca;
-mod pedestrian;
-mod surroundings;
+mod constraints;
+mod errands;
+mod formation;
+mod models;
+mod plugin;
+mod solids;
+mod surround;
 
-pub use self::orca::Orca;
-pub use self::pedestrian::Pedestrian;
-pub use self::surroundings::{Agent, Neighbor, Wall};
+pub use self::constraints::{Constraint, ConstraintKind, Orca, Pedestrian, Surroundings};
+pub use self::errands::{
+    Approach, Arrivals, Arrive, ArriveState, Arrived, Navigate, NavigateState, Unreachable,
+};
+#[cfg(feature = "obstacles")]
+pub use self::errands::{FieldView, check_field};
+pub use self::formation::{Formation, FormationShape, FormationState, Surface};
+pub use self::models::Neighbor;
+pub use self::plugin::CrowdsPlugin;
+pub use self::surround::Surround;

@@ -1,7 +1,9 @@
 //! Random formulas, against their plain evaluation in double precision.
 
-use flockwork_formulas::{Definition, Field, Memory, Own, Pair, Program, ROW, Row, Source};
-use flockwork_spatial::Level;
+use flockwork_formulas::language::{
+    Definition, Field, Inputs, Memory, Own, Pair, Program, ROW, Row,
+};
+use flockwork_spatial::Instructions;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
@@ -11,7 +13,7 @@ const PARAM: f32 = -0.625;
 
 struct OneBoid;
 
-impl Source for OneBoid {
+impl Inputs for OneBoid {
     const LANES: usize = 1;
 
     fn own(&mut self, input: Own, row: &mut [f32; ROW]) {
@@ -164,7 +166,7 @@ fn random_formulas_agree_with_double_precision() {
         };
         let program =
             Program::new(&definition).unwrap_or_else(|mistake| panic!("{text}: {mistake:?}"));
-        program.run(&mut OneBoid, &mut memory, Level::default());
+        program.run(&mut OneBoid, &mut memory, Instructions::default());
         let found = f64::from(memory.row(program.wish.speed.unwrap().0)[0]);
         assert!(
             (found - exact).abs() <= 1e-5 * exact.abs().max(1.0) + 5.0 * spread,

@@ -21,8 +21,7 @@ use bevy_ggrs::{
     AdvanceWorld, AdvanceWorldSystems, ChecksumPart, GgrsSchedule, GgrsSnapshots, LoadWorld,
     LoadWorldSystems, RollbackFrameCount, RollbackId, SaveWorld, SaveWorldSystems,
 };
-use flockwork::internal::{TickSchedule, place_newcomers};
-use flockwork::{Boid, BoidId, Checkpoint, InFlock, state_hash};
+use flockwork::{Boid, BoidId, Checkpoint, InFlock, TickSchedule, place_newcomers, state_hash};
 
 /// Takes a [`Checkpoint`] whenever GGRS saves a frame, restores it when GGRS loads that frame, and adds the
 /// [`state_hash`] to the checksum.

@@ -1,6 +1,6 @@
 //! GGRS's own test of a game: each frame is rolled back and run again, and must give the same checksum.
 
-#[path = "../../flockwork/tests/engine/arena.rs"]
+#[path = "../../../usage/tests/engine/arena.rs"]
 mod arena;
 
 use std::time::Duration;

@@ -6,12 +6,17 @@ use std::collections::BTreeMap;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use flockwork::behaviors::{Formation, Formula};
+use flockwork::checkpoint::NoForm;
+use flockwork::crowds::ConstraintKind;
+use flockwork::runner::{BehaviorKind, NeighborKind, RayKind, SimpleKind, TeamKind, WideKind};
 use flockwork::steering::{
     Behavior, Constraint, Defaults, NeighborBehavior, RayBehavior, RayCast, SimpleBehavior,
+    TeamBehavior,
 };
 use flockwork::wide::WideBehavior;
 use flockwork::{
-    AddBehavior, BoidSettings, Perception, Rule, RuleOf, RuleState, Targets, behaviors,
+    BehaviorList, BehaviorVisitor, BoidSettings, ExtendTick, FlockworkPlugin, Listed, Perception,
+    Rule, RuleOf, RuleState, Targets, behaviors,
 };
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -48,6 +53,8 @@ struct Entry {
     range: Range,
     states: fn(&World, Entity) -> Option<AddStates>,
     weight: f32,
+    /// Whether it needs boids that another rank may have.
+    sees_all: bool,
     access: Option<NeighborAccess>,
 }
 
@@ -90,16 +97,10 @@ fn bytes_of_state<B: Behavior>(behavior: &B) -> usize {
 }
 
 /// Returns the bytes of a rule's state and of its rays, whose list also grows by doubling.
-fn bytes_of_state_and_rays<B: RayBehavior>(behavior: &B) -> usize {
-    bytes_of_state(behavior) + 2 * size_of::<RayCast>() * behavior.ray_count()
-}
-
-fn state_bytes<B: Behavior>(world: &World, holder: Entity) -> usize {
-    running::<B>(world, holder).map_or(0, |rule| bytes_of_state(&rule.behavior))
-}
-
-fn ray_bytes<B: RayBehavior>(world: &World, holder: Entity) -> usize {
-    running::<B>(world, holder).map_or(0, |rule| bytes_of_state_and_rays(&rule.behavior))
+fn bytes<K: BehaviorKind>(world: &World, holder: Entity) -> usize {
+    running::<K::Behavior>(world, holder).map_or(0, |Rule { behavior, .. }| {
+        bytes_of_state(behavior) + 2 * size_of::<RayCast>() * K::ray_count(behavior)
+    })
 }
 
 fn running<B: Behavior>(world: &World, holder: Entity) -> Option<&Rule<B>> {
@@ -126,32 +127,6 @@ struct NeighborAccess {
     is_constraint: bool,
 }
 
-impl NeighborAccess {
-    fn of<B: NeighborBehavior>() -> Self {
-        Self {
-            query: |behavior, boid| Some(B::query(behavior.downcast_ref()?, boid)),
-            reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>(),
-            is_constraint: false,
-        }
-    }
-
-    fn of_constraint<B: Constraint>() -> Self {
-        Self {
-            query: |behavior, boid| Some(B::query(behavior.downcast_ref()?, boid)),
-            reads_component: false,
-            is_constraint: true,
-        }
-    }
-
-    fn of_wide<B: WideBehavior>() -> Self {
-        Self {
-            query: |behavior, boid| Some(B::query(behavior.downcast_ref()?, boid)),
-            reads_component: TypeId::of::<B::Other>() != TypeId::of::<()>(),
-            is_constraint: false,
-        }
-    }
-}
-
 fn range<B: Behavior>(
     world: &World,
     holder: Entity,
@@ -167,92 +142,74 @@ fn range<B: Behavior>(
 impl Default for Behaviors {
     fn default() -> Self {
         let mut all = Self { entries: BTreeMap::new(), formulas: BTreeMap::new() };
-        // The plugin registers the built-in behaviors. Naming their `add_*_behavior` functions here
-        // would compile each behavior's loops a second time.
-        macro_rules! add {
-            (wide $behavior:ident) => {
-                add!(
-                    $behavior,
-                    state_bytes,
-                    Some(NeighborAccess::of_wide::<behaviors::$behavior>())
-                )
-            };
-            (constraint $behavior:ident) => {
-                add!(
-                    $behavior,
-                    state_bytes,
-                    Some(NeighborAccess::of_constraint::<behaviors::$behavior>())
-                )
-            };
-            (ray $behavior:ident) => {
-                add!($behavior, ray_bytes, None)
-            };
-            (simple $behavior:ident) => {
-                add!($behavior, state_bytes, None)
-            };
-            (team $behavior:ident) => {
-                add!($behavior, state_bytes, None)
-            };
-            ($behavior:ident, $bytes:ident, $access:expr) => {{
-                use behaviors::$behavior as B;
-                all = all.with::<B>(|app| app, $bytes::<B>, $access)
-            }};
-        }
-        flockwork::__built_in_behaviors!(add);
+        FlockworkPlugin::visit(&mut BuiltIn(&mut all));
         all.entries.entry(Formation::NAME).and_modify(|entry| entry.schema = formation::schema);
         all
     }
 }
 
+struct BuiltIn<'a>(&'a mut Behaviors);
+
+impl BehaviorVisitor for BuiltIn<'_> {
+    fn visit<K: BehaviorKind<Behavior: Listed>>(&mut self) {
+        // The plugin registers them. Naming the function that does so would compile their loops a second time.
+        self.0.add::<K, _>(|app| app);
+    }
+}
+
 impl Behaviors {
-    /// Adds a neighbor behavior of your own, replacing any behavior of the same name.
+    /// Adds a behavior of your own of any kind, replacing any behavior of the same name.
+    #[must_use]
+    pub fn with<K: BehaviorKind<Behavior: DeserializeOwned + JsonSchema>>(mut self) -> Self {
+        self.add::<K, _>(|app| app.add_behavior::<K, NoForm>(""));
+        self
+    }
+
+    /// The same as [`with`](Self::with), for a [`NeighborBehavior`].
     #[must_use]
     pub fn with_neighbor<B: NeighborBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(
-            App::add_neighbor_behavior::<B>,
-            state_bytes::<B>,
-            Some(NeighborAccess::of::<B>()),
-        )
+        self.with::<NeighborKind<B>>()
     }
 
-    /// Adds a wide behavior of your own, replacing any behavior of the same name.
+    /// The same as [`with`](Self::with), for a [`WideBehavior`].
     #[must_use]
     pub fn with_wide<B: WideBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(
-            App::add_wide_behavior::<B>,
-            state_bytes::<B>,
-            Some(NeighborAccess::of_wide::<B>()),
-        )
+        self.with::<WideKind<B>>()
     }
 
-    /// Adds a ray behavior of your own, replacing any behavior of the same name.
+    /// The same as [`with`](Self::with), for a [`RayBehavior`].
     #[must_use]
     pub fn with_ray<B: RayBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(App::add_ray_behavior::<B>, ray_bytes::<B>, None)
+        self.with::<RayKind<B>>()
     }
 
-    /// Adds a simple behavior of your own, replacing any behavior of the same name.
+    /// The same as [`with`](Self::with), for a [`SimpleBehavior`].
     #[must_use]
     pub fn with_simple<B: SimpleBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(App::add_simple_behavior::<B>, state_bytes::<B>, None)
+        self.with::<SimpleKind<B>>()
     }
 
-    /// Adds a constraint of your own, replacing any behavior of the same name.
+    /// The same as [`with`](Self::with), for a [`TeamBehavior`].
+    #[must_use]
+    pub fn with_team<B: TeamBehavior + DeserializeOwned + JsonSchema>(self) -> Self {
+        self.with::<TeamKind<B>>()
+    }
+
+    /// The same as [`with`](Self::with), for a [`Constraint`].
     #[must_use]
     pub fn with_constraint<B: Constraint + DeserializeOwned + JsonSchema>(self) -> Self {
-        self.with::<B>(
-            App::add_constraint::<B>,
-            state_bytes::<B>,
-            Some(NeighborAccess::of_constraint::<B>()),
-        )
+        self.with::<ConstraintKind<B>>()
     }
 
-    fn with<B: Behavior + DeserializeOwned + JsonSchema>(
-        mut self,
+    fn add<K: BehaviorKind<Behavior = B>, B: Behavior + DeserializeOwned + JsonSchema>(
+        &mut self,
         register: fn(&mut App) -> &mut App,
-        bytes: Bytes,
-        access: Option<NeighborAccess>,
-    ) -> Self {
+    ) {
+        let access = K::NEEDS_NEIGHBORS.then_some(NeighborAccess {
+            query: |behavior, boid| K::query(behavior.downcast_ref()?, boid),
+            reads_component: K::READS_COMPONENTS,
+            is_constraint: K::CONSTRAINS,
+        });
         let remove = |flock: &mut EntityWorldMut| {
             flock.remove::<Rule<B>>();
         };
@@ -263,14 +220,14 @@ impl Behaviors {
             defaults: defaults::<B>,
             remove,
             schema,
-            bytes,
+            bytes: bytes::<K>,
+            sees_all: K::SEES_ALL,
             range: range::<B>,
             states: states::<B>,
             weight,
             access,
         };
         self.entries.insert(B::NAME, entry);
-        self
     }
 
     /// The names of the behaviors, which are their keys in a flock's table, in alphabetical order.
@@ -326,8 +283,7 @@ impl Behaviors {
                     let feature = "a behavior that reads a component of its neighbors";
                     rule.context.share.require_whole(feature).map_err(|error| rule.place(error))?;
                 }
-                let is_constraint = entry.access.is_some_and(|access| access.is_constraint);
-                if is_constraint || *name == behaviors::Navigate::NAME {
+                if entry.sees_all || *name == behaviors::Navigate::NAME {
                     let allowed = rule.context.share.require_whole(&format!("`{name}`"));
                     allowed.map_err(|error| rule.place(error))?;
                 }
@@ -369,7 +325,8 @@ impl Behaviors {
                 let is_first = !world.entity(flock).contains::<Rule<Formula>>();
                 let holder = if is_first { flock } else { world.spawn(RuleOf(flock)).id() };
                 world.entity_mut(holder).insert(rule);
-                needs.bytes += (state_bytes::<Formula>(world, holder)
+                needs.bytes += (running(world, holder)
+                    .map_or(0, |it: &Rule<Formula>| bytes_of_state(&it.behavior))
                     + 16 * formula.program().state_width()) as u64;
                 needs.states.extend(states::<Formula>(world, holder));
             }

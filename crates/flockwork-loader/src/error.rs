@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 use std::path::Path;
 
-use flockwork_formulas::suggestion;
+use flockwork_formulas::language::suggestion;
 use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
 
 /// Bad input, or a failure while running. Its text names the file, the line and the key or column,

@@ -26,7 +26,6 @@ pub(crate) fn take_surface(
     table: &mut Cursor,
     files: &mut Files,
 ) -> Result<Option<Surface>, Error> {
-    table.context.share.require_whole("`formation`").map_err(|error| table.place(error))?;
     let Keys { file: Some(name) } = table.take_fields()? else { return Ok(None) };
     if !files.surfaces.contains_key(&name) {
         let mesh = obj::open(&table.nearest(&["file"]), &name, files)?;

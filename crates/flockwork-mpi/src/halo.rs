@@ -5,8 +5,8 @@
 
 use bevy_ecs::prelude::*;
 use bytemuck::{Pod, Zeroable};
-use flockwork::internal::WholeWorld;
 use flockwork::prelude::*;
+use flockwork::snapshot::WholeWorld;
 use flockwork_loader::FlockInfo;
 use flockwork_loader::internal::FlockNumbers;
 use glam::{Vec3, Vec3A};

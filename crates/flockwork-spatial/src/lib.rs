@@ -41,14 +41,14 @@ mod simd;
 mod threads;
 
 pub use buffer::make_room;
-pub use index::{Index, IndexKind, IndexSettings, Point, Source, Subset};
+pub use index::{Index, IndexKind, IndexSettings, ItemSource, Point, Subset};
 pub use matching::match_places;
 pub use members::{BLOCK, Members};
 pub use period::Period;
 pub use query::{Groups, Query, Sight};
 pub use search::{BlockSearch, Found, LaneLists, Neighbors, Pair, Pairs, Request};
 pub use simd::{
-    Kernel, LaneArray, Lanes, Level, MOST_LANES, OneLane, Rows, Select, Simd, WideBool, WideFloat,
-    WideInt, WideVec3, prefetch,
+    Instructions, Kernel, LaneArray, Lanes, MOST_LANES, OneLane, RowAddress, Select, Simd,
+    WideBool, WideFloat, WideInt, WideVec3, prefetch,
 };
 pub use threads::{Scratch, Threads, split_lengths};

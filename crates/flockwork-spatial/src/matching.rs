@@ -89,13 +89,13 @@ fn halve<'a>(
 #[derive(Default)]
 struct Solver {
     costs: Vec<f32>,
-    columns: Vec<Column>,
+    columns: Vec<Vacancy>,
     paired: Vec<Item>,
 }
 
 /// What is known about one place.
 #[derive(Clone, Copy, Default)]
-struct Column {
+struct Vacancy {
     price: f64,
     /// The point that has it.
     owner: Option<usize>,
@@ -120,7 +120,7 @@ impl Solver {
                 .extend(places.iter().map(|place| cost(point.position.distance(place.position))));
         }
         self.columns.clear();
-        self.columns.resize(places.len(), Column::default());
+        self.columns.resize(places.len(), Vacancy::default());
         (0..points.len()).for_each(|point| self.add(point));
         self.paired.clear();
         self.paired.extend(self.columns.iter().filter_map(|column| Some(points[column.owner?])));

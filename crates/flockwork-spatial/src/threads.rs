@@ -54,7 +54,6 @@ impl Threads {
 
     /// These threads, or the caller alone if a job over `points` points would be over before
     /// another thread woke up.
-    #[doc(hidden)]
     pub fn for_size(&self, points: usize) -> &Self {
         const WORTH_WAKING: usize = 1024;
         static SINGLE: Threads = Threads::single();
@@ -62,13 +61,11 @@ impl Threads {
     }
 
     /// Calls `work` once per task, in no fixed order. A task should take tens of microseconds.
-    #[doc(hidden)]
     pub fn for_each<I: Iterator + Send>(&self, tasks: I, work: impl Fn(I::Item) + Sync) {
         self.for_each_with(&Scratch::default(), tasks, |(), task| work(task));
     }
 
     /// Like [`for_each`](Self::for_each), lending each thread one value from `scratch`.
-    #[doc(hidden)]
     pub fn for_each_with<S: Default + Send, I: Iterator + Send>(
         &self,
         scratch: &Scratch<S>,

@@ -229,14 +229,14 @@ fn answers(
     requests: &[Request],
     headings: &[Vec3],
 ) -> Vec<Vec<Vec<(usize, f32)>>> {
-    let (count, lanes) = (index.block(block).len(), index.level().lanes());
+    let (count, lanes) = (index.block(block).len(), index.instructions().lanes());
     let (mut answers, mut lists) = (vec![Vec::new(); requests.len()], LaneLists::default());
     search.begin(index, block, requests);
     for first in (0..count).step_by(lanes) {
         search.search_packet(index, requests, first, &|slot| headings[slot]);
         for (number, answers) in answers.iter_mut().enumerate() {
             let pairs = search.pairs(number);
-            lists.fill(pairs, index.level());
+            lists.fill(pairs, index.instructions());
             answers.extend(
                 (0..lanes.min(count - first)).map(|lane| lists.of(lane, pairs).iter().collect()),
             );

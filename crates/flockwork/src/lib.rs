@@ -24,84 +24,44 @@
 //! - A [`Rule`] holds one of the [`behaviors`], or one of yours written on the traits in
 //!   [`steering`] and [`wide`].
 //! - Each tick runs the [`Stage`]s in order.
+//!
+//! The core names no feature. Each is a plugin on the seams that [`ExtendTick`] registers, which are open to yours too.
 
-// `clippy.toml` lists the functions whose bits differ between processors.
-#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
-
-#[macro_use]
-mod macros;
-
-pub mod behaviors;
-mod boid;
-mod checkpoint;
-mod clock;
-mod contacts;
-mod diagnostics;
-mod fault;
-#[cfg(feature = "obstacles")]
-mod field_view;
-mod finder;
-mod formula;
-mod ground;
-mod hash;
-mod math;
-mod navigation;
-#[cfg(feature = "obstacles")]
-mod obstacles;
-mod plane;
 mod plugin;
-mod pose;
-mod random;
 #[cfg(feature = "reflect")]
 mod reflect;
-mod rotation;
-mod runner;
-#[cfg(feature = "schema")]
-mod schema;
-mod settings;
-mod snapshot;
-mod stage;
-mod stats;
-mod stature;
-pub mod steering;
-mod targets;
-mod tasks;
-#[cfg(test)]
-mod testing;
-mod tick;
-mod transform;
-mod walls;
-pub mod wide;
 
-pub use boid::{
-    Boid, BoidId, DesiredVelocity, Flock, Goal, Heading, InFlock, NextBoidId, Orientation,
-    Position, SteerOnly, Stunned, Unsteered, Velocity,
+pub use flockwork_behaviors::BehaviorsPlugin;
+pub use flockwork_core::*;
+pub use flockwork_crowds::CrowdsPlugin;
+pub use flockwork_formulas::FormulasPlugin;
+pub use flockwork_level::{
+    ContactEnded, ContactStarted, Contacts, Ledges, LevelPlugin, ReportContacts, Walk,
 };
-pub use checkpoint::{Checkpoint, CheckpointError};
-pub use clock::Clock;
-pub use contacts::{ContactEnded, ContactStarted, Contacts, ReportContacts};
-pub use diagnostics::FlockworkDiagnosticsPlugin;
-pub use fault::{Fault, FaultKind};
-pub use finder::{BoidFinder, FoundBoid};
-pub use flockwork_spatial::{IndexKind, Simd, Threads};
-pub use hash::state_hash;
 #[cfg(feature = "obstacles")]
-pub use obstacles::{Geometry, Obstacle, Shape};
-pub use plugin::{AddBehavior, FlockworkPlugin, step};
-pub use random::Random;
-pub use runner::RayBuffer;
-pub use settings::{
-    Body, BoidSettings, Bounds, FlockList, Individual, Ledges, Motion, Perception, Sees,
-    SettingError, Space, SpeedLimit, Vary, Walk, WorldSettings, check,
-};
-pub use stage::{SenseSystems, Stage, TickSystems};
-pub use stats::TickStats;
-pub use steering::blend::{Blend, CustomBlend};
-pub use steering::rule::{Rule, RuleOf, Rules};
-pub use steering::state::RuleState;
-pub use targets::{Keyframes, Path, Patrol, Place, Sighting, Target, Targets};
-pub use tick::steer::{Contribution, Readout};
-pub use transform::{Facing, TransformSyncSystems};
+pub use flockwork_level::{Geometry, Obstacle, Shape};
+pub use plugin::{AddBehavior, FlockworkPlugin};
+pub use {flockwork_crowds as crowds, flockwork_level as level};
+
+/// The built-in behaviors and constraints. Each goes into a [`Rule`].
+///
+/// Their accumulators, and the states that are not listed here, may change in any version.
+pub mod behaviors {
+    pub use flockwork_behaviors::*;
+    pub use flockwork_crowds::{
+        Arrive, ArriveState, Arrived, Formation, FormationShape, FormationState, Navigate,
+        NavigateState, Orca, Pedestrian, Surface, Surround, Unreachable,
+    };
+    pub use flockwork_formulas::{Formula, FormulaState};
+    pub use flockwork_level::{AvoidGeometry, AvoidGround, AvoidWalls};
+}
+
+/// What a behavior of your own is written with. [`flockwork_core::steering`] explains the traits.
+pub mod steering {
+    pub use flockwork_core::steering::*;
+    pub use flockwork_crowds::{Constraint, Neighbor, Surroundings};
+    pub use flockwork_level::Wall;
+}
 
 /// What a game needs to spawn and tune flocks.
 pub mod prelude {
@@ -122,16 +82,4 @@ pub mod prelude {
     };
     #[cfg(feature = "obstacles")]
     pub use crate::{Obstacle, Shape};
-}
-
-/// For the other Flockwork crates and the benchmarks alone. It may change in any version.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::checkpoint::BATCH;
-    #[cfg(feature = "obstacles")]
-    pub use crate::field_view::{FieldView, check_field};
-    pub use crate::plugin::TickSchedule;
-    pub use crate::rotation::compose;
-    pub use crate::snapshot::{Kinematics, WholeWorld, release_tick_memory};
-    pub use crate::transform::place_newcomers;
 }

@@ -3,22 +3,30 @@
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_reflect::std_traits::ReflectDefault;
+use flockwork_behaviors::Manual;
+use flockwork_core::runner::BehaviorKind;
+use flockwork_core::*;
+#[cfg(feature = "obstacles")]
+use flockwork_level::Obstacle;
+use flockwork_level::{ReportContacts, Walk};
 
-use crate::prelude::*;
-use crate::{Clock, Goal, Individual, ReportContacts, Vary, Walk, behaviors};
+struct Rules<'a>(&'a mut App);
 
-pub(crate) fn register(app: &mut App) {
+impl BehaviorVisitor for Rules<'_> {
+    fn visit<K: BehaviorKind<Behavior: Listed>>(&mut self) {
+        self.0
+            .register_type::<Rule<K::Behavior>>()
+            .register_type_data::<Rule<K::Behavior>, ReflectComponent>();
+    }
+}
+
+pub(crate) fn register<L: BehaviorList>(app: &mut App) {
     macro_rules! add {
         ($data:ty: $($type:ty),*) => {$(
             app.register_type::<$type>().register_type_data::<$type, $data>();
         )*};
     }
-    macro_rules! add_rule {
-        ($kind:ident $behavior:ident) => {
-            add!(ReflectComponent: Rule<behaviors::$behavior>)
-        };
-    }
-    crate::__built_in_behaviors!(add_rule);
+    L::visit(&mut Rules(app));
     add!(ReflectComponent: Rule<Manual>, Boid, BoidId, Flock, InFlock, RuleOf);
     add!(ReflectComponent: Position, Velocity, Heading, DesiredVelocity, Orientation);
     add!(ReflectComponent: Perception, Motion, Body, Blend, Facing, Unsteered, SteerOnly, Stunned);

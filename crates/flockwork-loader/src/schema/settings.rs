@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Bound::{Included, Unbounded};
 
+use flockwork::level::Gait;
 use serde_json::{Value as Json, json};
 
 use super::file;
@@ -142,8 +143,8 @@ fn derived(setup: &Setup, key: &Key) -> Option<f32> {
         ["motion", "max_speed"] => |boid| boid.max_speed(),
         ["motion", "max_acceleration"] => |boid| boid.max_acceleration(),
         ["motion", "response_time"] => |boid| boid.response_time(),
-        ["walk", "step_height"] => |boid| boid.step_and_gravity().unwrap_or_default().0,
-        ["walk", "gravity"] => |boid| boid.step_and_gravity().unwrap_or_default().1,
+        ["walk", "step_height"] => |boid| Gait::of(boid).map_or(0.0, |gait| gait.step_height),
+        ["walk", "gravity"] => |boid| Gait::of(boid).map_or(0.0, |gait| gait.gravity),
         _ => return None,
     };
     let mut table = setup.root().nearest(&key.0[..2]);

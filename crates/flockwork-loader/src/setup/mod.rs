@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 
 use bevy_ecs::prelude::*;
 use flockwork::behaviors::Formula;
-use flockwork::internal::check_field;
+use flockwork::crowds::check_field;
 use flockwork::{Flock, Obstacle, Space, WorldSettings};
 use glam::Vec3;
 
@@ -26,10 +26,10 @@ use crate::error::Error;
 use crate::files::Files;
 use crate::limits;
 use crate::share::Share;
-use crate::tables::flock::{self, FlockInfo};
+use crate::tables::flock::FlockInfo;
 use crate::tables::root::{SECTIONS, check_format, named};
 use crate::tables::world::{Timing, WorldSection};
-use crate::tables::{formula, obstacle, scenery};
+use crate::tables::{flock, formula, obstacle, scenery};
 
 /// The link between a document and the entities made from it.
 #[derive(Clone)]
@@ -158,7 +158,7 @@ impl Setup {
         notes.extend(goals::notes(&self.root(), self.files.has_given_goals));
         let Names { paths, obstacles, targets, .. } = &self.names;
         if !obstacles.values().any(|&it| world.get::<Obstacle>(it).is_some_and(|it| it.solid)) {
-            let walkers = self.flocks.iter().filter(|flock| flock.settings.walks());
+            let walkers = self.flocks.iter().filter(|flock| flock.settings.is_grounded());
             notes.extend(walkers.map(|FlockInfo { name, .. }| {
                 format!(
                     "`flocks.{name}` walks, but there is no solid obstacle to stand on, so it falls"

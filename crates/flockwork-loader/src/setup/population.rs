@@ -17,19 +17,19 @@ use crate::tables::flock::FlockInfo;
 use crate::tables::root::named;
 use crate::tables::spawn::{FileKeys, RandomSpawn, seeded_heading};
 
-enum Source {
+enum Origin {
     RandomSpawn(RandomSpawn),
     /// A state file that has yet to be read, and the dotted key that names it.
     File {
         keys: FileKeys,
         key: Vec<String>,
     },
-    Rows(Rows),
+    ReadBoids(ReadBoids),
 }
 
 /// One flock's rows of a state file.
 #[derive(Default)]
-struct Rows {
+struct ReadBoids {
     /// The rows in this world's share, each with its position among all the rows that have no id.
     kept: Vec<(u64, Row)>,
     without_id: u64,
@@ -39,7 +39,7 @@ struct Rows {
 #[derive(Default)]
 pub struct Population {
     /// The spawns, each with the index of its flock.
-    sources: Vec<(usize, Source)>,
+    sources: Vec<(usize, Origin)>,
     /// The ids that state files have given to the boids of this world's share.
     given_ids: HashSet<u64>,
     above_given: u64,
@@ -91,7 +91,7 @@ impl Population {
             let keys = spawn.take_fields()?;
             let help = "a spawn from a file takes no other keys than `frame` and `read`";
             spawn.allow_only(&[]).map_err(|error| error.with_help(help))?;
-            Source::File { keys, key: file.key().0 }
+            Origin::File { keys, key: file.key().0 }
         } else if let Some(key) = ["frame", "read"].into_iter().find(|key| spawn.get(key).is_some())
         {
             return Err(spawn.refuse(key, "needs `file`"));
@@ -99,7 +99,7 @@ impl Population {
             let random = RandomSpawn::read(&spawn, &flocks[flock].settings, bounds)?;
             self.total_memory =
                 self.total_memory + MemoryEstimate::of(random.count, &flocks[flock]);
-            Source::RandomSpawn(random)
+            Origin::RandomSpawn(random)
         };
         self.sources.push((flock, source));
         self.memory().check().map_err(|error| spawn.place(error))
@@ -120,19 +120,19 @@ impl Population {
         let mut shared = HashMap::new();
         let steers_by_goals = std::cell::LazyCell::new(|| goals::uses(root).next().is_some());
         for (flock, source) in std::mem::take(&mut self.sources) {
-            let Source::File { keys: FileKeys { file: name, frame, read }, key } = source else {
+            let Origin::File { keys: FileKeys { file: name, frame, read }, key } = source else {
                 self.sources.push((flock, source));
                 continue;
             };
             let (path, place) = (files.path(&name), |error| root.nearest(&key).place(error));
             if let Some(Arrays::Boids(boids)) = files.arrays(&name, has_begun).as_deref() {
-                let mut rows = Rows::default();
+                let mut rows = ReadBoids::default();
                 for row in boids.rows() {
                     row.and_then(|row| self.add_row(row, &flocks[flock], &mut rows))
                         .map_err(place)?;
                 }
                 files.has_given_goals |= !boids.goals.is_empty();
-                self.sources.push((flock, Source::Rows(rows)));
+                self.sources.push((flock, Origin::ReadBoids(rows)));
                 self.memory().check().map_err(place)?;
                 continue;
             }
@@ -149,7 +149,7 @@ impl Population {
                 }
                 None => {}
             }
-            let (mut by_flock, mut names_flocks) = (BTreeMap::<usize, Rows>::new(), false);
+            let (mut by_flock, mut names_flocks) = (BTreeMap::<usize, ReadBoids>::new(), false);
             let mut has_goals = false;
             let wanted = match &read {
                 None if *steers_by_goals => Wanted::AnyGoal,
@@ -177,7 +177,7 @@ impl Population {
             }
             shared.extend(names_flocks.then_some((identity, read)));
             self.sources
-                .extend(by_flock.into_iter().map(|(flock, rows)| (flock, Source::Rows(rows))));
+                .extend(by_flock.into_iter().map(|(flock, rows)| (flock, Origin::ReadBoids(rows))));
             self.memory().check().map_err(place)?;
         }
         self.sources.sort_by_key(|&(flock, _)| flock);
@@ -186,7 +186,7 @@ impl Population {
 
     /// Counts a row, and keeps it if it is in this world's share. All rows with one id fall into
     /// the same share, so a repeated id is always noticed.
-    fn add_row(&mut self, row: Row, flock: &FlockInfo, rows: &mut Rows) -> Result<(), Error> {
+    fn add_row(&mut self, row: Row, flock: &FlockInfo, rows: &mut ReadBoids) -> Result<(), Error> {
         let is_kept = self.share.contains(row.id.unwrap_or(self.count()));
         if let Some(id) = row.id.filter(|&id| is_kept && !self.given_ids.insert(id)) {
             return Err(Error::input(format_args!(
@@ -223,8 +223,8 @@ impl Population {
     /// Returns the box around all spawns, or `None` if any of them is a state file.
     pub(super) fn extent(&self) -> Option<(Vec3, Vec3)> {
         let extents = self.sources.iter().map(|(_, source)| match source {
-            Source::RandomSpawn(random) => Some(random.extent()),
-            Source::File { .. } | Source::Rows(_) => None,
+            Origin::RandomSpawn(random) => Some(random.extent()),
+            Origin::File { .. } | Origin::ReadBoids(_) => None,
         });
         extents.reduce(|a, b| a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))))?
     }
@@ -258,14 +258,14 @@ impl Population {
         for (flock, source) in self.sources {
             let flock = &flocks[flock];
             match source {
-                Source::RandomSpawn(random) => {
+                Origin::RandomSpawn(random) => {
                     let ids = self.share.of_ids(next..next + random.count);
                     let boids =
                         spawn_boids(world, flock, ids.map(|id| (id, random.draw(seed, id, next))));
                     world.insert_batch(boids.into_iter().zip(random.goals(seed, next)));
                     next += random.count;
                 }
-                Source::Rows(rows) => {
+                Origin::ReadBoids(rows) => {
                     let boids = rows.kept.iter().map(|(number, row)| {
                         let id = row.id.map_or(next + number, |id| first + id);
                         let heading = space.flatten(row.velocity).try_normalize();
@@ -281,7 +281,7 @@ impl Population {
                     );
                     next += rows.without_id;
                 }
-                Source::File { .. } => {}
+                Origin::File { .. } => {}
             }
         }
         world.insert_resource(NextBoidId(next));

@@ -146,7 +146,7 @@ impl Keys {
             space,
             dt,
         ))?;
-        table.check(self.walk.iter().try_for_each(|walk| settings.set_walk(walk, defaults)))?;
+        table.check(self.walk.iter().try_for_each(|walk| settings.set_mover(walk, defaults)))?;
         Ok(settings)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use flockwork::Space;
 use flockwork::behaviors::Formula;
-use flockwork_formulas::{Definition, Mistake};
+use flockwork_formulas::language::{Definition, Mistake};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

@@ -1,7 +1,7 @@
 //! An `[obstacles.NAME]` table.
 
 use bevy_ecs::prelude::*;
-use flockwork::internal::compose;
+use flockwork::rotation::compose;
 use flockwork::steering::Layers;
 use flockwork::{Obstacle, Position, Shape, check};
 use glam::{Quat, Vec3};

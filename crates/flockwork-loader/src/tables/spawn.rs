@@ -279,7 +279,7 @@ impl Keys {
             }
             (_, None, None, None) => {
                 let half = Vec3::splat(root(volume, space) / 2.0);
-                let half = if settings.walks() { space.flatten(half) } else { half };
+                let half = if settings.is_grounded() { space.flatten(half) } else { half };
                 Shape::Box { min: center - half, max: center + half }
             }
             _ => return Err(table.error("needs both `min` and `max`, or neither")),

@@ -54,7 +54,7 @@ pub(super) fn draw(
     };
     // A walker is drawn after the face that it stands on, whose middle may be nearer than it is.
     let lead = |boid: &BoidRecord| {
-        f32::from(sample.flocks[boid.flock].settings.walks()) * 0.7 * LONGEST * camera.width()
+        f32::from(sample.flocks[boid.flock].settings.is_grounded()) * 0.7 * LONGEST * camera.width()
     };
     let mut boids: Vec<(f32, &BoidRecord)> =
         sample.boids.iter().map(|boid| (camera.depth(boid.position) + lead(boid), boid)).collect();

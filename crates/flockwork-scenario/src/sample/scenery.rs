@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use bevy_ecs::world::World;
-use flockwork::internal::FieldView;
+use flockwork::crowds::FieldView;
 use flockwork::{Geometry, Obstacle, Path, Position, Space};
 use flockwork_loader::internal::Setup;
 use glam::Vec3;

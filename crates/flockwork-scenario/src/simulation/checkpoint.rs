@@ -162,7 +162,7 @@ impl Simulation {
     /// Gives rank 0 the `boids` of one process after another, a few thousand at a time. Every
     /// process must run the iterator to its end.
     fn parts(&self, boids: &[Entity]) -> impl Iterator<Item = Result<Checkpoint, CheckpointError>> {
-        let (team, mut own) = (self.team(), boids.chunks(flockwork::internal::BATCH));
+        let (team, mut own) = (self.team(), boids.chunks(flockwork::checkpoint::BATCH));
         let counts = team.gather(own.len()).into_iter().enumerate();
         counts.flat_map(|(rank, count)| std::iter::repeat_n(rank, count)).map(move |rank| {
             let boids = if rank == team.rank() { own.next() } else { None };

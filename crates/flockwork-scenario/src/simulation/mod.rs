@@ -131,7 +131,7 @@ impl Simulation {
         let (mild, grave): (Vec<_>, _) = world
             .resource_mut::<Messages<Fault>>()
             .drain()
-            .partition(|it| matches!(it.kind, FaultKind::Formula(_)));
+            .partition(|it| matches!(it.kind, FaultKind::Behavior(_)));
         self.warnings.extend(mild.iter().map(|fault| format!("tick {tick}: {fault}")));
         let Some(fault) = grave.into_iter().next() else { return Ok(()) };
         let flock = self.setup.flocks.iter().find(|flock| Some(flock.entity) == fault.entity);
@@ -252,7 +252,7 @@ impl Simulation {
     /// The last [`sample`](Self::sample), which takes the place of the tick's memory.
     #[doc(hidden)]
     pub fn into_sample(mut self) -> Sample {
-        flockwork::internal::release_tick_memory(self.app.world_mut());
+        flockwork::release_tick_memory(self.app.world_mut());
         self.sample()
     }
 

@@ -12,6 +12,7 @@ fn everything() -> Simulation {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn every_built_in_scenario_resumes_to_the_bit_in_the_midst_of_a_ramp() {
     for scenario in BuiltIn::ALL {
         let plain = built_in(scenario.name(), &["world.settle.ticks=0", "world.ticks=0"]);

@@ -62,6 +62,7 @@ fn every_built_in_scenario_meets_its_expectations() {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn every_built_in_scenario_fails_when_its_point_is_lost() {
     assert!(SABOTAGE.iter().map(|row| row.0).eq(BuiltIn::ALL.iter().map(BuiltIn::name)));
     for (name, change, metric) in SABOTAGE {

@@ -113,11 +113,13 @@ fn try_every_key(space: &str) {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn no_value_of_any_key_hurts_in_three_dimensions() {
     try_every_key("3d");
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn no_value_of_any_key_hurts_in_a_plane() {
     try_every_key("xy");
 }

@@ -10,10 +10,10 @@ use super::split::{Part, Splitter};
 use super::{IndexKind, Point};
 use crate::Threads;
 use crate::buffer::grow;
-use crate::simd::{Level, MOST_LANES};
+use crate::simd::{Instructions, MOST_LANES};
 
 /// One region's share of the index's columns.
-pub(super) struct Columns<'a> {
+pub(super) struct RegionColumns<'a> {
     pub axes: [&'a mut [f32]; 3],
     pub groups: &'a mut [u32],
     pub ids: &'a mut [u64],
@@ -34,7 +34,7 @@ pub(crate) struct Region {
 pub(super) struct Plan<'a> {
     pub cells: Cells,
     pub kind: IndexKind,
-    pub level: Level,
+    pub instructions: Instructions,
     pub threads: &'a Threads,
 }
 
@@ -67,12 +67,18 @@ impl Builder {
 
     /// Fills in the columns and the blocks, of which the first has the given `height`. Returns the
     /// points in their new order.
-    pub fn build(&mut self, plan: Plan, height: u8, to: Columns, region: &mut Region) -> &[Entry] {
+    pub fn build(
+        &mut self,
+        plan: Plan,
+        height: u8,
+        to: RegionColumns,
+        region: &mut Region,
+    ) -> &[Entry] {
         let count = to.ids.len();
         let [xs, ys, zs] = self.axes.each_ref().map(|axis| &axis[..count]);
         let (groups, ids) = (&self.groups[..count], &self.ids[..count]);
         let (keys, entries) = (grow(&mut self.keys, count), grow(&mut self.entries, count));
-        plan.level.run(
+        plan.instructions.run(
             #[inline(always)]
             || plan.cells.find_keys([xs, ys, zs], keys),
         );
@@ -102,7 +108,7 @@ impl Builder {
             (range.start as u32, Summary { height: *height, lowest_id, ..Summary::EMPTY })
         }));
         let Region { blocks, boxes, .. } = region;
-        plan.level.dispatch(FindBoxes { boxes, axes, groups: to.groups, blocks });
+        plan.instructions.dispatch(FindBoxes { boxes, axes, groups: to.groups, blocks });
         entries
     }
 }

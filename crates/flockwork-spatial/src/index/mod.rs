@@ -16,17 +16,17 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use self::builder::{Builder, Columns, Plan, Region};
+use self::builder::{Builder, Plan, Region, RegionColumns};
 use self::cells::Cells;
 pub(crate) use self::hierarchy::CHILDREN;
 use self::hierarchy::{Hierarchy, Summary};
 use self::regions::Regions;
+pub use self::source::ItemSource;
 use self::source::Numbered;
-pub use self::source::Source;
 use self::split::LOWEST_CELL_SPLIT;
 pub use self::subset::Subset;
 use crate::buffer::refill;
-use crate::simd::{Level, MOST_LANES};
+use crate::simd::{Instructions, MOST_LANES};
 use crate::{Period, Scratch, Simd, Threads, split_lengths};
 
 /// What the index knows about a point.
@@ -123,7 +123,7 @@ pub struct Index {
     pub(crate) blocks: Vec<Summary>,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) period: Period,
-    pub(crate) level: Level,
+    pub(crate) instructions: Instructions,
     only_group: Option<u32>,
     /// Whether no two groups share a bit.
     pub(crate) has_few_groups: bool,
@@ -171,7 +171,7 @@ impl Index {
     ///
     /// # Panics
     /// If there are 2^31 items or more.
-    pub fn locate(&mut self, source: &impl Source, threads: &Threads) {
+    pub fn locate(&mut self, source: &impl ItemSource, threads: &Threads) {
         let count = source.count();
         assert!(i32::try_from(count).is_ok(), "an index holds fewer than 2^31 points");
         self.starts.clear();
@@ -182,7 +182,7 @@ impl Index {
     }
 
     /// Fills `items` with those of the `source` that was just located, grouped by region of space.
-    pub fn deal<S: Source>(
+    pub fn deal<S: ItemSource>(
         &mut self,
         source: &S,
         items: &mut Vec<S::Item>,
@@ -192,9 +192,9 @@ impl Index {
         let (count, threads) = (source.count(), threads.for_size(source.count()));
         let cells = settings.cells();
         self.cells = cells.widened_to(self.regions.farthest()).unwrap_or(cells);
-        (self.period, self.level) = (settings.period, settings.simd.level());
+        (self.period, self.instructions) = (settings.period, settings.simd.instructions());
         let axes = self.axes.each_ref().map(|axis| &axis[..count]);
-        self.regions.assign(axes, self.cells, self.level, threads);
+        self.regions.assign(axes, self.cells, self.instructions, threads);
         self.regions.deal(source, items, threads);
     }
 
@@ -214,7 +214,7 @@ impl Index {
         let Regions { sizes, first_keys, .. } = &self.regions;
         let count: usize = sizes.iter().sum();
         let threads = threads.for_size(count);
-        let plan = Plan { cells: self.cells, kind, level: self.level, threads };
+        let plan = Plan { cells: self.cells, kind, instructions: self.instructions, threads };
         self.built_regions.resize_with(sizes.len(), Region::default);
         self.groups.resize(count + MOST_LANES, 0);
         self.ids.resize(count, 0);
@@ -223,8 +223,9 @@ impl Index {
         let [xs, ys, zs] = self.axes.each_mut().map(|axis| split_lengths(axis, sizes()));
         let labels =
             split_lengths(&mut self.groups, sizes()).zip(split_lengths(&mut self.ids, sizes()));
-        let columns = (xs.zip(ys).zip(zs).zip(labels))
-            .map(|(((xs, ys), zs), (groups, ids))| Columns { axes: [xs, ys, zs], groups, ids });
+        let columns = (xs.zip(ys).zip(zs).zip(labels)).map(|(((xs, ys), zs), (groups, ids))| {
+            RegionColumns { axes: [xs, ys, zs], groups, ids }
+        });
         let regions = self.built_regions.iter_mut().zip(first_keys);
         let tasks = split_lengths(items, sizes()).zip(columns).zip(regions);
         threads.for_each_with(&self.builders, tasks, |builder, task| {
@@ -273,8 +274,8 @@ impl Index {
 
     /// The instructions that it is searched with.
     #[inline]
-    pub fn level(&self) -> Level {
-        self.level
+    pub fn instructions(&self) -> Instructions {
+        self.instructions
     }
 
     /// The group of all the points, if they share one.

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::Source;
+use super::ItemSource;
 use super::cells::Cells;
-use crate::simd::{Level, prefetch};
+use crate::simd::{Instructions, prefetch};
 use crate::{Threads, make_room, split_lengths};
 
 const POINTS_PER_SAMPLE: u64 = 128;
@@ -46,7 +46,12 @@ struct Chunk {
 
 impl Regions {
     /// Copies the positions into `axes`, in the order of the input, and samples them.
-    pub fn locate(&mut self, source: &impl Source, axes: &mut [Vec<f32>; 3], threads: &Threads) {
+    pub fn locate(
+        &mut self,
+        source: &impl ItemSource,
+        axes: &mut [Vec<f32>; 3],
+        threads: &Threads,
+    ) {
         let count = source.count();
         self.chunk_size = count.div_ceil(MOST_CHUNKS).max(SMALLEST_CHUNK);
         self.chunks.resize_with(count.div_ceil(self.chunk_size), Chunk::default);
@@ -84,7 +89,13 @@ impl Regions {
     }
 
     /// Chooses the regions, and finds that of each item that has been located.
-    pub fn assign(&mut self, axes: [&[f32]; 3], cells: Cells, level: Level, threads: &Threads) {
+    pub fn assign(
+        &mut self,
+        axes: [&[f32]; 3],
+        cells: Cells,
+        instructions: Instructions,
+        threads: &Threads,
+    ) {
         self.choose(axes, cells);
         let (regions, size) = (self.first_keys.len(), self.chunk_size);
         self.of_items.resize(axes[0].len(), 0);
@@ -92,7 +103,7 @@ impl Regions {
         let tasks = xs.zip(ys).zip(zs).zip(self.of_items.chunks_mut(size)).zip(&mut self.chunks);
         let threads = if regions > 1 { threads } else { threads.for_size(0) };
         threads.for_each(tasks, |((((xs, ys), zs), of_items), chunk)| {
-            level.run(
+            instructions.run(
                 #[inline(always)]
                 || find_regions([xs, ys, zs], cells, &self.tree, of_items),
             );
@@ -134,7 +145,7 @@ impl Regions {
     }
 
     /// Fills `dealt` with the items that were not left out, region by region.
-    pub fn deal<S: Source>(&self, source: &S, dealt: &mut Vec<S::Item>, threads: &Threads) {
+    pub fn deal<S: ItemSource>(&self, source: &S, dealt: &mut Vec<S::Item>, threads: &Threads) {
         let (total, regions) = (self.sizes.iter().sum(), self.sizes.len());
         make_room(dealt, total);
         dealt.resize(total, S::FILLER);

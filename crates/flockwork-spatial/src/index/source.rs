@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Point;
 
 /// Numbered items that an [`Index`](super::Index) reads twice: first where they are, then whole.
-pub trait Source: Sync {
+pub trait ItemSource: Sync {
     /// What the index puts in order.
     type Item: Copy + Send + Sync;
 
@@ -29,7 +29,7 @@ pub(super) struct Numbered<'a> {
     pub point: &'a (dyn Fn(usize) -> Point + Sync),
 }
 
-impl Source for Numbered<'_> {
+impl ItemSource for Numbered<'_> {
     type Item = (Point, u32);
     const FILLER: Self::Item = (Point::new(Vec3::ZERO, 0), 0);
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::pairs::Pairs;
 use crate::buffer::grow;
-use crate::simd::{Kernel, Lanes, Level, MOST_LANES, WideInt};
+use crate::simd::{Instructions, Kernel, Lanes, MOST_LANES, WideInt};
 
 /// Which of some [`Pairs`] each lane sees. It reuses its memory.
 #[derive(Debug, Default)]
@@ -16,9 +16,9 @@ pub struct LaneLists {
 }
 
 impl LaneLists {
-    /// Sorts out `pairs`, which were found with the instructions of `level`.
-    pub fn fill(&mut self, pairs: Pairs, level: Level) {
-        level.dispatch(Fill(self, pairs));
+    /// Sorts out `pairs`, which were found with the instructions of `instructions`.
+    pub fn fill(&mut self, pairs: Pairs, instructions: Instructions) {
+        instructions.dispatch(Fill(self, pairs));
     }
 
     /// The neighbors of `lane`, among the `pairs` that were last sorted out.

@@ -3,7 +3,7 @@
 use super::pairs::{Measured, Seen};
 use crate::Index;
 use crate::aabb::Aabb;
-use crate::simd::{Lanes, Rows, WideBool, WideFloat, WideInt, WideVec3};
+use crate::simd::{Lanes, RowAddress, WideBool, WideFloat, WideInt, WideVec3};
 
 /// The points of a packet, and what each of them looks for.
 pub(super) struct Packet<L: Lanes> {
@@ -31,7 +31,7 @@ impl<L: Lanes> Packet<L> {
         &self,
         index: &Index,
         (slots, wraps): (&[u32], bool),
-        rows: Option<Rows>,
+        rows: Option<RowAddress>,
         to: &mut Measured,
         seen: &mut Seen,
     ) -> WideInt<L> {
@@ -54,7 +54,7 @@ impl<L: Lanes> Packet<L> {
         &self,
         index: &Index,
         slots: &[u32],
-        rows: Option<Rows>,
+        rows: Option<RowAddress>,
         to: &mut Measured,
         verdicts: &mut [u32],
     ) -> WideInt<L> {

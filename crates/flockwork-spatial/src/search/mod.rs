@@ -24,7 +24,7 @@ pub use self::pairs::{Pair, Pairs};
 pub use self::request::Request;
 pub use self::single::Found;
 use crate::aabb::Aabb;
-use crate::simd::{Kernel, Lanes, MOST_LANES, Rows};
+use crate::simd::{Kernel, Lanes, MOST_LANES, RowAddress};
 use crate::{Index, Members, Query, Sight};
 
 /// Answers requests for one block at a time. Keep one per thread: it reuses its memory.
@@ -39,7 +39,7 @@ pub struct BlockSearch {
     spare: Spare,
     most_neighbors: [u32; MOST_LANES],
     tested: u64,
-    rows: Option<Rows>,
+    rows: Option<RowAddress>,
 }
 
 #[derive(Debug, Default)]
@@ -59,7 +59,7 @@ struct Answer {
 
 impl BlockSearch {
     /// Lets the following searches prefetch the `rows` of the points that they measure.
-    pub fn prefetch(&mut self, rows: Rows) {
+    pub fn prefetch(&mut self, rows: RowAddress) {
         self.rows = Some(rows);
     }
 
@@ -72,7 +72,7 @@ impl BlockSearch {
     pub fn begin(&mut self, index: &Index, block: usize, requests: &[Request]) {
         let everyone = Members::all(index.block(block).len());
         assert!(requests.iter().all(|request| everyone.includes(request.members)));
-        (self.block, self.lanes, self.tested) = (block, index.level.lanes(), 0);
+        (self.block, self.lanes, self.tested) = (block, index.instructions.lanes(), 0);
         if self.answers.len() < requests.len() {
             self.answers.resize_with(requests.len(), Answer::default);
         }
@@ -110,7 +110,13 @@ impl BlockSearch {
     ) {
         self.most_neighbors = [0; MOST_LANES];
         if !requests.is_empty() {
-            index.level.dispatch(PacketSearch { search: self, index, requests, first, heading });
+            index.instructions.dispatch(PacketSearch {
+                search: self,
+                index,
+                requests,
+                first,
+                heading,
+            });
         }
     }
 
@@ -161,7 +167,8 @@ impl Answer {
             Aabb::around(request.members.map(|member| index.position(slots.start + member)))
         };
         let area = area(index, block, request, bounds, self.first_reach);
-        self.has_candidates = index.level.dispatch(Collect(&mut self.candidates, index, &area));
+        self.has_candidates =
+            index.instructions.dispatch(Collect(&mut self.candidates, index, &area));
     }
 }
 
@@ -203,12 +210,12 @@ impl Index {
     pub fn for_each_neighborhood(&self, query: &Query, mut visit: impl FnMut(usize, Neighbors)) {
         let (mut search, mut lists) = (BlockSearch::default(), LaneLists::default());
         for block in 0..self.block_count() {
-            let (slots, lanes) = (self.block(block), self.level.lanes());
+            let (slots, lanes) = (self.block(block), self.instructions.lanes());
             let requests = [Request::for_all(query, Members::all(slots.len()))];
             search.begin(self, block, &requests);
             for first in slots.clone().step_by(lanes) {
                 search.search_packet(self, &requests, first - slots.start, &|_| Vec3::X);
-                lists.fill(search.pairs(0), self.level);
+                lists.fill(search.pairs(0), self.instructions);
                 for slot in first..slots.end.min(first + lanes) {
                     visit(slot, lists.of(slot - first, search.pairs(0)));
                 }

@@ -139,7 +139,8 @@ impl PacketSearch<'_> {
             reaches = short.select((reaches * 1.6).min(ranges), reaches);
             let farthest = asking.select(reaches, WideFloat::zero()).highest();
             let area = area(index, *block, request, packet.bounds(), farthest);
-            is_collected = index.level.dispatch(Collect(&mut spare.candidates, index, &area));
+            is_collected =
+                index.instructions.dispatch(Collect(&mut spare.candidates, index, &area));
             is_first_try = false;
         };
         if request.any_cap() {

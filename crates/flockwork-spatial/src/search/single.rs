@@ -88,7 +88,7 @@ impl Index {
             };
             let part =
                 if levels > 0 { Part::Node(number as usize) } else { Part::Block(number as usize) };
-            let within = self.level.dispatch(Within {
+            let within = self.instructions.dispatch(Within {
                 index: self,
                 part,
                 position,

@@ -88,7 +88,7 @@ macro_rules! backend {
             fn token() -> fearless_simd::$token {
                 use fearless_simd::$token;
                 #[allow(unsafe_code, unused_unsafe, reason = "some tokens need a detected feature")]
-                // SAFETY: the type is private, and `Level::dispatch` hands it to code only after it
+                // SAFETY: the type is private, and `Instructions::dispatch` hands it to code only after it
                 // has found these instructions on this processor.
                 unsafe {
                     $make

@@ -50,14 +50,12 @@ impl<L: Lanes> WideFloat<L> {
     }
 
     /// The first of `values`, one for each lane.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn load(values: &[f32]) -> Self {
         Self(L::load(values))
     }
 
     /// Overwrites the first of `values`, one for each lane.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn store(self, values: &mut [f32]) {
         L::store(self.0, values);

@@ -20,14 +20,12 @@ impl<L: Lanes> WideBool<L> {
     }
 
     /// The lanes whose bits are set in `bits`.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn from_bits(bits: u32) -> Self {
         Self(L::from_bits(bits))
     }
 
     /// One bit for each lane.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn to_bits(self) -> u32 {
         L::to_bits(self.0)

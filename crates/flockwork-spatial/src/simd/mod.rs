@@ -1,20 +1,20 @@
 //! Numbers side by side in the lanes of a vector, on whatever instructions the processor has.
 //!
-//! Code is written once against [`Lanes`], and compiled for each [`Level`]. Every level does the
+//! Code is written once against [`Lanes`], and compiled for all [`Instructions`]. Every set does the
 //! same IEEE operations in each lane and never fuses a multiply with an add, so all give the same
 //! bits.
 
 mod backend;
 mod float;
+mod instructions;
 mod int;
-mod level;
 mod mask;
 mod vec3;
 
 pub use self::backend::{Lanes, MOST_LANES, OneLane};
 pub use self::float::{LaneArray, WideFloat};
+pub use self::instructions::{Instructions, Kernel, Simd};
 pub use self::int::WideInt;
-pub use self::level::{Kernel, Level, Simd};
 pub use self::mask::{Select, WideBool};
 pub use self::vec3::WideVec3;
 
@@ -34,9 +34,9 @@ pub fn prefetch<T>(items: &[T], index: usize) {
 
 /// Where the caller keeps a cache line for each slot, which the search fetches for it in good time.
 #[derive(Clone, Copy, Debug)]
-pub struct Rows(usize);
+pub struct RowAddress(usize);
 
-impl Rows {
+impl RowAddress {
     /// The `rows`, by slot.
     #[inline]
     pub fn of<T>(rows: &[T]) -> Self {

@@ -46,7 +46,6 @@ impl<L: Lanes> WideVec3<L> {
     }
 
     /// The vectors from `start` on, in a column for each axis.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn load([xs, ys, zs]: [&[f32]; 3], start: usize) -> Self {
         let [x, y, z] = [&xs[start..], &ys[start..], &zs[start..]];
@@ -54,7 +53,6 @@ impl<L: Lanes> WideVec3<L> {
     }
 
     /// Overwrites the vectors from `start` on, in a column for each axis.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn store(self, [xs, ys, zs]: [&mut [f32]; 3], start: usize) {
         self.x.store(&mut xs[start..]);

@@ -1,0 +1,67 @@
+use bevy_ecs::prelude::*;
+use flockwork_core::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
+use flockwork_core::{BoidSettings, SettingError, Targets, check, setters};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// Keeps out of the surroundings of any number of repellers.
+///
+/// A repeller at distance d pushes with `strength (1 - d / radius)` inside its radius, and not at all
+/// outside. The default weight is 1, and the priority is [`priority::AVOIDANCE`].
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// let fires = [10.0, 30.0].map(|x| Target::new(glam::Vec3::X * x).with_radius(x / 4.0));
+/// world.spawn((Flock::default(), Rule::new(Repel::from(fires))));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Repel {
+    /// The repellers. Each boid looks at every one.
+    pub target: Targets,
+    /// For the repellers that have no radius of their own. The perception range by default.
+    pub radius: Option<f32>,
+}
+
+impl Repel {
+    /// Keeps away from `target`.
+    pub fn from(target: impl Into<Targets>) -> Self {
+        Self { target: target.into(), radius: None }
+    }
+
+    setters! {
+        with_radius => radius: Some(f32),
+    }
+}
+
+impl Behavior for Repel {
+    const NAME: &str = "repel";
+    type State = ();
+
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.target.visit_entities(visit);
+    }
+
+    fn prepare(&mut self, world: &World) {
+        self.target.locate(world);
+    }
+
+    fn validate(&self, _: &BoidSettings) -> Result<(), SettingError> {
+        self.target.validate("target").and(check::limit("radius", self.radius))
+    }
+}
+
+impl SimpleBehavior for Repel {
+    #[inline]
+    fn steer(&self, boid: &BoidView, (): &mut ()) -> VelocityResult {
+        let pushes =
+            self.target.in_reach(boid, self.radius.unwrap_or(boid.range())).map(|target| {
+                (-target.offset).normalize_or(boid.heading())
+                    * (target.strength * (1.0 - target.distance / target.radius))
+            });
+        VelocityResult::along(pushes.sum::<Vec3>()).with_priority(priority::AVOIDANCE)
+    }
+}

@@ -1,0 +1,48 @@
+use flockwork_core::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use flockwork_core::{BoidSettings, SettingError, check};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// Goes one way, at the cruise speed. The desire is 1, and so is the default weight.
+///
+/// ```
+/// # use flockwork::{behaviors::Travel, prelude::*};
+/// # let mut world = bevy_ecs::world::World::new();
+/// world.spawn((Flock::default(), Rule::new(Travel::along(glam::Vec3::X))));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Travel {
+    /// The way to go. Its length does not matter.
+    #[cfg_attr(feature = "schema", schemars(with = "[f32; 3]"))]
+    pub direction: Vec3,
+}
+
+impl Travel {
+    /// Travels along `direction`.
+    pub fn along(direction: Vec3) -> Self {
+        Self { direction }
+    }
+}
+
+impl Behavior for Travel {
+    const NAME: &str = "travel";
+    type State = ();
+
+    fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
+        check::vector("direction", self.direction)?;
+        if boid.space().flatten(self.direction).length() < check::SMALLEST {
+            return Err(SettingError::new("direction", "must point somewhere within the space"));
+        }
+        Ok(())
+    }
+}
+
+impl SimpleBehavior for Travel {
+    #[inline]
+    fn steer(&self, boid: &BoidView, (): &mut ()) -> VelocityResult {
+        VelocityResult::toward(boid.space().flatten(self.direction), 1.0)
+    }
+}

@@ -1,0 +1,102 @@
+//! What a boid's limits let it do, for the behaviors that brake, turn or stop.
+
+use glam::Vec3;
+
+use crate::steering::{BoidView, VelocityResult};
+use crate::{BoidSettings, SettingError, Space, Targets};
+
+/// The time between wanting a velocity and having it.
+#[inline]
+pub fn lag(settings: &BoidSettings) -> f32 {
+    settings.response_time() + settings.dt()
+}
+
+/// The highest speed from which a boid that now moves at `speed` stops within `distance`.
+///
+/// The textbook `sqrt(2 a d)` overshoots, as the boid lags behind its wish. So the lag comes off
+/// the distance, and a fifth of the braking is kept in reserve.
+#[inline]
+pub fn braking_speed(distance: f32, speed: f32, settings: &BoidSettings) -> f32 {
+    let room = (distance - lag(settings) * speed).max(0.0);
+    (room / lag(settings))
+        .min((1.6 * settings.max_acceleration() * room).sqrt())
+        .min(settings.max_speed())
+}
+
+/// The velocity that brings a boid to rest at a point that lies at `offset` and has `velocity`.
+#[inline]
+pub fn approach(boid: &BoidView, offset: Vec3, velocity: Vec3) -> Vec3 {
+    let speed = braking_speed(offset.length(), boid.velocity().distance(velocity), boid.settings());
+    velocity + offset.normalize_or_zero() * speed.min(turning_speed(boid, offset, velocity))
+}
+
+/// The highest speed at which a boid's turn limit lets it reach a point that lies at `offset` and has
+/// `velocity`. Any faster, the point would lie inside its turning circle, and it would orbit. Half of
+/// the turn rate is kept in reserve.
+#[inline]
+pub fn turning_speed(boid: &BoidView, offset: Vec3, velocity: Vec3) -> f32 {
+    let rate = boid.settings().max_turn_rate();
+    if rate == f32::INFINITY {
+        return rate;
+    }
+    // The limit is on a solid boid's heading. Its course is whatever the crowd makes of it.
+    let own =
+        if boid.settings().is_solid() { boid.heading() * boid.speed() } else { boid.velocity() };
+    let course = (own - velocity).normalize_or(boid.heading());
+    let (way, distance) = offset.normalize_and_length();
+    let sine = if way.dot(course) > 0.0 { way.cross(course).length() } else { 1.0 };
+    0.25 * rate * distance / sine.max(1e-6)
+}
+
+/// The distance that a boid covers before it has stopped, or turned through a right angle.
+#[inline]
+pub fn turning_room(boid: &BoidView) -> f32 {
+    let settings = boid.settings();
+    let speed = boid.speed().max(settings.cruise_speed());
+    speed
+        * (lag(settings)
+            + (speed / settings.max_acceleration()).max(settings.max_turn_rate().recip()))
+}
+
+/// The wish of a behavior that would stop at one of its `targets`, when none is in reach. If none even exists, the
+/// boid has nowhere to go, and stands unless another rule asks for a speed.
+pub fn idle(boid: &BoidView, targets: &Targets) -> VelocityResult {
+    if targets.any_exists(boid) {
+        return VelocityResult::NONE;
+    }
+    VelocityResult::velocity(Vec3::ZERO, 1.0).with_priority(0)
+}
+
+/// Checks that a boid with these `settings` can stand still.
+///
+/// # Errors
+/// If it has a minimum speed.
+pub fn require_stopping(settings: &BoidSettings) -> Result<(), SettingError> {
+    if settings.min_speed() > 0.0 {
+        return Err(SettingError::new("", "has to stop, so `motion.min_speed` must be 0"));
+    }
+    Ok(())
+}
+
+/// Checks that a boid with these `settings` can climb and sink.
+///
+/// # Errors
+/// If it is grounded, or lives in the plane `xz`.
+pub fn require_height(settings: &BoidSettings) -> Result<(), SettingError> {
+    if settings.is_grounded() {
+        return Err(SettingError::new(
+            "",
+            "steers up and down, which a boid that has `walk` cannot",
+        ));
+    } else if settings.space() == Space::Xz {
+        return Err(SettingError::new("", "needs a Y axis, which the space `xz` lacks"));
+    }
+    Ok(())
+}
+
+/// Whether this is the boid's turn for something that it does every `seconds`. The boids take turns.
+#[inline]
+pub fn is_due(boid: &BoidView, seconds: f32) -> bool {
+    let ticks = (seconds / boid.dt()).clamp(1.0, 64.0) as u32;
+    (boid.tick().wrapping_add(boid.id().0) as u32).is_multiple_of(ticks)
+}

@@ -1,0 +1,104 @@
+//! The states that behaviors work on, packed by entity index.
+
+use std::sync::{Mutex, MutexGuard};
+
+use bevy_ecs::entity::Entity;
+use flockwork_spatial::prefetch;
+
+use crate::steering::state::States;
+use crate::tasks::lock;
+
+/// The drafts of this many entities lie together. Pages that no boid needs take no memory.
+const PAGE: usize = 256;
+
+/// One boid's states under one behavior, while they are being changed.
+#[derive(Default)]
+pub(super) struct Draft<S> {
+    pub states: States<S>,
+    /// How many of the first states belong to rules that have run in this tick.
+    done: u32,
+    /// The [`Drafts::round`] for which it holds the boid's states.
+    round: u32,
+}
+
+impl<S: Default> Draft<S> {
+    /// The state of the rule with this `key`, which runs now.
+    #[inline(always)]
+    pub fn begin(&mut self, key: u32) -> &mut S {
+        let place = self.done as usize;
+        if self.states.get(place).is_none_or(|state| state.0 != key) {
+            self.bring_forward(key);
+        }
+        self.done += 1;
+        &mut self.states[place].1
+    }
+
+    /// The state that [`begin`](Self::begin) last gave.
+    #[inline(always)]
+    pub fn latest(&mut self) -> &mut S {
+        &mut self.states[self.done as usize - 1].1
+    }
+
+    #[cold]
+    fn bring_forward(&mut self, key: u32) {
+        let place = self.done as usize;
+        match self.states[place..].iter().position(|state| state.0 == key) {
+            Some(later) => self.states[place..=place + later].rotate_right(1),
+            None => self.states.insert(place, (key, S::default())),
+        }
+    }
+
+    /// Drops the states of the rules that have not run.
+    #[inline(always)]
+    pub fn finish(&mut self) {
+        self.states.truncate(std::mem::take(&mut self.done) as usize);
+    }
+}
+
+/// Only the thread that has a boid locks its draft, so no lock is ever contended.
+#[derive(Default)]
+pub(super) struct Drafts<S> {
+    pages: Vec<Box<[Mutex<Draft<S>>]>>,
+    round: u32,
+}
+
+impl<S: Default + Clone> Drafts<S> {
+    /// Makes all drafts out of date.
+    pub fn forget(&mut self) {
+        self.round = self.round.checked_add(1).unwrap_or_else(|| {
+            self.pages.clear();
+            1
+        });
+    }
+
+    /// Makes these the states of `boid`. Call [`forget`](Self::forget) before the first time.
+    pub fn set(&mut self, boid: Entity, states: &States<S>) {
+        let index = boid.index_u32() as usize;
+        if self.pages.len() <= index / PAGE {
+            self.pages.resize_with(index / PAGE + 1, Box::default);
+        }
+        let page = &mut self.pages[index / PAGE];
+        if page.is_empty() {
+            *page = std::iter::repeat_with(Mutex::default).take(PAGE).collect();
+        }
+        let draft = page[index % PAGE].get_mut().unwrap_or_else(|poisoned| poisoned.into_inner());
+        draft.states.clone_from(states);
+        (draft.done, draft.round) = (0, self.round);
+    }
+
+    /// The draft of `boid`, if one has been set.
+    #[inline(always)]
+    pub fn get(&self, boid: Entity) -> Option<MutexGuard<'_, Draft<S>>> {
+        let index = boid.index_u32() as usize;
+        Some(lock(self.pages.get(index / PAGE)?.get(index % PAGE)?))
+            .filter(|it| it.round == self.round)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, boid: Entity) {
+        let index = boid.index_u32() as usize;
+        if let Some(page) = self.pages.get(index / PAGE) {
+            prefetch(page, index % PAGE);
+        }
+    }
+}

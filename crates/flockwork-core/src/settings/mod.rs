@@ -1,0 +1,25 @@
+//! What can be tuned, for the world and for each boid, and the limits on it.
+
+mod body;
+pub mod check;
+mod defaults;
+pub mod degrees;
+mod motion;
+mod mover;
+mod perception;
+mod resolved;
+mod space;
+mod variety;
+mod world;
+
+pub use self::body::Body;
+pub use self::check::SettingError;
+pub use self::defaults::Defaults;
+pub use self::motion::{Motion, SpeedLimit};
+pub(crate) use self::mover::{AnyMoverSettings, note_movers};
+pub use self::mover::{Mover, MoverSettings, MovesBy};
+pub use self::perception::{FlockList, Perception, Sees};
+pub use self::resolved::BoidSettings;
+pub use self::space::{Bounds, Space};
+pub use self::variety::{Individual, Vary};
+pub use self::world::WorldSettings;

@@ -1,0 +1,83 @@
+//! Ways of moving other than flying.
+
+use std::any::Any;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use glam::Vec3;
+
+use super::{Defaults, SettingError};
+
+/// A way of moving, with its measures for one profile. The core works out where such a boid wants to go, and a
+/// system in [`Hook::Carry`](crate::Hook::Carry) takes it there.
+pub trait Mover: Any + Debug + Send + Sync {
+    /// Whether it sets the boid's height. The boid is then steered in the plane `xz`, and does not bank.
+    fn is_grounded(&self) -> bool;
+
+    /// The velocity and the heading that behaviors see and that the motion starts from, given the real ones.
+    fn course(&self, velocity: Vec3, heading: Vec3) -> (Vec3, Vec3) {
+        (velocity, heading)
+    }
+
+    /// The boid's level rays ignore a surface whose unit normal points upward by more than this.
+    fn least_up(&self) -> Option<f32> {
+        None
+    }
+}
+
+/// A component that gives a flock or a boid a [`Mover`]. It has to `#[require(MovesBy)]`.
+pub trait MoverSettings: Component + Clone + PartialEq {
+    /// What the settings come to.
+    type Mover: Mover;
+
+    /// The mover for a body of this `radius`, in a world of three dimensions unless it `is_planar`.
+    ///
+    /// # Errors
+    /// If a setting is not valid.
+    fn resolve(
+        &self,
+        radius: f32,
+        is_planar: bool,
+        defaults: &Defaults,
+    ) -> Result<Self::Mover, SettingError>;
+}
+
+/// A copy of an entity's [`MoverSettings`], of whatever type. Each tick brings it up to date.
+#[derive(Component, Clone, Default)]
+pub struct MovesBy(Option<Arc<dyn AnyMoverSettings>>);
+
+pub(crate) trait AnyMoverSettings: Any + Send + Sync {
+    fn mover(
+        &self,
+        radius: f32,
+        is_planar: bool,
+        defaults: &Defaults,
+    ) -> Result<Arc<dyn Mover>, SettingError>;
+}
+
+impl<M: MoverSettings> AnyMoverSettings for M {
+    fn mover(
+        &self,
+        radius: f32,
+        is_planar: bool,
+        defaults: &Defaults,
+    ) -> Result<Arc<dyn Mover>, SettingError> {
+        Ok(Arc::new(self.resolve(radius, is_planar, defaults)?))
+    }
+}
+
+impl MovesBy {
+    #[inline]
+    pub(crate) fn settings(&self) -> Option<&dyn AnyMoverSettings> {
+        self.0.as_deref()
+    }
+}
+
+pub(crate) fn note_movers<M: MoverSettings>(mut holders: Query<(Option<&M>, &mut MovesBy)>) {
+    for (settings, mut copy) in &mut holders {
+        if settings != copy.settings().and_then(|it| (it as &dyn Any).downcast_ref()) {
+            copy.0 = settings.map(|it| Arc::new(it.clone()) as _);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+use std::sync::Arc;
+
+use flockwork_spatial::{Instructions, Lanes, Period, WideBool, WideVec3};
+use glam::{BVec3A, Vec3, Vec3A};
+
+use super::boid_vectors::BoidVectors;
+use crate::{Bounds, Clock, Simd, Space, Threads, WorldSettings};
+
+/// The world's settings, fixed for the length of one tick.
+#[derive(Clone, Debug, Default)]
+pub struct TickContext {
+    /// The space.
+    pub space: Space,
+    /// The axes that it has.
+    pub axes: BVec3A,
+    /// The bounds, which are valid.
+    pub bounds: Bounds,
+    /// The corners of the bounds, infinite where there are none.
+    inside: (Vec3A, Vec3A),
+    /// The size after which a wrapped world repeats.
+    pub period: Period,
+    /// The seed of all random numbers.
+    pub seed: u64,
+    /// The clock at the start of the tick.
+    pub clock: Clock,
+    /// The length of the tick, in seconds.
+    pub dt: f32,
+    /// The threads to work on.
+    pub threads: Threads,
+    /// Which instructions may be used.
+    pub simd: Simd,
+    /// The instructions that `simd` comes to on this processor.
+    pub instructions: Instructions,
+    /// The goals of the boids, if any has one.
+    pub goals: Option<Arc<BoidVectors>>,
+}
+
+impl TickContext {
+    /// `bounds` have been checked, and stand in for those of `settings`.
+    pub fn new(settings: &WorldSettings, bounds: Bounds, clock: Clock, dt: f32) -> Self {
+        let WorldSettings { space, seed, simd, .. } = *settings;
+        let axes = BVec3A::from_array(space.axes().into());
+        let (min, max) = bounds.corners().unwrap_or((Vec3::NEG_INFINITY, Vec3::INFINITY));
+        let inside = (
+            Vec3A::select(axes, min.into(), Vec3A::NEG_INFINITY),
+            Vec3A::select(axes, max.into(), Vec3A::INFINITY),
+        );
+        let (period, threads) = (Period::new(bounds.period(space)), settings.threads.clone());
+        Self {
+            space,
+            axes,
+            bounds,
+            inside,
+            period,
+            seed,
+            clock,
+            dt,
+            threads,
+            simd,
+            instructions: simd.instructions(),
+            goals: None,
+        }
+    }
+
+    /// A quick test that spares most boids the handling of bounds.
+    #[inline(always)]
+    pub fn surely_contains(&self, position: Vec3A) -> bool {
+        (position.cmpge(self.inside.0) & position.cmplt(self.inside.1)).all()
+    }
+
+    /// The lanes whose positions are finite and inside the bounds, off their edges.
+    #[inline(always)]
+    pub(crate) fn encloses<L: Lanes>(&self, WideVec3 { x, y, z }: WideVec3<L>) -> WideBool<L> {
+        let (min, max) = self.inside;
+        x.cmpgt(min.x)
+            & y.cmpgt(min.y)
+            & z.cmpgt(min.z)
+            & x.cmplt(max.x)
+            & y.cmplt(max.y)
+            & z.cmplt(max.z)
+    }
+
+    /// The shortest offset between two points, as [`Bounds::offset`] gives it.
+    #[inline(always)]
+    pub fn offset(&self, from: Vec3, to: Vec3) -> Vec3 {
+        let Bounds::Wrap { .. } = self.bounds else {
+            return Vec3A::select(self.axes, (to - from).into(), Vec3A::ZERO).into();
+        };
+        let direct = self.wrap(to.into()) - self.wrap(from.into());
+        self.period.shortest(Vec3A::select(self.axes, direct, Vec3A::ZERO).into())
+    }
+
+    /// The image of `position` inside a wrapped world, as [`Bounds::wrapped`] gives it.
+    #[inline(always)]
+    pub fn wrap(&self, position: Vec3A) -> Vec3A {
+        #[cold]
+        fn wrap(context: &TickContext, position: Vec3A) -> Vec3A {
+            context.bounds.wrapped(context.space, position.into()).into()
+        }
+        if self.surely_contains(position) { position } else { wrap(self, position) }
+    }
+}
+
+impl TickContext {
+    /// The share of `step` after which it leaves the bounds, and on which axis, if it does.
+    pub fn exit(&self, position: Vec3, step: Vec3) -> Option<(f32, usize)> {
+        let (min, max) = (Vec3::from(self.inside.0), Vec3::from(self.inside.1));
+        let room =
+            Vec3::select(step.cmpgt(Vec3::ZERO), max - position, position - min).max(Vec3::ZERO);
+        let shares = Vec3::select(step.cmpeq(Vec3::ZERO), Vec3::INFINITY, room / step.abs());
+        Some((shares.min_element(), shares.min_position())).filter(|&(share, _)| share < 1.0)
+    }
+
+    /// The nearest position within the bounds.
+    pub fn clamp(&self, position: Vec3) -> Vec3 {
+        position.max(self.inside.0.into()).min(Vec3::from(self.inside.1).map(f32::next_down))
+    }
+
+    /// Where a position on the high or the low side of `axis` comes back in.
+    pub fn across_seam(&self, mut position: Vec3, axis: usize, is_high: bool) -> Vec3 {
+        position[axis] = if is_high { self.inside.0[axis] } else { self.inside.1[axis] };
+        self.clamp(position)
+    }
+}

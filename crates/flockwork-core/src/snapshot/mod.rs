@@ -1,0 +1,138 @@
+//! The packed data of one tick, which the stages hand to each other.
+
+mod bodies;
+mod boid_vectors;
+mod components;
+mod context;
+mod kinematics;
+mod lanes;
+mod profile;
+mod row;
+mod storeys;
+mod whole_world;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::prelude::*;
+use flockwork_spatial::{Groups, Index};
+use glam::Vec3;
+
+use self::bodies::{Bodies, BodyTree};
+pub use self::boid_vectors::BoidVectors;
+pub use self::components::load_column;
+pub(crate) use self::components::{StateColumns, WideComponents, flatten};
+pub use self::context::TickContext;
+pub use self::kinematics::Kinematics;
+pub use self::lanes::{LaneSettings, LaneVectors, lanes_of};
+pub use self::profile::{Essentials, Profile};
+pub use self::row::BoidState;
+pub(crate) use self::storeys::PacketStoreys;
+pub use self::storeys::Storey;
+pub use self::whole_world::WholeWorld;
+use crate::tasks::block_tasks;
+use crate::{BoidId, BoidSettings};
+
+/// The boids and their settings as this tick found them, in spatial order.
+#[derive(Resource, Default)]
+pub struct Snapshot {
+    /// The world's settings.
+    pub context: TickContext,
+    /// There is one profile for the boids without a flock and one per flock. If any boid is
+    /// unsteered, a copy of each of those without rules follows. Then comes one per boid with
+    /// settings or rules of its own, and last one per variant that the boids of varied flocks have drawn.
+    pub profiles: Vec<Profile>,
+    /// The number of profiles before those of single boids.
+    pub(crate) shared_profiles: usize,
+    /// The few numbers of each profile that are read out of order.
+    pub essentials: Vec<Essentials>,
+    /// Whether any profile has a blend other than the default.
+    pub(crate) any_own_blend: bool,
+    /// Whether any profile may have a [`Mover`](crate::Mover).
+    pub any_mover: bool,
+    /// The place of each flock among the profiles, which is also its group in the index.
+    pub groups: EntityHashMap<u32>,
+    /// The index over the boids.
+    pub index: Index,
+    /// The boids by slot. Between the stages Gather and Index, they are only grouped by region.
+    pub boids: Vec<BoidState>,
+    /// The storey of each slot, or none at all unless some boid is over or under another floor.
+    pub storeys: Vec<Storey>,
+    /// The desired velocities. They are all that passes from the blend to the motion, and constraints
+    /// change them on the way.
+    pub outcomes: BoidVectors,
+    /// The settings of each profile as they are for the boids that have to give way, if any boid has a constraint.
+    pub(crate) hurried: Vec<BoidSettings>,
+    pub(crate) bodies: Bodies,
+    /// The boid with the lowest id in each group. They are found when first asked for.
+    pub(crate) first_boids: OnceLock<Vec<Option<(BoidId, Entity)>>>,
+}
+
+impl Snapshot {
+    /// The blocks of each task.
+    pub fn block_tasks(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+        block_tasks(&self.index)
+    }
+
+    /// The boids that questions between ticks are about.
+    pub(crate) fn findable(&self) -> &[BoidState] {
+        self.bodies.restored.as_deref().unwrap_or(&self.boids)
+    }
+
+    /// The tree over the bodies where the last tick left them.
+    pub fn body_tree(&self) -> &BodyTree {
+        self.bodies
+            .tree
+            .get_or_init(|| BodyTree::new(self.findable(), &self.bodies.ends, &self.context))
+    }
+
+    /// The shared profile that `profile` is, or else that of its flock. Most rules are the same for all of one kin.
+    #[inline(always)]
+    pub(crate) fn kin_of(&self, profile: u32) -> usize {
+        let is_shared = (profile as usize) < self.shared_profiles;
+        (if is_shared { profile } else { self.essentials[profile as usize].group }) as usize
+    }
+
+    /// The groups of those `flocks` that exist.
+    pub(crate) fn groups_of(&self, flocks: &[Entity]) -> Groups {
+        flocks.iter().filter_map(|flock| self.groups.get(flock).copied()).collect()
+    }
+
+    pub(crate) fn first_boid_of(&self, flock: Entity) -> Option<Entity> {
+        let group = *self.groups.get(&flock)? as usize;
+        let firsts = self.first_boids.get_or_init(|| {
+            let mut firsts = vec![None; self.groups.len() + 1];
+            for boid in &self.boids {
+                let first = &mut firsts[self.essentials[boid.profile as usize].group as usize];
+                *first =
+                    Some(first.map_or((boid.id(), boid.entity()), |first: (BoidId, Entity)| {
+                        first.min((boid.id(), boid.entity()))
+                    }));
+            }
+            firsts
+        });
+        firsts[group].map(|(_, entity)| entity)
+    }
+
+    /// The desired velocity of `entity`, and its settings, if it took part in this tick.
+    #[inline(always)]
+    pub fn steered(&self, entity: Entity) -> Option<(Vec3, &BoidSettings)> {
+        self.outcomes.get(entity).map(|(desired, profile)| (desired, self.settings(profile)))
+    }
+
+    /// The settings with this number, which is that of a profile or a [`hurried`](Self::hurried) one.
+    #[inline(always)]
+    pub fn settings(&self, profile: usize) -> &BoidSettings {
+        match self.profiles.get(profile) {
+            Some(profile) => &profile.settings,
+            None => &self.hurried[profile - self.profiles.len()],
+        }
+    }
+
+    /// The number that stands in an outcome for the settings of `profile` when a boid has to give way.
+    #[inline(always)]
+    pub fn hurried(&self, profile: u32) -> u32 {
+        self.profiles.len() as u32 + profile
+    }
+}

@@ -1,0 +1,10 @@
+//! What behaviors steer to and from: targets, paths, and the ways a target can move.
+
+mod path;
+mod target;
+mod travel;
+
+pub use self::path::Path;
+pub use self::target::{Place, Sighting, Target, Targets, Whereabouts, enabled};
+pub(crate) use self::travel::move_travelers;
+pub use self::travel::{Keyframes, Patrol};

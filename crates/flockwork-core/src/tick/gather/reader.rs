@@ -1,0 +1,255 @@
+//! Reads the boids out of their tables, for the index.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+
+use bevy_ecs::entity::EntityHashMap;
+use flockwork_spatial::{ItemSource, Kernel, Lanes};
+use glam::Vec3;
+
+use super::tables::Table;
+use super::variants::Variants;
+use crate::FaultKind;
+use crate::fault::Faults;
+use crate::snapshot::{
+    BoidState, Essentials, Kinematics, LaneVectors, StateColumns, TickContext, WholeWorld,
+    WideComponents, flatten, lanes_of,
+};
+
+pub(super) struct Reader<'a> {
+    tables: &'a [Table<'a>],
+    essentials: &'a [Essentials],
+    shared_profiles: usize,
+    variants: &'a Variants,
+    groups: &'a EntityHashMap<u32>,
+    context: &'a TickContext,
+    faults: &'a Faults,
+    // The totals are of integers, so that the order of the tasks cannot show.
+    boids: AtomicU64,
+    range_bits: AtomicU64,
+    last_entity: AtomicU32,
+    /// Whether any boid's components were not plain.
+    any_odd: AtomicBool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(
+        tables: &'a [Table<'a>],
+        (essentials, shared_profiles, variants): (&'a [Essentials], usize, &'a Variants),
+        groups: &'a EntityHashMap<u32>,
+        context: &'a TickContext,
+        faults: &'a Faults,
+    ) -> Self {
+        let (boids, range_bits, last_entity, any_odd) = Default::default();
+        Self {
+            tables,
+            essentials,
+            shared_profiles,
+            variants,
+            groups,
+            context,
+            faults,
+            boids,
+            range_bits,
+            last_entity,
+            any_odd,
+        }
+    }
+
+    /// The totals over the boids that have been located.
+    pub fn whole_world(&self) -> WholeWorld {
+        WholeWorld::from_totals(self.boids.load(Relaxed), self.range_bits.load(Relaxed))
+    }
+
+    /// The highest entity index among the boids that have been located.
+    pub fn last_entity(&self) -> u32 {
+        self.last_entity.load(Relaxed)
+    }
+
+    /// The rows of each table that hold the boids with these `numbers`.
+    fn rows(&self, numbers: Range<usize>) -> impl Iterator<Item = (&'a Table<'a>, Range<usize>)> {
+        let first = self.tables.partition_point(|table| table.numbers.end <= numbers.start);
+        let tables =
+            self.tables[first..].iter().take_while(move |table| table.numbers.start < numbers.end);
+        tables.map(move |table| {
+            let Range { start, end } = table.numbers;
+            (table, numbers.start.max(start) - start..numbers.end.min(end) - start)
+        })
+    }
+
+    /// Calls `visit` with each run of `rows` that has one profile, and the number of that profile.
+    #[inline(always)]
+    fn for_each_run(
+        &self,
+        table: &Table,
+        rows: Range<usize>,
+        mut visit: impl FnMut(Range<usize>, usize),
+    ) {
+        if let Some(first) = table.first_individual {
+            for row in rows {
+                visit(row..row + 1, self.shared_profiles + first + row);
+            }
+        } else {
+            let first = if table.is_unsteered { self.groups.len() + 1 } else { 0 };
+            for (run, group) in table.runs(rows, self.groups) {
+                match self.variants.of_group(group) {
+                    None => visit(run, first + group as usize),
+                    Some(drawn) => {
+                        run.for_each(|row| visit(row..row + 1, drawn.profile_of(table.who.1[row])))
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn checked_state(&self, table: &Table, row: usize) -> Option<Kinematics> {
+        let (positions, velocities, headings) = table.state;
+        Kinematics::read(
+            positions[row],
+            velocities[row],
+            headings[row],
+            &table.who.1[row],
+            self.context,
+        )
+    }
+}
+
+impl ItemSource for Reader<'_> {
+    type Item = BoidState;
+    const FILLER: BoidState = BoidState::ABSENT;
+
+    fn count(&self) -> usize {
+        self.tables.last().map_or(0, |table| table.numbers.end)
+    }
+
+    fn locate(
+        &self,
+        numbers: Range<usize>,
+        [xs, ys, zs]: [&mut [f32]; 3],
+        mut note: impl FnMut(usize, u64),
+    ) {
+        let (mut count, mut range_bits, mut odd_rows) = (0, 0, Vec::new());
+        for (table, rows) in self.rows(numbers.clone()) {
+            let place = |row: usize| table.numbers.start + row - numbers.start;
+            let places = place(rows.start)..place(rows.end);
+            let axes = [&mut xs[places.clone()], &mut ys[places.clone()], &mut zs[places]];
+            let (state, context) = (table.state, self.context);
+            context.instructions.dispatch(CopyPlain {
+                state,
+                first_row: rows.start,
+                axes,
+                odd_rows: &mut odd_rows,
+                context,
+            });
+
+            let mut odd_rows = odd_rows.drain(..).peekable();
+            self.for_each_run(table, rows.clone(), |run, profile| {
+                let (range, mut valid) = (self.essentials[profile].range, run.len() as u64);
+                while let Some(row) = odd_rows.next_if(|&row| row < run.end) {
+                    let position = self.checked_state(table, row).map(|state| state.position());
+                    (xs[place(row)], ys[place(row)], zs[place(row)]) =
+                        position.unwrap_or(Vec3::NAN).into();
+                    self.any_odd.store(true, Relaxed);
+                    if position.is_none() && range > 0.0 {
+                        self.faults.report(Some(table.who.0[row]), FaultKind::NotFinite);
+                        valid -= 1;
+                    }
+                }
+                if range > 0.0 {
+                    count += valid;
+                    range_bits += valid * u64::from(range.to_bits());
+                } else {
+                    xs[place(run.start)..place(run.end)].fill(f32::NAN);
+                }
+            });
+
+            let entities = table.who.0[rows.clone()].iter();
+            self.last_entity
+                .fetch_max(entities.fold(0, |last, it| last.max(it.index_u32())), Relaxed);
+            for (id, number) in
+                table.who.1[rows.clone()].iter().zip(table.numbers.start + rows.start..)
+            {
+                note(number, id.0);
+            }
+        }
+        self.boids.fetch_add(count, Relaxed);
+        self.range_bits.fetch_add(range_bits, Relaxed);
+    }
+
+    #[inline(always)]
+    fn read(&self, numbers: Range<usize>, mut take: impl FnMut(BoidState)) {
+        let (any_odd, axes) = (self.any_odd.load(Relaxed), self.context.axes);
+        for (table, rows) in self.rows(numbers) {
+            let ((entities, ids), (positions, velocities, headings)) = (table.who, table.state);
+            let (entities, ids) = (&entities[..rows.end], &ids[..rows.end]);
+            let (positions, velocities, headings) =
+                (&positions[..rows.end], &velocities[..rows.end], &headings[..rows.end]);
+            self.for_each_run(
+                table,
+                rows.clone(),
+                #[inline(always)]
+                |run, profile| {
+                    let radius = self.essentials[profile].radius;
+                    for row in run.start..run.end.min(rows.end) {
+                        let mut state = Kinematics::read_plain(
+                            positions[row],
+                            velocities[row],
+                            headings[row],
+                            axes,
+                        );
+                        if any_odd {
+                            state = self.checked_state(table, row).unwrap_or(state);
+                        }
+                        take(BoidState::new(
+                            entities[row],
+                            ids[row],
+                            state,
+                            radius,
+                            profile as u32,
+                        ));
+                    }
+                },
+            );
+        }
+    }
+}
+
+/// Fills the `axes` with the positions from `first_row` on, and adds the rows that are not plain to
+/// `odd_rows`.
+struct CopyPlain<'a> {
+    state: StateColumns<'a>,
+    first_row: usize,
+    axes: [&'a mut [f32]; 3],
+    odd_rows: &'a mut Vec<usize>,
+    context: &'a TickContext,
+}
+
+impl Kernel for CopyPlain<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self { state, first_row, axes: [xs, ys, zs], odd_rows, context } = self;
+        for first in (0..xs.len()).step_by(L::COUNT) {
+            let boids = WideComponents::<L>::load(state, first_row + first, context);
+            let (positions, count) =
+                (flatten(boids.position, context.space), L::COUNT.min(xs.len() - first));
+            if count == L::COUNT {
+                positions.store([xs, ys, zs], first);
+            } else {
+                let mut last_few = LaneVectors::default();
+                last_few.store(positions);
+                for lane in 0..count {
+                    (xs[first + lane], ys[first + lane], zs[first + lane]) =
+                        last_few.get(lane).into();
+                }
+            }
+            let odd = !boids.is_plain.to_bits() & ((1 << count) - 1);
+            if odd != 0 {
+                odd_rows.extend(lanes_of(odd).map(|lane| first_row + first + lane));
+            }
+        }
+    }
+}

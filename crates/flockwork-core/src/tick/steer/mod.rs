@@ -1,0 +1,92 @@
+//! Runs the rules over blocks of nearby boids, and blends their results while those are in cache. Each
+//! constraint then takes a turn of its own, in which it knows what all the boids desire.
+
+mod readout;
+mod worker;
+
+use std::sync::Mutex;
+
+use bevy_ecs::prelude::*;
+use bevy_platform::time::Instant;
+use flockwork_spatial::Scratch;
+
+use self::readout::ReadoutLog;
+pub use self::readout::{Contribution, Readout};
+use self::worker::Worker;
+use crate::runner::{Runner, Runners};
+use crate::snapshot::Snapshot;
+use crate::stats::Work;
+use crate::tasks::lock;
+use crate::{Stage, TickStats};
+
+/// The system is exclusive, since a behavior may read any part of the world.
+pub(crate) fn steer(
+    world: &mut World,
+    readouts: &mut QueryState<&mut Readout>,
+    scratch: Local<Scratch<Worker>>,
+) {
+    let start = Instant::now();
+    let mut runners = std::mem::take(&mut world.resource_mut::<Runners>().runners);
+
+    prepare(world, &mut runners);
+    let log = ReadoutLog::find(world.resource(), readouts.query(world));
+    let behaviors = runners.iter().filter(|runner| !runner.is_constraint());
+    let passes = Vec::from_iter(behaviors.flat_map(|runner| passes_of(&**runner)));
+    let mut work = run_passes(world, &passes, Some(&log), &scratch);
+    for runner in runners.iter_mut().filter(|it| it.is_constraint() && it.pass_count() > 0) {
+        runner.survey(world, world.resource());
+        work.add(run_passes(world, &Vec::from_iter(passes_of(&**runner)), None, &scratch));
+    }
+    log.publish(world, readouts);
+    for runner in &mut runners {
+        runner.commit_states(world);
+    }
+
+    world.resource_mut::<Runners>().runners = runners;
+
+    let mut stats = world.resource_mut::<TickStats>();
+    stats.work = work;
+    stats.durations[Stage::Steer as usize] = start.elapsed();
+}
+
+/// Finds each profile's rules, and tells the behaviors which boids have a constraint.
+fn prepare(world: &mut World, runners: &mut [Box<dyn Runner>]) {
+    for runner in &mut *runners {
+        if !runner.casts_rays() {
+            runner.resolve_rules(world, world.resource(), 0);
+        }
+        runner.find_states(world);
+    }
+    if runners.iter().any(|runner| runner.is_constraint() && runner.pass_count() > 0) {
+        let Snapshot { profiles, hurried, .. } = &mut *world.resource_mut();
+        runners.iter().for_each(|runner| runner.mark_constrained(profiles));
+        hurried.clear();
+        hurried.extend(profiles.iter().map(|profile| profile.settings.hurried()));
+    }
+}
+
+fn passes_of(runner: &dyn Runner) -> impl Iterator<Item = (&dyn Runner, usize)> {
+    (0..runner.pass_count()).map(move |pass| (runner, pass))
+}
+
+/// Runs the passes of behaviors and blends their results, or without a `log`, those of a constraint.
+fn run_passes(
+    world: &World,
+    passes: &[(&dyn Runner, usize)],
+    log: Option<&ReadoutLog>,
+    scratch: &Scratch<Worker>,
+) -> Work {
+    let snapshot: &Snapshot = world.resource();
+    let tasks = snapshot.block_tasks();
+    let total = Mutex::new(Work::default());
+    // Steering takes several times as long per boid as any other stage.
+    snapshot.context.threads.for_size(3 * snapshot.boids.len()).for_each_with(
+        scratch,
+        tasks,
+        |worker, blocks| {
+            let work = worker.run(world, snapshot, passes, log, blocks);
+            lock(&total).add(work);
+        },
+    );
+    *lock(&total)
+}

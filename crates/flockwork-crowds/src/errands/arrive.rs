@@ -1,0 +1,85 @@
+use bevy_ecs::prelude::*;
+use flockwork_core::maneuvers::{idle, require_stopping};
+use flockwork_core::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use flockwork_core::{BoidSettings, RuleState, SettingError, Targets, check, setters};
+use serde::{Deserialize, Serialize};
+
+use super::arrival::{Approach, ArriveState};
+
+/// Goes to the nearest target, brakes in time and stops there, or keeps pace if it moves.
+///
+/// With d the distance, T the response time plus one tick, a the acceleration limit and
+/// `x = max(0, d - T speed)`, it asks for the speed `min(max_speed, sqrt(1.6 a x), x / T)`, or
+/// less if its turn limit would make it orbit. A solid boid that is held up by those that have arrived
+/// at its target has arrived too. It sends one [`Arrived`](super::Arrived) message. While none of its
+/// targets exists, the boid stands. The default weight is 1. It cannot be used with a minimum speed.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// world.spawn((Boid, Rule::new(Arrive::at(glam::Vec3::X * 20.0))));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Arrive {
+    /// Where to go.
+    pub target: Targets,
+    /// How near counts as there. A hundredth of the perception range by default. Give a crowd that
+    /// also has separation room enough for all, or it will never rest.
+    pub stop_radius: Option<f32>,
+}
+
+impl Arrive {
+    /// Arrives at `target`.
+    pub fn at(target: impl Into<Targets>) -> Self {
+        Self { target: target.into(), stop_radius: None }
+    }
+
+    setters! {
+        with_stop_radius => stop_radius: Some(f32),
+    }
+}
+
+impl Behavior for Arrive {
+    const NAME: &str = "arrive";
+    type State = ArriveState;
+
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.target.visit_entities(visit);
+    }
+
+    fn prepare(&mut self, world: &World) {
+        self.target.locate(world);
+    }
+
+    fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
+        self.target
+            .validate("target")
+            .and(check::positive("stop_radius", self.stop_radius))
+            .and(require_stopping(boid))
+    }
+}
+
+impl SimpleBehavior for Arrive {
+    #[inline]
+    fn steer(&self, boid: &BoidView, state: &mut ArriveState) -> VelocityResult {
+        let Some(target) = self.target.nearest(boid) else {
+            *state = ArriveState::default();
+            return idle(boid, &self.target);
+        };
+        let end = Approach {
+            offset: target.offset,
+            velocity: target.velocity,
+            stop_radius: self.stop_radius.unwrap_or(boid.range() / 100.0),
+            top_speed: f32::INFINITY,
+            detour: None,
+        };
+        VelocityResult::velocity(state.pursue(boid, &end), target.strength)
+    }
+}
+
+pub(crate) fn arrival_of_arriver(world: &World, boid: Entity) -> Option<&ArriveState> {
+    world.get::<RuleState<Arrive>>(boid)?.iter().next()
+}

@@ -1,0 +1,18 @@
+//! Going to a target, and coming to rest there among others.
+
+mod arrival;
+mod arrive;
+#[cfg(feature = "obstacles")]
+mod field_view;
+mod navigate;
+mod news;
+
+pub use self::arrival::{Approach, Arrivals, ArriveState};
+pub use self::arrive::Arrive;
+pub(crate) use self::arrive::arrival_of_arriver;
+#[cfg(feature = "obstacles")]
+pub use self::field_view::{FieldView, check_field};
+pub use self::navigate::{Navigate, NavigateState};
+pub(crate) use self::navigate::{Navigators, arrival_of_navigator, look_for_navigators};
+pub(crate) use self::news::announce;
+pub use self::news::{Arrived, Unreachable};

@@ -1,0 +1,215 @@
+use bevy_ecs::prelude::*;
+use flockwork_core::maneuvers::{idle, require_stopping};
+use flockwork_core::plane::from_plane;
+use flockwork_core::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use flockwork_core::{BoidSettings, Place, Rule, RuleState, SettingError, Targets, check, setters};
+use flockwork_level::{Errand, Land, Navigation, Plan, floor_tiles};
+use flockwork_routes::{Level, MOST_FLOOR_TILES, MOST_TILES, Tiles};
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::arrival::{Approach, ArriveState};
+
+/// Walks around the solid obstacles to the target that is nearest on foot, and stops there.
+///
+/// It goes at the cruise speed, straight where the target is in sight, and follows as obstacles and
+/// targets move. It ends as [`Arrive`](super::Arrive) does, with one [`Arrived`](super::Arrived)
+/// message. If there is no way, it sends one [`Unreachable`](super::Unreachable) message, and goes as
+/// near as it can. While none of its targets exists, the boid stands. The default weight is 1. It needs a planar space or a [walker](flockwork_level::Walk), and
+/// no minimum speed.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # let mut world = bevy_ecs::world::World::new();
+/// let player = world.spawn(Position(glam::Vec3::ZERO)).id();
+/// world.spawn((Flock::default(), Rule::new(Navigate::to(player))));
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Navigate {
+    /// Where to go.
+    pub target: Targets,
+    /// How near counts as there. A hundredth of the perception range by default.
+    pub stop_radius: Option<f32>,
+    /// How much dearer a jam makes the ground, so that a crowd spreads over its ways. 1 by default, and
+    /// 0 switches it off.
+    #[serde(default = "default_crowding")]
+    pub crowding: f32,
+    /// The width of the field's cells, in world units. Wider cells are fewer and see jams less
+    /// sharply, but miss no gap. By default 16 bodies, or more in a large and empty level.
+    pub cell: Option<f32>,
+    /// How far the level reaches, if there is a `cell` to check against that.
+    #[serde(skip)]
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    outline: Option<Level>,
+}
+
+fn default_crowding() -> f32 {
+    1.0
+}
+
+impl Navigate {
+    /// Navigates to `target`.
+    pub fn to(target: impl Into<Targets>) -> Self {
+        let (target, crowding) = (target.into(), default_crowding());
+        Self { target, stop_radius: None, crowding, cell: None, outline: None }
+    }
+
+    setters! {
+        with_stop_radius => stop_radius: Some(f32),
+        with_crowding => crowding: f32,
+        with_cell => cell: Some(f32),
+    }
+}
+
+/// What [`Navigate`] remembers.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct NavigateState {
+    pub(super) arrival: ArriveState,
+    /// The tick in which the boid found that there is no way.
+    pub(super) cut_off_in_tick: Option<u64>,
+    plan: Option<Plan>,
+}
+
+impl NavigateState {
+    /// Whether the boid is at its target, or as near as those that have arrived there let it get.
+    pub fn has_arrived(&self) -> bool {
+        self.arrival.has_arrived() && !self.is_unreachable()
+    }
+
+    /// Whether there is no way to any of the boid's targets.
+    pub fn is_unreachable(&self) -> bool {
+        self.cut_off_in_tick.is_some()
+    }
+
+    /// The offsets to where the boid's target was, and to the point that it heads for if that is hidden.
+    pub(crate) fn bearing(&self, boid: &BoidView) -> Option<(Vec3, Option<Vec3>)> {
+        let plan = self.plan.as_ref()?;
+        Some((boid.offset_to(from_plane(boid.space(), plan.target_was)), plan.detour(boid)))
+    }
+}
+
+impl Behavior for Navigate {
+    const NAME: &str = "navigate";
+    type State = NavigateState;
+
+    fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
+        self.target.visit_entities(visit);
+    }
+
+    fn prepare(&mut self, world: &World) {
+        self.target.locate(world);
+        let cell = self.cell.filter(|&cell| check::positive("cell", cell).is_ok());
+        self.outline =
+            cell.and(world.get_resource::<Navigation>()).map(|navigation| match Land::of(world) {
+                land if land.context.space.is_planar() => navigation.level(world).outline(),
+                land => land.outline(),
+            });
+    }
+
+    fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {
+        boid.require_plane()?;
+        if let Some((outline, cell)) = self.outline.as_ref().zip(self.cell) {
+            check_cell(outline, boid, cell)?;
+        }
+        self.target.validate("target")?;
+        check::positive("stop_radius", self.stop_radius)
+            .and(check::not_negative("crowding", self.crowding))
+            .and(check::positive("cell", self.cell))
+            .and(require_stopping(boid))
+    }
+}
+
+/// Checks that a `level` has few enough cells of this width, for such a `boid`.
+pub(crate) fn check_cell(
+    level: &Level,
+    boid: &BoidSettings,
+    cell: f32,
+) -> Result<(), SettingError> {
+    let (tiles, most) = match boid.is_grounded() {
+        true => (floor_tiles(level, boid.radius(), Some(cell)), MOST_FLOOR_TILES),
+        false => (Tiles::new(level, boid.radius(), Some(cell)), MOST_TILES),
+    };
+    tiles.map(drop).map_err(|cells| {
+        let problem = format!(
+            "must be larger: the field would have {cells:.0} cells, and {most} are the limit"
+        );
+        SettingError::new("cell", problem)
+    })
+}
+
+impl SimpleBehavior for Navigate {
+    #[inline]
+    fn steer(&self, boid: &BoidView, state: &mut NavigateState) -> VelocityResult {
+        let (space, speed) = (boid.space(), boid.settings().typical_speed());
+        let offset_to = |point: Vec2| boid.offset_to(from_plane(space, point));
+        let sight = |plan: &Plan| {
+            self.target.get(plan.destination.target as usize)?.sighted_by(boid, f32::INFINITY)
+        };
+        let mut target = state.plan.as_ref().filter(|plan| plan.is_current(boid)).and_then(sight);
+        if target.is_none() || Plan::is_due(boid) {
+            state.plan = self.plan(boid, state.plan.take());
+            target = state.plan.as_ref().and_then(sight);
+        }
+        let (Some(plan), Some(target)) = (&state.plan, target) else {
+            *state = NavigateState::default();
+            return match self.target.nearest(boid) {
+                Some(target) => VelocityResult::velocity(Vec3::ZERO, target.strength),
+                None => idle(boid, &self.target),
+            };
+        };
+
+        let (place, reaches) = (plan.destination.place.truncate(), plan.destination.reaches);
+        if reaches == state.cut_off_in_tick.is_some() {
+            (state.cut_off_in_tick, state.arrival) =
+                ((!reaches).then(|| boid.tick()), ArriveState::default());
+        }
+        // The destination lies a little off a target that touches a wall.
+        let shortfall =
+            boid.offset_between(from_plane(space, plan.target_was), from_plane(space, place));
+        let end = Approach {
+            offset: if reaches { target.offset + shortfall } else { offset_to(place) },
+            velocity: if reaches { target.velocity } else { Vec3::ZERO },
+            stop_radius: self.stop_radius.unwrap_or(boid.range() / 100.0),
+            top_speed: if boid.settings().stands { 0.0 } else { speed },
+            detour: plan.detour(boid),
+        };
+        VelocityResult::velocity(state.arrival.pursue(boid, &end), target.strength)
+    }
+}
+
+impl Navigate {
+    /// Looks for the way. There is no plan without a target, or while the boid waits for its turn to search.
+    #[inline(never)]
+    fn plan(&self, boid: &BoidView, last: Option<Plan>) -> Option<Plan> {
+        let all = (0..).zip(self.target.iter());
+        let targets = all.filter_map(|(number, target)| Some((number, target.position_for(boid)?)));
+        let is_own = self.target.iter().any(|target| match target.place {
+            Place::Goal => true,
+            Place::Point(_) => boid.get::<Rule<Self>>().is_some(),
+            _ => false,
+        });
+        Errand { targets: targets.collect(), is_own, crowding: self.crowding, cell: self.cell }
+            .plan(boid, last)
+    }
+}
+
+pub(crate) fn arrival_of_navigator(world: &World, boid: Entity) -> Option<&ArriveState> {
+    Some(&world.get::<RuleState<Navigate>>(boid)?.iter().next()?.arrival)
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Navigators {
+    /// Whether any boid has a state of [`Navigate`].
+    pub exist: bool,
+}
+
+pub(crate) fn look_for_navigators(
+    mut navigators: ResMut<Navigators>,
+    boids: Query<(), With<RuleState<Navigate>>>,
+) {
+    navigators.exist = !boids.is_empty();
+}

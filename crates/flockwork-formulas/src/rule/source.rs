@@ -1,0 +1,225 @@
+//! Handing boids and their neighbors to a program.
+
+use flockwork_core::Random;
+use flockwork_core::runner::Boids;
+use flockwork_core::snapshot::{BoidState, Snapshot, lanes_of};
+use flockwork_spatial::{Lanes, Pair as Found, Subset, WideBool, WideFloat, WideInt, WideVec3};
+
+use super::behavior::Formula;
+use crate::language::{Draw, Field, Inputs, Own, Pair, ROW, Row};
+
+/// The states that one formula gives to the boids, by slot.
+#[derive(Default)]
+pub(super) struct StateTable {
+    pub key: u32,
+    pub width: usize,
+    pub numbers: Vec<f32>,
+    /// Whether each boid has the rule, and a value for each of its states.
+    pub are_present: Vec<bool>,
+    /// Those boids, unless they are all.
+    pub present: Option<Subset>,
+}
+
+/// Some boids in lanes.
+#[derive(Clone, Copy)]
+pub(super) struct Selves<'a> {
+    pub formula: &'a Formula,
+    pub boids: Boids<'a>,
+    /// The slot of the first.
+    pub first: usize,
+    pub states: &'a StateTable,
+}
+
+#[inline(always)]
+fn number_of(field: Field, boid: &BoidState, slot: usize, states: &StateTable) -> f32 {
+    match field {
+        Field::Velocity(axis) => boid.velocity()[axis],
+        Field::Heading(axis) => boid.heading()[axis],
+        Field::Speed => boid.speed(),
+        Field::Radius => boid.radius(),
+        Field::State(number) => states.numbers[slot * states.width + number],
+    }
+}
+
+impl Selves<'_> {
+    #[inline(never)]
+    pub fn fill(&self, input: Own, row: &mut [f32; ROW]) {
+        let (Self { formula, boids, first, states }, context) = (*self, self.boids.context);
+        let mut each = |value: &dyn Fn(usize) -> f32| {
+            lanes_of(boids.lanes).for_each(|lane| row[lane] = value(lane))
+        };
+        let shared = match input {
+            Own::Param(number) => formula.params[number],
+            Own::Dt => context.dt,
+            Own::Time => context.clock.time() as f32,
+            Own::Up(axis) => context.space.up()[axis],
+            Own::Range => {
+                return row[..boids.states.len()]
+                    .copy_from_slice(&boids.ranges[..boids.states.len()]);
+            }
+            Own::Position(axis) => {
+                return row
+                    .iter_mut()
+                    .zip(boids.states)
+                    .for_each(|(it, boid)| *it = boid.position()[axis]);
+            }
+            Own::Field(field) => {
+                let all = row.iter_mut().zip(boids.states).zip(first..);
+                return all
+                    .for_each(|((it, boid), slot)| *it = number_of(field, boid, slot, states));
+            }
+            Own::Target(axis) => {
+                let offset = |lane| {
+                    formula.target.nearest(&boids.view(lane)).map_or(f32::NAN, |it| it.offset[axis])
+                };
+                return each(&|lane| boids.states[lane].position()[axis] + offset(lane));
+            }
+            Own::Random(draw, call) => {
+                return each(&|lane| {
+                    let boid = boids.view(lane);
+                    let mut random = Random::keyed([
+                        context.seed,
+                        formula.compiled.stream,
+                        boid.id().0,
+                        context.clock.tick(),
+                        call.into(),
+                    ]);
+                    match draw {
+                        Draw::Uniform => random.unit(),
+                        Draw::Normal => random.gaussian(),
+                        Draw::Direction(axis) => random.direction(boid.space())[axis],
+                    }
+                });
+            }
+        };
+        row[..16].fill(shared);
+    }
+}
+
+/// One boid, for the first values of its states.
+impl Inputs for Selves<'_> {
+    const LANES: usize = 1;
+
+    fn own(&mut self, input: Own, row: &mut [f32; ROW]) {
+        self.fill(input, row);
+    }
+
+    fn next_neighbors(&mut self, _: &mut Row, _: &mut Row) -> usize {
+        0
+    }
+
+    fn pair(&mut self, _: Pair, _: &mut [Row]) {}
+}
+
+/// The boids of a packet, with the neighbors that the search has `found`.
+pub(super) struct Neighborhood<'a, L: Lanes, I> {
+    selves: Selves<'a>,
+    snapshot: &'a Snapshot,
+    found: I,
+    wraps: bool,
+    position: WideVec3<L>,
+    /// The neighbors that are in the rows now, of which there are `count`.
+    slots: [u32; ROW],
+    count: usize,
+}
+
+impl<'a, L: Lanes, I: Iterator<Item = Found<L>>> Neighborhood<'a, L, I> {
+    #[inline(always)]
+    pub fn new(selves: Selves<'a>, snapshot: &'a Snapshot, found: I, wraps: bool) -> Self {
+        let states = selves.boids.states;
+        let position = WideVec3::from_fn(|lane| states.get(lane).unwrap_or(&states[0]).position());
+        Self { selves, snapshot, found, wraps, position, slots: [0; ROW], count: 0 }
+    }
+
+    #[inline(always)]
+    fn write(&self, rows: &mut [Row], value: impl Fn(&BoidState, usize) -> WideFloat<L>) {
+        for (lanes, &slot) in rows[0].0.chunks_exact_mut(L::COUNT).zip(&self.slots[..self.count]) {
+            value(&self.snapshot.boids[slot as usize], slot as usize).store(lanes);
+        }
+    }
+
+    #[inline(always)]
+    fn write_vector(&self, rows: &mut [Row], value: impl Fn(&BoidState) -> WideVec3<L>) {
+        let ([Row(x), Row(y), Row(z), ..], boids) = (rows, &self.snapshot.boids[..]) else {
+            return;
+        };
+        for (number, &slot) in self.slots[..self.count.min(ROW / L::COUNT)].iter().enumerate() {
+            let (vector, first) = (value(&boids[slot as usize]), number * L::COUNT);
+            vector.x.store(&mut x[first..]);
+            vector.y.store(&mut y[first..]);
+            vector.z.store(&mut z[first..]);
+        }
+    }
+}
+
+impl<L: Lanes, I: Iterator<Item = Found<L>>> Inputs for Neighborhood<'_, L, I> {
+    const LANES: usize = L::COUNT;
+
+    #[inline(always)]
+    fn own(&mut self, input: Own, row: &mut [f32; ROW]) {
+        self.selves.fill(input, row);
+    }
+
+    #[inline(always)]
+    fn next_neighbors(&mut self, Row(seen): &mut Row, Row(squared): &mut Row) -> usize {
+        let mut count = 0;
+        while count < ROW / L::COUNT
+            && let Some(found) = self.found.next()
+        {
+            self.slots[count] = found.slot() as u32;
+            flag(found.seen()).store(&mut seen[count * L::COUNT..]);
+            found.distance_squared().store(&mut squared[count * L::COUNT..]);
+            count += 1;
+        }
+        self.count = count;
+        count
+    }
+
+    #[inline(always)]
+    fn pair(&mut self, input: Pair, rows: &mut [Row]) {
+        let (snapshot, states, position) = (self.snapshot, self.selves.states, self.position);
+        // Each kind of number gets a loop of its own, with no branch inside.
+        macro_rules! write {
+            (|$boid:pat_param, $slot:pat_param| $value:expr) => {
+                self.write(
+                    rows,
+                    #[inline(always)]
+                    |$boid, $slot| $value,
+                )
+            };
+            (|$boid:pat_param| $vector:expr) => {
+                self.write_vector(
+                    rows,
+                    #[inline(always)]
+                    |$boid| $vector,
+                )
+            };
+        }
+        match input {
+            Pair::Seen | Pair::DistanceSquared => {}
+            Pair::Offset(_) if self.wraps => {
+                write!(|boid| snapshot
+                    .context
+                    .period
+                    .shortest_wide(WideVec3::splat(boid.position()) - position))
+            }
+            Pair::Offset(_) => write!(|boid| WideVec3::splat(boid.position()) - position),
+            Pair::Field(Field::Velocity(_)) => write!(|boid| WideVec3::splat(boid.velocity())),
+            Pair::Field(Field::Heading(_)) => write!(|boid| WideVec3::splat(boid.heading())),
+            Pair::Field(Field::Speed) => write!(|boid, _| boid.speed().into()),
+            Pair::Field(field) => write!(|boid, slot| number_of(field, boid, slot, states).into()),
+            Pair::SameFlock => {
+                let group = |boid: &BoidState| snapshot.essentials[boid.profile as usize].group;
+                let groups = WideInt::<L>::from_fn(|lane| {
+                    self.selves.boids.states.get(lane).map_or(0, group)
+                });
+                write!(|boid, _| flag(groups.cmpeq(group(boid))))
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn flag<L: Lanes>(condition: WideBool<L>) -> WideFloat<L> {
+    condition.select(WideFloat::splat(1.0), WideFloat::zero())
+}

@@ -1,0 +1,151 @@
+//! What a move may run into, apart from other boids.
+
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemParam;
+use flockwork_core::moves::{Move, confine};
+use flockwork_core::snapshot::{Kinematics, TickContext};
+use flockwork_core::steering::RayCast;
+use flockwork_core::{BoidSettings, RayBuffer};
+use glam::{Vec3, Vec3Swizzles};
+
+use super::walker::Walker;
+use crate::ground::{GroundRays, Land};
+#[cfg(feature = "obstacles")]
+use crate::obstacles::{Clearances, Geometry, Sweeper};
+use crate::walk::Gait;
+
+/// The solid obstacles and the ground of this tick, for a system that carries or corrects moves.
+#[derive(SystemParam)]
+pub struct Solids<'w> {
+    #[cfg(feature = "obstacles")]
+    geometry: Res<'w, Geometry>,
+    #[cfg(feature = "obstacles")]
+    clearances: Res<'w, Clearances>,
+    rays: Res<'w, GroundRays>,
+    buffer: Res<'w, RayBuffer>,
+}
+
+/// Checks moves against the walls, one after another.
+pub struct WallCollider<'a> {
+    #[cfg(feature = "obstacles")]
+    level: Option<(Sweeper<'a>, &'a Clearances)>,
+    context: &'a TickContext,
+    pub(super) land: Land<'a>,
+    rays: &'a GroundRays,
+    casts: &'a [RayCast],
+}
+
+impl Solids<'_> {
+    /// A collider for one task.
+    #[inline]
+    pub fn collider<'a>(&'a self, context: &'a TickContext) -> WallCollider<'a> {
+        WallCollider {
+            #[cfg(feature = "obstacles")]
+            level: (!self.geometry.is_empty())
+                .then(|| (Sweeper::new(&self.geometry, context), &*self.clearances)),
+            context,
+            land: Land {
+                #[cfg(feature = "obstacles")]
+                geometry: &self.geometry,
+                context,
+            },
+            rays: &self.rays,
+            casts: &self.buffer.others,
+        }
+    }
+}
+
+impl<'a> WallCollider<'a> {
+    /// Whether there are any obstacles.
+    #[inline]
+    pub fn has_obstacles(&self) -> bool {
+        #[cfg(feature = "obstacles")]
+        return self.level.is_some();
+        #[cfg(not(feature = "obstacles"))]
+        false
+    }
+
+    /// Where a boid ends if something pushes it from the end of its move to `position`. In a wrapped world, both
+    /// positions are the images that are nearest to that end.
+    pub fn pushed(&mut self, it: &Move, settings: &'a BoidSettings, position: Vec3) -> Vec3 {
+        if let Some(walker) = self.walker(it.entity, settings, it.desired.is_none()) {
+            return walker.pushed(it.end, (position - it.end.position()).xz());
+        }
+        // It is swept from where the boid started, so no push can take it through a wall.
+        let position = self.nearest_image(position, it.start.position()).into();
+        let end = self.limit(it, settings.radius(), Kinematics { position, ..it.end });
+        self.nearest_image(end.position(), it.end.position())
+    }
+
+    fn nearest_image(&self, position: Vec3, near: Vec3) -> Vec3 {
+        let direct = position - near;
+        position + (self.context.period.shortest(direct) - direct)
+    }
+
+    /// The boid with these `settings`, if it walks.
+    #[inline(always)]
+    pub(super) fn walker(
+        &self,
+        entity: Entity,
+        settings: &'a BoidSettings,
+        is_stunned: bool,
+    ) -> Option<Walker<'a>> {
+        let Self { land, rays, casts, .. } = *self;
+        Some(Walker { entity, settings, gait: Gait::of(settings)?, is_stunned, land, rays, casts })
+    }
+
+    /// Ends a move within the bounds, and through no obstacle. That of another feature's mover is left to it.
+    #[inline(always)]
+    pub(super) fn carry(&mut self, it: &mut Move, settings: &'a BoidSettings) {
+        if let Some(walker) = self.walker(it.entity, settings, it.desired.is_none()) {
+            ((it.end, it.held_back), it.is_adrift) = walker.advance(it.start, it.end);
+        } else if settings.mover().is_none() {
+            let notes_walls = settings.is_solid() && self.has_obstacles();
+            #[cfg(feature = "obstacles")]
+            if notes_walls {
+                it.start.position =
+                    self.eject(it.start.position(), settings.radius(), &mut it.end).into();
+            }
+            let wanted = it.end;
+            it.end = self.limit(it, settings.radius(), wanted);
+            if notes_walls && it.end.position != wanted.position {
+                it.held_back = self.context.offset(wanted.position(), it.end.position());
+            }
+        }
+    }
+
+    /// Where a flying boid ends if it tries for `wanted` from the start of its move.
+    #[inline(always)]
+    #[cfg_attr(
+        not(feature = "obstacles"),
+        expect(unused_variables, reason = "there are no obstacles")
+    )]
+    fn limit(&mut self, it: &Move, radius: f32, wanted: Kinematics) -> Kinematics {
+        #[cfg(feature = "obstacles")]
+        if let Some((sweeper, clearances)) = &self.level {
+            let (start, end) = (it.start.position(), wanted.position());
+            let is_clear = self.context.surely_contains(wanted.position)
+                && (sweeper.is_far(start, end, radius) || clearances.covers(it.entity, start, end));
+            if !is_clear {
+                return self.sweep(start, radius, wanted);
+            }
+        }
+        confine(wanted, self.context)
+    }
+
+    #[cfg(feature = "obstacles")]
+    fn sweep(&mut self, start: Vec3, radius: f32, mut wanted: Kinematics) -> Kinematics {
+        let start = self.eject(start, radius, &mut wanted);
+        self.level.as_mut().map_or(wanted, |(sweeper, _)| sweeper.sweep(start, wanted, radius))
+    }
+
+    /// Returns `start` moved out of any solid that it is inside, and shifts `wanted` as much.
+    #[cfg(feature = "obstacles")]
+    fn eject(&self, start: Vec3, radius: f32, wanted: &mut Kinematics) -> Vec3 {
+        let Some((sweeper, _)) = &self.level else { return start };
+        let inside = confine(Kinematics { position: start.into(), ..*wanted }, self.context);
+        let outside = sweeper.eject(inside.position(), radius);
+        wanted.position += glam::Vec3A::from(outside - start);
+        outside
+    }
+}

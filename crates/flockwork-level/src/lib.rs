@@ -1,0 +1,36 @@
+//! Obstacles, rays, maps and walking. A game depends on `flockwork`, which exports what it needs of them.
+//!
+//! The rest is for features that build on a level: [`Land`] and [`WallFinder`] tell what is around a boid, an
+//! [`Errand`] finds its way, and a [`WallCollider`] says where a push leaves it.
+
+// `clippy.toml` lists the functions whose bits differ between processors.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
+mod avoid;
+mod carry;
+mod contacts;
+mod edges;
+mod ground;
+mod map;
+#[cfg(feature = "obstacles")]
+mod obstacles;
+mod plugin;
+mod sense;
+mod stature;
+mod walk;
+mod wall;
+mod wall_finder;
+
+pub use self::avoid::{AvoidGeometry, AvoidGround, AvoidWalls};
+pub use self::carry::{Solids, WallCollider};
+pub use self::contacts::{ContactEnded, ContactStarted, Contacts, ReportContacts};
+pub use self::edges::edges;
+pub use self::ground::{Land, floor_tiles};
+pub use self::map::{Errand, Navigation, Plan};
+#[cfg(feature = "obstacles")]
+pub use self::obstacles::{Geometry, Obstacle, Shape};
+pub use self::plugin::LevelPlugin;
+pub use self::stature::Stature;
+pub use self::walk::{Gait, Ledges, Walk};
+pub use self::wall::Wall;
+pub use self::wall_finder::{WallFinder, Walls};

@@ -1,0 +1,102 @@
+//! The level: shapes that rays hit and that boids cannot pass through.
+
+mod barriers;
+mod capsule;
+mod clearances;
+mod doubled;
+mod eject;
+mod footprint;
+mod geometry;
+mod half_spaces;
+mod nearby;
+mod piece;
+mod plan_grid;
+mod polygon;
+mod seams;
+mod section;
+mod shape;
+mod shells;
+mod slabs;
+mod sweep;
+mod terrain;
+mod touch;
+mod underfoot;
+mod upkeep;
+
+use bevy_ecs::prelude::*;
+use flockwork_core::steering::Layers;
+use flockwork_core::{Placement, Position, Space, setters};
+use glam::{Quat, Vec3};
+
+pub(crate) use self::clearances::Clearances;
+pub(crate) use self::footprint::Sight;
+pub use self::geometry::Geometry;
+pub(crate) use self::nearby::Nearby;
+pub use self::shape::Shape;
+pub(crate) use self::sweep::Sweeper;
+pub(crate) use self::underfoot::Patch;
+pub(crate) use self::upkeep::update_geometry;
+
+/// A shape in the level, placed by the entity's [`Position`], or by its `Transform` with rotation
+/// and scale.
+///
+/// An obstacle whose [`Velocity`](flockwork_core::Velocity) is not zero counts as moving, and pushes boids along. The
+/// tick moves it only if it has [`Keyframes`](flockwork_core::Keyframes) or a [`Patrol`](flockwork_core::Patrol).
+/// Moving an obstacle is cheap, but turning or scaling it, or changing this component, rebuilds its
+/// shape.
+///
+/// ```
+/// # use flockwork::prelude::*;
+/// # use glam::Vec3;
+/// # let mut world = bevy_ecs::world::World::new();
+/// world.spawn((Obstacle::new(Shape::sphere(Vec3::ZERO, 3.0)?), Position(Vec3::X * 20.0)));
+/// # Ok::<(), flockwork::SettingError>(())
+/// ```
+#[derive(Component, Clone, Debug)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[require(Position, Placement, upkeep::CachedPieces)]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// Relative to the entity's position. In a planar space, its cross-section counts.
+    pub shape: Shape,
+    /// Turns the shape about the entity's position. None by default.
+    pub rotation: Quat,
+    /// Which rays see it. Layer 0 by default. A solid obstacle stops boids whatever its layers.
+    pub layers: Layers,
+    /// Whether boids are stopped by it, and not just steered. True by default.
+    pub solid: bool,
+}
+
+impl Obstacle {
+    /// A solid obstacle on layer 0.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, rotation: Quat::IDENTITY, layers: Layers::only([0]), solid: true }
+    }
+
+    setters! {
+        with_rotation => rotation: Quat,
+        with_layers => layers: Layers,
+        with_solid => solid: bool,
+    }
+
+    /// Its surface at `position`, to draw it. What is endless is cut off at about `reach` from it.
+    pub fn triangles(&self, position: Vec3, reach: f32) -> Vec<[Vec3; 3]> {
+        let pieces = self.shape.pieces(self.rotation, Space::Xyz);
+        pieces
+            .iter()
+            .flatten()
+            .flat_map(|piece| piece.triangles(reach))
+            .map(|corners| corners.map(|corner| corner + position))
+            .collect()
+    }
+
+    /// The outline of its cross-section in a planar `space`, to draw it.
+    pub fn outline(&self, position: Vec3, space: Space, reach: f32) -> Vec<[Vec3; 2]> {
+        let triangles = section::pieces_in(self, position, space)
+            .into_iter()
+            .flatten()
+            .flat_map(|piece| piece.triangles(reach));
+        let lines = triangles.filter_map(|triangle| section::slice(triangle, space.up(), 0.0));
+        lines.map(|ends| ends.map(|end| end + space.flatten(position))).collect()
+    }
+}

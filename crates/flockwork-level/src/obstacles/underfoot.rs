@@ -1,0 +1,259 @@
+//! What a vertical line meets of the solid obstacles.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use parry3d::bounding_volume::Aabb;
+use smallvec::SmallVec;
+
+use super::capsule;
+use super::geometry::{Geometry, PlacedObstacle};
+use super::piece::Piece;
+use super::polygon::Polygon;
+use crate::stature::{Floor, Sounding, at_height};
+
+/// The solid obstacles over and under some part of the map.
+pub(crate) struct Patch<'a> {
+    pub(super) obstacles: SmallVec<[&'a PlacedObstacle; 8]>,
+    /// The seconds for which the moving ones have moved on in this tick.
+    pub time: f32,
+}
+
+impl Geometry {
+    /// The corners of the square around the solid obstacles that have an end, seen from above.
+    pub(crate) fn extent(&self) -> Option<[Vec2; 2]> {
+        let solid = self.fixed.placed.iter().chain(&self.moving.placed).filter(|it| it.is_solid);
+        let finite = solid.filter(|it| !matches!(it.pieces.list[0], Piece::HalfSpace { .. }));
+        let squares = finite.map(|it| [it.bounds.mins.xz(), it.bounds.maxs.xz()]);
+        squares.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    }
+
+    /// Starts to fetch what lies under some `places` of the largest mesh. Walkers move in the order of their
+    /// table, so each is somewhere else on it.
+    pub(crate) fn prefetch_under(&self, places: impl Iterator<Item = Vec2>) {
+        let largest = self.fixed.largest.map(|number| &self.fixed.placed[number]);
+        if let Some((placed, grid)) = largest.and_then(|it| Some((it, it.pieces.plan_grid()?))) {
+            grid.prefetch(&placed.pieces.list, places.map(|place| place - placed.position.xz()));
+        }
+    }
+
+    /// The solid obstacles that reach into the square from `min` to `max`, at any height.
+    #[inline(always)]
+    pub(crate) fn patch(&self, min: Vec2, max: Vec2) -> Patch<'_> {
+        const WORTH_A_TREE: usize = 12;
+        let mut obstacles = SmallVec::new();
+        for set in [&self.fixed, &self.moving] {
+            if set.placed.len() < WORTH_A_TREE {
+                let is_near = |it: &&PlacedObstacle| it.is_solid && it.reaches_into(min, max);
+                set.placed.iter().filter(is_near).for_each(|placed| obstacles.push(placed));
+            } else {
+                let bounds = Aabb::new(at_height(min, f32::MIN), at_height(max, f32::MAX));
+                let near = set.tree.intersect_aabb(&bounds).map(|it| &set.placed[it as usize]);
+                obstacles.extend(near.filter(|placed| placed.is_solid));
+            }
+        }
+        Patch { obstacles, time: 0.0 }
+    }
+
+    /// The same for a square that reaches out of the wrapped world between `low` and `high`.
+    #[cold]
+    pub(crate) fn patch_across_seam(
+        &self,
+        (min, max): (Vec2, Vec2),
+        (low, high): (Vec2, Vec2),
+    ) -> Patch<'_> {
+        let mut patch = self.patch(low.min(min), high.max(max));
+        patch.obstacles.retain(|placed| {
+            let meets = |shift: Vec2| {
+                placed.bounds.mins.xz().cmple(max + shift)
+                    & placed.bounds.maxs.xz().cmpge(min + shift)
+            };
+            (meets(low - high) | meets(Vec2::ZERO) | meets(high - low)).all()
+        });
+        patch
+    }
+}
+
+impl Patch<'_> {
+    /// What lies below and above the height `top` at `place`.
+    #[inline]
+    pub fn column(&self, place: Vec2, top: f32) -> Sounding {
+        let mut column = Sounding::EMPTY;
+        for placed in self.obstacles.iter().filter(|placed| placed.reaches_into(place, place)) {
+            placed.add_to(&mut column, at_height(place, top), self.time);
+        }
+        column
+    }
+
+    #[inline(always)]
+    pub fn may_be_layered(&self, place: Vec2) -> bool {
+        let [only] = self.obstacles[..] else { return self.obstacles.len() > 1 };
+        only.pieces
+            .plan_grid()
+            .is_some_and(|grid| grid.cell_at(place - only.position.xz()).least_up == 0.0)
+    }
+
+    /// Whether a face that is steeper than `least_up` reaches into the box between two corners. The risers
+    /// of steps are upright, and do not count.
+    pub fn has_steep_face(&self, [min, max]: [Vec3; 2], least_up: f32) -> bool {
+        const UPRIGHT: f32 = 0.15;
+        self.obstacles.iter().any(|placed| {
+            let Some(grid) = placed.pieces.plan_grid() else { return false };
+            let (min, max, mut is_met) = (min - placed.position, max - placed.position, false);
+            let meets = |&number: &u32| match &placed.pieces.list[number as usize] {
+                Piece::Triangle { corners, normal }
+                    if (UPRIGHT..least_up).contains(&normal.y.abs()) =>
+                {
+                    let cut = |part: Polygon, axis| part.within(axis, min[axis], max[axis]);
+                    let part = [0, 2].into_iter().fold(Polygon::new(corners), cut);
+                    part.area() > 1e-4 * (max - min).xz().element_product()
+                        && part.corners().iter().any(|it| it.y >= min.y)
+                        && part.corners().iter().any(|it| it.y <= max.y)
+                }
+                _ => false,
+            };
+            grid.cells_in(min.xz(), max.xz(), |cell| {
+                is_met =
+                    is_met || cell.least_up < least_up && grid.triangles(cell).iter().any(meets);
+            });
+            is_met
+        })
+    }
+
+    /// A number that is the same for equal obstacles at equal places, and all but surely differs for others.
+    pub fn fingerprint(&self) -> u64 {
+        let hashes = self.obstacles.iter().map(|placed| {
+            let place = placed.position.to_array().map(|it| it.to_bits().into());
+            flockwork_core::Random::keyed(place.into_iter().chain([placed.pieces.fingerprint()]))
+                .bits()
+        });
+        hashes.fold(0, u64::wrapping_add)
+    }
+
+    pub fn has_moving(&self) -> bool {
+        self.obstacles.last().is_some_and(|placed| placed.velocity != Vec3::ZERO)
+    }
+}
+
+impl PlacedObstacle {
+    #[inline(always)]
+    pub(super) fn reaches_into(&self, min: Vec2, max: Vec2) -> bool {
+        (self.bounds.mins.xz().cmple(max) & self.bounds.maxs.xz().cmpge(min)).all()
+    }
+
+    #[inline(always)]
+    pub(super) fn position_after(&self, time: f32) -> Vec3 {
+        self.position + self.velocity * time
+    }
+
+    #[inline(always)]
+    fn add_to(&self, column: &mut Sounding, point: Vec3, time: f32) {
+        let (pieces, origin) = (&*self.pieces, self.position_after(time));
+        let place = point.xz() - origin.xz();
+        // A solid reaches from `bottom` up to a floor.
+        let mut add = |bottom: f32, height: f32, normal: Vec3| {
+            let (bottom, height) = (bottom + origin.y, height + origin.y);
+            if height <= point.y {
+                column.add_floor(Floor { height, normal, velocity: self.velocity });
+            } else if bottom > point.y {
+                column.ceiling = column.ceiling.min(bottom);
+            } else {
+                column.bury(height);
+            }
+        };
+        let Some(grid) = pieces.plan_grid() else {
+            let span = pieces.list[0].span(place, 1e-6 * point.xz().abs().max_element());
+            return span.into_iter().for_each(|(bottom, top, normal)| add(bottom, top, normal));
+        };
+        // The nearest face of a closed part above the point tells whether that lies inside.
+        let (cell, mut overhead) = (grid.cell_at(place), (f32::INFINITY, false));
+        for &number in grid.triangles(cell) {
+            let Piece::Triangle { corners, normal } = &pieces.list[number as usize] else {
+                continue;
+            };
+            let Some(height) = height_on(corners, place) else { continue };
+            let upward = if normal.y < 0.0 { -*normal } else { *normal };
+            if pieces.is_terrain {
+                add(f32::NEG_INFINITY, height, upward);
+            } else if number as usize >= pieces.enclosing {
+                add(height, height, upward);
+            } else if height + origin.y > point.y {
+                let is_nearer = height < overhead.0 || height == overhead.0 && normal.y > 0.0;
+                overhead = if is_nearer { (height, normal.y > 0.0) } else { overhead };
+            } else if normal.y > 0.0 {
+                add(height, height, upward);
+            }
+            if cell.least_up > 0.0 {
+                break;
+            }
+        }
+        match overhead {
+            (height, true) => add(f32::NEG_INFINITY, height, Vec3::Y),
+            (height, false) => add(height, height, Vec3::Y),
+        }
+    }
+}
+
+/// The height of a triangle at `place`, if it covers that. Two triangles compute the side of their
+/// shared edge alike, so no place lies between them.
+#[inline(always)]
+fn height_on([a, b, c]: &[Vec3; 3], place: Vec2) -> Option<f32> {
+    let [p, q, r] = [a, b, c].map(|corner| corner.xz() - place);
+    let (u, v, w) = (q.perp_dot(r), r.perp_dot(p), p.perp_dot(q));
+    let is_inside = ((u >= 0.0) & (v >= 0.0) & (w >= 0.0)) | ((u <= 0.0) & (v <= 0.0) & (w <= 0.0));
+    let whole = u + v + w;
+    (is_inside & (whole != 0.0)).then(|| a.y + (v / whole * (b.y - a.y) + w / whole * (c.y - a.y)))
+}
+
+impl Piece {
+    /// The lowest and the highest point of a solid piece at `place`, and the normal at the highest. A box
+    /// counts as wider by `slack`, which closes the crack that rounding leaves between two.
+    #[inline]
+    fn span(&self, place: Vec2, slack: f32) -> Option<(f32, f32, Vec3)> {
+        match *self {
+            Self::HalfSpace { point, normal } => {
+                let beyond = normal.xz().dot(place - point.xz());
+                let height = point.y - beyond / normal.y;
+                match normal.y {
+                    ..-1e-6 => Some((height, f32::INFINITY, Vec3::Y)),
+                    1e-6.. => Some((f32::NEG_INFINITY, height, normal)),
+                    _ => (beyond < 0.0).then_some((f32::NEG_INFINITY, f32::INFINITY, Vec3::Y)),
+                }
+            }
+            Self::Cuboid { center, half, rotation } => {
+                let (mut bottom, mut top, mut normal) = (f32::NEG_INFINITY, f32::INFINITY, Vec3::Y);
+                let axes = glam::Mat3::from_quat(rotation);
+                for (axis, half) in
+                    [axes.x_axis, axes.y_axis, axes.z_axis].into_iter().zip(half.to_array())
+                {
+                    let axis = if axis.y < 0.0 { -axis } else { axis };
+                    let beyond = axis.xz().dot(place - center.xz());
+                    if axis.y > 1e-5 {
+                        let height = (half - beyond) / axis.y;
+                        (top, normal) = if height < top { (height, axis) } else { (top, normal) };
+                        bottom = bottom.max((-half - beyond) / axis.y);
+                    } else if beyond.abs() > half * (1.0 + 1e-6) + slack {
+                        return None;
+                    }
+                }
+                (bottom <= top).then_some((center.y + bottom, center.y + top, normal))
+            }
+            Self::Capsule { start, end, radius } => {
+                let [bottom, top] =
+                    [(start.y.min(end.y), -1.0), (start.y.max(end.y), 1.0)].map(|(y, side)| {
+                        let from = at_height(place, y + 2.0 * side * radius);
+                        Some(
+                            from.y
+                                - side
+                                    * capsule::entry(
+                                        [start, end],
+                                        radius,
+                                        from,
+                                        Vec3::NEG_Y * side,
+                                    )?,
+                        )
+                    });
+                Some((bottom?, top?, self.gap(at_height(place, top?)).normal))
+            }
+            Self::Triangle { .. } | Self::Wall { .. } => None,
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The plugin as a game uses it. One module per promise, in one binary to keep linking short.
+
+mod arena;
+mod bad_input;
+mod behaviors;
+mod bounds;
+mod checkpoints;
+mod combat;
+mod constraints;
+mod control;
+mod defaults;
+mod determinism;
+mod game;
+mod ground;
+mod horde;
+mod insight;
+mod lifecycle;
+mod meshes;
+mod neighbors;
+mod orientation;
+mod rays;
+mod rollback;
+mod rules;
+mod scene;
+mod seams;
+mod solids;
+mod steering;
+mod support;
+mod walls;
+mod wide;
