@@ -15,7 +15,7 @@ use crate::moves::Moves;
 use crate::pose::{self, SeenMotions};
 use crate::runner::{self, Runners};
 use crate::snapshot::Snapshot;
-use crate::steering::rule::{number_attached_rules, report_unregistered};
+use crate::steering::rule::{KnownBehaviors, number_attached_rules, report_unregistered};
 use crate::targets::move_travelers;
 use crate::tick::{gather, index, integrate, sense, steer};
 use crate::transform::{
@@ -63,6 +63,7 @@ impl Plugin for CorePlugin {
             .init_resource::<Snapshot>()
             .init_resource::<Moves>()
             .init_resource::<Runners>()
+            .init_resource::<KnownBehaviors>()
             .init_resource::<runner::RuleDefaults>()
             .init_resource::<Registry>()
             .init_resource::<Faults>()
