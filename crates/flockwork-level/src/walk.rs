@@ -179,7 +179,7 @@ impl Mover for Gait {
 /// The level velocity that is as fast as one along a slope. Of one that is steeper than any ground that
 /// the walker stands on, such as that of a fall, only the level part counts.
 #[inline(always)]
-pub(crate) fn unrolled(velocity: Vec3, gait: &Gait) -> Vec3 {
+fn unrolled(velocity: Vec3, gait: &Gait) -> Vec3 {
     let (level, speed) = (velocity.xz().length(), velocity.length());
     let stretch = if level > 0.99 * gait.least_up * speed { speed / level } else { 1.0 };
     (velocity * stretch).with_y(0.0)

@@ -146,8 +146,10 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
     }
 
     fn prefetch_rules(&self, pass: usize, boids: &[BoidState]) {
+        /// With more kins, prefetching is not skipped, so that no call has to go through them all.
+        const MOST_CHECKED: usize = 64;
         let Pass { by_profile, by_kin, .. } = &self.passes[pass];
-        if by_kin.len() > 64 || by_kin.iter().any(Option::is_none) {
+        if by_kin.len() > MOST_CHECKED || by_kin.iter().any(Option::is_none) {
             boids.iter().for_each(|boid| prefetch(by_profile, boid.profile as usize));
         }
     }

@@ -28,8 +28,14 @@ pub(super) struct StateStore<B: Behavior> {
     components: QueryState<(Entity, &'static mut RuleState<B>)>,
     drafts: Drafts<B::State>,
     newcomers: Mutex<Vec<Newcomer<B::State>>>,
-    /// When the last commit was, and how many components it wrote.
-    last_commit: (Tick, usize),
+    last_commit: Commit,
+}
+
+/// When the drafts were written to the components, and to how many.
+#[derive(Clone, Copy, Default)]
+struct Commit {
+    time: Tick,
+    written: usize,
 }
 
 impl<B: Behavior> StateStore<B> {
@@ -40,7 +46,7 @@ impl<B: Behavior> StateStore<B> {
 
     /// Brings the drafts up to date.
     pub fn refresh(&mut self, world: &mut World) {
-        let (then, written) = self.last_commit;
+        let Commit { time: then, written } = self.last_commit;
         if written == 0 && self.components.query(world).is_empty() {
             return;
         }
@@ -82,7 +88,7 @@ impl<B: Behavior> StateStore<B> {
 
     /// Makes this tick's states the current ones.
     pub fn commit(&mut self, world: &mut World) {
-        self.last_commit.1 = 0;
+        self.last_commit.written = 0;
         if !self.components.query(world).is_empty() {
             self.write_components(world);
         }
@@ -107,14 +113,14 @@ impl<B: Behavior> StateStore<B> {
                 }
             }
         });
-        self.last_commit = (now, count);
+        self.last_commit = Commit { time: now, written: count };
     }
 
     fn add_components(&mut self, world: &mut World) {
         let mut newcomers = std::mem::take(&mut *lock(&self.newcomers));
         if !newcomers.is_empty() {
             // They are changed in the same tick of the world as the others, but have no drafts.
-            self.last_commit.1 = 0;
+            self.last_commit.written = 0;
         }
         // Inserting moves entities between tables, in an order that a user's systems can see.
         newcomers.sort_unstable_by_key(|it| (it.id, it.key));

@@ -139,11 +139,11 @@ fn expression<'a>(text: &mut Text<'a>, least: usize, depth: usize) -> Result<Tre
         }
         None => operand(text, depth)?,
     };
-    while let Some((instructions, (operator, span))) =
+    while let Some((level, (operator, span))) =
         (least..LEVELS.len()).find_map(|it| Some((it, symbol(text, LEVELS[it])?)))
     {
         // Powers group from the right.
-        let right = expression(text, instructions + usize::from(operator != "^"), depth + 1)?;
+        let right = expression(text, level + usize::from(operator != "^"), depth + 1)?;
         tree = Tree::new(Form::Call(operator, vec![tree, right]), span)?;
     }
     Ok(tree)
