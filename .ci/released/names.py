@@ -67,7 +67,7 @@ def flags(text: str) -> Iterator[Name]:
 
 def exported(module: Path) -> Iterator[str]:
     """The names that a module and its public modules define or export, with those of some paths."""
-    text = module.read_text().split("pub mod internal")[0]
+    text = module.read_text()
     for used in re.findall(r"^ *pub use ([^;]*);", text, re.MULTILINE):
         yield from re.findall(r"\w+", used)
     yield from (it.name for it in rust_names(text) if not it.owner)

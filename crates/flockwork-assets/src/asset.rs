@@ -12,7 +12,7 @@ use bevy_asset::{
     Asset, AssetLoader, AssetPath, AssetServer, AssetServerMode, LoadContext, ReadAssetBytesError,
 };
 use bevy_reflect::TypePath;
-use flockwork_loader::internal::Plan;
+use flockwork_loader::front_end::Plan;
 use flockwork_loader::{Behaviors, Error, FileSource, MemoryFiles, Scenario};
 
 use crate::repairs::Failure;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy_asset::Handle;
 use bevy_ecs::prelude::*;
-use flockwork_loader::internal::{Hosting, Names, Scope, Timing};
+use flockwork_loader::front_end::{Hosting, Names, Scope, Timing};
 
 use crate::asset::ScenarioAsset;
 

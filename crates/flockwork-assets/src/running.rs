@@ -6,7 +6,7 @@ use bevy_asset::Assets;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use flockwork::{BoidId, Clock, NextBoidId, Unsteered};
-use flockwork_loader::internal::{HostedScenario, Scope};
+use flockwork_loader::front_end::{HostedScenario, Scope};
 use flockwork_loader::{Behaviors, Error, Scenario};
 
 use crate::asset::{ScenarioAsset, message};

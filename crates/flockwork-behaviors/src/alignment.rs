@@ -47,6 +47,7 @@ impl Behavior for Alignment {
 }
 
 impl WideBehavior for Alignment {
+    const ADDS_ONLY_IF_SEEN: bool = true;
     /// The weighted aims, and the weighted sum of the speeds.
     type Accumulator<L: Lanes> = (WideCentroid<L>, WideFloat<L>);
     type Other = ();

@@ -3,7 +3,7 @@ use flockwork_core::wide::*;
 use flockwork_core::{BoidSettings, Perception};
 use serde::{Deserialize, Serialize};
 
-use crate::shared::intercept_wide;
+use crate::shared::intercept;
 
 /// Hunts the nearest boid that it sees, at top speed, aiming where the two will meet.
 ///
@@ -51,7 +51,7 @@ impl WideBehavior for Chase {
     ) -> WideResult<L> {
         let (any, _, (offset, velocity)) = nearest.best();
         let speed = boids.setting(BoidSettings::max_speed);
-        let way = intercept_wide(offset, velocity, speed).normalize_or_zero();
+        let way = intercept(offset, velocity, speed).normalize_or_zero();
         any.select(WideResult::along(way).with_speed(speed, way.length()), WideResult::none())
     }
 }

@@ -67,6 +67,7 @@ impl Behavior for Cohesion {
 }
 
 impl WideBehavior for Cohesion {
+    const ADDS_ONLY_IF_SEEN: bool = true;
     type Accumulator<L: Lanes> = WideCentroid<L>;
     type Other = ();
 
@@ -104,7 +105,7 @@ impl WideBehavior for Cohesion {
 /// weaken the pull.
 #[inline(always)]
 fn usual_full_at<L: Lanes>(boids: &WideView<L>) -> WideFloat<L> {
-    let range = boids.range().min(boids.setting(|boid| boid.perception().range));
+    let range = boids.range().min(boids.perception_range());
     (0.5 * range).min(2.0 * boids.reach()).max(f32::MIN_POSITIVE)
 }
 

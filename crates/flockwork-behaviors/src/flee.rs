@@ -1,10 +1,10 @@
 use bevy_ecs::prelude::*;
-use flockwork_core::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
+use flockwork_core::steering::{Behavior, priority};
+use flockwork_core::wide::*;
 use flockwork_core::{BoidSettings, SettingError, Targets, check, setters};
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::shared::{intercept, run_along};
+use crate::shared::aim_at;
 
 /// Runs from targets, without ever stopping.
 ///
@@ -61,19 +61,21 @@ impl Behavior for Flee {
     }
 }
 
-impl SimpleBehavior for Flee {
-    #[inline]
-    fn steer(&self, boid: &BoidView, (): &mut ()) -> VelocityResult {
-        let speed = boid.settings().typical_speed();
-        let pushes =
-            self.target.in_reach(boid, self.radius.unwrap_or(f32::INFINITY)).map(|target| {
-                let threat = if self.predict {
-                    intercept(target.offset, target.velocity, speed)
-                } else {
-                    target.offset
-                };
-                (-threat).normalize_or(boid.heading()) * target.strength
-            });
-        run_along(pushes.sum::<Vec3>(), boid.settings()).with_priority(priority::AVOIDANCE)
+impl WideBehavior for Flee {
+    const SEES_NEIGHBORS: bool = false;
+    type Accumulator<L: Lanes> = ();
+    type Other = ();
+
+    #[inline(always)]
+    fn finalize<L: Lanes>(&self, boids: &WideView<L>, _: &mut [()], (): ()) -> WideResult<L> {
+        let mut push = WideVec3::zero();
+        for target in self.target.iter() {
+            let target = target.sighted_by_all(boids, self.radius.unwrap_or(f32::INFINITY));
+            let threat = aim_at(&target, self.predict, boids);
+            push += target.if_seen((-threat).normalize_or(boids.heading()) * target.strength);
+        }
+        WideResult::along(push)
+            .with_speed(boids.setting(BoidSettings::max_speed), push.length())
+            .with_priority(priority::AVOIDANCE)
     }
 }

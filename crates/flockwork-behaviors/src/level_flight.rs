@@ -52,7 +52,7 @@ impl WideBehavior for LevelFlight {
 
     #[inline(always)]
     fn finalize<L: Lanes>(&self, boids: &WideView<L>, _: &mut [()], (): ()) -> WideResult<L> {
-        let allowed = libm::sinf(self.tolerance);
+        let allowed = if self.tolerance == 0.0 { 0.0 } else { libm::sinf(self.tolerance) };
         let desire = (boids.heading().y.abs() - allowed) / (1.0 - allowed);
         WideResult::toward(level(boids.heading()), desire).with_priority(priority::HEIGHT)
     }

@@ -1,8 +1,10 @@
 use bevy_ecs::prelude::*;
-use flockwork_core::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult, priority};
+use flockwork_core::steering::{Behavior, priority};
+use flockwork_core::wide::*;
 use flockwork_core::{BoidSettings, SettingError, Targets, check, setters};
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
+
+use crate::shared::or_usual;
 
 /// Keeps out of the surroundings of any number of repellers.
 ///
@@ -54,14 +56,19 @@ impl Behavior for Repel {
     }
 }
 
-impl SimpleBehavior for Repel {
-    #[inline]
-    fn steer(&self, boid: &BoidView, (): &mut ()) -> VelocityResult {
-        let pushes =
-            self.target.in_reach(boid, self.radius.unwrap_or(boid.range())).map(|target| {
-                (-target.offset).normalize_or(boid.heading())
-                    * (target.strength * (1.0 - target.distance / target.radius))
-            });
-        VelocityResult::along(pushes.sum::<Vec3>()).with_priority(priority::AVOIDANCE)
+impl WideBehavior for Repel {
+    const SEES_NEIGHBORS: bool = false;
+    type Accumulator<L: Lanes> = ();
+    type Other = ();
+
+    #[inline(always)]
+    fn finalize<L: Lanes>(&self, boids: &WideView<L>, _: &mut [()], (): ()) -> WideResult<L> {
+        let mut push = WideVec3::zero();
+        for target in self.target.iter() {
+            let target = target.sighted_by_all(boids, or_usual(self.radius, boids.range()));
+            let strength = target.strength * (1.0 - target.distance / target.radius);
+            push += target.if_seen((-target.offset).normalize_or(boids.heading()) * strength);
+        }
+        WideResult::along(push).with_priority(priority::AVOIDANCE)
     }
 }

@@ -1,10 +1,10 @@
 use bevy_ecs::prelude::*;
-use flockwork_core::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use flockwork_core::steering::Behavior;
+use flockwork_core::wide::*;
 use flockwork_core::{BoidSettings, SettingError, Targets, check, setters};
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::shared::intercept;
+use crate::shared::aim_at;
 
 /// Heads for targets, however far, without slowing down.
 ///
@@ -60,19 +60,19 @@ impl Behavior for Seek {
     }
 }
 
-impl SimpleBehavior for Seek {
-    #[inline]
-    fn steer(&self, boid: &BoidView, (): &mut ()) -> VelocityResult {
-        let speed = boid.settings().typical_speed();
-        let pulls =
-            self.target.in_reach(boid, self.radius.unwrap_or(f32::INFINITY)).map(|target| {
-                let aim = if self.predict {
-                    intercept(target.offset, target.velocity, speed)
-                } else {
-                    target.offset
-                };
-                aim.normalize_or_zero() * target.strength
-            });
-        VelocityResult::along(pulls.sum::<Vec3>())
+impl WideBehavior for Seek {
+    const SEES_NEIGHBORS: bool = false;
+    type Accumulator<L: Lanes> = ();
+    type Other = ();
+
+    #[inline(always)]
+    fn finalize<L: Lanes>(&self, boids: &WideView<L>, _: &mut [()], (): ()) -> WideResult<L> {
+        let mut pull = WideVec3::zero();
+        for target in self.target.iter() {
+            let target = target.sighted_by_all(boids, self.radius.unwrap_or(f32::INFINITY));
+            let aim = aim_at(&target, self.predict, boids);
+            pull += target.if_seen(aim.normalize_or_zero() * target.strength);
+        }
+        WideResult::along(pull)
     }
 }

@@ -1,16 +1,15 @@
 //! The small steps that several behaviors share.
 
-use flockwork_core::BoidSettings;
-use flockwork_core::steering::VelocityResult;
-use flockwork_core::wide::WidePair;
-use flockwork_spatial::{Lanes, OneLane, WideFloat, WideVec3};
+use flockwork_core::wide::{WidePair, WideView};
+use flockwork_core::{BoidSettings, WideSighting};
+use flockwork_spatial::{Lanes, WideFloat, WideVec3};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 /// The offset to where a pursuer at `speed` meets something that is now at `offset` and keeps its
 /// `velocity`. What cannot be caught is led by the time it takes to reach its present place.
 #[inline(always)]
-pub(super) fn intercept_wide<L: Lanes>(
+pub(super) fn intercept<L: Lanes>(
     offset: WideVec3<L>,
     velocity: WideVec3<L>,
     speed: WideFloat<L>,
@@ -23,16 +22,17 @@ pub(super) fn intercept_wide<L: Lanes>(
     time.is_finite().select(offset + velocity * time, offset)
 }
 
-/// [`intercept_wide`] for one boid.
-#[inline]
-pub(super) fn intercept(offset: Vec3, velocity: Vec3, speed: f32) -> Vec3 {
-    intercept_wide::<OneLane>(offset.into(), velocity.into(), speed.into()).lane(0)
-}
-
-/// A wish to run along `force`, at top speed, as strong as the force is long.
-#[inline]
-pub(super) fn run_along(force: Vec3, settings: &BoidSettings) -> VelocityResult {
-    VelocityResult::along(force).with_speed(settings.max_speed(), force.length())
+/// The offset to a `target`, or if the boids `predict`, to where they will meet it.
+#[inline(always)]
+pub(super) fn aim_at<L: Lanes>(
+    target: &WideSighting<L>,
+    predict: bool,
+    boids: &WideView<L>,
+) -> WideVec3<L> {
+    if !predict {
+        return target.offset;
+    }
+    intercept(target.offset, target.velocity, boids.setting(BoidSettings::typical_speed))
 }
 
 /// How much each neighbor counts in a mean.
@@ -52,8 +52,9 @@ pub enum Falloff {
 impl Falloff {
     #[inline(always)]
     pub(super) fn weight<L: Lanes>(self, pair: &WidePair<L>) -> WideFloat<L> {
-        // A floor costs less than a branch.
-        pair.closeness().max(if self == Self::None { 1.0 } else { 0.0 })
+        let range = pair.boids().range();
+        let fading = if self == Self::None { WideFloat::zero() } else { (range * range).recip() };
+        pair.if_seen(1.0 - pair.distance_squared() * fading)
     }
 }
 

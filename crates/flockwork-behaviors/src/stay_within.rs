@@ -70,10 +70,8 @@ impl WideBehavior for StayWithin {
         let (offset, strength) = if self.target.is_empty() {
             (boids.offset_to(self.center.unwrap_or_default()), WideFloat::splat(1.0))
         } else {
-            let targets =
-                boids.each(|boid| self.target.nearest(boid).map(|it| (it.offset, it.strength)));
-            let target = |lane: usize| targets[lane].unwrap_or_default();
-            (WideVec3::from_fn(|lane| target(lane).0), WideFloat::from_fn(|lane| target(lane).1))
+            let target = self.target.nearest_to_all(boids);
+            (target.offset, target.strength)
         };
         let beyond = ((offset.length() / self.radius - FREE) / (1.0 - FREE)).clamp(0.0, 1.0);
         WideResult::toward(offset, strength * beyond * beyond)

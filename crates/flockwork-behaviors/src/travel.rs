@@ -1,4 +1,5 @@
-use flockwork_core::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use flockwork_core::steering::Behavior;
+use flockwork_core::wide::*;
 use flockwork_core::{BoidSettings, SettingError, check};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -40,9 +41,13 @@ impl Behavior for Travel {
     }
 }
 
-impl SimpleBehavior for Travel {
-    #[inline]
-    fn steer(&self, boid: &BoidView, (): &mut ()) -> VelocityResult {
-        VelocityResult::toward(boid.space().flatten(self.direction), 1.0)
+impl WideBehavior for Travel {
+    const SEES_NEIGHBORS: bool = false;
+    type Accumulator<L: Lanes> = ();
+    type Other = ();
+
+    #[inline(always)]
+    fn finalize<L: Lanes>(&self, boids: &WideView<L>, _: &mut [()], (): ()) -> WideResult<L> {
+        WideResult::toward(boids.flatten(self.direction.into()), 1.0)
     }
 }

@@ -1,8 +1,10 @@
+use std::cell::Cell;
+
 use flockwork_core::steering::{Behavior, priority};
 use flockwork_core::wide::*;
 use flockwork_core::{BoidSettings, Bounds, Random, SettingError, check, setters};
 use flockwork_spatial::OneLane;
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::shared::or_usual;
@@ -83,8 +85,8 @@ impl WideBehavior for Turbulence {
             let cells = period.map_or(Vec3::INFINITY, |(min, max)| {
                 (max - min).map(|it| cell_count(it, own_scale))
             });
-            let values =
-                corner_values(boids.seed(), corner, cells, boids.time() * f64::from(own_frequency));
+            let time = boids.time() * f64::from(own_frequency);
+            let values = Place { seed: boids.seed(), low: corner, cells, time }.corner_values();
             let is_inside =
                 (low - corner).is_zero() & scale.cmpeq(own_scale) & frequency.cmpeq(own_frequency);
             gust = is_inside.select(blend(&values, place - low), gust);
@@ -115,10 +117,39 @@ fn floor<L: Lanes>(value: WideFloat<L>) -> WideFloat<L> {
     nearest.cmpgt(value).select(nearest - 1.0, nearest)
 }
 
-/// The field at the eight corners of the cell that starts at `low`, at some `time`. The lattice repeats after `cells`
-/// on each axis.
-#[inline(never)]
-fn corner_values(seed: u64, low: Vec3, cells: Vec3, time: f64) -> [Vec3; 8] {
+/// One cell of the lattice, at some time.
+#[derive(Clone, Copy, PartialEq)]
+struct Place {
+    seed: u64,
+    /// Its low corner.
+    low: Vec3,
+    /// The lattice repeats after so many cells on each axis.
+    cells: Vec3,
+    time: f64,
+}
+
+impl Place {
+    /// The field at its eight corners. A thread goes back and forth between adjacent cells, so it keeps the last one
+    /// of each parity.
+    #[inline(never)]
+    fn corner_values(self) -> [Vec3; 8] {
+        type Known = Cell<Option<(Place, [Vec3; 8])>>;
+        thread_local! {
+            static KNOWN: [Known; 8] = const { [const { Cell::new(None) }; 8] };
+        }
+        let parity = (self.low.as_ivec3() & 1).dot(IVec3::new(1, 2, 4)) as usize;
+        KNOWN.with(|known| match known[parity % 8].get() {
+            Some((place, values)) if place == self => values,
+            _ => {
+                let values = draw_corners(self);
+                known[parity % 8].set(Some((self, values)));
+                values
+            }
+        })
+    }
+}
+
+fn draw_corners(Place { seed, low, cells, time }: Place) -> [Vec3; 8] {
     let (low, cells) =
         (low.as_dvec3().extend(time.floor()), cells.as_dvec3().extend(f64::INFINITY));
     let keys: [[u64; 2]; 4] = std::array::from_fn(|axis| {

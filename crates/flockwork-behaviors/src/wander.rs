@@ -1,6 +1,7 @@
+use flockwork_core::snapshot::{LaneVectors, lanes_of};
 use flockwork_core::steering::{Behavior, priority};
 use flockwork_core::wide::*;
-use flockwork_core::{BoidSettings, SettingError, check, setters};
+use flockwork_core::{BoidSettings, Random, SettingError, check, setters};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -87,12 +88,10 @@ impl WideBehavior for Wander {
         (): (),
     ) -> WideResult<L> {
         let usual = (boids.range() / boids.setting(BoidSettings::typical_speed)).recip().sqrt();
-        let draws = boids.each(|boid| {
-            let mut random = boid.random();
-            Vec3::new(random.signed(), random.signed(), random.signed())
-        });
+        let middle = ((1 << BITS) - 1) as f32 / 2.0;
         // A uniform draw from -1 to 1 has a variance of a third.
-        let drift = WideVec3::from_fn(|lane| draws[lane])
+        let drift = (draw(boids.singly()).load() - Vec3::splat(middle))
+            * middle.recip()
             * or_usual(self.jitter, usual)
             * (3.0 * boids.dt()).sqrt();
         let (heading, last) = (boids.heading(), WideVec3::from_fn(|lane| states[lane].point));
@@ -106,4 +105,21 @@ impl WideBehavior for Wander {
         let aim = heading * distance + point * or_usual(self.radius, distance / 2.0);
         WideResult::toward(aim, 1.0).with_priority(priority::NOISE)
     }
+}
+
+/// The bits of one draw serve all three axes.
+const BITS: u32 = u64::BITS / 3;
+
+/// For each boid, a vector whose coordinates are whole numbers of [`BITS`] random bits.
+#[inline(never)]
+fn draw(boids: Boids) -> LaneVectors {
+    let shared =
+        Random::keyed([boids.context.seed, boids.stream, boids.context.clock.tick()]).bits();
+    let mut steps = LaneVectors::default();
+    for lane in lanes_of(boids.lanes) {
+        let bits = Random::keyed([shared ^ boids.states[lane].id().0]).bits();
+        let step = |axis: u32| ((bits >> (axis * BITS)) as u32 % (1 << BITS)) as f32;
+        steps.set(lane, Vec3::new(step(0), step(1), step(2)));
+    }
+    steps
 }

@@ -47,7 +47,7 @@ pub fn run(command: impl FnOnce() -> Result<(), Error>) -> u8 {
                 .map_err(|error| {
                     error.with_help(format_args!("for runs that are apart, set {ALONE}=1"))
                 })?;
-            flockwork_loader::internal::share_memory_limit(ranks_on_this_machine().unwrap_or(1));
+            flockwork_loader::front_end::share_memory_limit(ranks_on_this_machine().unwrap_or(1));
             command()
         };
         flockwork_mpi::run(joined, |error| _ = report(error))

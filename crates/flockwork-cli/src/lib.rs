@@ -24,6 +24,8 @@ mod sweep;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+pub use crate::console::plain_message;
+pub use crate::run::{Capture, create_checkpoint};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 use flockwork_loader::Error;
@@ -65,20 +67,12 @@ enum Command {
 /// The status is 0 for success, 1 for a failed expectation or a failure while running, and 2 for
 /// bad input or usage.
 pub fn main(behaviors: Behaviors) -> ExitCode {
-    ExitCode::from(internal::main_with(&Vec::from_iter(std::env::args_os()), behaviors))
+    ExitCode::from(main_with(&Vec::from_iter(std::env::args_os()), behaviors))
 }
 
-/// This module is for the Python package alone. It may change in any version.
-#[doc(hidden)]
-pub mod internal {
-    use super::*;
-    pub use crate::console::plain_message;
-    pub use crate::run::{Capture, create_checkpoint};
-
-    /// Runs the command of these `words`, of which the first is the program, and returns its status.
-    pub fn main_with(words: &[OsString], behaviors: Behaviors) -> u8 {
-        launch::run(|| execute(words, behaviors))
-    }
+/// Runs the command of these `words`, of which the first is the program, and returns its status.
+pub fn main_with(words: &[OsString], behaviors: Behaviors) -> u8 {
+    launch::run(|| execute(words, behaviors))
 }
 
 fn execute(words: &[OsString], behaviors: Behaviors) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use bevy_ecs::query::With;
 use flockwork::Boid;
-use flockwork_scenario::{Metric, Sample, Simulation};
+use flockwork_scenario::{Metric, Sample, Simulation, Verdict};
 use serde_json::{Map, Value, json};
 
 /// What can be said of a run without copying its boids.
@@ -38,13 +38,14 @@ impl Totals {
 pub struct Outcome {
     pub sample: Sample,
     pub totals: Totals,
+    pub verdicts: Vec<Verdict>,
 }
 
 impl Outcome {
-    /// Takes the last sample and drops the simulation. Metrics build an index, which would
-    /// otherwise add to the peak of memory.
     pub fn of(mut simulation: Simulation) -> Self {
-        Self { totals: Totals::of(&mut simulation), sample: simulation.into_sample() }
+        let totals = Totals::of(&mut simulation);
+        let (sample, verdicts) = simulation.finish();
+        Self { sample, totals, verdicts }
     }
 
     pub fn rows(&self, metrics: &[Metric]) -> Vec<(String, String)> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::extension;
+use flockwork_loader::front_end::extension;
 use flockwork_scenario::{OutputFile, Simulation};
 
 use crate::ranks;

@@ -5,7 +5,7 @@
 #[cfg(feature = "mpi")]
 use std::sync::OnceLock;
 
-use flockwork_scenario::internal::Team;
+use flockwork_scenario::Team;
 
 #[cfg(feature = "mpi")]
 pub static CLUSTER: OnceLock<flockwork_mpi::Cluster> = OnceLock::new();

@@ -62,7 +62,7 @@ impl ExtendTick for App {
         let world = self.world_mut();
         // A game may have registered a feature's behavior before the feature does.
         if runner::register::<K>(world) || !namespace.is_empty() {
-            world.get_resource_or_init::<Registry>().add_behavior::<K::Behavior, F>(namespace);
+            Registry::of_mut(world).add_behavior::<K::Behavior, F>(namespace);
         }
         self
     }
@@ -95,12 +95,12 @@ impl ExtendTick for App {
         C: Component<Mutability = Mutable> + Clone,
         F: Form<C>,
     {
-        self.world_mut().resource_mut::<Registry>().add_component::<C, F>(name);
+        Registry::of_mut(self.world_mut()).add_component::<C, F>(name);
         self
     }
 
     fn add_checkpoint_part<P: CheckpointPart>(&mut self) -> &mut Self {
-        self.world_mut().resource_mut::<Registry>().add_part::<P>();
+        Registry::of_mut(self.world_mut()).add_part::<P>();
         self
     }
 

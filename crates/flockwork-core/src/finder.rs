@@ -65,14 +65,18 @@ impl FromWorld for Subscription {
     }
 }
 
-/// Notes where each boid is, for the [`body_tree`](Snapshot::body_tree). The tick does that only if there is a finder.
+/// Notes where each boid is, for the [`body_tree`](Snapshot::body_tree), at most once in a tick. The tick does that only if there is a finder.
 pub fn note_positions(
     boids: Query<(Entity, &Position), With<Boid>>,
     mut snapshot: ResMut<Snapshot>,
 ) {
     let Snapshot { context, bodies, outcomes, boids: rows, .. } = &mut *snapshot;
+    if bodies.are_noted {
+        return;
+    }
     let last = outcomes.last();
     bodies.begin(last);
+    bodies.are_noted = true;
     let tables = boids.contiguous_iter().into_iter().flatten();
     let tasks =
         tables.flat_map(|(boids, positions)| boids.chunks(CHUNK).zip(positions.chunks(CHUNK)));

@@ -74,7 +74,7 @@ pub use steering::blend::{Blend, CustomBlend};
 pub use steering::rule::{Rule, RuleOf, Rules};
 pub use steering::state::RuleState;
 pub use targets::{
-    Keyframes, Path, Patrol, Place, Sighting, Target, Targets, Whereabouts, enabled,
+    Keyframes, Path, Patrol, Place, Sighting, Target, Targets, Whereabouts, WideSighting, enabled,
 };
 pub use tick::steer::{Contribution, Readout};
 pub use transform::{Facing, TransformSyncSystems, place_newcomers};

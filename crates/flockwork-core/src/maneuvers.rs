@@ -1,8 +1,11 @@
 //! What a boid's limits let it do, for the behaviors that brake, turn or stop.
 
+use flockwork_spatial::{Lanes, OneLane, WideFloat, WideVec3};
 use glam::Vec3;
 
+use crate::snapshot::LaneSettings;
 use crate::steering::{BoidView, VelocityResult};
+use crate::wide::WideView;
 use crate::{BoidSettings, SettingError, Space, Targets};
 
 /// The time between wanting a velocity and having it.
@@ -17,17 +20,37 @@ pub fn lag(settings: &BoidSettings) -> f32 {
 /// the distance, and a fifth of the braking is kept in reserve.
 #[inline]
 pub fn braking_speed(distance: f32, speed: f32, settings: &BoidSettings) -> f32 {
-    let room = (distance - lag(settings) * speed).max(0.0);
-    (room / lag(settings))
-        .min((1.6 * settings.max_acceleration() * room).sqrt())
-        .min(settings.max_speed())
+    braking_speeds::<OneLane>(distance.into(), speed.into(), LaneSettings::Same(settings)).lane(0)
+}
+
+#[inline(always)]
+fn braking_speeds<L: Lanes>(
+    distance: WideFloat<L>,
+    speed: WideFloat<L>,
+    settings: LaneSettings,
+) -> WideFloat<L> {
+    let lag = settings.load(lag);
+    let room = (distance - lag * speed).max(0.0);
+    let by_braking = (1.6 * settings.load(BoidSettings::max_acceleration) * room).sqrt();
+    by_braking.min(room / lag).min(settings.load(BoidSettings::max_speed))
 }
 
 /// The velocity that brings a boid to rest at a point that lies at `offset` and has `velocity`.
 #[inline]
 pub fn approach(boid: &BoidView, offset: Vec3, velocity: Vec3) -> Vec3 {
-    let speed = braking_speed(offset.length(), boid.velocity().distance(velocity), boid.settings());
-    velocity + offset.normalize_or_zero() * speed.min(turning_speed(boid, offset, velocity))
+    approach_all(&WideView::of_one(boid), offset.into(), velocity.into()).lane(0)
+}
+
+/// The same as [`approach`], in each lane.
+#[inline(always)]
+pub fn approach_all<L: Lanes>(
+    boids: &WideView<L>,
+    offset: WideVec3<L>,
+    velocity: WideVec3<L>,
+) -> WideVec3<L> {
+    let speed = (boids.velocity() - velocity).length();
+    let speed = braking_speeds(offset.length(), speed, boids.singly().settings);
+    velocity + offset.normalize_or_zero() * turning_speeds(boids, offset, velocity).min(speed)
 }
 
 /// The highest speed at which a boid's turn limit lets it reach a point that lies at `offset` and has
@@ -35,17 +58,26 @@ pub fn approach(boid: &BoidView, offset: Vec3, velocity: Vec3) -> Vec3 {
 /// the turn rate is kept in reserve.
 #[inline]
 pub fn turning_speed(boid: &BoidView, offset: Vec3, velocity: Vec3) -> f32 {
-    let rate = boid.settings().max_turn_rate();
-    if rate == f32::INFINITY {
+    turning_speeds(&WideView::of_one(boid), offset.into(), velocity.into()).lane(0)
+}
+
+#[inline(always)]
+fn turning_speeds<L: Lanes>(
+    boids: &WideView<L>,
+    offset: WideVec3<L>,
+    velocity: WideVec3<L>,
+) -> WideFloat<L> {
+    let rate = boids.setting(BoidSettings::max_turn_rate);
+    if !rate.is_finite().any() {
         return rate;
     }
     // The limit is on a solid boid's heading. Its course is whatever the crowd makes of it.
-    let own =
-        if boid.settings().is_solid() { boid.heading() * boid.speed() } else { boid.velocity() };
-    let course = (own - velocity).normalize_or(boid.heading());
-    let (way, distance) = offset.normalize_and_length();
-    let sine = if way.dot(course) > 0.0 { way.cross(course).length() } else { 1.0 };
-    0.25 * rate * distance / sine.max(1e-6)
+    let is_solid = boids.setting(|boid| boid.is_solid().into()).cmpgt(0.0);
+    let own = is_solid.select(boids.heading() * boids.speed(), boids.velocity());
+    let (course, way) =
+        ((own - velocity).normalize_or(boids.heading()), offset.normalize_or(Vec3::X));
+    let sine = way.dot(course).cmpgt(0.0).select(way.cross(course).length(), 1.0.into());
+    rate.is_finite().select(0.25 * rate * offset.length() / sine.max(1e-6), rate)
 }
 
 /// The distance that a boid covers before it has stopped, or turned through a right angle.
@@ -61,9 +93,11 @@ pub fn turning_room(boid: &BoidView) -> f32 {
 /// The wish of a behavior that would stop at one of its `targets`, when none is in reach. If none even exists, the
 /// boid has nowhere to go, and stands unless another rule asks for a speed.
 pub fn idle(boid: &BoidView, targets: &Targets) -> VelocityResult {
-    if targets.any_exists(boid) {
-        return VelocityResult::NONE;
-    }
+    if targets.any_exists(boid) { VelocityResult::NONE } else { standing() }
+}
+
+/// The wish to stand, unless another rule asks for a speed.
+pub fn standing() -> VelocityResult {
     VelocityResult::velocity(Vec3::ZERO, 1.0).with_priority(0)
 }
 

@@ -4,7 +4,7 @@ use flockwork_core::runner::{SimpleKind, TeamKind, WideKind};
 use flockwork_core::{BehaviorList, BehaviorVisitor, ExtendTick, Hook};
 
 use crate::constraints::{self, ConstraintKind, Orca, Pedestrian, Resting};
-use crate::errands::{self, Arrivals, Arrive, Arrived, Navigate, Navigators, Unreachable};
+use crate::errands::{self, Arrivals, Arrive, Arrived, Navigate, Unreachable};
 use crate::formation::Formation;
 use crate::solids;
 use crate::surround::Surround;
@@ -20,11 +20,10 @@ impl Plugin for CrowdsPlugin {
         arrivals.add(errands::arrival_of_navigator);
         arrivals.add(errands::arrival_of_arriver);
         app.init_resource::<Resting>()
-            .init_resource::<Navigators>()
             .add_behaviors::<Self>(BUILT_IN)
             .add_tick_message::<Arrived>()
             .add_tick_message::<Unreachable>()
-            .add_hook(Hook::Gathered, (constraints::forget_resting, errands::look_for_navigators))
+            .add_hook(Hook::Gathered, constraints::forget_resting)
             .add_hook(Hook::Correct, solids::part)
             .add_hook(Hook::Moved, errands::announce);
     }
@@ -32,7 +31,7 @@ impl Plugin for CrowdsPlugin {
 
 impl BehaviorList for CrowdsPlugin {
     fn visit(visitor: &mut impl BehaviorVisitor) {
-        visitor.visit::<SimpleKind<Arrive>>();
+        visitor.visit::<WideKind<Arrive>>();
         visitor.visit::<SimpleKind<Navigate>>();
         visitor.visit::<WideKind<Surround>>();
         visitor.visit::<TeamKind<Formation>>();

@@ -7,7 +7,7 @@ use flockwork_spatial::prefetch;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::errands::{Navigate, Navigators};
+use crate::errands::{Navigate, any_navigator};
 
 /// The horde: closes in on the nearest target, flows around those ahead, and encloses it.
 ///
@@ -118,7 +118,7 @@ impl Behavior for Surround {
 
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);
-        self.may_be_guided = world.get_resource::<Navigators>().is_some_and(|it| it.exist);
+        self.may_be_guided = any_navigator(world);
     }
 
     fn validate(&self, boid: &BoidSettings) -> Result<(), SettingError> {

@@ -16,7 +16,7 @@ use flockwork::steering::{
 use flockwork::wide::WideBehavior;
 use flockwork::{
     BehaviorList, BehaviorVisitor, BoidSettings, ExtendTick, FlockworkPlugin, Listed, Perception,
-    Rule, RuleOf, RuleState, Targets, behaviors,
+    Rule, RuleOf, RuleState, Targets,
 };
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -283,7 +283,7 @@ impl Behaviors {
                     let feature = "a behavior that reads a component of its neighbors";
                     rule.context.share.require_whole(feature).map_err(|error| rule.place(error))?;
                 }
-                if entry.sees_all || *name == behaviors::Navigate::NAME {
+                if entry.sees_all {
                     let allowed = rule.context.share.require_whole(&format!("`{name}`"));
                     allowed.map_err(|error| rule.place(error))?;
                 }

@@ -23,7 +23,6 @@ struct Details {
 
 impl Error {
     /// Makes an error for bad input, which the user can correct.
-    #[doc(hidden)]
     pub fn input(message: impl Display) -> Self {
         let message = message.to_string();
         Self(Box::new(Details {
@@ -36,7 +35,6 @@ impl Error {
     }
 
     /// Makes an error for something that went wrong although the input was good.
-    #[doc(hidden)]
     pub fn failure(message: impl Display) -> Self {
         let mut error = Self::input(message);
         error.0.is_bad_input = false;
@@ -55,7 +53,6 @@ impl Error {
 
     /// Adds advice on what would be right.
     #[must_use]
-    #[doc(hidden)]
     pub fn with_help(mut self, help: impl Display) -> Self {
         self.0.help = Some(help.to_string());
         self
@@ -63,7 +60,6 @@ impl Error {
 
     /// Suggests the one of `choices` that is most like `given`, or lists them all if none is close.
     #[must_use]
-    #[doc(hidden)]
     pub fn with_choices<S: AsRef<str>>(
         self,
         given: &str,
@@ -76,20 +72,17 @@ impl Error {
 
     /// Names where the error lies, unless a more exact place is known.
     #[must_use]
-    #[doc(hidden)]
     pub fn at(mut self, place: impl Display) -> Self {
         self.0.place.get_or_insert_with(|| place.to_string());
         self
     }
 
     /// Names the file that the error lies in, unless a more exact place is known.
-    #[doc(hidden)]
     pub fn in_file(self, path: &Path) -> Self {
         self.at(path.display())
     }
 
     /// Turns the error into a failure at `tick`, since it was found too late to count as bad input.
-    #[doc(hidden)]
     pub fn while_running(mut self, tick: u64) -> Self {
         self.0.is_bad_input = false;
         self.about(format_args!("at tick {tick}"))
@@ -100,7 +93,6 @@ impl Error {
     }
 
     /// Puts `subject` in front of the message.
-    #[doc(hidden)]
     pub fn about(mut self, subject: impl Display) -> Self {
         self.0.message = format!("{subject}: {}", self.0.message);
         self

@@ -48,9 +48,9 @@ pub use scenario::Scenario;
 pub use tables::flock::FlockInfo;
 pub use tables::formula::parse_formula;
 
-/// This module is for the other Flockwork crates alone. It may change in any version.
-#[doc(hidden)]
-pub mod internal {
+/// What a front end is built from: the tree of a scenario, its plan, its setup in a world and its events. The manual
+/// does not show these, so they may change in any version.
+pub mod front_end {
     pub use crate::cgroup::share_memory_limit;
     pub use crate::document::{Assignment, Cursor, Document, Key, Names, Quotes};
     pub use crate::error::excerpt;

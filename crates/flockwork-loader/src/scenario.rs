@@ -74,25 +74,21 @@ impl Scenario {
     }
 
     /// The assignments that have been [`set`](Self::set), in order.
-    #[doc(hidden)]
     pub fn assignments(&self) -> &[String] {
         &self.assignments
     }
 
     /// The file as a tree of values, with the assignments in it.
-    #[doc(hidden)]
     pub fn document(&self) -> &Document {
         &self.document
     }
 
     /// The files that the scenario names.
-    #[doc(hidden)]
     pub fn files_mut(&mut self) -> &mut Files {
         &mut self.files
     }
 
     /// Replaces the source and the directory of the scenario's files, and what is known about them.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_files(self, files: Files) -> Self {
         Self { files, ..self }

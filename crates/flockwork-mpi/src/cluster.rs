@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bevy_ecs::world::World;
 use flockwork_loader::{Error, FlockInfo};
-use flockwork_scenario::internal::{Team, Teamwork};
+use flockwork_scenario::{Team, Teamwork};
 
 use crate::regions::Regions;
 use crate::transport::{Stopped, Transport};

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use flockwork::prelude::*;
 use flockwork::snapshot::WholeWorld;
 use flockwork_loader::FlockInfo;
-use flockwork_loader::internal::FlockNumbers;
+use flockwork_loader::front_end::FlockNumbers;
 use glam::{Vec3, Vec3A};
 
 use crate::position::wrapped_position;

@@ -8,8 +8,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use flockwork_loader::Error;
+use flockwork_scenario::JobResult;
 use flockwork_scenario::Sweep;
-use flockwork_scenario::internal::JobResult;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 

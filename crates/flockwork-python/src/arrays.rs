@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use flockwork_loader::internal::{Arrays, BoidArrays, Mesh};
+use flockwork_loader::front_end::{Arrays, BoidArrays, Mesh};
 use glam::Vec3;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;

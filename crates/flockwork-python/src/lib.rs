@@ -31,8 +31,6 @@ mod _core {
 
     #[pyfunction]
     fn main(py: Python, words: Vec<OsString>) -> PyResult<u8> {
-        crate::call::detached(py, || {
-            Ok(flockwork_cli::internal::main_with(&words, Behaviors::default()))
-        })
+        crate::call::detached(py, || Ok(flockwork_cli::main_with(&words, Behaviors::default())))
     }
 }

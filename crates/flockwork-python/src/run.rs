@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::ReadOnlyQueryData;
 use flockwork::{BoidId, Clock, Goal, Heading, InFlock, Position, Velocity, WorldSettings};
-use flockwork_cli::internal as cli;
+use flockwork_cli as cli;
 use flockwork_loader::Error;
-use flockwork_loader::internal::FlockNumbers;
+use flockwork_loader::front_end::FlockNumbers;
 use flockwork_scenario::{Options, Simulation};
 use glam::Vec3;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
@@ -180,7 +180,7 @@ impl Run {
     /// Checks that the process can have the `bytes` that `what` needs.
     #[staticmethod]
     fn check_memory(py: Python, what: &str, bytes: u64) -> PyResult<()> {
-        detached(py, || flockwork_loader::internal::check_memory(what, bytes))
+        detached(py, || flockwork_loader::front_end::check_memory(what, bytes))
     }
 
     fn to_bytes(&self, py: Python) -> PyResult<Vec<u8>> {

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
 use flockwork_loader::Error;
-use flockwork_scenario::internal::SweepRow;
+use flockwork_scenario::SweepRow;
 use flockwork_scenario::{Axis, Sweep, SweepResults, SweepSettings};
 use pyo3::prelude::*;
 

@@ -1,7 +1,7 @@
 //! The scenarios that are compiled into the crate.
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::excerpt;
+use flockwork_loader::front_end::excerpt;
 
 /// A scenario that is compiled into the crate.
 #[derive(Clone, Copy, Debug)]

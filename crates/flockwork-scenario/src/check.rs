@@ -1,7 +1,7 @@
 //! A scenario that has been checked, and not yet started.
 
 use bevy_app::App;
-use flockwork_loader::internal::{Plan, Share, headless_app};
+use flockwork_loader::front_end::{Plan, Share, headless_app};
 use flockwork_loader::{Behaviors, Error, Scenario};
 
 use crate::expect::Expectation;

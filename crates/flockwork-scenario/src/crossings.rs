@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::prelude::*;
 use flockwork::{BoidId, Bounds, InFlock, Path, Position, WorldSettings};
-use flockwork_loader::internal::{Cursor, FlockNumbers, Setup};
+use flockwork_loader::front_end::{Cursor, FlockNumbers, Setup};
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::{Cursor, Document, EndsWith, ExpectKeys, Setup, Timing, When};
+use flockwork_loader::front_end::{Cursor, Document, EndsWith, ExpectKeys, Setup, Timing, When};
 use serde::{Deserialize, Serialize};
 
 use crate::metrics::Metric;

@@ -48,11 +48,5 @@ pub use record::{RecordSettings, Recorder, UpAxis, UsdPrims};
 pub use render::{RenderSettings, Renderer, View};
 pub use sample::{BoidRecord, Sample};
 pub use simulation::{Options, Simulation};
-pub use sweep::{Axis, Sweep, SweepResults, SweepSettings};
-
-/// This module is for the other Flockwork crates alone. It may change in any version.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::sweep::{JobResult, SweepRow};
-    pub use crate::team::{Team, Teamwork};
-}
+pub use sweep::{Axis, JobResult, Sweep, SweepResults, SweepRow, SweepSettings};
+pub use team::{Team, Teamwork};

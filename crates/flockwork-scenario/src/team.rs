@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bevy_ecs::world::World;
-use flockwork_loader::internal::{Peers, Share};
+use flockwork_loader::front_end::{Peers, Share};
 use flockwork_loader::{Error, FlockInfo};
 use glam::Vec3;
 use serde::Serialize;

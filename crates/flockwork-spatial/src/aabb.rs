@@ -55,7 +55,21 @@ impl Aabb {
     #[inline(always)]
     pub fn around_lanes<L: Lanes>(points: WideVec3<L>, mask: WideBool<L>) -> Self {
         let low = mask.select(points, Vec3::INFINITY.into());
-        let high = mask.select(points, Vec3::NEG_INFINITY.into());
+        Self::between(low, mask.select(points, Vec3::NEG_INFINITY.into()))
+    }
+
+    /// The box around all the lanes of the `vectors`.
+    #[inline(always)]
+    pub fn around_vectors<L: Lanes>(vectors: impl Iterator<Item = WideVec3<L>>) -> Self {
+        let (mut low, mut high) = (Vec3::INFINITY.into(), Vec3::NEG_INFINITY.into());
+        for points in vectors {
+            (low, high) = (lower(points, low), higher(points, high));
+        }
+        Self::between(low, high)
+    }
+
+    #[inline(always)]
+    fn between<L: Lanes>(low: WideVec3<L>, high: WideVec3<L>) -> Self {
         Self {
             min: Vec3A::new(low.x.lowest(), low.y.lowest(), low.z.lowest()),
             max: Vec3A::new(high.x.highest(), high.y.highest(), high.z.highest()),

@@ -48,7 +48,7 @@ pub use period::Period;
 pub use query::{Groups, Query, Sight};
 pub use search::{BlockSearch, Found, LaneLists, Neighbors, Pair, Pairs, Request};
 pub use simd::{
-    Instructions, Kernel, LaneArray, Lanes, MOST_LANES, OneLane, RowAddress, Select, Simd,
-    WideBool, WideFloat, WideInt, WideVec3, prefetch,
+    Instructions, Kernel, LaneArray, LaneVectors, Lanes, MOST_LANES, OneLane, RowAddress, Select,
+    Simd, WideBool, WideFloat, WideInt, WideVec3, prefetch,
 };
 pub use threads::{Scratch, Threads, split_lengths};

@@ -48,6 +48,12 @@ impl Members {
         self.0 |= 1 << member;
     }
 
+    /// Adds `member` if the `condition` holds, without a branch.
+    #[inline(always)]
+    pub fn insert_if(&mut self, member: usize, condition: bool) {
+        self.0 |= u64::from(condition) << member;
+    }
+
     /// A bit for each of the `lanes` members from `first` on, which is set if it is in the set.
     #[inline(always)]
     pub fn lanes(self, first: usize, lanes: usize) -> u32 {

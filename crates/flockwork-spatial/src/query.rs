@@ -13,8 +13,8 @@ pub struct Sight {
 }
 
 impl Sight {
-    /// The `view` that has no blind angle.
-    pub(crate) const ALL_AROUND: f32 = -2.0;
+    /// The `view` that has no blind angle. No number is below its product with a squared distance.
+    pub(crate) const ALL_AROUND: f32 = f32::NEG_INFINITY;
     pub(crate) const NO_CAP: u32 = i32::MAX as u32;
 
     /// Sees every point within `range`, inclusive. A negative or NaN range counts as zero.
@@ -68,7 +68,8 @@ impl Sight {
 
     pub(crate) fn in_view(&self, heading: Vec3, offset: Vec3) -> bool {
         let ahead = offset.dot(heading);
-        !self.has_view() || self.view * offset.length_squared() <= ahead * ahead.abs()
+        let is_behind = ahead * ahead.abs() < self.view * offset.length_squared();
+        !is_behind
     }
 }
 
@@ -134,7 +135,6 @@ impl Groups {
         [group].into_iter().collect()
     }
 
-    /// Whether `group` is in the set, for a point of the group `own`.
     /// Whether a searcher of the group `own` looks for the points of `group`.
     #[inline]
     pub fn contains(&self, group: u32, own: u32) -> bool {

@@ -233,7 +233,13 @@ fn answers(
     let (mut answers, mut lists) = (vec![Vec::new(); requests.len()], LaneLists::default());
     search.begin(index, block, requests);
     for first in (0..count).step_by(lanes) {
-        search.search_packet(index, requests, first, &|slot| headings[slot]);
+        let mut of_lanes = LaneVectors::default();
+        for (lane, slot) in
+            index.block(block).skip(first).take(index.instructions().lanes()).enumerate()
+        {
+            of_lanes.set(lane, headings[slot]);
+        }
+        search.search_packet(index, requests, first, &of_lanes);
         for (number, answers) in answers.iter_mut().enumerate() {
             let pairs = search.pairs(number);
             lists.fill(pairs, index.instructions());

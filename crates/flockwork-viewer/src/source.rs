@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use flockwork_loader::internal::Key;
+use flockwork_loader::front_end::Key;
 use flockwork_loader::{Error, Scenario};
 use flockwork_scenario::{Behaviors, OutputFile};
 

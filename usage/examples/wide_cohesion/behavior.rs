@@ -13,14 +13,16 @@ impl Behavior for WideCohesion {
 }
 
 impl WideBehavior for WideCohesion {
+    const ADDS_ONLY_IF_SEEN: bool = true;
     /// The weighted sum of the offsets, and the sum of the weights.
     type Accumulator<L: Lanes> = (WideVec3<L>, WideFloat<L>);
     type Other = ();
 
     #[inline(always)]
     fn execute<L: Lanes>(&self, pair: &WidePair<L>, (sum, weights): &mut Self::Accumulator<L>) {
-        *sum += pair.offset() * pair.closeness();
-        *weights += pair.closeness();
+        let weight = pair.if_seen(pair.closeness());
+        *sum += pair.offset() * weight;
+        *weights += weight;
     }
 
     #[inline(always)]

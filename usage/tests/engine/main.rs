@@ -4,6 +4,7 @@ mod arena;
 mod bad_input;
 mod behaviors;
 mod bounds;
+mod changes;
 mod checkpoints;
 mod combat;
 mod constraints;

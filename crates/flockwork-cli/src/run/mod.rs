@@ -225,8 +225,8 @@ impl Run {
         seconds: f64,
     ) -> Result<(), Error> {
         let name = simulation.scenario().name().to_owned();
-        let verdicts = if self.no_expect { Vec::new() } else { simulation.verdicts() };
         let outcome = Outcome::of(simulation);
+        let verdicts = if self.no_expect { &[] } else { &outcome.verdicts[..] };
         if self.json {
             let mut report = outcome.json(metrics);
             report["expectations"] = json!(verdicts);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use flockwork_loader::Error;
-use flockwork_loader::internal::extension;
+use flockwork_loader::front_end::extension;
 use flockwork_scenario::{RenderSettings, Renderer, Sample, Simulation, View};
 
 use crate::outputs;

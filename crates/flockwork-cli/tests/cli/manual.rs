@@ -81,6 +81,7 @@ pub fn page(name: &str) -> PathBuf {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn every_command_and_scenario_runs() {
     let count: usize =
         pages().iter().map(|page| follow(page, |line| !line.starts_with("mpirun"))).sum();

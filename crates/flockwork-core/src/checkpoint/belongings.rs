@@ -8,7 +8,7 @@ use bevy_ecs::component::ComponentId;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 
-use super::columns::{Holder, Saved, SavedColumn, Visit};
+use super::columns::{Holder, Saved, SavedColumn, Visit, remove};
 use super::error::CheckpointError;
 use super::registry::{BUILT_IN, KindsByName};
 use crate::steering::rule::{HasRules, RuleNumber, attached_rules};
@@ -94,7 +94,9 @@ impl Holders {
                     "a boid has come back without its own `{name}`, which is made in code or names an entity \
                     that no `Name` tells from the others"
                 ),
-                None if self.any_has(kind.component(world), world) => kind.remove(world, &self.all),
+                None if self.any_has(kind.component(world), world) => {
+                    remove(world, kind.component(world), &self.all)
+                }
                 _ => {}
             }
         }

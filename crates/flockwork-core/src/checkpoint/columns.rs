@@ -50,8 +50,6 @@ pub(super) trait Kind: Any + Send + Sync {
 
     fn decode(&self, bytes: &[u8]) -> Result<Arc<dyn SavedColumn>, String>;
 
-    fn remove(&self, world: &mut World, holders: &[(Holder, Entity)]);
-
     /// Visits the entities that the component on `holder` names, and keeps any change to them.
     fn relink(&self, world: &mut World, holder: Entity, visit: Visit);
 }
@@ -92,10 +90,6 @@ impl<C: Component<Mutability = Mutable>> Kind for Codec<C> {
         Ok(Arc::new((self.clone(), (self.decode)(bytes)?)))
     }
 
-    fn remove(&self, world: &mut World, holders: &[(Holder, Entity)]) {
-        (self.clone(), Vec::new()).restore(world, holders, &EntityHashMap::default());
-    }
-
     fn relink(&self, world: &mut World, holder: Entity, visit: Visit) {
         world.get_mut::<C>(holder).into_iter().for_each(|mut it| (self.visit)(&mut it, visit));
     }
@@ -112,33 +106,65 @@ impl<C: Component<Mutability = Mutable>> SavedColumn for (Codec<C>, Copies<C>) {
         holders: &[(Holder, Entity)],
         entities: &EntityHashMap<Entity>,
     ) -> bool {
-        let (codec, mut rows, mut is_whole) = (&self.0, self.1.iter().peekable(), true);
-        let id = world.component_id::<C>();
-        for &(holder, entity) in holders {
-            while rows.next_if(|row| row.0 < holder).is_some() {}
-            let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
-            let Some((_, saved)) = rows.next_if(|row| row.0 == holder) else {
-                if let Some(id) = id.filter(|&id| entity.contains_id(id)) {
-                    entity.remove_by_id(id);
-                }
-                continue;
-            };
-            let linked = saved.as_ref().map(codec.copy).and_then(|mut copy| {
-                let mut is_linked = true;
-                (codec.visit)(&mut copy, &mut |it| match entities.get(it) {
-                    Some(&new) => *it = new,
-                    None => is_linked = false,
-                });
-                is_linked.then_some(copy)
+        let (codec, rows) = self;
+        let put = |number: usize, entity: &mut EntityWorldMut| {
+            let linked = rows[number].1.as_ref().map(codec.copy).and_then(|mut copy| {
+                relink(&mut |visit| (codec.visit)(&mut copy, visit), entities).then_some(copy)
             });
-            match (linked, entity.get_mut::<C>()) {
-                (Some(copy), Some(mut old)) => *old = copy,
-                (Some(copy), None) => _ = entity.insert(copy),
-                (None, old) => is_whole &= old.is_some(),
+            let Some(copy) = linked else { return false };
+            match entity.get_mut::<C>() {
+                Some(mut old) => *old = copy,
+                None => _ = entity.insert(copy),
             }
-        }
-        is_whole
+            true
+        };
+        let component = world.component_id::<C>();
+        restore_each(world, component, holders, &mut rows.iter().map(|row| row.0), &put)
     }
+}
+
+/// Takes the `component` from the `holders`.
+pub(super) fn remove(
+    world: &mut World,
+    component: Option<ComponentId>,
+    holders: &[(Holder, Entity)],
+) {
+    restore_each(world, component, holders, &mut std::iter::empty(), &|_, _| true);
+}
+
+/// Replaces the entities that `visit_all` goes through. Returns whether each is among the `entities`.
+#[inline(never)]
+fn relink(visit_all: &mut dyn FnMut(Visit), entities: &EntityHashMap<Entity>) -> bool {
+    let mut is_linked = true;
+    visit_all(&mut |it| match entities.get(it) {
+        Some(&new) => *it = new,
+        None => is_linked = false,
+    });
+    is_linked
+}
+
+/// Lets `put` give each of the `holders` its row among the `saved`, and takes the `component` from those that have
+/// none. Returns false if one is left without a component that `put` could not give.
+#[inline(never)]
+fn restore_each(
+    world: &mut World,
+    component: Option<ComponentId>,
+    holders: &[(Holder, Entity)],
+    saved: &mut dyn Iterator<Item = Holder>,
+    put: &dyn Fn(usize, &mut EntityWorldMut) -> bool,
+) -> bool {
+    let (mut rows, mut is_whole) = (saved.enumerate().peekable(), true);
+    for &(holder, entity) in holders {
+        while rows.next_if(|row| row.1 < holder).is_some() {}
+        let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
+        let present = component.filter(|&id| entity.contains_id(id));
+        match (rows.next_if(|row| row.1 == holder), present) {
+            (Some((number, _)), _) => is_whole &= put(number, &mut entity) || present.is_some(),
+            (None, Some(id)) => _ = entity.remove_by_id(id),
+            (None, None) => {}
+        }
+    }
+    is_whole
 }
 
 /// A column as it was taken from a world, or read from a file.

@@ -45,30 +45,39 @@ impl Default for Registry {
             ("facing", codec::<Facing, Facing>(|_, _| {})),
             ("disabled", codec::<Disabled, Marker<_>>(|_, _| {})),
         ];
-        let own = BTreeMap::from(settings.map(|(name, kind)| (format!("{BUILT_IN}{name}"), kind)));
-        Self { states: Arc::default(), own: own.into(), parts: Arc::default() }
+        let mut own = Arc::default();
+        settings.into_iter().for_each(|(name, kind)| add(&mut own, [BUILT_IN, name], kind));
+        Self { states: Arc::default(), own, parts: Arc::default() }
     }
 }
 
 impl Registry {
     /// Makes checkpoints hold the states and the rules of `B`.
     pub fn add_behavior<B: Behavior, F: Form<B>>(&mut self, namespace: &str) {
-        let name = format!("{namespace}{}", B::NAME);
         if const { size_of::<B::State>() > 0 } {
-            add(&mut self.states, name.clone(), state_codec::<B>());
+            add(&mut self.states, [namespace, B::NAME], state_codec::<B>());
         }
-        add(&mut self.own, name, codec::<Rule<B>, RuleForm<F>>(Rule::visit_entities));
+        add(
+            &mut self.own,
+            [namespace, B::NAME],
+            codec::<Rule<B>, RuleForm<F>>(Rule::visit_entities),
+        );
     }
 
     pub fn add_component<C: Component<Mutability = Mutable> + Clone, F: Form<C>>(
         &mut self,
         name: &str,
     ) {
-        add(&mut self.own, name.to_owned(), codec::<C, F>(|_, _| {}));
+        add(&mut self.own, ["", name], codec::<C, F>(|_, _| {}));
     }
 
     pub fn add_part<P: CheckpointPart>(&mut self) {
         Arc::make_mut(&mut self.parts).push(AnyPart::of::<P>());
+    }
+
+    /// The registry of a `world`, which need not have the plugin yet.
+    pub fn of_mut(world: &mut World) -> &mut Self {
+        world.get_resource_or_init::<Self>().into_inner()
     }
 
     pub(super) fn of(world: &World) -> Self {
@@ -77,7 +86,8 @@ impl Registry {
 }
 
 /// A `kind` replaces an earlier one for the same component.
-fn add(kinds: &mut Arc<KindsByName>, mut name: String, kind: Arc<dyn Kind>) {
+fn add(kinds: &mut Arc<KindsByName>, [namespace, name]: [&str; 2], kind: Arc<dyn Kind>) {
+    let mut name = format!("{namespace}{name}");
     let (kinds, type_of) = (Arc::make_mut(kinds), |kind: &dyn Any| -> TypeId { kind.type_id() });
     kinds.retain(|_, other| type_of(&**other) != type_of(&*kind));
     // Two behaviors with one name have been warned about.

@@ -1,17 +1,17 @@
 //! Runs one behavior's rules over packets of boids.
 
-use std::ops::Range;
-
+use bevy_ecs::archetype::ArchetypeId;
 use bevy_ecs::prelude::*;
-use flockwork_spatial::{LaneArray, MOST_LANES, Members, Request, prefetch};
+use flockwork_spatial::{Groups, Subset};
 
+use super::held::{HeldRules, RuleQuery};
 use super::kinds::{BehaviorKind, Call};
-use super::packet::{Block, Output, Packet, Requests};
-use super::pass::{NO_RULE, Pass, RuleNumbers};
-use super::resolve::RuleResolver;
+use super::packet::{Packet, SortedPairs};
+use super::pass::{Pass, PassNumbers};
+use super::resolve::{RuleResolver, are_alike};
 use super::states::{LaneStates, StateStore};
-use super::{RayBatch, Runner};
-use crate::snapshot::{BoidState, Profile, Snapshot, lanes_of};
+use super::{Order, RayBatch, Runner, Wishes};
+use crate::snapshot::{BoidState, Snapshot, lanes_of};
 use crate::steering::{Behavior, BoidView, Defaults, Rays};
 use crate::wide::Boids;
 use crate::{Mover, Random, Rule, RuleOf};
@@ -22,8 +22,7 @@ pub(super) struct BehaviorRunner<K: BehaviorKind> {
     stream: u64,
     first_ray_pass: usize,
     passes: Vec<Pass<K::Behavior>>,
-    rules: QueryState<(Entity, &'static Rule<K::Behavior>)>,
-    owners: QueryState<&'static RuleOf, With<Rule<K::Behavior>>>,
+    rules: QueryState<RuleQuery<K::Behavior>>,
     /// A behavior whose state has no size needs no store, and compiles none.
     states: Option<StateStore<K::Behavior>>,
 }
@@ -38,7 +37,6 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> BehaviorRunner<K> {
             first_ray_pass: 0,
             passes: Vec::new(),
             rules: world.query(),
-            owners: world.query_filtered(),
             states: if Self::HAS_STATE { Some(StateStore::new(world)) } else { None },
         }
     }
@@ -69,14 +67,6 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
         holder.get::<Rule<B>>().map(|rule| rule.defaults(K::query))
     }
 
-    fn mark_constrained(&self, profiles: &mut [Profile]) {
-        for pass in self.passes.iter().filter(|_| K::CONSTRAINS) {
-            for (profile, numbers) in profiles.iter_mut().zip(&pass.by_profile) {
-                profile.settings.is_constrained |= numbers.shared != NO_RULE;
-            }
-        }
-    }
-
     fn survey(&mut self, world: &World, snapshot: &Snapshot) {
         self.kind.survey(world, snapshot, &self.passes);
     }
@@ -86,9 +76,9 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
         if !self.is_in_use(world) {
             return self.passes.clear();
         }
-        let any_attached = !self.owners.query(world).is_empty();
-        let rules = self.rules.query_manual(world);
-        let resolver = RuleResolver::<K>::new(world, snapshot, rules, any_attached);
+        let any_attached = any_has::<RuleOf>(world, &mut self.rules.matched_archetypes());
+        let held = HeldRules::new(world, snapshot, self.rules.query_manual(world));
+        let resolver = RuleResolver::<K> { world, snapshot, held, any_attached };
         let (mut count, mut more) = (0, true);
         while more {
             if self.passes.len() == count {
@@ -114,6 +104,10 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
         self.passes.len()
     }
 
+    fn numbers(&self, pass: usize) -> &PassNumbers {
+        &self.passes[pass].numbers
+    }
+
     fn cast_rays(
         &self,
         pass: usize,
@@ -124,10 +118,9 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
     ) {
         let (pass, context) = (&self.passes[pass], &snapshot.context);
         for state in boids.iter().filter(|_| K::CASTS_RAYS) {
-            let numbers = &pass.by_profile[state.profile as usize];
-            if let Some(rule) = pass.shared(numbers.shared) {
+            if let Some((rule, range)) = pass.rule_of(state.profile as usize) {
                 let settings = snapshot.settings(state.profile as usize);
-                let (range, stream) = (numbers.sight.range(), self.stream ^ u64::from(rule.key));
+                let stream = self.stream ^ u64::from(rule.key);
                 let boid = BoidView { state, settings, context, world, range, stream };
                 let casts = &mut batch.casts;
                 K::cast(
@@ -145,111 +138,54 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
         }
     }
 
-    fn prefetch_rules(&self, pass: usize, boids: &[BoidState]) {
-        /// With more kins, prefetching is not skipped, so that no call has to go through them all.
-        const MOST_CHECKED: usize = 64;
-        let Pass { by_profile, by_kin, .. } = &self.passes[pass];
-        if by_kin.len() > MOST_CHECKED || by_kin.iter().any(Option::is_none) {
-            boids.iter().for_each(|boid| prefetch(by_profile, boid.profile as usize));
-        }
+    fn wanted(&self, pass: usize, place: u32) -> Option<(&Groups, Option<&Subset>)> {
+        let rule = self.passes[pass].shared(place).filter(|_| K::NEEDS_NEIGHBORS)?;
+        Some((rule.groups.as_ref()?, self.kind.among(&rule.behavior)))
     }
 
-    fn request_neighbors<'a>(&'a self, pass: usize, block: &Block, requests: &mut Requests<'a>) {
-        let pass = &self.passes[pass];
-        if !K::NEEDS_NEIGHBORS {
-            return;
-        }
-        let groups_at = |place| {
-            let rule = pass.shared(place)?;
-            Some((rule.groups.as_ref()?, self.kind.among(&rule.behavior)))
+    fn lanes_like_first(&self, pass: usize, places: &[u32], lanes: u32) -> u32 {
+        let (pass, first) = (&self.passes[pass], places[lanes.trailing_zeros() as usize]);
+        let is_like = |&lane: &usize| {
+            let both = || pass.shared(places[lane]).zip(pass.shared(first));
+            places[lane] == first || both().is_some_and(|(one, other)| are_alike::<K>(one, other))
         };
-        if let Some(numbers) = pass.numbers_of_all(block) {
-            if let Some((groups, among)) = groups_at(numbers.shared) {
-                requests.push(Request::new(groups, among));
-                let request = requests.last_mut().expect("one was just added");
-                request.add_all(Members::all(block.boids.len()), numbers.sight);
-            }
-            return;
-        }
-        // Boids share a request if they look for the same flocks.
-        let numbers = |member: usize| &pass.by_profile[block.boids[member].profile as usize];
-        let (first, mut member) = (requests.len(), 0);
-        while member < block.boids.len() {
-            let place = numbers(member).shared;
-            let run = (member..block.boids.len()).map_while(|member| {
-                Some(numbers(member)).filter(|it| it.shared == place).map(|it| (member, it.sight))
-            });
-            let Some((groups, among)) = groups_at(place) else {
-                member += run.count();
-                continue;
-            };
-            let known = (first..requests.len()).find(|&it| requests[it].is_for(groups, among));
-            if known.is_none() {
-                requests.push(Request::new(groups, among));
-            }
-            let request = known.unwrap_or(requests.len() - 1);
-            member += requests[request].add_each(run);
-        }
+        lanes_of(lanes).filter(is_like).fold(0, |bits, lane| bits | 1 << lane)
     }
 
-    fn steer(&self, number: usize, packet: &Packet, requests: Range<usize>, output: &mut Output) {
-        let pass = &self.passes[number];
-        let of_all = pass.numbers_of_all(&packet.block);
-        let mut lanes = LaneRules::all(of_all.unwrap_or(RuleNumbers::NONE), packet.boids.len());
-        if of_all.is_none() {
-            lanes.read_each(&pass.by_profile, packet.boids);
-        }
-        let mut rest = lanes.with_rule;
-        if rest == 0 {
-            return;
-        }
-        let column = output.results.next_column();
-        while let Some(first) = lanes_of(rest).next() {
-            let rule = pass.shared(lanes.places[first]).expect("the lane has a rule");
-            let together = if lanes.are_alike {
-                rest
-            } else {
-                let is_like = |&lane: &usize| {
-                    lanes.places[lane] == lanes.places[first]
-                        || pass.shared(lanes.places[lane]).is_some_and(|other| {
-                            other.is_like(rule.priority, rule.key, &rule.groups)
-                                && K::are_equal(&other.behavior, &rule.behavior)
-                        })
-                };
-                lanes_of(rest).filter(is_like).fold(0, |bits, lane| bits | 1 << lane)
-            };
-            rest &= !together;
-            let mut loan;
-            let states = match &self.states {
-                Some(states) if Self::HAS_STATE && rule.behavior.keeps_state() => {
-                    states.prefetch(packet.later_boids());
-                    loan = states.lend(packet.boids, together, rule.key);
-                    Some(&mut loan)
-                }
-                _ => None,
-            };
-            let call = Call {
-                behavior: &rule.behavior,
-                priority: rule.priority,
-                weights: &lanes.weights,
-                capped: lanes.capped,
-                boids: Boids {
-                    states: packet.boids,
-                    lanes: together,
-                    settings: packet.settings,
-                    ranges: &lanes.ranges.0,
-                    context: &packet.snapshot.context,
-                    world: packet.world,
-                    stream: self.stream ^ u64::from(rule.key),
-                },
-                packet,
-                sensed: packet
-                    .request_of(first, requests.clone())
-                    .unwrap_or(self.first_ray_pass + number),
-            };
-            output.pairs +=
-                self.kind.steer(&call, LaneStates(states), &mut output.lists, column) as u64;
-        }
+    fn steer(
+        &self,
+        order: &Order,
+        packet: &Packet,
+        lists: &mut SortedPairs,
+        column: &mut Wishes,
+    ) -> usize {
+        let rule = self.passes[order.pass].shared(order.place).expect("the lanes have a rule");
+        let mut loan;
+        let states = match &self.states {
+            Some(states) if Self::HAS_STATE && rule.behavior.keeps_state() => {
+                loan = states.lend(packet, order.lanes, rule.key);
+                Some(&mut loan)
+            }
+            _ => None,
+        };
+        let call = Call {
+            behavior: &rule.behavior,
+            priority: rule.priority,
+            weights: order.weights,
+            capped: order.capped,
+            boids: Boids {
+                states: packet.boids,
+                lanes: order.lanes,
+                settings: packet.settings,
+                ranges: order.ranges,
+                context: &packet.snapshot.context,
+                world: packet.world,
+                stream: self.stream ^ u64::from(rule.key),
+            },
+            packet,
+            sensed: order.request.unwrap_or(self.first_ray_pass + order.pass),
+        };
+        self.kind.steer(&call, LaneStates(states), lists, column)
     }
 
     fn commit_states(&mut self, world: &mut World) {
@@ -261,42 +197,9 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
     }
 }
 
-/// The rules that the boids of a packet have in one pass.
-struct LaneRules {
-    weights: LaneArray,
-    ranges: LaneArray,
-    /// Where the rest of each lane's rule is.
-    places: [u32; MOST_LANES],
-    /// A bit for each lane that has a rule.
-    with_rule: u32,
-    /// A bit for each lane that sees only its nearest few.
-    capped: u32,
-    /// Whether all of `places` are the same.
-    are_alike: bool,
-}
-
-impl LaneRules {
-    #[inline(always)]
-    fn all(numbers: RuleNumbers, count: usize) -> Self {
-        Self {
-            weights: LaneArray([numbers.weight; MOST_LANES]),
-            ranges: LaneArray([numbers.sight.range(); MOST_LANES]),
-            places: [numbers.shared; MOST_LANES],
-            with_rule: if numbers.shared == NO_RULE { 0 } else { (1 << count) - 1 },
-            capped: if numbers.sight.is_capped() { u32::MAX } else { 0 },
-            are_alike: true,
-        }
-    }
-
-    fn read_each(&mut self, by_profile: &[RuleNumbers], boids: &[BoidState]) {
-        (self.with_rule, self.capped) = (0, 0);
-        for (boid, lane) in boids.iter().zip(0..MOST_LANES) {
-            let numbers = by_profile[boid.profile as usize];
-            (self.weights.0[lane], self.ranges.0[lane]) = (numbers.weight, numbers.sight.range());
-            self.places[lane] = numbers.shared;
-            self.with_rule |= u32::from(numbers.shared != NO_RULE) << lane;
-            self.capped |= u32::from(numbers.sight.is_capped()) << lane;
-            self.are_alike &= numbers.shared == self.places[0];
-        }
-    }
+/// Whether any entity of these `archetypes` has a `C`.
+#[inline(never)]
+fn any_has<C: Component>(world: &World, archetypes: &mut dyn Iterator<Item = ArchetypeId>) -> bool {
+    let Some(component) = world.component_id::<C>() else { return false };
+    archetypes.map(|id| &world.archetypes()[id]).any(|it| !it.is_empty() && it.contains(component))
 }

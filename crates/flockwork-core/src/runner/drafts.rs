@@ -1,12 +1,10 @@
 //! The states that behaviors work on, packed by entity index.
 
-use std::sync::{Mutex, MutexGuard};
-
 use bevy_ecs::entity::Entity;
 use flockwork_spatial::prefetch;
+use try_lock::{Locked, TryLock};
 
 use crate::steering::state::States;
-use crate::tasks::lock;
 
 /// The drafts of this many entities lie together. Pages that no boid needs take no memory.
 const PAGE: usize = 256;
@@ -55,10 +53,10 @@ impl<S: Default> Draft<S> {
     }
 }
 
-/// Only the thread that has a boid locks its draft, so no lock is ever contended.
+/// Only the thread that has a boid locks its draft, so no one ever has to wait for a lock.
 #[derive(Default)]
 pub(super) struct Drafts<S> {
-    pages: Vec<Box<[Mutex<Draft<S>>]>>,
+    pages: Vec<Box<[TryLock<Draft<S>>]>>,
     round: u32,
 }
 
@@ -79,18 +77,21 @@ impl<S: Default + Clone> Drafts<S> {
         }
         let page = &mut self.pages[index / PAGE];
         if page.is_empty() {
-            *page = std::iter::repeat_with(Mutex::default).take(PAGE).collect();
+            *page = std::iter::repeat_with(TryLock::default).take(PAGE).collect();
         }
-        let draft = page[index % PAGE].get_mut().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut draft = page[index % PAGE].try_lock().expect("no one else has the drafts");
         draft.states.clone_from(states);
         (draft.done, draft.round) = (0, self.round);
     }
 
     /// The draft of `boid`, if one has been set.
     #[inline(always)]
-    pub fn get(&self, boid: Entity) -> Option<MutexGuard<'_, Draft<S>>> {
+    pub fn get(&self, boid: Entity) -> Option<Locked<'_, Draft<S>>> {
         let index = boid.index_u32() as usize;
-        Some(lock(self.pages.get(index / PAGE)?.get(index % PAGE)?))
+        self.pages
+            .get(index / PAGE)?
+            .get(index % PAGE)?
+            .try_lock()
             .filter(|it| it.round == self.round)
     }
 

@@ -6,31 +6,34 @@
 mod behavior;
 mod defaults;
 mod drafts;
+mod held;
 mod kinds;
 mod packet;
 mod pass;
 mod ray_buffer;
 mod resolve;
 mod states;
+mod turn;
 
 use std::any::TypeId;
-use std::ops::Range;
 
 use bevy_ecs::prelude::*;
+use flockwork_spatial::{Groups, Subset};
 
 use self::behavior::BehaviorRunner;
 pub(crate) use self::defaults::{RuleDefaults, find_defaults};
 pub use self::kinds::{BehaviorKind, Call, NeighborKind, RayKind, SimpleKind, TeamKind, WideKind};
 pub use self::packet::{Block, Packet, SortedPairs};
 pub(crate) use self::packet::{Output, Requests};
-pub use self::pass::{Pass, RuleNumbers, SharedRule};
+use self::pass::PassNumbers;
+pub use self::pass::{Pass, SharedRule};
 pub use self::ray_buffer::{RayBatch, RayBuffer};
 pub use self::states::LaneStates;
+pub(crate) use self::turn::{RunnerPass, Turn};
 use crate::settings::Defaults;
-use crate::snapshot::{BoidState, Profile, Snapshot};
+use crate::snapshot::{BoidState, Snapshot};
 use crate::steering::rule::KnownBehaviors;
 pub use crate::steering::wishes::Wishes;
-pub use crate::wide::view::Boids;
 
 /// One behavior's part in the tick. Each call serves a block or a packet, and the loop inside is
 /// compiled for that behavior.
@@ -52,17 +55,17 @@ pub(crate) trait Runner: Send + Sync {
     /// The defaults of the rule on `holder`, if it has one.
     fn defaults_on(&self, holder: EntityRef) -> Option<Defaults>;
 
-    /// For a constraint, notes in the settings of each profile whether it has a rule.
-    fn mark_constrained(&self, profiles: &mut [Profile]);
-
     /// For a constraint, reads what the blend and the earlier constraints have left.
     fn survey(&mut self, world: &World, snapshot: &Snapshot);
 
-    /// Reads the rules. `first_ray_pass` is the number of passes that cast rays before this behavior's.
+    /// Reads the rules that have changed since the calling system last ran. `first_ray_pass` is the number of passes
+    /// that cast rays before this behavior's.
     fn resolve_rules(&mut self, world: &World, snapshot: &Snapshot, first_ray_pass: usize);
 
     /// The most rules of the behavior that any boid has.
     fn pass_count(&self) -> usize;
+
+    fn numbers(&self, pass: usize) -> &PassNumbers;
 
     /// Adds the rays of each of `boids` to `batch`.
     fn cast_rays(
@@ -74,21 +77,40 @@ pub(crate) trait Runner: Send + Sync {
         batch: &mut RayBatch,
     );
 
-    /// Starts to fetch the rules of `boids`, which lie scattered if those have profiles of their own.
-    fn prefetch_rules(&self, pass: usize, boids: &[BoidState]);
+    /// The flocks and the boids that the rule at `place` looks among, if it looks for neighbors.
+    fn wanted(&self, pass: usize, place: u32) -> Option<(&Groups, Option<&Subset>)>;
 
-    /// Adds what the boids of `block` need to know about their neighbors.
-    fn request_neighbors<'a>(&'a self, pass: usize, block: &Block, requests: &mut Requests<'a>);
+    /// Those of the `lanes` that can share a call with the first of them, given the `places` of their rules.
+    fn lanes_like_first(&self, pass: usize, places: &[u32], lanes: u32) -> u32;
 
     /// Makes the boids' states ready to be changed. Entities must stay as they are until steering ends.
     fn find_states(&mut self, world: &mut World);
 
-    /// Adds a result for each boid that has a rule in this pass. `requests` are the numbers of those
-    /// that it added.
-    fn steer(&self, pass: usize, packet: &Packet, requests: Range<usize>, output: &mut Output);
+    /// Fills in the lanes of `column` that the `order` is for. Returns the number of pairs that it ran.
+    fn steer(
+        &self,
+        order: &Order,
+        packet: &Packet,
+        lists: &mut SortedPairs,
+        column: &mut Wishes,
+    ) -> usize;
 
     /// Makes this tick's states the current ones.
     fn commit_states(&mut self, world: &mut World);
+}
+
+/// A [`Call`] without the behavior's type.
+pub(crate) struct Order<'a> {
+    pass: usize,
+    /// Where the rule is in the pass.
+    place: u32,
+    /// A bit for each lane that it is for.
+    lanes: u32,
+    weights: &'a [f32],
+    ranges: &'a [f32],
+    capped: u32,
+    /// The number of the lanes' request for neighbors, if they have made one.
+    request: Option<usize>,
 }
 
 #[derive(Resource, Default)]
@@ -112,11 +134,20 @@ impl Runners {
 
 /// Gives a behavior its runner. Returns false if it has one already.
 pub(crate) fn register<K: BehaviorKind>(world: &mut World) -> bool {
-    let mut known = world.get_resource_or_init::<KnownBehaviors>();
-    if !known.registered.insert(TypeId::of::<K::Behavior>()) {
-        return false;
+    register_with(world, TypeId::of::<K::Behavior>(), |world| {
+        Box::new(BehaviorRunner::<K>::new(world))
+    })
+}
+
+fn register_with(
+    world: &mut World,
+    behavior: TypeId,
+    new: fn(&mut World) -> Box<dyn Runner>,
+) -> bool {
+    let is_new = world.get_resource_or_init::<KnownBehaviors>().registered.insert(behavior);
+    if is_new {
+        let runner = new(world);
+        world.get_resource_or_init::<Runners>().insert(runner);
     }
-    let runner = Box::new(BehaviorRunner::<K>::new(world));
-    world.get_resource_or_init::<Runners>().insert(runner);
-    true
+    is_new
 }

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use flockwork_spatial::{BlockSearch, LaneLists, MOST_LANES, Pairs, Request};
 use smallvec::SmallVec;
 
-use crate::snapshot::{BoidState, LaneSettings, Snapshot};
+use crate::snapshot::{BoidState, LaneSettings, PacketLanes, Snapshot};
 use crate::steering::wishes::Results;
 
 /// What the passes want to know about the neighbors of one block.
@@ -29,9 +29,14 @@ impl<'a> Block<'a> {
     pub(crate) fn new(snapshot: &'a Snapshot, number: usize) -> Self {
         let boids = &snapshot.boids[snapshot.index.block(number)];
         let first = boids[0].profile;
-        let is_shared = boids.iter().fold(true, |same, boid| same & (boid.profile == first));
-        let kin = snapshot.kin_of(first);
-        let is_kindred = is_shared || boids.iter().all(|boid| snapshot.kin_of(boid.profile) == kin);
+        let are_all_steered = snapshot.shared_profiles == snapshot.groups.len() + 1;
+        let (kin, is_one_flock) =
+            (snapshot.kin_of(first), are_all_steered && snapshot.index.has_one_group(number));
+        let is_shared = is_one_flock && snapshot.origins.is_empty()
+            || boids.iter().all(|boid| boid.profile == first);
+        let is_kindred = is_one_flock
+            || is_shared
+            || boids.iter().all(|boid| snapshot.kin_of(boid.profile) == kin);
         Self {
             number,
             boids,
@@ -52,8 +57,12 @@ pub struct Packet<'a> {
     pub block: Block<'a>,
     /// The place of the first boid in the block.
     pub first: usize,
+    /// The slot of the first boid.
+    pub first_slot: usize,
     /// The boid in each lane.
     pub boids: &'a [BoidState],
+    /// The same, ready to be loaded into vectors.
+    pub(crate) lanes: &'a PacketLanes,
     /// Their settings.
     pub settings: LaneSettings<'a>,
     /// What all the rules have asked about the block's neighbors.
@@ -66,7 +75,7 @@ impl Packet<'_> {
     /// As many boids as it has, from those whose turn comes soon.
     #[inline(always)]
     pub(crate) fn later_boids(&self) -> &[BoidState] {
-        let first = self.snapshot.index.block(self.block.number).start + self.first + MOST_LANES;
+        let first = self.first_slot + MOST_LANES;
         self.snapshot.boids.get(first..first + self.boids.len()).unwrap_or_default()
     }
 

@@ -1,5 +1,8 @@
 //! The rules of one pass, split into what boids share and the numbers that ride in lanes.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use flockwork_spatial::{Groups, Sight};
 
 use super::packet::Block;
@@ -19,7 +22,7 @@ pub struct SharedRule<B> {
 
 impl<B> SharedRule<B> {
     /// Whether all but the behavior is the same.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_like(&self, priority: Option<u8>, key: u32, groups: &Option<Groups>) -> bool {
         self.priority == priority && self.key == key && self.groups == *groups
     }
@@ -27,7 +30,7 @@ impl<B> SharedRule<B> {
 
 /// The rule of the boids of one profile.
 #[derive(Clone, Copy, PartialEq)]
-pub struct RuleNumbers {
+pub(crate) struct RuleNumbers {
     /// Where the rest of the rule is, if there is one. [`Pass::shared`] finds it.
     pub shared: u32,
     /// The rule's weight.
@@ -43,15 +46,52 @@ pub(super) const OF_BOID: u32 = 1 << 31;
 
 impl RuleNumbers {
     pub(crate) const NONE: Self = Self { shared: NO_RULE, weight: 0.0, sight: Sight::new(1.0) };
+
+    #[inline(always)]
+    pub fn has_rule(&self) -> bool {
+        self.shared != NO_RULE
+    }
+}
+
+/// The numbers of the rules of one pass, whatever its behavior.
+#[derive(Default)]
+pub(crate) struct PassNumbers {
+    pub by_profile: Vec<RuleNumbers>,
+    pub(super) kins: Vec<Kin>,
+}
+
+/// How the rule of a [kin](crate::snapshot::Snapshot::kin_of) stands in a pass.
+#[derive(Default)]
+pub(super) struct Kin {
+    /// Whether the flock's rule is what it was in the last tick.
+    pub is_unchanged: bool,
+    /// Whether any of its profiles has other numbers than the flock.
+    pub is_mixed: AtomicBool,
+}
+
+impl PassNumbers {
+    /// The rule of all the boids of `block`, if they are known to have the same.
+    #[inline(always)]
+    pub(super) fn of_all(&self, block: &Block) -> Option<RuleNumbers> {
+        let of_kin = || block.only_kin.filter(|&kin| !self.kins[kin].is_mixed.load(Relaxed));
+        Some(self.by_profile[block.only_profile.or_else(of_kin)?])
+    }
+
+    /// Whether the boids of any flock differ in their rules.
+    pub fn is_mixed(&self) -> bool {
+        self.kins.iter().any(|kin| kin.is_mixed.load(Relaxed))
+    }
 }
 
 /// One rule of a behavior for each profile. A boid with several rules of the behavior has one in each pass.
 pub struct Pass<B> {
-    /// The rule of each profile.
-    pub by_profile: Vec<RuleNumbers>,
-    /// The rule of each [kin](crate::snapshot::Snapshot::kin_of), if all its profiles have the same.
-    pub(super) by_kin: Vec<Option<RuleNumbers>>,
+    pub(super) numbers: PassNumbers,
+    /// Whether some boid had a rule in the last tick that has to be resolved in every tick. That is so if it is at
+    /// fault, or has a behavior of its own to prepare.
+    pub(super) is_restless: AtomicBool,
     pub(super) of_flocks: Vec<SharedRule<B>>,
+    /// What `of_flocks` was in the last tick.
+    pub(super) earlier: Vec<SharedRule<B>>,
     /// The rules that differ from their flock's, in a list for each chunk of individual profiles.
     pub(super) of_boids: Vec<Vec<SharedRule<B>>>,
 }
@@ -59,27 +99,26 @@ pub struct Pass<B> {
 impl<B> Default for Pass<B> {
     fn default() -> Self {
         Self {
-            by_profile: Vec::new(),
-            by_kin: Vec::new(),
+            numbers: PassNumbers::default(),
+            is_restless: AtomicBool::new(true),
             of_flocks: Vec::new(),
+            earlier: Vec::new(),
             of_boids: Vec::new(),
         }
     }
 }
 
 impl<B> Pass<B> {
-    /// The rule of all the boids of `block`, if they are known to have the same.
+    /// The rule of the boids with this `profile`, and its range, if they have one.
     #[inline(always)]
-    pub(super) fn numbers_of_all(&self, block: &Block) -> Option<RuleNumbers> {
-        match block.only_profile {
-            Some(profile) => Some(self.by_profile[profile]),
-            None => self.by_kin[block.only_kin?],
-        }
+    pub fn rule_of(&self, profile: usize) -> Option<(&SharedRule<B>, f32)> {
+        let numbers = &self.numbers.by_profile[profile];
+        Some((self.shared(numbers.shared)?, numbers.sight.range()))
     }
 
     /// The rule at a place that [`RuleNumbers::shared`] gives.
     #[inline(always)]
-    pub fn shared(&self, place: u32) -> Option<&SharedRule<B>> {
+    pub(super) fn shared(&self, place: u32) -> Option<&SharedRule<B>> {
         if place & OF_BOID == 0 {
             return self.of_flocks.get(place as usize);
         }

@@ -1,294 +1,235 @@
 //! Finds out which rule each profile follows.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bevy_ecs::prelude::*;
 use flockwork_spatial::{Groups, Sight};
 
+use super::held::{ATTACHED_TO_BOID, Cursor, HeldRule, HeldRules};
 use super::kinds::BehaviorKind;
-use super::pass::{OF_BOID, Pass, RuleNumbers, SharedRule};
+use super::pass::{Kin, OF_BOID, Pass, PassNumbers, RuleNumbers, SharedRule};
 use crate::fault::Faults;
 use crate::snapshot::{Profile, Snapshot};
 use crate::steering::Behavior;
-use crate::steering::rule::RuleNumber;
 use crate::tasks::CHUNK;
-use crate::{FaultKind, Perception, Rule, Rules, Sees, SettingError};
+use crate::{BoidSettings, FaultKind, Perception, Sees, SettingError};
 
-/// Marks the key of a rule that is attached to a boid, not to its flock.
-const ATTACHED_TO_BOID: u32 = 1 << 31;
-
-/// A rule, the entity that holds it, and its key.
-type HeldRule<'w, B> = (Entity, &'w Rule<B>, u32);
-
-/// The entities and the rules in a table, from some row on.
-type RuleCursor<'w, B> = (&'w [Entity], &'w [Rule<B>]);
+/// Where the rules go that are like no earlier one.
+struct Shelf<'a, B> {
+    rules: &'a mut Vec<SharedRule<B>>,
+    /// The place of the first.
+    first: u32,
+}
 
 pub(super) struct RuleResolver<'w, K: BehaviorKind> {
-    world: &'w World,
-    snapshot: &'w Snapshot,
-    rules: Query<'w, 'w, (Entity, &'static Rule<K::Behavior>)>,
-    /// The columns of the tables that have the rule, by table, if any boid has a profile of its own.
-    tables: Vec<RuleCursor<'w, K::Behavior>>,
-    /// The rule on each flock, by group.
-    of_flocks: Vec<Option<HeldRule<'w, K::Behavior>>>,
-    any_attached: bool,
+    pub world: &'w World,
+    pub snapshot: &'w Snapshot,
+    pub held: HeldRules<'w, K::Behavior>,
+    /// Whether any rule is on an entity that is attached to a flock or a boid.
+    pub any_attached: bool,
 }
 
 impl<'w, B: Behavior, K: BehaviorKind<Behavior = B>> RuleResolver<'w, K> {
-    pub fn new(
-        world: &'w World,
-        snapshot: &'w Snapshot,
-        rules: Query<'w, 'w, (Entity, &'static Rule<B>)>,
-        any_attached: bool,
-    ) -> Self {
-        let mut tables = Vec::new();
-        if snapshot.profiles.len() > snapshot.shared_profiles
-            && let Ok(columns) = rules.contiguous_iter_inner()
-        {
-            tables.resize(world.storages().tables.len(), RuleCursor::default());
-            for (entities, rules) in columns {
-                if let Some((table, _)) = entities.first().and_then(|&first| place_of(world, first))
-                {
-                    tables[table] = (entities, rules);
-                }
-            }
-        }
-        let mut resolver =
-            Self { world, snapshot, rules, tables, of_flocks: Vec::new(), any_attached };
-        let flocks = &snapshot.profiles[..=snapshot.groups.len()];
-        resolver.of_flocks =
-            flocks.iter().map(|profile| resolver.held_by(profile.flock?)).collect();
-        resolver
-    }
-
-    #[inline(never)]
-    fn held_by(&self, entity: Entity) -> Option<HeldRule<'w, B>> {
-        Some((entity, self.rules.get_inner(entity).ok()?.1, 0))
-    }
-
-    /// The rule on `boid`, which is found quickly if boids come in the order of their table.
-    #[inline(always)]
-    fn rule_of(&self, boid: Entity, cursor: &mut RuleCursor<'w, B>) -> Option<&'w Rule<B>> {
-        if cursor.0.first() != Some(&boid) {
-            let Some(found) = self.cursor_at(boid) else { return Some(self.held_by(boid)?.1) };
-            *cursor = found;
-        }
-        cursor.0.split_off_first();
-        cursor.1.split_off_first()
-    }
-
-    #[inline(never)]
-    fn cursor_at(&self, boid: Entity) -> Option<RuleCursor<'w, B>> {
-        let (table, row) = place_of(self.world, boid)?;
-        let (entities, rules) = self.tables.get(table).filter(|columns| row < columns.0.len())?;
-        Some((&entities[row..], &rules[row..]))
-    }
-
-    /// The attached rule of `profile` that has this `number` among those of the behavior.
-    #[inline(never)]
-    fn attached(&self, profile: &Profile, number: usize) -> Option<HeldRule<'w, B>> {
-        let (entity, key) =
-            attached(self.world, profile, number, &|entity| self.rules.contains(entity))?;
-        Some((entity, self.held_by(entity)?.1, key))
-    }
-
     /// Returns whether any profile has a rule for a later pass.
     pub fn resolve_pass(&self, number: usize, pass: &mut Pass<B>) -> bool {
         let Snapshot { profiles, shared_profiles, context, .. } = self.snapshot;
-        let Pass { by_profile, by_kin, of_flocks, of_boids } = pass;
+        let Pass {
+            numbers: PassNumbers { by_profile, kins },
+            is_restless,
+            of_flocks,
+            earlier,
+            of_boids,
+        } = pass;
         by_profile.resize(profiles.len(), RuleNumbers::NONE);
-        let (shared, individual) = profiles.split_at(*shared_profiles);
-        let (shared_numbers, individual_numbers) = by_profile.split_at_mut(*shared_profiles);
+        kins.resize_with(*shared_profiles, Kin::default);
+        let (of_kins, of_individuals) = by_profile.split_at_mut(*shared_profiles);
+        std::mem::swap(of_flocks, earlier);
         of_flocks.clear();
-        for (profile, numbers) in shared.iter().zip(&mut *shared_numbers) {
-            *numbers = self.resolve(number, profile, None, (of_flocks, 0));
-        }
-
-        let are_mixed = Vec::from_iter(shared.iter().map(|_| AtomicBool::new(false)));
-        of_boids.resize_with(individual.len().div_ceil(CHUNK), Vec::new);
-        let tasks = individual.chunks(CHUNK).zip(individual_numbers.chunks_mut(CHUNK));
-        let lists = of_boids.iter_mut().zip((OF_BOID..).step_by(CHUNK));
-        context.threads.for_each(tasks.zip(lists), |((profiles, numbers), (list, first))| {
-            let (mut cursor, mut last_group) = (RuleCursor::default(), u32::MAX);
-            let (mut of_flock, mut model) = (None, None);
-            list.clear();
-            for (profile, numbers) in profiles.iter().zip(numbers) {
-                if profile.group != last_group {
-                    let place = shared_numbers[profile.group as usize].shared;
-                    (last_group, of_flock) =
-                        (profile.group, of_flocks.get(place as usize).map(|it| (place, it)));
-                    model = self.of_flocks[profile.group as usize]
-                        .filter(|_| number == 0)
-                        .zip(of_flock);
+        for ((profile, numbers), kin) in profiles.iter().zip(&mut *of_kins).zip(&mut *kins) {
+            let new =
+                self.resolve(number, profile, None, None, Shelf { rules: of_flocks, first: 0 });
+            let both = of_flocks.get(new.shared as usize).zip(earlier.get(new.shared as usize));
+            let is_same_rule = match self.held.of_flocks[profile.group as usize] {
+                Some(held) => {
+                    !held.is_changed && both.is_some_and(|(new, old)| are_alike::<K>(new, old))
                 }
-                *numbers = model
-                    .and_then(|((_, rule, _), shared)| {
-                        self.like_its_flock(profile, &mut cursor, rule, shared)
-                    })
-                    .unwrap_or_else(|| self.resolve(number, profile, of_flock, (list, first)));
-                let group = profile.group as usize;
-                if *numbers != shared_numbers[group] && !are_mixed[group].load(Relaxed) {
-                    are_mixed[group].store(true, Relaxed);
-                }
-            }
-        });
-        by_kin.clear();
-        by_kin.extend(
-            shared_numbers
-                .iter()
-                .zip(are_mixed)
-                .map(|(&it, is_mixed)| (!is_mixed.into_inner()).then_some(it)),
-        );
-        self.any_attached && profiles.iter().any(|profile| self.attached(profile, number).is_some())
-    }
-
-    /// The numbers of a boid whose rule is valid and differs from its flock's in nothing else. That is
-    /// the common case, and needs no copy of the behavior.
-    #[inline(always)]
-    fn like_its_flock(
-        &self,
-        profile: &Profile,
-        cursor: &mut RuleCursor<'w, B>,
-        flock_rule: &'w Rule<B>,
-        (place, shared): (u32, &SharedRule<B>),
-    ) -> Option<RuleNumbers> {
-        let own = profile.ruled_boid.and_then(|boid| self.rule_of(boid, cursor));
-        let (rule, settings) = (own.unwrap_or(flock_rule), &profile.settings);
-        let is_like = own.is_none_or(|own| {
-            own.enabled
-                && own.priority == shared.priority
-                && own.validate_own().is_ok()
-                && K::are_equal(&own.behavior, &flock_rule.behavior)
-        });
-        if !(is_like && profile.is_steered && shared.behavior.validate(settings).is_ok()) {
-            return None;
-        }
-        let mut sight = Sight::new(settings.perception().range);
-        if let Some(query) = K::query(&shared.behavior, settings) {
-            let is_same = match rule.sees.as_ref().or(query.sees.as_ref()) {
-                None | Some(Sees::All) => shared.groups.as_ref() == Some(&Groups::ALL),
-                Some(Sees::Own) => shared.groups.as_ref() == Some(&Groups::OWN),
-                Some(Sees::Flocks(_)) => false,
+                None => true,
             };
-            sight = sight_of(rule, &query).ok().filter(|_| is_same)?;
+            kin.is_unchanged =
+                std::mem::replace(numbers, new) == new && number == 0 && is_same_rule;
         }
-        Some(RuleNumbers { shared: place, weight: rule.weight, sight })
+        let any_later =
+            self.any_attached && profiles.iter().any(|it| self.held.attached(it, number).is_some());
+        if !*is_restless.get_mut()
+            && kins.iter().all(|kin| kin.is_unchanged)
+            && !self.held.is_new(self.snapshot.origins_changed)
+            && !self.held.any_is_changed()
+        {
+            return any_later;
+        }
+
+        *is_restless.get_mut() = false;
+        kins.iter_mut().for_each(|kin| *kin.is_mixed.get_mut() = false);
+        of_boids.resize_with(of_individuals.len().div_ceil(CHUNK), Vec::new);
+        let flocks = FlockRules { numbers: of_kins, rules: of_flocks, kins };
+        let tasks = of_individuals.chunks_mut(CHUNK).zip(of_boids).enumerate();
+        context.threads.for_each(tasks, |(chunk, (numbers, rules))| {
+            let has_own = self.resolve_individuals(number, chunk * CHUNK, numbers, rules, &flocks);
+            is_restless.fetch_or(has_own, Relaxed);
+        });
+        any_later
     }
 
-    /// The numbers of `profile` in a `pass`. A rule that is like neither its flock's nor the last one
-    /// goes into `list`, whose first place has the number `first`.
+    /// Brings the `numbers` of the individual profiles from `first` on up to date. Those that share their flock's
+    /// behavior stand until their settings, their own rule or their flock's changes. Returns whether any has a rule that does
+    /// not.
+    #[inline(never)]
+    fn resolve_individuals(
+        &self,
+        pass: usize,
+        first: usize,
+        numbers: &mut [RuleNumbers],
+        rules: &mut Vec<SharedRule<B>>,
+        flocks: &FlockRules<B>,
+    ) -> bool {
+        let Snapshot { profiles, essentials, origins, shared_profiles, .. } = self.snapshot;
+        let start = shared_profiles + first;
+        let all = origins[first..].iter().zip(&essentials[start..]).zip(&profiles[start..]);
+        let (mut cursor, mut is_restless) = (Cursor::default(), false);
+        rules.clear();
+        for (((origin, essentials), profile), numbers) in all.zip(numbers) {
+            let group = essentials.group as usize;
+            let (kin, of_flock) = (&flocks.kins[group], &flocks.numbers[group]);
+            let own = origin.ruled_boid.and_then(|boid| self.held.of_boid(boid, &mut cursor));
+            let stands = kin.is_unchanged
+                && numbers.has_rule()
+                && numbers.shared == of_flock.shared
+                && !self.held.is_new(origin.resolved)
+                && own.is_none_or(|own| !own.is_changed);
+            if !stands {
+                let model =
+                    flocks.rules.get(of_flock.shared as usize).map(|it| (of_flock.shared, it));
+                let shelf = Shelf { rules, first: OF_BOID + first as u32 };
+                *numbers = self.resolve(pass, profile, own, model, shelf);
+                let is_enabled =
+                    own.or(self.held.of_flocks[group]).is_some_and(|held| held.rule.enabled);
+                is_restless |= is_enabled && profile.is_steered && numbers.shared >= OF_BOID;
+            }
+            if !kin.is_mixed.load(Relaxed) && numbers != of_flock {
+                kin.is_mixed.store(true, Relaxed);
+            }
+        }
+        is_restless
+    }
+
+    /// The numbers of `profile` in a `pass`, given the rule that its boid has of its `own`, and the place and the
+    /// rule that its flock has there.
     #[inline(never)]
     fn resolve(
         &self,
         pass: usize,
         profile: &Profile,
+        own: Option<HeldRule<'w, B>>,
         of_flock: Option<(u32, &SharedRule<B>)>,
-        list: (&mut Vec<SharedRule<B>>, u32),
+        shelf: Shelf<B>,
     ) -> RuleNumbers {
+        let on_flock = self.held.of_flocks[profile.group as usize];
         let held = match pass.checked_sub(1) {
-            Some(attached) => self.attached(profile, attached),
-            None => (profile.ruled_boid.and_then(|boid| self.held_by(boid)))
-                .or(self.of_flocks[profile.group as usize]),
+            Some(attached) => self.held.attached(profile, attached),
+            None => own.or(on_flock),
         };
-        let Some(held) = held.filter(|held| profile.is_steered && held.1.enabled) else {
+        let Some(held) = held.filter(|held| profile.is_steered && held.rule.enabled) else {
             return RuleNumbers::NONE;
         };
-        self.resolve_held(held, profile, of_flock, list).unwrap_or_else(|error| {
-            self.report(held.0, error);
+        let has_flocks_behavior = match own.filter(|_| pass == 0) {
+            Some(own) => {
+                on_flock.is_some_and(|it| K::are_equal(&it.rule.behavior, &own.rule.behavior))
+            }
+            None => held.key & ATTACHED_TO_BOID == 0,
+        };
+        let model = of_flock.filter(|_| has_flocks_behavior);
+        self.resolve_held(held, &profile.settings, model, shelf).unwrap_or_else(|error| {
+            report(self.world, held.holder, B::NAME, error);
             RuleNumbers::NONE
         })
     }
 
+    /// The boids borrow the behavior of a `model`, which their flock has prepared.
     #[inline(always)]
     fn resolve_held(
         &self,
-        (holder, rule, key): HeldRule<B>,
-        profile: &Profile,
-        of_flock: Option<(u32, &SharedRule<B>)>,
-        (list, first): (&mut Vec<SharedRule<B>>, u32),
+        HeldRule { rule, key, .. }: HeldRule<B>,
+        settings: &BoidSettings,
+        model: Option<(u32, &SharedRule<B>)>,
+        shelf: Shelf<B>,
     ) -> Result<RuleNumbers, SettingError> {
-        let settings = &profile.settings;
         if K::CONSTRAINS {
             settings.require_plane()?;
         }
-        let is_inherited = Some(holder) != profile.ruled_boid && key & ATTACHED_TO_BOID == 0;
-        // A boid that has only settings of its own borrows the behavior that its flock has prepared.
+        rule.validate_own()?;
         let mut prepared = None;
-        let behavior = match of_flock.filter(|_| is_inherited) {
-            Some((_, shared)) => shared.behavior.validate(settings).map(|()| &shared.behavior)?,
-            None => prepared.insert(rule.prepared(self.world, settings)?),
+        let behavior = match model {
+            Some((_, model)) => &model.behavior,
+            None => prepared.insert(rule.prepared(self.world)),
         };
+        behavior.validate(settings)?;
         let (mut sight, mut groups) = (Sight::new(settings.perception().range), None);
         if let Some(query) = K::query(behavior, settings) {
-            sight = sight_of(rule, &query)?;
-            groups = Some(self.groups(rule.sees.as_ref().or(query.sees.as_ref())));
+            let (range, fov) = (rule.range.unwrap_or(query.range), rule.fov.unwrap_or(query.fov));
+            sight = sight_of(range, fov, rule.nearest.or(query.nearest))?;
+            groups = Some(groups_of(self.snapshot, rule.sees.as_ref().or(query.sees.as_ref())));
         }
 
-        let is_like = |other: &SharedRule<B>| {
-            other.is_like(rule.priority, key, &groups)
-                && (std::ptr::eq(&other.behavior, behavior)
-                    || K::are_equal(&other.behavior, behavior))
-        };
-        let shared = match of_flock {
-            Some((place, shared)) if is_like(shared) => place,
+        let shared = match model {
+            Some((place, model)) if model.is_like(rule.priority, key, &groups) => place,
             _ => {
-                if !list.last().is_some_and(is_like) {
-                    let behavior = behavior.clone();
-                    list.push(SharedRule { behavior, priority: rule.priority, key, groups });
+                let copy = model.map(|(_, model)| model.behavior.clone());
+                let behavior = prepared.or(copy).expect("the behavior is prepared or borrowed");
+                let new = SharedRule { behavior, priority: rule.priority, key, groups };
+                if !shelf.rules.last().is_some_and(|last| are_alike::<K>(last, &new)) {
+                    shelf.rules.push(new);
                 }
-                first + list.len() as u32 - 1
+                shelf.first + shelf.rules.len() as u32 - 1
             }
         };
         Ok(RuleNumbers { shared, weight: rule.weight, sight })
     }
+}
 
-    #[inline(always)]
-    fn groups(&self, sees: Option<&Sees>) -> Groups {
-        match sees {
-            None | Some(Sees::All) => Groups::ALL,
-            Some(Sees::Own) => Groups::OWN,
-            Some(Sees::Flocks(flocks)) => self.snapshot.groups_of(flocks),
-        }
-    }
+/// What the flocks have in a pass, by group.
+struct FlockRules<'a, B> {
+    numbers: &'a [RuleNumbers],
+    /// By place.
+    rules: &'a [SharedRule<B>],
+    kins: &'a [Kin],
+}
 
-    #[cold]
-    fn report(&self, holder: Entity, error: SettingError) {
-        self.world
-            .resource::<Faults>()
-            .report(Some(holder), FaultKind::Rule(error.inside(B::NAME)));
+/// Whether boids with either rule are known to be steered alike.
+#[inline(always)]
+pub(super) fn are_alike<K: BehaviorKind>(
+    one: &SharedRule<K::Behavior>,
+    other: &SharedRule<K::Behavior>,
+) -> bool {
+    K::are_equal(&one.behavior, &other.behavior)
+        && one.is_like(other.priority, other.key, &other.groups)
+}
+
+#[inline(never)]
+fn groups_of(snapshot: &Snapshot, sees: Option<&Sees>) -> Groups {
+    match sees {
+        None | Some(Sees::All) => Groups::ALL,
+        Some(Sees::Own) => Groups::OWN,
+        Some(Sees::Flocks(flocks)) => snapshot.groups_of(flocks),
     }
 }
 
-/// How far, how wide and for how many a `rule` looks, given its behavior's `query`.
-#[inline(always)]
-fn sight_of<B: Behavior>(rule: &Rule<B>, query: &Perception) -> Result<Sight, SettingError> {
-    let (range, fov) = (rule.range.unwrap_or(query.range), rule.fov.unwrap_or(query.fov));
-    let nearest = rule.nearest.or(query.nearest);
+#[cold]
+fn report(world: &World, holder: Entity, behavior: &str, error: SettingError) {
+    world.resource::<Faults>().report(Some(holder), FaultKind::Rule(error.inside(behavior)));
+}
+
+#[inline(never)]
+fn sight_of(range: f32, fov: f32, nearest: Option<u32>) -> Result<Sight, SettingError> {
     Perception::validate_derived(range, fov, nearest)?;
     Ok(Sight::new(range).with_fov(fov).with_nearest(nearest.map_or(usize::MAX, |it| it as usize)))
-}
-
-/// The table and the row of `entity`.
-fn place_of(world: &World, entity: Entity) -> Option<(usize, usize)> {
-    let place = world.get_entity(entity).ok()?.location();
-    Some((place.table_id.as_usize(), place.table_row.index()))
-}
-
-/// Of the entities that are attached to the flock and to the boid of `profile`, the one with this
-/// `number` among those that `have_rule`, and its key.
-fn attached(
-    world: &World,
-    profile: &Profile,
-    number: usize,
-    have_rule: &dyn Fn(Entity) -> bool,
-) -> Option<(Entity, u32)> {
-    let owners = [profile.flock, profile.ruled_boid].into_iter().zip([0, ATTACHED_TO_BOID]);
-    let mut all = owners.flat_map(|(owner, side)| {
-        let entities =
-            owner.and_then(|owner| world.get::<Rules>(owner)).into_iter().flat_map(Rules::iter);
-        let holders = entities.filter(|&entity| have_rule(entity));
-        holders.filter_map(move |entity| Some((entity, side | world.get::<RuleNumber>(entity)?.0)))
-    });
-    all.nth(number)
 }

@@ -3,13 +3,15 @@
 //! The [`RuleState`] components are the truth. Behaviors change drafts of them, which last from tick to tick and are
 //! read anew only where something else has changed a component.
 
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use flockwork_spatial::MOST_LANES;
+use try_lock::Locked;
 
 use super::drafts::{Draft, Drafts};
+use super::packet::Packet;
 use crate::snapshot::{BoidState, Snapshot, lanes_of};
 use crate::steering::Behavior;
 use crate::tasks::{CHUNK, chunks, lock};
@@ -69,17 +71,12 @@ impl<B: Behavior> StateStore<B> {
         }
     }
 
-    /// Starts to fetch the states of `boids`.
-    #[inline(always)]
-    pub fn prefetch(&self, boids: &[BoidState]) {
-        boids.iter().for_each(|boid| self.drafts.prefetch(boid.entity()));
-    }
-
-    /// The states of the `boids` in `lanes`, under the rule with this `key`. All are locked ahead of the work, since
+    /// The states of these `lanes` of a `packet`, under the rule with this `key`. All are locked ahead of the work, since
     /// a lock keeps the processor from overlapping one boid's work with the next.
     #[inline(never)]
-    pub fn lend<'a>(&'a self, boids: &'a [BoidState], lanes: u32, key: u32) -> Loan<'a, B> {
-        let mut drafts = [const { None }; MOST_LANES];
+    pub fn lend<'a>(&'a self, packet: &Packet<'a>, lanes: u32, key: u32) -> Loan<'a, B> {
+        packet.later_boids().iter().for_each(|boid| self.drafts.prefetch(boid.entity()));
+        let (boids, mut drafts) = (packet.boids, [const { None }; MOST_LANES]);
         for lane in lanes_of(lanes) {
             drafts[lane] = self.drafts.get(boids[lane].entity());
         }
@@ -137,7 +134,7 @@ pub(super) struct Loan<'a, B: Behavior> {
     store: &'a StateStore<B>,
     boids: &'a [BoidState],
     /// A newcomer has none.
-    drafts: [Option<MutexGuard<'a, Draft<B::State>>>; MOST_LANES],
+    drafts: [Option<Locked<'a, Draft<B::State>>>; MOST_LANES],
     key: u32,
 }
 
@@ -192,17 +189,16 @@ impl<B: Behavior> LaneStates<'_, '_, B> {
         if let Some(loan) = &mut loan {
             for lane in lanes_of(lanes) {
                 if let Some(draft) = &mut loan.drafts[lane] {
-                    states[lane] = std::mem::take(draft.begin(loan.key));
+                    states[lane].clone_from(draft.begin(loan.key));
                 }
             }
         }
         work(&mut states);
         let Some(loan) = loan else { return };
         for lane in lanes_of(lanes) {
-            let state = std::mem::take(&mut states[lane]);
             match &mut loan.drafts[lane] {
-                Some(draft) => *draft.latest() = state,
-                None => loan.add_newcomer(lane, state),
+                Some(draft) => draft.latest().clone_from(&states[lane]),
+                None => loan.add_newcomer(lane, states[lane].clone()),
             }
         }
     }

@@ -16,6 +16,8 @@ const FAN: usize = 16;
 pub(crate) struct Bodies {
     /// Each boid's position at the end of the tick. It is noted only if something will ask.
     pub ends: BoidVectors,
+    /// Whether they have been noted in this tick.
+    pub are_noted: bool,
     /// After a restore, the boids as the checkpoint's last tick found them. They have no index.
     pub restored: Option<Vec<BoidState>>,
     /// It is made for the first question.
@@ -26,7 +28,7 @@ impl Bodies {
     /// Forgets the positions, and makes room for those of entities up to the index `last`.
     pub fn begin(&mut self, last: u32) {
         self.ends.begin(last);
-        (self.restored, self.tree) = Default::default();
+        (self.are_noted, self.restored, self.tree) = Default::default();
     }
 
     /// Has to be called when the boids change their slots.

@@ -31,6 +31,8 @@ pub struct TickContext {
     pub simd: Simd,
     /// The instructions that `simd` comes to on this processor.
     pub instructions: Instructions,
+    /// Whether any boid may have a [`Mover`](crate::Mover).
+    pub any_mover: bool,
     /// The goals of the boids, if any has one.
     pub goals: Option<Arc<BoidVectors>>,
 }
@@ -58,6 +60,7 @@ impl TickContext {
             threads,
             simd,
             instructions: simd.instructions(),
+            any_mover: false,
             goals: None,
         }
     }

@@ -1,38 +1,63 @@
 //! The ways in which the data of several boids get into lanes.
 
-use flockwork_spatial::{LaneArray, Lanes, MOST_LANES, WideFloat, WideVec3};
-use glam::Vec3;
+use flockwork_spatial::{Kernel, LaneArray, LaneVectors, Lanes, MOST_LANES, WideFloat, WideVec3};
 
+use super::{BoidState, Essentials};
 use crate::BoidSettings;
 
-/// A vector for each lane, in memory.
-#[derive(Clone, Copy, Default)]
-pub struct LaneVectors([LaneArray; 3]);
+/// The rows of a packet, turned once for all the rules so that each number can be loaded as a vector.
+#[derive(Default)]
+pub(crate) struct PacketLanes {
+    pub position: LaneVectors,
+    pub velocity: LaneVectors,
+    pub heading: LaneVectors,
+    pub speed: LaneArray,
+    pub radius: LaneArray,
+    pub perception_range: LaneArray,
+    pub cruise_speed: LaneArray,
+}
 
-impl LaneVectors {
-    /// The vector of one lane.
-    #[inline(always)]
-    pub fn get(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane])
+impl PacketLanes {
+    /// The work of taking the first of `boids`, one for each lane.
+    pub fn reading<'a>(
+        &'a mut self,
+        boids: &'a [BoidState],
+        essentials: &'a [Essentials],
+    ) -> impl Kernel<Output = ()> {
+        Read { lanes: self, boids, essentials }
     }
+}
+
+struct Read<'a> {
+    lanes: &'a mut PacketLanes,
+    boids: &'a [BoidState],
+    essentials: &'a [Essentials],
+}
+
+impl Kernel for Read<'_> {
+    type Output = ();
 
     #[inline(always)]
-    pub(crate) fn set(&mut self, lane: usize, vector: Vec3) {
-        (self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane]) = vector.into();
+    fn run<L: Lanes>(self) {
+        let (Self { lanes, boids, essentials }, mut last_few) = (self, None);
+        let boids =
+            boids.get(..L::COUNT).unwrap_or_else(|| &last_few.insert(padded(boids))[..L::COUNT]);
+        lanes.position.store::<L>(WideVec3::from_fn(|lane| boids[lane].position()));
+        lanes.velocity.store::<L>(WideVec3::from_fn(|lane| boids[lane].velocity()));
+        lanes.heading.store::<L>(WideVec3::from_fn(|lane| boids[lane].heading()));
+        WideFloat::<L>::from_fn(|lane| boids[lane].speed()).store(&mut lanes.speed.0);
+        WideFloat::<L>::from_fn(|lane| boids[lane].radius()).store(&mut lanes.radius.0);
+        for (lane, boid) in boids.iter().enumerate() {
+            let Essentials { range, cruise_speed, .. } = essentials[boid.profile as usize];
+            (lanes.perception_range.0[lane], lanes.cruise_speed.0[lane]) = (range, cruise_speed);
+        }
     }
+}
 
-    /// The vectors of all lanes.
-    #[inline(always)]
-    pub fn load<L: Lanes>(&self) -> WideVec3<L> {
-        WideVec3::load([&self.0[0].0, &self.0[1].0, &self.0[2].0], 0)
-    }
-
-    /// Overwrites all lanes.
-    #[inline(always)]
-    pub fn store<L: Lanes>(&mut self, vectors: WideVec3<L>) {
-        let [xs, ys, zs] = &mut self.0;
-        vectors.store([&mut xs.0, &mut ys.0, &mut zs.0], 0);
-    }
+/// The `boids`, and then the first again for the rest of any vector.
+#[cold]
+fn padded(boids: &[BoidState]) -> [BoidState; MOST_LANES] {
+    std::array::from_fn(|lane| *boids.get(lane).unwrap_or(&boids[0]))
 }
 
 /// The settings of the boid in each lane.

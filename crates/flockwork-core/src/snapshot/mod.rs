@@ -14,8 +14,10 @@ mod whole_world;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
+pub use flockwork_spatial::LaneVectors;
 use flockwork_spatial::{Groups, Index};
 use glam::Vec3;
 
@@ -25,7 +27,9 @@ pub use self::components::load_column;
 pub(crate) use self::components::{StateColumns, WideComponents, flatten};
 pub use self::context::TickContext;
 pub use self::kinematics::Kinematics;
-pub use self::lanes::{LaneSettings, LaneVectors, lanes_of};
+pub(crate) use self::lanes::PacketLanes;
+pub use self::lanes::{LaneSettings, lanes_of};
+pub(crate) use self::profile::Origin;
 pub use self::profile::{Essentials, Profile};
 pub use self::row::BoidState;
 pub(crate) use self::storeys::PacketStoreys;
@@ -47,10 +51,14 @@ pub struct Snapshot {
     pub(crate) shared_profiles: usize,
     /// The few numbers of each profile that are read out of order.
     pub essentials: Vec<Essentials>,
+    /// Where each profile after the shared ones has come from.
+    pub(crate) origins: Vec<Origin>,
+    /// When any of those last came, went or changed.
+    pub(crate) origins_changed: Tick,
+    /// Whether any profile may be solid.
+    pub any_solid: bool,
     /// Whether any profile has a blend other than the default.
     pub(crate) any_own_blend: bool,
-    /// Whether any profile may have a [`Mover`](crate::Mover).
-    pub any_mover: bool,
     /// The place of each flock among the profiles, which is also its group in the index.
     pub groups: EntityHashMap<u32>,
     /// The index over the boids.

@@ -1,3 +1,4 @@
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 
 use crate::{Body, BoidSettings, Motion, Perception};
@@ -34,6 +35,24 @@ pub struct Essentials {
     pub radius: f32,
     /// The cruise speed.
     pub cruise_speed: f32,
+}
+
+/// What a profile of a single boid or of a variant was resolved from. It stands for as long as that is unchanged.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Origin {
+    /// The boid, or the flock of the variant.
+    pub holder: Entity,
+    /// The number of the boid's table, which tells what components it has, or that of the variant.
+    pub form: u32,
+    /// The same as [`Profile::ruled_boid`].
+    pub ruled_boid: Option<Entity>,
+    /// When it was resolved.
+    pub resolved: Tick,
+}
+
+impl Origin {
+    pub const NONE: Self =
+        Self { holder: Entity::PLACEHOLDER, form: 0, ruled_boid: None, resolved: Tick::new(0) };
 }
 
 impl Profile {

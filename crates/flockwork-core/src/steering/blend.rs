@@ -124,15 +124,18 @@ pub(crate) fn by_priority<L: Lanes, R>(
         let (mut speeds, mut speed_desires, mut next_level) = (zero, zero, absent);
         for result in results {
             let result = load(result);
-            let counts = result.priority.cmpeq(level) & level.cmpgt(absent);
-            let desire = counts.select(result.direction_desire, zero);
-            directions += result.direction * desire;
-            direction_desires += desire;
-            let desire = counts.select(result.speed_desire, zero);
-            speeds += result.speed * desire;
-            speed_desires += desire;
             next_level =
                 result.priority.cmplt(level).select(result.priority, absent).max(next_level);
+            let counts = result.priority.cmpeq(level) & level.cmpgt(absent);
+            if !counts.any() {
+                continue;
+            }
+            let desire = result.direction_desire.or_zero_unless(counts);
+            directions += result.direction * desire;
+            direction_desires += desire;
+            let desire = result.speed_desire.or_zero_unless(counts);
+            speeds += result.speed * desire;
+            speed_desires += desire;
         }
         direction += directions * draw(&mut direction_budget, direction_desires);
         speed += speeds * draw(&mut speed_budget, speed_desires);

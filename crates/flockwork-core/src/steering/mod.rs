@@ -68,8 +68,8 @@ pub use crate::settings::Defaults;
 pub use crate::snapshot::BoidState;
 use crate::{BoidSettings, Perception, SettingError};
 
-/// What every behavior has. It is cloned once per tick for each flock, and for each boid with
-/// settings of its own, so keep it small.
+/// What every behavior has. It is cloned once per tick for each flock, and for each boid whose own rule
+/// has other settings, so keep it small.
 pub trait Behavior: Clone + Send + Sync + 'static {
     /// The key in scenario files and error messages. Behaviors run in the order of their names,
     /// and each name keys its own random numbers, so give each of yours its own.
@@ -77,6 +77,9 @@ pub trait Behavior: Clone + Send + Sync + 'static {
 
     /// The weight that a new [`Rule`](crate::Rule) starts with.
     const WEIGHT: f32 = 1.0;
+
+    /// Whether it goes by boids that lie beyond any range, so that a world cannot be split over processes.
+    const SEES_ALL: bool = false;
 
     /// What is kept per boid between ticks, or `()` for nothing. Systems read it through
     /// [`RuleState`](crate::RuleState).

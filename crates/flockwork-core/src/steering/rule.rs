@@ -73,7 +73,8 @@ impl<B: Behavior> Rule<B> {
     /// # Errors
     /// Names the first setting that is out of range or contradicts another.
     pub fn validate(&self, world: &World, boid: &BoidSettings) -> Result<(), SettingError> {
-        self.prepared(world, boid).map(drop)
+        self.validate_own()?;
+        self.prepared(world).validate(boid)
     }
 
     /// The defaults that the rule brings to its boids. `query` tells who counts as a neighbor, if the behavior has
@@ -94,20 +95,28 @@ impl<B: Behavior> Rule<B> {
     /// Checks the settings that every rule has, whatever its behavior.
     #[inline(always)]
     pub(crate) fn validate_own(&self) -> Result<(), SettingError> {
-        check::not_negative("weight", self.weight)?;
-        check::positive("range", self.range)?;
-        Perception::validate_view(self.fov, self.nearest)
+        validate_numbers(self.weight, self.range, self.fov, self.nearest)
     }
 
     /// The behavior, ready for one tick.
     #[inline(always)]
-    pub(crate) fn prepared(&self, world: &World, boid: &BoidSettings) -> Result<B, SettingError> {
-        self.validate_own()?;
+    pub(crate) fn prepared(&self, world: &World) -> B {
         let mut behavior = self.behavior.clone();
         behavior.prepare(world);
-        behavior.validate(boid)?;
-        Ok(behavior)
+        behavior
     }
+}
+
+#[inline(never)]
+fn validate_numbers(
+    weight: f32,
+    range: Option<f32>,
+    fov: Option<f32>,
+    nearest: Option<u32>,
+) -> Result<(), SettingError> {
+    check::not_negative("weight", weight)?;
+    check::positive("range", range)?;
+    Perception::validate_view(fov, nearest)
 }
 
 /// Two boids that differ in their perception range alone. They show whether a behavior looks that far.
@@ -133,16 +142,19 @@ pub(crate) struct KnownBehaviors {
 }
 
 /// The behavior may yet be registered before the next tick, and so may the plugin be added.
-fn note_if_unregistered<B: Behavior>(mut world: DeferredWorld, context: HookContext) {
-    let is_new = |known: &KnownBehaviors| {
-        !known.registered.contains(&TypeId::of::<B>())
-            && known.early.iter().all(|it| it.0 != TypeId::of::<B>())
+fn note_if_unregistered<B: Behavior>(world: DeferredWorld, context: HookContext) {
+    note_rule(world, TypeId::of::<B>(), B::NAME, context.entity);
+}
+
+fn note_rule(mut world: DeferredWorld, behavior: TypeId, name: &'static str, holder: Entity) {
+    let is_new = move |known: &KnownBehaviors| {
+        !known.registered.contains(&behavior) && known.early.iter().all(|it| it.0 != behavior)
     };
     if world.get_resource().is_none_or(is_new) {
         world.commands().queue(move |world: &mut World| {
             let mut known = world.get_resource_or_init::<KnownBehaviors>();
             if is_new(&known) {
-                known.early.push((TypeId::of::<B>(), B::NAME, context.entity));
+                known.early.push((behavior, name, holder));
             }
         });
     }

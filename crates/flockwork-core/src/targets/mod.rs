@@ -3,8 +3,10 @@
 mod path;
 mod target;
 mod travel;
+mod wide;
 
 pub use self::path::Path;
 pub use self::target::{Place, Sighting, Target, Targets, Whereabouts, enabled};
 pub(crate) use self::travel::move_travelers;
 pub use self::travel::{Keyframes, Patrol};
+pub use self::wide::WideSighting;

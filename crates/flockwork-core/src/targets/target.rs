@@ -144,8 +144,14 @@ impl Target {
     fn whereabouts(&self, boid: &BoidView) -> Option<Whereabouts> {
         match self.place {
             Place::Goal => position_only(None, boid.context.goals.as_ref()?.get(boid.entity())?.0),
-            _ => self.located.unwrap_or_else(|| self.find(boid.world())),
+            _ => self.whereabouts_in(boid.world()),
         }
+    }
+
+    /// Where it is, unless that depends on the boid.
+    #[inline(always)]
+    pub(super) fn whereabouts_in(&self, world: &World) -> Option<Whereabouts> {
+        self.located.unwrap_or_else(|| self.find(world))
     }
 
     /// What [`Targets::locate`] has found.

@@ -49,8 +49,8 @@ pub(crate) fn cast_rays(world: &mut World) {
 }
 
 /// Gives each boid that has a mover the motion that behaviors are to see.
-fn take_courses(Snapshot { any_mover, boids, profiles, context, .. }: &mut Snapshot) {
-    if !*any_mover {
+fn take_courses(Snapshot { boids, profiles, context, .. }: &mut Snapshot) {
+    if !context.any_mover {
         return;
     }
     context.threads.for_size(boids.len()).for_each(boids.chunks_mut(CHUNK), |boids| {

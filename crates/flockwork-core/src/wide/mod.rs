@@ -1,4 +1,4 @@
-//! Neighbor behaviors that steer several boids at once, one in each lane of a SIMD vector. The
+//! Behaviors that steer several boids at once, one in each lane of a SIMD vector. The
 //! built-in ones are written this way, and it is about twice as fast as a
 //! [`NeighborBehavior`](crate::steering::NeighborBehavior). Both kinds mix in one flock.
 //!
@@ -54,8 +54,7 @@ pub use flockwork_spatial::{Lanes, Select, WideBool, WideFloat, WideVec3};
 
 pub use self::accumulators::{WideAccumulator, WideCentroid, WideMinBy};
 pub use self::pair::WidePair;
-pub(crate) use self::view::Boids;
-pub use self::view::WideView;
+pub use self::view::{Boids, WideView};
 pub use crate::steering::wide_result::WideResult;
 use crate::steering::{Behavior, NeighborData};
 use crate::{BoidSettings, Perception};
@@ -70,6 +69,10 @@ use crate::{BoidSettings, Perception};
 pub trait WideBehavior: Behavior + PartialEq {
     /// A behavior that needs no neighbors sets this to false, and has only [`finalize`](Self::finalize).
     const SEES_NEIGHBORS: bool = true;
+
+    /// Set this if [`execute`](Self::execute) only adds finite numbers times a weight that has been through
+    /// [`WidePair::if_seen`]. The tick then need not undo the change in the other lanes, which is quicker.
+    const ADDS_ONLY_IF_SEEN: bool = false;
 
     /// What is gathered from the neighbors.
     type Accumulator<L: Lanes>: WideAccumulator<L>;

@@ -15,6 +15,7 @@ pub struct WidePair<'a, L: Lanes, O: NeighborData = ()> {
     /// Whether the neighbor may lie across the seam of a wrapped world.
     pub(crate) wraps: bool,
     pub(crate) distance_squared: WideFloat<L>,
+    pub(crate) is_seen: WideBool<L>,
 }
 
 impl<'a, L: Lanes, O: NeighborData> WidePair<'a, L, O> {
@@ -75,6 +76,12 @@ impl<'a, L: Lanes, O: NeighborData> WidePair<'a, L, O> {
     #[inline(always)]
     pub fn closeness(&self) -> WideFloat<L> {
         1.0 - self.distance_squared * self.boids.per_range_squared
+    }
+
+    /// `weight` in the lanes that see the neighbor, and 0 in the others.
+    #[inline(always)]
+    pub fn if_seen(&self, weight: WideFloat<L>) -> WideFloat<L> {
+        weight.or_zero_unless(self.is_seen)
     }
 
     /// The lanes whose boid is in the neighbor's flock, or like the neighbor in none.

@@ -1,10 +1,10 @@
 use std::ops::Deref;
 
 use bevy_ecs::world::World;
-use flockwork_spatial::{Lanes, MOST_LANES, Pairs, WideBool, WideFloat, WideVec3};
+use flockwork_spatial::{Lanes, MOST_LANES, OneLane, Pairs, WideBool, WideFloat, WideVec3};
 use glam::Vec3;
 
-use crate::snapshot::{BoidState, LaneSettings, TickContext, flatten, lanes_of};
+use crate::snapshot::{BoidState, LaneSettings, PacketLanes, TickContext, flatten, lanes_of};
 use crate::steering::BoidView;
 use crate::{BoidSettings, Bounds, Space};
 
@@ -73,24 +73,53 @@ pub struct WideView<'a, L: Lanes> {
     heading: WideVec3<L>,
     speed: WideFloat<L>,
     radius: WideFloat<L>,
+    perception_range: WideFloat<L>,
     range: WideFloat<L>,
     pub(super) per_range_squared: WideFloat<L>,
 }
 
+impl<'a> WideView<'a, OneLane> {
+    /// A single `boid`, for a formula that is written for lanes.
+    #[inline(always)]
+    pub fn of_one(boid: &'a BoidView) -> Self {
+        let &BoidView { state, settings, context, world, range, stream } = boid;
+        let (states, ranges) = (std::slice::from_ref(state), std::slice::from_ref(&boid.range));
+        let settings = LaneSettings::Same(settings);
+        Self {
+            boids: Boids { states, lanes: 1, settings, ranges, context, world, stream },
+            pairs: None,
+            capped: 0,
+            position: state.position().into(),
+            velocity: state.velocity().into(),
+            heading: state.heading().into(),
+            speed: state.speed().into(),
+            radius: state.radius().into(),
+            perception_range: boid.settings.perception().range.into(),
+            range: range.into(),
+            per_range_squared: (range * range).recip().into(),
+        }
+    }
+}
+
 impl<'a, L: Lanes> WideView<'a, L> {
     #[inline(always)]
-    pub(crate) fn new(boids: Boids<'a>, pairs: Option<Pairs<'a>>, capped: u32) -> Self {
-        let (first, range) = (&boids.states[0], WideFloat::load(boids.ranges));
-        let state = |lane: usize| boids.states.get(lane).unwrap_or(first);
+    pub(crate) fn new(
+        boids: Boids<'a>,
+        lanes: &PacketLanes,
+        pairs: Option<Pairs<'a>>,
+        capped: u32,
+    ) -> Self {
+        let range = WideFloat::load(boids.ranges);
         Self {
             boids,
             pairs,
             capped,
-            position: WideVec3::from_fn(|lane| state(lane).position()),
-            velocity: WideVec3::from_fn(|lane| state(lane).velocity()),
-            heading: WideVec3::from_fn(|lane| state(lane).heading()),
-            speed: WideFloat::from_fn(|lane| state(lane).speed()),
-            radius: WideFloat::from_fn(|lane| state(lane).radius()),
+            position: lanes.position.load(),
+            velocity: lanes.velocity.load(),
+            heading: lanes.heading.load(),
+            speed: WideFloat::load(&lanes.speed.0),
+            radius: WideFloat::load(&lanes.radius.0),
+            perception_range: WideFloat::load(&lanes.perception_range.0),
             range,
             per_range_squared: (range * range).recip(),
         }
@@ -112,6 +141,9 @@ impl<'a, L: Lanes> WideView<'a, L> {
     #[inline(always)]
     pub fn flatten(&self, vectors: WideVec3<L>) -> WideVec3<L> {
         let vectors = flatten(vectors, self.space());
+        if !self.boids.context.any_mover {
+            return vectors;
+        }
         let is_grounded = self.setting(|boid| boid.is_grounded().into()).cmpgt(0.0);
         WideVec3 { y: is_grounded.select(WideFloat::zero(), vectors.y), ..vectors }
     }
@@ -119,12 +151,15 @@ impl<'a, L: Lanes> WideView<'a, L> {
     /// The shortest offset from each boid to `point`, as [`BoidView::offset_to`] gives it.
     #[inline(always)]
     pub fn offset_to(&self, point: Vec3) -> WideVec3<L> {
-        let context = self.boids.context;
-        let Bounds::Wrap { .. } = context.bounds else {
-            return self.flatten(WideVec3::splat(point) - self.position);
-        };
-        let direct = WideVec3::splat(context.wrap(point.into()).into()) - self.position;
-        self.flatten(context.period.shortest_wide(direct))
+        self.offset_to_wrapped(WideVec3::splat(self.boids.context.wrap(point.into()).into()))
+    }
+
+    /// The same for `points` that lie inside a wrapped world.
+    #[inline(always)]
+    pub(crate) fn offset_to_wrapped(&self, points: WideVec3<L>) -> WideVec3<L> {
+        let (context, direct) = (self.boids.context, points - self.position);
+        let wraps = matches!(context.bounds, Bounds::Wrap { .. });
+        self.flatten(if wraps { context.period.shortest_wide(direct) } else { direct })
     }
 
     /// The positions, in world units.
@@ -155,6 +190,12 @@ impl<'a, L: Lanes> WideView<'a, L> {
     #[inline(always)]
     pub fn radius(&self) -> WideFloat<L> {
         self.radius
+    }
+
+    /// The boids' own [range](crate::Perception::range), whatever the rule's.
+    #[inline(always)]
+    pub fn perception_range(&self) -> WideFloat<L> {
+        self.perception_range
     }
 
     /// How far this rule looks for neighbors.
@@ -197,6 +238,12 @@ impl<'a, L: Lanes> WideView<'a, L> {
         let mut values = ByLane(Default::default(), L::COUNT);
         self.boids.each(&mut values.0, value);
         values
+    }
+
+    /// The boids one by one, for work on them that has no wide form.
+    #[inline(always)]
+    pub fn singly(&self) -> Boids<'a> {
+        self.boids
     }
 
     /// The level unit vector to the left of `direction`, as [`Space::left_of`] gives it.

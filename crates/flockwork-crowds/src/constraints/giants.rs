@@ -24,10 +24,7 @@ impl Giants {
     /// Searches around each giant, so that the crowd need not look farther. A range that the user has set holds.
     pub fn find<B: Constraint>(&mut self, snapshot: &Snapshot, passes: &[Pass<B>]) {
         self.0.clear();
-        let rule_of = |profile: usize| {
-            let mut all = passes.iter().map(|pass| (pass, pass.by_profile[profile]));
-            all.find_map(|(pass, it)| Some((pass.shared(it.shared)?, it.sight.range())))
-        };
+        let rule_of = |profile: usize| passes.iter().find_map(|pass| pass.rule_of(profile));
         let (mut smallest, mut largest, mut farthest) = (f32::INFINITY, 0.0_f32, 0.0_f32);
         for (profile, essentials) in snapshot.essentials.iter().enumerate() {
             largest = largest.max(essentials.radius);

@@ -75,11 +75,10 @@ impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
             for (boid, seen) in boids.iter().zip(all) {
                 let (profile, entity) = (boid.profile as usize, boid.entity());
                 let settings = snapshot.settings(profile);
-                let rule =
-                    passes.iter().find_map(|pass| pass.shared(pass.by_profile[profile].shared));
+                let rule = passes.iter().find_map(|pass| pass.rule_of(profile));
                 let gives_way = !is_standing(boid, settings)
                     && (stunned.is_empty() || !stunned.contains(&entity));
-                let right_of_way = rule.filter(|_| gives_way).map_or(f32::INFINITY, |rule| {
+                let right_of_way = rule.filter(|_| gives_way).map_or(f32::INFINITY, |(rule, _)| {
                     let own = settings
                         .right_of_way
                         .unwrap_or_else(|| rule.behavior.right_of_way(settings));
@@ -106,7 +105,7 @@ impl<B: Constraint> BehaviorKind for ConstraintKind<B> {
     ) -> usize {
         let (lists, pairs) = lists.of(call.packet, call.sensed);
         let (snapshot, mut count) = (call.packet.snapshot, 0);
-        let first = snapshot.index.block(call.packet.block.number).start + call.packet.first;
+        let first = call.packet.first_slot;
         let (mut neighbors, mut walls, space) =
             (SmallVec::new(), Walls::new(), plane_of(snapshot.context.space));
         let wall_range = |boid: &BoidView| call.behavior.wall_range(boid.settings());

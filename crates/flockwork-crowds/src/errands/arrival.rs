@@ -1,13 +1,14 @@
 //! Coming to rest at a target, alone or in a crowd.
 
 use bevy_ecs::prelude::*;
-use flockwork_core::DesiredVelocity;
-use flockwork_core::maneuvers::{approach, is_due};
+use flockwork_core::maneuvers::{approach_all, is_due};
 use flockwork_core::snapshot::{BoidState, Snapshot};
 use flockwork_core::steering::BoidView;
+use flockwork_core::wide::{Lanes, WideFloat, WideVec3, WideView};
+use flockwork_core::{BoidSettings, DesiredVelocity};
 #[cfg(feature = "obstacles")]
 use flockwork_level::{Land, Stature};
-use flockwork_spatial::{Found, Query as Search};
+use flockwork_spatial::{Found, OneLane, Query as Search};
 use glam::Vec3;
 #[cfg(feature = "obstacles")]
 use glam::Vec3Swizzles;
@@ -35,7 +36,7 @@ const RETURN: f32 = 10.0;
 const RANKING: Vec3 = Vec3::new(0.83, 0.44, 0.35);
 
 /// What [`Arrive`](super::Arrive) remembers.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ArriveState {
     pub(super) arrived_in_tick: Option<u64>,
@@ -88,6 +89,28 @@ pub struct Approach {
     pub detour: Option<Vec3>,
 }
 
+/// The velocities that bring `boids` to rest within `stop_radius` of ends that lie at `offset` and have `velocity`.
+#[inline(always)]
+pub(super) fn straight_to<L: Lanes>(
+    boids: &WideView<L>,
+    offset: WideVec3<L>,
+    velocity: WideVec3<L>,
+    stop_radius: WideFloat<L>,
+) -> WideVec3<L> {
+    approach_all(boids, aim(offset, stop_radius), velocity)
+}
+
+/// Aiming halfway into the radius gets a boid there in finite time, and slowly.
+#[inline(always)]
+fn aim<L: Lanes>(offset: WideVec3<L>, stop_radius: WideFloat<L>) -> WideVec3<L> {
+    offset * (1.0 - 0.5 * stop_radius / offset.length())
+}
+
+#[inline(always)]
+pub(super) fn takes_room(settings: &BoidSettings) -> bool {
+    settings.is_constrained || settings.is_solid()
+}
+
 /// The behaviors whose boids come to rest with an [`ArriveState`]. A boid stops behind any of those that has arrived
 /// at the same place.
 #[derive(Resource, Default)]
@@ -115,11 +138,26 @@ impl ArriveState {
     /// The velocity for the boid to ask for.
     #[inline]
     pub fn pursue(&mut self, boid: &BoidView, end: &Approach) -> Vec3 {
+        let (offset, velocity, stop_radius) =
+            (end.offset.into(), end.velocity.into(), end.stop_radius.into());
+        let straight =
+            || straight_to(&WideView::of_one(boid), offset, velocity, stop_radius).lane(0);
+        self.pursue_with(boid, end, straight)
+    }
+
+    /// The same, given the velocity that goes `straight` to the end.
+    #[inline(always)]
+    pub(super) fn pursue_with(
+        &mut self,
+        boid: &BoidView,
+        end: &Approach,
+        straight: impl FnOnce() -> Vec3,
+    ) -> Vec3 {
         let (distance, is_constrained) = (end.offset.length(), boid.settings().is_constrained);
         if is_constrained && self.has_arrived() {
             Resting::add(boid.entity(), boid.world());
         }
-        let takes_room = is_constrained || boid.settings().is_solid();
+        let takes_room = takes_room(boid.settings());
         let (mut has_new_place, near) = (false, 2.0 * end.stop_radius + boid.radius());
         if takes_room {
             let expected = self.place + end.velocity * boid.dt();
@@ -140,14 +178,13 @@ impl ArriveState {
             None => distance > near,
         };
         if is_away {
-            (self.arrived_in_tick, self.settled_at) = (None, None);
+            self.leave();
         }
         let (way, wanted) = match end.detour {
             Some(detour) => (detour, detour.normalize_or_zero() * end.top_speed),
             None => {
-                // Aiming halfway into the radius gets the boid there in finite time, and slowly.
-                let offset = end.offset * (1.0 - 0.5 * end.stop_radius / distance);
-                let wanted = approach(boid, offset, end.velocity).clamp_length_max(end.top_speed);
+                let offset = aim::<OneLane>(end.offset.into(), end.stop_radius.into()).lane(0);
+                let wanted = straight().clamp_length_max(end.top_speed);
                 if is_constrained && self.last_arrival.is_some() {
                     let most =
                         boid.settings().typical_speed() * distance / (RETURN * boid.radius());
@@ -158,6 +195,11 @@ impl ArriveState {
             }
         };
         if takes_room { self.make_way(boid, end, way.normalize_or_zero(), wanted) } else { wanted }
+    }
+
+    #[inline(always)]
+    pub(super) fn leave(&mut self) {
+        (self.arrived_in_tick, self.settled_at) = (None, None);
     }
 
     #[inline]

@@ -1,10 +1,13 @@
 use bevy_ecs::prelude::*;
-use flockwork_core::maneuvers::{idle, require_stopping};
-use flockwork_core::steering::{Behavior, BoidView, SimpleBehavior, VelocityResult};
+use flockwork_core::maneuvers::{require_stopping, standing};
+use flockwork_core::snapshot::lanes_of;
+use flockwork_core::steering::Behavior;
+use flockwork_core::wide::*;
 use flockwork_core::{BoidSettings, RuleState, SettingError, Targets, check, setters};
 use serde::{Deserialize, Serialize};
 
-use super::arrival::{Approach, ArriveState};
+use super::arrival::ArriveState;
+use super::ends::Ends;
 
 /// Goes to the nearest target, brakes in time and stops there, or keeps pace if it moves.
 ///
@@ -62,21 +65,41 @@ impl Behavior for Arrive {
     }
 }
 
-impl SimpleBehavior for Arrive {
-    #[inline]
-    fn steer(&self, boid: &BoidView, state: &mut ArriveState) -> VelocityResult {
-        let Some(target) = self.target.nearest(boid) else {
-            *state = ArriveState::default();
-            return idle(boid, &self.target);
-        };
-        let end = Approach {
-            offset: target.offset,
-            velocity: target.velocity,
-            stop_radius: self.stop_radius.unwrap_or(boid.range() / 100.0),
-            top_speed: f32::INFINITY,
-            detour: None,
-        };
-        VelocityResult::velocity(state.pursue(boid, &end), target.strength)
+impl WideBehavior for Arrive {
+    const SEES_NEIGHBORS: bool = false;
+    type Accumulator<L: Lanes> = ();
+    type Other = ();
+
+    #[inline(always)]
+    fn finalize<L: Lanes>(
+        &self,
+        boids: &WideView<L>,
+        states: &mut [ArriveState],
+        (): (),
+    ) -> WideResult<L> {
+        let target = self.target.nearest_to_all(boids);
+        let stop_radius = self.stop_radius.map_or(boids.range() / 100.0, WideFloat::splat);
+        let ends = Ends { offset: target.offset, velocity: target.velocity, stop_radius };
+        let wish =
+            WideResult::velocity(ends.pursue(boids, target.is_seen, states), target.strength);
+        let lost = boids.lanes() & !target.is_seen;
+        if !lost.any() {
+            return wish;
+        }
+        let stand = self.give_up(boids.singly(), lost.to_bits(), states);
+        let idle =
+            WideBool::from_bits(stand).select(WideResult::splat(standing()), WideResult::none());
+        lost.select(idle, wish)
+    }
+}
+
+impl Arrive {
+    /// Resets the `states` of the `lost` lanes, and returns those of them for which no target even exists.
+    #[inline(never)]
+    fn give_up(&self, boids: Boids, lost: u32, states: &mut [ArriveState]) -> u32 {
+        lanes_of(lost).for_each(|lane| states[lane] = ArriveState::default());
+        let without = lanes_of(lost).filter(|&lane| !self.target.any_exists(&boids.view(lane)));
+        without.fold(0, |lanes, lane| lanes | 1 << lane)
     }
 }
 

@@ -3,6 +3,7 @@
 mod arrival;
 mod arrive;
 #[cfg(feature = "obstacles")]
+mod ends;
 mod field_view;
 mod navigate;
 mod news;
@@ -13,6 +14,6 @@ pub(crate) use self::arrive::arrival_of_arriver;
 #[cfg(feature = "obstacles")]
 pub use self::field_view::{FieldView, check_field};
 pub use self::navigate::{Navigate, NavigateState};
-pub(crate) use self::navigate::{Navigators, arrival_of_navigator, look_for_navigators};
+pub(crate) use self::navigate::{any_navigator, arrival_of_navigator};
 pub(crate) use self::news::announce;
 pub use self::news::{Arrived, Unreachable};

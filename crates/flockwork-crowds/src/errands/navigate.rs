@@ -94,6 +94,7 @@ impl NavigateState {
 
 impl Behavior for Navigate {
     const NAME: &str = "navigate";
+    const SEES_ALL: bool = true;
     type State = NavigateState;
 
     fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
@@ -201,15 +202,9 @@ pub(crate) fn arrival_of_navigator(world: &World, boid: Entity) -> Option<&Arriv
     Some(&world.get::<RuleState<Navigate>>(boid)?.iter().next()?.arrival)
 }
 
-#[derive(Resource, Default)]
-pub(crate) struct Navigators {
-    /// Whether any boid has a state of [`Navigate`].
-    pub exist: bool,
-}
-
-pub(crate) fn look_for_navigators(
-    mut navigators: ResMut<Navigators>,
-    boids: Query<(), With<RuleState<Navigate>>>,
-) {
-    navigators.exist = !boids.is_empty();
+/// Whether any boid has a state of [`Navigate`].
+pub(crate) fn any_navigator(world: &World) -> bool {
+    let state = world.component_id::<RuleState<Navigate>>();
+    let archetypes = state.and_then(|state| world.archetypes().component_index().get(&state));
+    archetypes.is_some_and(|all| all.keys().any(|&id| !world.archetypes()[id].is_empty()))
 }

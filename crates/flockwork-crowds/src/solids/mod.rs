@@ -25,9 +25,7 @@ pub(crate) fn part(
     mut solver: Local<OverlapSolver>,
 ) {
     let settings = |it: &Move| snapshot.settings(it.settings as usize);
-    if moves.tasks.iter().all(Vec::is_empty)
-        || !snapshot.profiles.iter().any(|it| it.settings.is_solid())
-    {
+    if moves.tasks.iter().all(Vec::is_empty) || !snapshot.any_solid {
         return;
     }
     let (start, context) = (Instant::now(), &snapshot.context);
@@ -50,7 +48,7 @@ pub(crate) fn part(
     solver.resolve(context, || {
         let mut collider = level.collider(context);
         let has_walls = collider.has_obstacles()
-            || snapshot.any_mover
+            || snapshot.context.any_mover
             || matches!(context.bounds, Bounds::Bounce { .. });
         has_walls.then_some(move |Owner { task, row }, mut position: Vec3| {
             // A body that is pushed against the edge stays there. Reflected, it would land in the crowd.
@@ -62,17 +60,13 @@ pub(crate) fn part(
         })
     });
 
-    let mut pushes = Vec::from_iter(tasks.iter().map(|moves| vec![Vec3::NAN; moves.len()]));
+    let mut pushes = Vec::from_iter(tasks.iter().map(|moves| vec![None; moves.len()]));
     for (Owner { task, row }, position) in solver.pushed() {
-        pushes[task as usize][usize::from(row)] = position;
+        pushes[task as usize][usize::from(row)] = Some(position);
     }
     threads.for_each(moves.tasks.iter_mut().zip(pushes), |(moves, pushes)| {
         for (it, pushed) in moves.iter_mut().zip(pushes).filter(|(it, _)| settings(it).is_solid()) {
-            let end = ending_at(
-                if pushed.x.is_nan() { it.end.position } else { pushed.into() },
-                it,
-                settings(it),
-            );
+            let end = ending_at(pushed.map_or(it.end.position, Vec3A::from), it, settings(it));
             it.end = Kinematics { position: context.wrap(end.position), ..end };
         }
     });

@@ -59,8 +59,7 @@ impl BehaviorKind for FormulaKind {
     ) -> usize {
         let (formula, packet) = (call.behavior, call.packet);
         let states = self.states_of(formula);
-        let first = packet.snapshot.index.block(packet.block.number).start + packet.first;
-        let selves = Selves { formula, boids: call.boids, first, states };
+        let selves = Selves { formula, boids: call.boids, first: packet.first_slot, states };
         // A boid that has no target to go by has no opinion.
         let mut lanes = call.boids.lanes;
         if formula.program().needs_target() {

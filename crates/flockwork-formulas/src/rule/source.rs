@@ -1,8 +1,8 @@
 //! Handing boids and their neighbors to a program.
 
 use flockwork_core::Random;
-use flockwork_core::runner::Boids;
 use flockwork_core::snapshot::{BoidState, Snapshot, lanes_of};
+use flockwork_core::wide::Boids;
 use flockwork_spatial::{Lanes, Pair as Found, Subset, WideBool, WideFloat, WideInt, WideVec3};
 
 use super::behavior::Formula;

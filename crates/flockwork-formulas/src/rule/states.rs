@@ -1,10 +1,11 @@
 //! Laying the states of formulas out by slot, so that neighbors can read them.
 
 use bevy_ecs::prelude::*;
-use flockwork_core::runner::{Boids, Pass};
+use flockwork_core::runner::Pass;
 use flockwork_core::snapshot::{BoidState, LaneSettings, Snapshot};
 use flockwork_core::steering::Behavior;
 use flockwork_core::tasks::CHUNK;
+use flockwork_core::wide::Boids;
 use flockwork_core::{Boid, BoidId, RuleState, hash_of_boid};
 
 use super::behavior::{Formula, NOT_FINITE};
@@ -19,11 +20,8 @@ pub(super) fn gather(
     snapshot: &Snapshot,
 ) {
     let rules = |profile: usize| {
-        let numbers = passes.iter().map(move |pass| (pass, pass.by_profile[profile]));
-        let all = numbers.filter_map(|(pass, numbers)| {
-            Some((&pass.shared(numbers.shared)?.behavior, numbers.sight.range()))
-        });
-        all.filter(|it| it.0.keeps_state())
+        let all = passes.iter().filter_map(move |pass| pass.rule_of(profile));
+        all.map(|(rule, range)| (&rule.behavior, range)).filter(|it| it.0.keeps_state())
     };
     let all = (0..snapshot.profiles.len()).flat_map(rules);
     let layouts = std::collections::BTreeMap::from_iter(

@@ -22,14 +22,14 @@ pub(crate) fn carry(
     solids: Solids,
     mut stats: ResMut<TickStats>,
 ) {
-    if !(moves.lists_all || snapshot.any_mover) {
+    if !(moves.lists_all || snapshot.context.any_mover) {
         return;
     }
     let (start, context) = (Instant::now(), &snapshot.context);
     context.threads.for_size(snapshot.boids.len()).for_each(moves.tasks.iter_mut(), |moves| {
         let mut collider = solids.collider(context);
         for moves in moves.chunks_mut(BATCH) {
-            if snapshot.any_mover {
+            if snapshot.context.any_mover {
                 let walkers =
                     moves.iter().filter(|it| snapshot.settings(it.settings as usize).is_grounded());
                 collider.land.prefetch(walkers.map(|it| it.start.position().xz()));

@@ -26,7 +26,7 @@ pub(crate) fn answer_rays(
     context.threads.for_size(snapshot.boids.len()).for_each(batches, |batch| {
         for (slots, casts) in batch.blocks_mut() {
             cast_at_obstacles(casts, &geometry, context);
-            if snapshot.any_mover {
+            if snapshot.context.any_mover {
                 feel_along_ground(casts, &snapshot.boids[slots], &snapshot, &geometry);
             }
         }
@@ -109,7 +109,7 @@ pub(crate) fn find_clearances(
                 let boids = &snapshot.boids[snapshot.index.block(block)];
                 let walks =
                     |boid: &BoidState| snapshot.settings(boid.profile as usize).is_grounded();
-                if snapshot.any_mover && boids.iter().all(walks) {
+                if snapshot.context.any_mover && boids.iter().all(walks) {
                     continue;
                 }
                 let (min, max) = around(boids.iter().map(|boid| {

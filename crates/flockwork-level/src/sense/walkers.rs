@@ -15,7 +15,7 @@ use crate::stature::Stature;
 use crate::walk::Gait;
 
 pub(crate) fn any_mover(snapshot: Res<Snapshot>) -> bool {
-    snapshot.any_mover
+    snapshot.context.any_mover
 }
 
 /// Asks for the ground that a game supplies, and finds each walker's storey.

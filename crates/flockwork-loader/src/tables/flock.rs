@@ -35,7 +35,6 @@ pub struct FlockInfo {
     /// How far the boids' speeds and sizes lie from those of the settings.
     pub vary: Vary,
     /// The farthest distance at which any of the flock's rules looks for neighbors, or 0.
-    #[doc(hidden)]
     pub reach: f32,
     /// The flock's color as red, green and blue, in sRGB.
     pub color: [u8; 3],
@@ -47,7 +46,6 @@ pub struct FlockInfo {
 
 impl FlockInfo {
     /// The radius of the flock's boid with this `id`, in a world with this `seed`.
-    #[doc(hidden)]
     #[inline]
     pub fn radius_of(&self, seed: u64, id: BoidId, own: Option<&Individual>) -> f32 {
         let drawn = || self.settings.radius() * self.vary.radius_factor(seed, id.0);

@@ -10,7 +10,7 @@ use bevy_ecs::prelude::*;
 use flockwork::{
     Boid, BoidId, Flock, FlockworkPlugin, InFlock, Obstacle, Position, Velocity, WorldSettings,
 };
-use flockwork_loader::internal::HostedScenario;
+use flockwork_loader::front_end::HostedScenario;
 use flockwork_loader::{Error, FileSource, MemoryFiles, Scenario};
 use glam::{Vec3, vec3};
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::{Setup, excerpt};
+use flockwork_loader::front_end::{Setup, excerpt};
 
 use super::crowd;
 use crate::crossings;
@@ -214,7 +214,10 @@ impl Metric {
         Err(Error::input(format_args!("`{self}` needs {needed}")))
     }
 
-    #[doc(hidden)]
+    /// Checks that the metric can be measured for each of so many `flocks` alone.
+    ///
+    /// # Errors
+    /// If it is known only for all together.
     pub fn check_per_flock(&self, flocks: usize) -> Result<(), Error> {
         if *self == Self::MeanNeighbors && flocks > 1 {
             return Err(Error::input("`mean_neighbors` is known for all flocks together only"));

@@ -2,7 +2,7 @@
 
 use flockwork::check;
 use flockwork_loader::Error;
-use flockwork_loader::internal::check_memory;
+use flockwork_loader::front_end::check_memory;
 use flockwork_spatial::Query;
 use glam::Vec3;
 
@@ -27,7 +27,6 @@ impl Sample {
     /// The place of each boid and of each other that lies within `range` of it, or of the `nearest` such, with the
     /// offset to that. They are sorted by those places. The default range has no limit with `nearest`, and is
     /// otherwise the flocks' largest.
-    #[doc(hidden)]
     pub fn pairs(
         &self,
         range: Option<f32>,

@@ -1,7 +1,7 @@
 //! Metrics over time, as CSV.
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::name_cell;
+use flockwork_loader::front_end::name_cell;
 
 use super::metric::Metric;
 use crate::output::{CsvFile, OutputFile};

@@ -38,7 +38,6 @@ impl OutputFile {
     ///
     /// # Errors
     /// If the system has no null device.
-    #[doc(hidden)]
     pub fn sink(path: &Path) -> Result<Self, Error> {
         let mut sink = Self::create(Path::new(if cfg!(windows) { "NUL" } else { "/dev/null" }))?;
         sink.path = path.to_owned();
@@ -80,7 +79,6 @@ impl OutputFile {
     }
 
     /// Whether finishing would replace the file at `other`.
-    #[doc(hidden)]
     pub fn replaces(&self, other: &Path) -> bool {
         self.rename
             .as_ref()
@@ -88,7 +86,6 @@ impl OutputFile {
     }
 
     /// Whether it is a pipe or a device, which is written directly.
-    #[doc(hidden)]
     pub fn is_stream(&self) -> bool {
         self.rename.is_none()
     }

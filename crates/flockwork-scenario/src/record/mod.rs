@@ -5,7 +5,7 @@ mod state;
 mod usd;
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::{COLUMNS, extension, name_cell};
+use flockwork_loader::front_end::{COLUMNS, extension, name_cell};
 
 use self::parquet::Parquet;
 use self::state::write_boids;

@@ -1,7 +1,7 @@
 //! Writing boids as the rows of a state file.
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::{COLUMNS, name_cell};
+use flockwork_loader::front_end::{COLUMNS, name_cell};
 
 use crate::output::{CsvFile, OutputFile};
 use crate::sample::Sample;

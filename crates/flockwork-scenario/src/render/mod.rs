@@ -12,7 +12,7 @@ mod view;
 use std::io::Write;
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::extension;
+use flockwork_loader::front_end::extension;
 use tiny_skia::Pixmap;
 
 use self::animation::Animation;

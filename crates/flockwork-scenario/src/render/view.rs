@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use flockwork::Space;
 use flockwork_loader::Error;
-use flockwork_loader::internal::excerpt;
+use flockwork_loader::front_end::excerpt;
 use glam::{Mat3, Vec3};
 
 /// The direction from which a picture is taken. It parses from `top`, `front`, `side`, or two

@@ -30,7 +30,6 @@ impl From<&BoidRecord> for SerializedBoid {
     }
 }
 
-#[doc(hidden)]
 impl From<SerializedBoid> for BoidRecord {
     fn from(
         SerializedBoid(

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use bevy_ecs::world::World;
 use flockwork::crowds::FieldView;
 use flockwork::{Geometry, Obstacle, Path, Position, Space};
-use flockwork_loader::internal::Setup;
+use flockwork_loader::front_end::Setup;
 use glam::Vec3;
 
 use super::path_index::PathIndex;

@@ -11,7 +11,7 @@ use flockwork::{
     WorldSettings,
 };
 use flockwork_loader::FlockInfo;
-use flockwork_loader::internal::{FlockNumbers, Setup};
+use flockwork_loader::front_end::{FlockNumbers, Setup};
 use glam::{Quat, Vec3};
 
 use super::scenery::Scenery;
@@ -265,7 +265,6 @@ impl Sample {
 
     /// The tail and the tip of arrows along the fields that flocks navigate by, each with the number of
     /// its flock. About `count` for each field cover the bounds, or else the boids and the scenery.
-    #[doc(hidden)]
     pub fn field_arrows(&self, count: u32) -> Vec<(usize, [Vec3; 2])> {
         let (scenery, settings) = (&*self.scenery, &self.settings);
         let arrows = scenery.fields.iter().flat_map(|(flock, field)| {

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use flockwork::behaviors::Formula;
 use flockwork::{BoidId, RuleState};
 use flockwork_loader::Error;
-use flockwork_loader::internal::{Setup, excerpt};
+use flockwork_loader::front_end::{Setup, excerpt};
 
 /// One state of one behavior.
 #[derive(Clone, Debug)]

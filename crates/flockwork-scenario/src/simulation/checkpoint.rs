@@ -14,7 +14,7 @@ use flockwork::{
     BoidId, Checkpoint, CheckpointError, Heading, Orientation, Patrol, Position, Velocity,
     WorldSettings,
 };
-use flockwork_loader::internal::{Assignment, Files, MemoryEstimate, check_memory, excerpt};
+use flockwork_loader::front_end::{Assignment, Files, MemoryEstimate, check_memory, excerpt};
 use flockwork_loader::{DiskFiles, Error, Scenario};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -115,7 +115,6 @@ impl Simulation {
     }
 
     /// Writes what [`save`](Self::save) would.
-    #[doc(hidden)]
     pub fn write_checkpoint(&self, out: &mut dyn Write) -> Result<(), CheckpointError> {
         let scenery = self.scenery().filter_map(|(key, entity)| {
             let entity = self.world().get_entity(entity).ok()?;
@@ -198,7 +197,6 @@ impl Simulation {
     }
 
     /// Carries on from what [`write_checkpoint`](Self::write_checkpoint) wrote. Errors call it `name`.
-    #[doc(hidden)]
     pub fn read_checkpoint(name: &str, mut bytes: &[u8], options: &Options) -> Result<Self, Error> {
         let size = bytes.len() as u64;
         Self::restore(Path::new(name), (&mut bytes, size), None, options)

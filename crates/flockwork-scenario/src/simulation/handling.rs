@@ -6,12 +6,11 @@ use bevy_ecs::prelude::*;
 use flockwork::behaviors::Formula;
 use flockwork::{BoidId, InFlock, NextBoidId, RuleState, check};
 use flockwork_loader::Error;
-use flockwork_loader::internal::Arrays;
+use flockwork_loader::front_end::Arrays;
 
 use super::Simulation;
 use crate::sample::States;
 
-#[doc(hidden)]
 impl Simulation {
     /// Like [`set`](Self::set), for an assignment that may name the `files`, which are given by name. Their
     /// names start with `<`, and they are kept only as long as a setting names them.

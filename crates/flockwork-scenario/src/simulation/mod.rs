@@ -12,7 +12,7 @@ use bevy_ecs::prelude::*;
 use flockwork::{
     Boid, BoidId, Clock, Fault, FaultKind, Heading, Orientation, TickStats, WorldSettings,
 };
-use flockwork_loader::internal::{Assignment, Files, Part, Plan, Setting, Setup, Timeline};
+use flockwork_loader::front_end::{Assignment, Files, Part, Plan, Setting, Setup, Timeline};
 use flockwork_loader::{Error, FlockInfo, Scenario};
 
 pub use self::options::Options;
@@ -148,7 +148,6 @@ impl Simulation {
     }
 
     /// The processes that share the world.
-    #[doc(hidden)]
     pub fn team(&self) -> &Team {
         &self.team
     }
@@ -210,7 +209,6 @@ impl Simulation {
 
     /// Whether `assignment` has been made in exactly these words, and its key has not been changed
     /// since.
-    #[doc(hidden)]
     pub fn has_assignment(&self, assignment: &str) -> bool {
         let key = |text: &str| {
             Some(self.setup.document.canonical_key(&Assignment::parse(text).ok()?.key))
@@ -228,7 +226,6 @@ impl Simulation {
     }
 
     /// Every key of the world and of each flock, target, path and obstacle, as it is now.
-    #[doc(hidden)]
     pub fn settings(&self) -> Vec<Setting> {
         self.setup.settings()
     }
@@ -249,11 +246,14 @@ impl Simulation {
         self.setup.files.paths()
     }
 
-    /// The last [`sample`](Self::sample), which takes the place of the tick's memory.
-    #[doc(hidden)]
-    pub fn into_sample(mut self) -> Sample {
+    /// Ends the run, and returns its last [`sample`](Self::sample) and the [`verdicts`](Self::verdicts). The sample
+    /// takes the place of the tick's memory, and the metrics that of the world's, so neither adds to the peak.
+    pub fn finish(mut self) -> (Sample, Vec<Verdict>) {
         flockwork::release_tick_memory(self.app.world_mut());
-        self.sample()
+        let (last, expectations) = (self.sample(), std::mem::take(&mut self.expectations));
+        drop(self);
+        let verdicts = expectations.iter().map(|expectation| expectation.verdict(&last)).collect();
+        (last, verdicts)
     }
 
     /// What has been read of the files that the scenario names.
@@ -267,7 +267,6 @@ impl Simulation {
     }
 
     /// Remarks on what is no mistake, but changes the run in a way that may not be meant.
-    #[doc(hidden)]
     pub fn notes(&self) -> Vec<String> {
         self.setup.notes(self.world())
     }
@@ -324,7 +323,6 @@ impl Simulation {
     }
 
     /// The [standard](Metric::STANDARD) metrics, apart from any that this simulation refuses.
-    #[doc(hidden)]
     pub fn standard_metrics(&self) -> Vec<Metric> {
         Metric::STANDARD.iter().filter_map(|metric| self.metric(&metric.to_string()).ok()).collect()
     }
@@ -340,7 +338,6 @@ impl Simulation {
     }
 
     /// The metric `mean_neighbors`, without the memory of a sample.
-    #[doc(hidden)]
     pub fn last_mean_neighbors(&self) -> Option<f64> {
         self.mean_neighbors
     }

@@ -16,7 +16,6 @@ pub struct Options {
     /// The instruction set to use, which is detected by default.
     pub simd: Simd,
     /// The processes that share the world. By default this process is alone.
-    #[doc(hidden)]
     pub team: Team,
 }
 

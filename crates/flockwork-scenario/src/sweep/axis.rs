@@ -1,7 +1,7 @@
 //! The settings that a sweep varies.
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::{Key, Quotes, excerpt};
+use flockwork_loader::front_end::{Key, Quotes, excerpt};
 
 use crate::limits;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Once;
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::extension;
+use flockwork_loader::front_end::extension;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 

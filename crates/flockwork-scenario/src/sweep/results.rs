@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc;
 
 use flockwork_loader::Error;
-use flockwork_loader::internal::name_cell;
+use flockwork_loader::front_end::name_cell;
 
 use super::study::{JobResult, Run, Sweep};
 use crate::output::{CsvFile, OutputFile, write_failure};
@@ -86,7 +86,6 @@ impl<'a> SweepResults<'a> {
     }
 
     /// Like [`run`](Self::run), with `work` to do the pending jobs and hand in their results.
-    #[doc(hidden)]
     pub fn run_by(
         &mut self,
         mut progress: impl FnMut(usize),
@@ -100,7 +99,6 @@ impl<'a> SweepResults<'a> {
     }
 
     /// The numbers of the jobs that have yet to be done.
-    #[doc(hidden)]
     pub fn pending(&self) -> Vec<usize> {
         (0..self.sweep.jobs())
             .filter(|&job| !self.done.contains_key(&self.sweep.fingerprint(job)))
@@ -111,7 +109,6 @@ impl<'a> SweepResults<'a> {
     ///
     /// # Errors
     /// If the journal cannot be written.
-    #[doc(hidden)]
     pub fn record(&mut self, result: JobResult) -> Result<(), Error> {
         if let Some((file, path)) = &mut self.journal {
             let line = serde_json::to_string(&result).map_err(io::Error::from);
@@ -135,7 +132,6 @@ impl<'a> SweepResults<'a> {
     }
 
     /// Tells of the first run that has a [warning](crate::Simulation::warnings), and of how many have one.
-    #[doc(hidden)]
     pub fn warning(&self) -> Option<String> {
         let runs =
             (0..self.sweep.points.len()).flat_map(|point| self.runs(point).unwrap_or_default());
@@ -164,7 +160,6 @@ impl<'a> SweepResults<'a> {
     }
 
     /// The names of the columns.
-    #[doc(hidden)]
     pub fn header(&self) -> Vec<String> {
         let counts =
             ["step", "seed", "ticks"].into_iter().skip((!self.sweep.settings.carry).into());
@@ -176,7 +171,6 @@ impl<'a> SweepResults<'a> {
     }
 
     /// A row for each run.
-    #[doc(hidden)]
     pub fn rows(&self) -> Result<Vec<SweepRow<'_>>, Error> {
         let (sweep, mut rows) = (self.sweep, Vec::new());
         for point in 0..sweep.points.len() {

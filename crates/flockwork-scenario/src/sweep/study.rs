@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use flockwork::{Random, Threads, WorldSettings};
-use flockwork_loader::internal::{Assignment, Files, Key, Part, Share, check_memory};
+use flockwork_loader::front_end::{Assignment, Files, Key, Part, Share, check_memory};
 use flockwork_loader::{Error, Scenario};
 use serde::{Deserialize, Serialize};
 
@@ -209,7 +209,6 @@ impl Sweep {
     }
 
     /// How many jobs a process does at a time.
-    #[doc(hidden)]
     pub fn workers(&self) -> usize {
         self.workers
     }
@@ -250,7 +249,6 @@ impl Sweep {
     ///
     /// # Errors
     /// If there is no such job, a run fails, or a file has changed since the sweep was checked.
-    #[doc(hidden)]
     pub fn perform(&self, job: usize, stop: &AtomicBool) -> Result<Option<JobResult>, Error> {
         if job >= self.jobs() {
             return Err(Error::input(format_args!("there is no job {job}")));

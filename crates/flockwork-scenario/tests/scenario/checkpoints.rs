@@ -39,6 +39,7 @@ fn every_built_in_scenario_resumes_to_the_bit_in_the_midst_of_a_ramp() {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn resuming_at_every_tick_changes_nothing_and_needs_no_other_file() {
     let (mut straight, mut hopping) = (everything(), everything());
     for simulation in [&mut straight, &mut hopping] {

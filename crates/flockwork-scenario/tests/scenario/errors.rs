@@ -1,4 +1,4 @@
-use flockwork_scenario::internal::{Team, Teamwork};
+use flockwork_scenario::{Team, Teamwork};
 
 use crate::support::*;
 

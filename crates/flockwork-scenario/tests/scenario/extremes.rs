@@ -5,7 +5,7 @@ use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use flockwork_loader::internal::SettingValue;
+use flockwork_loader::front_end::SettingValue;
 use serde_json::Value;
 
 use crate::support::*;

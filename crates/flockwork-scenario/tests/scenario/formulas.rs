@@ -313,6 +313,7 @@ fn states_are_measured_recorded_and_drawn() {
 
 /// The paper's three static states: in step, disordered, and sorted by phase.
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn swarmalators_take_the_states_that_were_published_for_their_couplings() {
     for (j, k, expected) in
         [(0.1, 1.0, [true, false]), (0.1, -1.0, [false, false]), (1.0, 0.0, [false, true])]

@@ -43,6 +43,7 @@ fn messages<M: Message>(simulation: &mut Simulation, ticks: u64) -> Vec<M> {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn two_thousand_solid_boids_pass_rooms_and_a_dead_end_and_follow_a_target_that_moves_on() {
     let mut simulation = rooms(2000, &["flocks.horde.radius=0.2"]);
     println!("there in {} s", until_all_arrive(&mut simulation, 90));
@@ -189,6 +190,7 @@ fn with_surround_the_horde_walks_there_and_encloses() {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn two_thousand_units_with_goals_of_their_own_all_arrive() {
     let everywhere = "flocks.horde.spawn={ count = 2000, min = [-29, -17], max = [29, 17] }";
     let mut simulation =

@@ -131,6 +131,7 @@ fn touching(name: &str, radius: f32, settings: &[&str]) -> (f32, Sample) {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn among_the_towers_steering_does_the_work_and_not_the_hard_stop() {
     assert!(touching("towers", 0.2, &[]).0 < 0.01);
     let blind = [

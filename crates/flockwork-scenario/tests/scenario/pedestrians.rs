@@ -40,6 +40,7 @@ fn the_speed_in_a_corridor_falls_with_the_density_as_measured() {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn a_gate_of_half_a_meter_has_the_measured_flow_on_ten_seeds() {
     let flows = Vec::from_iter((0..10).map(|seed| flow(&[&format!("world.seed={seed}")])));
     println!("{flows:.2?}");
@@ -95,6 +96,7 @@ fn rimea_6_twenty_people_round_a_corner_in_either_plane_and_pass_no_wall() {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn rimea_9_a_hall_takes_about_twice_as_long_to_empty_with_half_of_its_doors() {
     let [four, two] = [false, true].map(|closed| {
         let doors = format!("obstacles.north_doors.solid={closed}");

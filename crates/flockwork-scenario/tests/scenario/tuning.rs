@@ -1,6 +1,6 @@
 //! What a viewer needs: a list of the settings, and the file with changes written into it.
 
-use flockwork_loader::internal::SettingValue;
+use flockwork_loader::front_end::SettingValue;
 
 use crate::support::*;
 

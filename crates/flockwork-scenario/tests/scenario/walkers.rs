@@ -44,6 +44,7 @@ fn ray_down([a, b, c]: [DVec3; 3], from: DVec3) -> Option<f64> {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn two_thousand_cross_rough_terrain_for_a_minute_at_the_right_height_and_off_steep_ground() {
     const CELLS: usize = 80;
     let mut random = Random::keyed([5]);

@@ -1,11 +1,9 @@
 //! Puts the points of one region in order, and cuts them into blocks.
 
-use glam::Vec3;
-
 use super::cells::Cells;
 use super::hierarchy::Summary;
 use super::packet_boxes::{FindBoxes, PacketBoxes};
-use super::sort::{Entry, Sorter};
+use super::sort::Sorter;
 use super::split::{Part, Splitter};
 use super::{IndexKind, Point};
 use crate::Threads;
@@ -46,7 +44,7 @@ pub(super) struct Builder {
     groups: Vec<u32>,
     ids: Vec<u64>,
     keys: Vec<u64>,
-    entries: Vec<Entry>,
+    order: Vec<u32>,
     sorter: Sorter,
     splitter: Splitter,
 }
@@ -66,28 +64,24 @@ impl Builder {
     }
 
     /// Fills in the columns and the blocks, of which the first has the given `height`. Returns the
-    /// points in their new order.
+    /// old place of each point.
     pub fn build(
         &mut self,
         plan: Plan,
         height: u8,
         to: RegionColumns,
         region: &mut Region,
-    ) -> &[Entry] {
+    ) -> &[u32] {
         let count = to.ids.len();
         let [xs, ys, zs] = self.axes.each_ref().map(|axis| &axis[..count]);
         let (groups, ids) = (&self.groups[..count], &self.ids[..count]);
-        let (keys, entries) = (grow(&mut self.keys, count), grow(&mut self.entries, count));
+        let (keys, order) = (grow(&mut self.keys, count), grow(&mut self.order, count));
         plan.instructions.run(
             #[inline(always)]
             || plan.cells.find_keys([xs, ys, zs], keys),
         );
-        self.sorter.sort(keys, ids, entries);
-        let position = |entry: &Entry| {
-            let place = entry.place as usize;
-            Vec3::new(xs[place], ys[place], zs[place])
-        };
-        let blocks = self.splitter.split(entries, position, height, plan.kind, plan.threads);
+        self.sorter.sort(keys, ids, order);
+        let blocks = self.splitter.split(order, ([xs, ys, zs], keys), height, plan);
 
         region.groups = groups.iter().fold((u32::MAX, 0), |(a, b), &it| (a.min(it), b.max(it)));
         region.blocks.clear();
@@ -96,9 +90,10 @@ impl Builder {
             self.sorted_axes.each_mut().map(|axis| grow(axis, count + MOST_LANES));
         let columns =
             to_xs.iter_mut().zip(to_ys).zip(to_zs).zip(to.groups.iter_mut().zip(&mut *to.ids));
-        for (entry, (((x, y), z), (group, id))) in entries.iter().zip(columns) {
-            (*x, *y, *z) = position(entry).into();
-            (*group, *id) = (groups[entry.place as usize], ids[entry.place as usize]);
+        for (&place, (((x, y), z), (group, id))) in order.iter().zip(columns) {
+            let place = place as usize;
+            (*x, *y, *z, *group, *id) =
+                (xs[place], ys[place], zs[place], groups[place], ids[place]);
         }
         let axes = self.sorted_axes.each_ref().map(|axis| &axis[..]);
         to.axes.into_iter().zip(axes).for_each(|(to, from)| to.copy_from_slice(&from[..count]));
@@ -109,6 +104,6 @@ impl Builder {
         }));
         let Region { blocks, boxes, .. } = region;
         plan.instructions.dispatch(FindBoxes { boxes, axes, groups: to.groups, blocks });
-        entries
+        order
     }
 }

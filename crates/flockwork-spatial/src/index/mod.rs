@@ -6,6 +6,7 @@ mod cells;
 mod hierarchy;
 mod hilbert;
 mod packet_boxes;
+mod packets;
 mod regions;
 mod sort;
 mod source;
@@ -25,8 +26,9 @@ pub use self::source::ItemSource;
 use self::source::Numbered;
 use self::split::LOWEST_CELL_SPLIT;
 pub use self::subset::Subset;
+use crate::aabb::Aabb;
 use crate::buffer::refill;
-use crate::simd::{Instructions, MOST_LANES};
+use crate::simd::{Instructions, Lanes, MOST_LANES};
 use crate::{Period, Scratch, Simd, Threads, split_lengths};
 
 /// What the index knows about a point.
@@ -126,7 +128,7 @@ pub struct Index {
     pub(crate) instructions: Instructions,
     only_group: Option<u32>,
     /// Whether no two groups share a bit.
-    pub(crate) has_few_groups: bool,
+    has_few_groups: bool,
     cells: Cells,
     regions: Regions,
     pub(crate) built_regions: Vec<Region>,
@@ -235,8 +237,8 @@ impl Index {
                 builder.read(dealt, &point);
                 let height = LOWEST_CELL_SPLIT + first_key.trailing_zeros() as u8;
                 let order = builder.build(plan, height, columns, region);
-                for (item, entry) in items.iter_mut().zip(order) {
-                    *item = dealt[entry.place as usize];
+                for (item, &place) in items.iter_mut().zip(order) {
+                    *item = dealt[place as usize];
                 }
             });
         });
@@ -282,6 +284,19 @@ impl Index {
     #[inline]
     pub fn only_group(&self) -> Option<u32> {
         self.only_group
+    }
+
+    /// Whether the points of `block` are known to be of one group. That is never so with more than 32 groups.
+    #[inline]
+    pub fn has_one_group(&self, block: usize) -> bool {
+        self.has_few_groups && self.blocks[block].group_bits.is_power_of_two()
+    }
+
+    /// The box around one `packet` of `block`.
+    #[inline(always)]
+    pub(crate) fn packet_bounds<L: Lanes>(&self, block: usize, packet: usize) -> Aabb {
+        let (region, number) = self.homes[block];
+        self.built_regions[region as usize].boxes.bounds::<L>(number as usize, packet)
     }
 
     /// The number of blocks.

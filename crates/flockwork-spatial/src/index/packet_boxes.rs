@@ -1,5 +1,7 @@
 //! The box around each packet, which is the lowest level of the hierarchy.
 
+use glam::Vec3A;
+
 use super::hierarchy::Summary;
 use crate::BLOCK;
 use crate::aabb::Aabb;
@@ -15,6 +17,16 @@ const COLUMNS: usize = 7;
 pub(crate) struct PacketBoxes(Vec<u32>);
 
 impl PacketBoxes {
+    /// The box around one `packet` of `block`.
+    #[inline(always)]
+    pub fn bounds<L: Lanes>(&self, block: usize, packet: usize) -> Aabb {
+        let height = BLOCK / L::COUNT;
+        let words = &self.0[block * COLUMNS * height + packet..][..=5 * height];
+        let [x, y, z, high_x, high_y, high_z] =
+            std::array::from_fn(|column| f32::from_bits(words[column * height]));
+        Aabb { min: Vec3A::new(x, y, z), max: Vec3A::new(high_x, high_y, high_z) }
+    }
+
     /// The low corners, the high corners and the groups of the packets of `block`, from `first` on.
     #[inline(always)]
     pub fn load<L: Lanes>(

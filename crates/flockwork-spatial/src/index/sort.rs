@@ -3,13 +3,6 @@
 
 use crate::buffer::grow;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Entry {
-    pub key: u64,
-    /// The point's place in its region, before the sort.
-    pub place: u32,
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Sorter {
     /// The leading bits of a key in the upper half, and its place in the lower.
@@ -17,8 +10,8 @@ pub(super) struct Sorter {
 }
 
 impl Sorter {
-    /// Radix-sorts on the leading bits in which the keys differ, then settles what ties remain.
-    pub fn sort(&mut self, keys: &[u64], ids: &[u64], sorted: &mut [Entry]) {
+    /// Fills `sorted` with the places of the points. It radix-sorts on the leading bits in which the keys differ, then settles what ties remain.
+    pub fn sort(&mut self, keys: &[u64], ids: &[u64], sorted: &mut [u32]) {
         const DIGIT: u32 = 9;
         let digit = |value: u64, pass: u32| (value >> (32 + DIGIT * pass)) as usize % (1 << DIGIT);
         let (low, high) = keys.iter().fold((u64::MAX, 0), |(a, b), &key| (a.min(key), b.max(key)));
@@ -44,15 +37,15 @@ impl Sorter {
             }
             std::mem::swap(&mut order, &mut spare);
         }
-        for (entry, &value) in sorted.iter_mut().zip(&*order) {
-            *entry = Entry { key: keys[value as u32 as usize], place: value as u32 };
+        for (place, &value) in sorted.iter_mut().zip(&*order) {
+            *place = value as u32;
         }
 
         let mut start = 0;
         for tied in order.chunk_by(|a, b| a >> 32 == b >> 32) {
             if tied.len() > 1 {
                 sorted[start..start + tied.len()]
-                    .sort_unstable_by_key(|entry| (entry.key, ids[entry.place as usize]));
+                    .sort_unstable_by_key(|&place| (keys[place as usize], ids[place as usize]));
             }
             start += tied.len();
         }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::Vec3A;
 use kiddo::{Eytzinger, FlatVec, KdTree};
 
-use super::IndexKind;
-use super::sort::Entry;
+use super::packets::GroupIntoPackets;
+use super::{IndexKind, Plan};
 use crate::aabb::Aabb;
 use crate::buffer::{grow, refill};
 use crate::{BLOCK, Threads};
@@ -21,73 +21,67 @@ pub(super) struct Part {
 
 pub(super) const LOWEST_CELL_SPLIT: u8 = 64;
 
-/// The most points in a leaf of a k-d tree. The points of a leaf lie close together, and fill the
-/// lanes of a vector.
-const LEAF: usize = 8;
-
-/// The k-d tree stops splitting at cell boundaries at this many points, and hands them to kiddo.
-const TREES: usize = 8192;
-
-/// Fewer points than this make one tree, although its leaves then do not line up with the lanes.
-const SMALL_TREE: usize = 256;
+/// The k-d tree stops splitting at cell boundaries at this many points, and hands them to kiddo. Smaller trees have
+/// fewer levels to build, but kiddo allocates several times for each.
+const TREES: usize = 20 * BLOCK;
 
 /// The grid stops splitting at cell boundaries at this many points, and cuts them into full blocks.
 /// A block then wastes few lanes, and its box still cannot take in much that lies between its points.
 const STRETCH: usize = 4 * BLOCK;
 
 /// Halves `part` along the cell order until each piece has at most `most` points or is one cell.
-fn split_at_cells(entries: &[Entry], part: Part, most: usize, out: &mut Vec<Part>) {
-    let points = &entries[part.range.clone()];
-    let (Some(first), Some(last)) = (points.first(), points.last()) else { return };
-    if points.len() <= most || first.key == last.key {
+fn split_at_cells(order: &[u32], keys: &[u64], part: Part, most: usize, out: &mut Vec<Part>) {
+    let (points, key) = (&order[part.range.clone()], |place: &u32| keys[*place as usize]);
+    let (Some(first), Some(last)) = (points.first().map(key), points.last().map(key)) else {
+        return;
+    };
+    if points.len() <= most || first == last {
         return out.push(part);
     }
-    let bit = (first.key ^ last.key).ilog2();
-    let middle = part.range.start + points.partition_point(|entry| entry.key >> bit & 1 == 0);
+    let bit = (first ^ last).ilog2();
+    let middle = part.range.start + points.partition_point(|place| key(place) >> bit & 1 == 0);
     let upper = Part { range: middle..part.range.end, height: LOWEST_CELL_SPLIT + bit as u8 };
-    split_at_cells(entries, Part { range: part.range.start..middle, ..part }, most, out);
-    split_at_cells(entries, upper, most, out);
+    split_at_cells(order, keys, Part { range: part.range.start..middle, ..part }, most, out);
+    split_at_cells(order, keys, upper, most, out);
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Splitter {
     parts: Vec<Part>,
     blocks: Vec<Part>,
-    positions: Vec<Vec3>,
+    positions: Vec<Vec3A>,
     coordinates: Vec<u32>,
-    unsorted: Vec<Entry>,
+    unsorted: Vec<u32>,
 }
 
-type Tree<const K: usize> = KdTree<u32, u32, Eytzinger, FlatVec<u32, u32, K, LEAF>, K, LEAF>;
+type Tree<const K: usize> = KdTree<u32, u32, Eytzinger, FlatVec<u32, u32, K, BLOCK>, K, BLOCK>;
 
 impl Splitter {
-    /// Reorders `entries` into blocks. The first of them has the given `height`.
+    /// Puts the points into blocks. Their `order` is of places in the `axes` and the `keys`, and is sorted by those.
+    /// The first block has the given `height`.
     pub fn split(
         &mut self,
-        entries: &mut [Entry],
-        position: impl Fn(&Entry) -> Vec3,
+        order: &mut [u32],
+        (axes, keys): ([&[f32]; 3], &[u64]),
         height: u8,
-        kind: IndexKind,
-        threads: &Threads,
+        Plan { kind, instructions, threads, .. }: Plan,
     ) -> &[Part] {
         let most = match kind {
             IndexKind::KdTree => TREES,
             IndexKind::Grid => STRETCH,
         };
         let mut parts = std::mem::take(&mut self.parts);
-        split_at_cells(entries, Part { range: 0..entries.len(), height }, most, &mut parts);
+        split_at_cells(order, keys, Part { range: 0..order.len(), height }, most, &mut parts);
         self.blocks.clear();
         for Part { range, height } in parts.drain(..) {
-            let (mut rest, is_one_cell) = (&mut entries[range.clone()], range.len() > most);
-            while rest.len() > LEAF && (is_one_cell || kind == IndexKind::KdTree) {
-                // Medians halve a power of two into full leaves.
-                let count = match rest.len() {
-                    count if is_one_cell || count < SMALL_TREE => count,
-                    count => 1 << count.ilog2(),
-                };
-                let entries = rest.split_off_mut(..count).expect("there are that many");
-                refill(&mut self.positions, entries.iter().map(&position));
-                self.split_at_medians(entries, threads);
+            let is_one_cell = range.len() > most;
+            if is_one_cell || kind == IndexKind::KdTree {
+                // Medians halve a power of two into full leaves. The rest make theirs in the order of the cells.
+                let count = if is_one_cell { range.len() } else { 1 << range.len().ilog2() };
+                if count > BLOCK {
+                    self.split_at_medians(&mut order[range.start..][..count], axes, threads);
+                }
+                instructions.dispatch(GroupIntoPackets { order: &mut order[range.clone()], axes });
             }
             self.blocks.extend(range.clone().step_by(BLOCK).zip(0_u32..).map(|(start, number)| {
                 Part {
@@ -102,35 +96,42 @@ impl Splitter {
 
     /// kiddo takes its axes in turn, so it is given only those worth splitting, longest first.
     /// Otherwise a flat flock would be sliced into wide, thin leaves.
-    fn split_at_medians(&mut self, entries: &mut [Entry], threads: &Threads) {
-        let size = Aabb::around(self.positions.iter().copied()).size();
+    fn split_at_medians(
+        &mut self,
+        order: &mut [u32],
+        [xs, ys, zs]: [&[f32]; 3],
+        threads: &Threads,
+    ) {
+        let position = |place: usize| Vec3A::new(xs[place], ys[place], zs[place]);
+        refill(&mut self.positions, order.iter().map(|&place| position(place as usize)));
+        let size = Aabb::around(self.positions.iter().map(|&position| position.into())).size();
         let mut axes = [0, 1, 2];
         axes.sort_by(|&a, &b| size[b].total_cmp(&size[a]));
         let [long, middle, short] = axes.map(|axis| size[axis]);
-        let leaves = entries.len().div_ceil(LEAF) as f32;
+        let leaves = order.len().div_ceil(BLOCK) as f32;
         if middle <= 2.0 * long / leaves {
-            self.build_tree(entries, [axes[0]], threads);
+            self.build_tree(order, [axes[0]], threads);
         } else if short * short <= 4.0 * long * middle / leaves {
-            self.build_tree(entries, [axes[0], axes[1]], threads);
+            self.build_tree(order, [axes[0], axes[1]], threads);
         } else {
-            self.build_tree(entries, axes, threads);
+            self.build_tree(order, axes, threads);
         }
     }
 
     fn build_tree<const K: usize>(
         &mut self,
-        entries: &mut [Entry],
+        order: &mut [u32],
         axes: [usize; K],
         threads: &Threads,
     ) {
-        let points = grow(&mut self.coordinates, K * entries.len()).as_chunks_mut::<K>().0;
+        let points = grow(&mut self.coordinates, K * order.len()).as_chunks_mut::<K>().0;
         for (point, position) in points.iter_mut().zip(&self.positions) {
-            *point = axes.map(|axis| ordered_bits(position.to_array()[axis % 3]));
+            *point = axes.map(|axis| ordered_bits(position[axis % 3]));
         }
         let tree = build(points, threads);
-        refill(&mut self.unsorted, entries.iter().copied());
-        for (entry, (place, _)) in entries.iter_mut().zip(tree.iter()) {
-            *entry = self.unsorted[place as usize];
+        refill(&mut self.unsorted, order.iter().copied());
+        for (place, (number, _)) in order.iter_mut().zip(tree.iter()) {
+            *place = self.unsorted[number as usize];
         }
     }
 }

@@ -3,6 +3,7 @@
 //! The packets near the block's box are collected once. Each packet of the block then picks the
 //! points near its own, smaller box, and measures each of them against all its lanes at once.
 
+mod boxes;
 mod candidates;
 mod lane_lists;
 mod measure;
@@ -15,7 +16,8 @@ mod single;
 
 use glam::Vec3;
 
-use self::candidates::{Area, Candidates};
+use self::boxes::{Area, BoxWalk};
+use self::candidates::Candidates;
 pub use self::lane_lists::{LaneLists, Neighbors};
 use self::nearest::guess_reach;
 use self::packet::{PacketSearch, Spare};
@@ -24,7 +26,8 @@ pub use self::pairs::{Pair, Pairs};
 pub use self::request::Request;
 pub use self::single::Found;
 use crate::aabb::Aabb;
-use crate::simd::{Kernel, Lanes, MOST_LANES, RowAddress};
+use crate::index::CHILDREN;
+use crate::simd::{LaneVectors, MOST_LANES, RowAddress};
 use crate::{Index, Members, Query, Sight};
 
 /// Answers requests for one block at a time. Keep one per thread: it reuses its memory.
@@ -39,7 +42,7 @@ pub struct BlockSearch {
     spare: Spare,
     most_neighbors: [u32; MOST_LANES],
     tested: u64,
-    rows: Option<RowAddress>,
+    rows: RowAddress,
 }
 
 #[derive(Debug, Default)]
@@ -52,6 +55,8 @@ struct Answer {
     first_reach: f32,
     /// Whether `candidates` holds those of the block. In a crowd, each packet finds its own.
     has_candidates: bool,
+    /// Whether the block is known to find nothing.
+    is_empty: bool,
     candidates: Candidates,
     measured: Measured,
     seen: Seen,
@@ -60,7 +65,7 @@ struct Answer {
 impl BlockSearch {
     /// Lets the following searches prefetch the `rows` of the points that they measure.
     pub fn prefetch(&mut self, rows: RowAddress) {
-        self.rows = Some(rows);
+        self.rows = rows;
     }
 
     /// Starts on `requests`, which are made by members of `block`. A request that fits inside another
@@ -84,7 +89,9 @@ impl BlockSearch {
         for (turn, &number) in self.order.iter().enumerate() {
             let request = &requests[number];
             let outer = self.order[..turn].iter().copied().find(|&other| {
-                self.answers[other].outer.is_none() && requests[other].contains(request, index)
+                self.answers[other].outer.is_none()
+                    && requests[other].contains(request)
+                    && self.spare.walk.find_the_same(index, block, [&requests[other], request])
             });
             let answer = &mut self.answers[number];
             (answer.outer, answer.shares_list) = (outer, false);
@@ -94,19 +101,19 @@ impl BlockSearch {
                     answer.shares_list =
                         request.longest_range > 0.75 * requests[outer].longest_range;
                 }
-                None => answer.collect(index, block, request),
+                None => answer.collect(index, block, request, &mut self.spare.walk),
             }
         }
     }
 
     /// Answers the `requests` that were given to [`begin`](Self::begin), for the packet that starts
-    /// with the member `first`. `heading` gives the unit heading of a slot, for fields of view.
+    /// with the member `first`. The unit `headings` of its lanes are for fields of view.
     pub fn search_packet(
         &mut self,
         index: &Index,
         requests: &[Request],
         first: usize,
-        heading: &dyn Fn(usize) -> Vec3,
+        headings: &LaneVectors,
     ) {
         self.most_neighbors = [0; MOST_LANES];
         if !requests.is_empty() {
@@ -115,7 +122,7 @@ impl BlockSearch {
                 index,
                 requests,
                 first,
-                heading,
+                headings,
             });
         }
     }
@@ -151,57 +158,31 @@ impl BlockSearch {
 }
 
 impl Answer {
-    fn collect(&mut self, index: &Index, block: usize, request: &Request) {
-        self.has_candidates = false;
+    fn collect(&mut self, index: &Index, block: usize, request: &Request, walk: &mut BoxWalk) {
+        (self.has_candidates, self.is_empty) = (false, false);
         if request.members.is_empty() {
             return;
         }
         let (range, slots) = (request.longest_range, index.block(block));
-        let all_have_caps = request.caps.1 != Sight::NO_CAP;
-        let guess = if all_have_caps { guess_reach(index, block, request.caps.1) } else { range };
-        // A guess that saves little is not worth the risk of searching twice.
-        self.first_reach = if 1.2 * guess < range { guess } else { range };
         let bounds = if request.members == Members::all(slots.len()) {
             index.blocks[block].bounds
         } else {
             Aabb::around(request.members.map(|member| index.position(slots.start + member)))
         };
-        let area = area(index, block, request, bounds, self.first_reach);
-        self.has_candidates =
-            index.instructions.dispatch(Collect(&mut self.candidates, index, &area));
-    }
-}
-
-/// What lies within `reach` of `bounds` that a request of `block` could want.
-fn area<'a>(
-    index: &Index,
-    block: usize,
-    request: &Request<'a>,
-    bounds: Aabb,
-    reach: f32,
-) -> Area<'a> {
-    /// With more blocks than this nearby, points with a cap are quicker served one by one.
-    const BLOCKS_WORTH_SCANNING: usize = 96;
-    Area {
-        bounds,
-        reach,
-        groups: request.groups_in(index),
-        own_bits: index.blocks[block].group_bits,
-        among: request.among,
-        most_blocks: (request.caps.1 as usize)
-            .saturating_mul(2)
-            .saturating_add(BLOCKS_WORTH_SCANNING),
-    }
-}
-
-struct Collect<'a>(&'a mut Candidates, &'a Index, &'a Area<'a>);
-
-impl Kernel for Collect<'_> {
-    type Output = bool;
-
-    #[inline(always)]
-    fn run<L: Lanes>(self) -> bool {
-        self.0.collect::<L>(self.1, self.2)
+        let whole = Area::new(index, block, request, bounds, range);
+        let all_have_caps = request.caps.1 != Sight::NO_CAP;
+        let guess = if all_have_caps { guess_reach(index, block, request.caps.1) } else { range };
+        // The guess goes by the block's own points, and says nothing of others that are few.
+        let wants_others =
+            request.among.is_some() || index.blocks[block].group_bits & !whole.group_bits != 0;
+        // A guess that saves little is not worth the risk of searching twice.
+        let is_guessed = 1.2 * guess < range
+            && !(wants_others
+                && walk.find_blocks(index, &Area { most_blocks: CHILDREN, ..whole }).is_some());
+        self.first_reach = if is_guessed { guess } else { range };
+        let area = if is_guessed { Area::new(index, block, request, bounds, guess) } else { whole };
+        self.has_candidates = self.candidates.collect(index, &area, walk);
+        self.is_empty = self.has_candidates && self.candidates.is_empty() && !is_guessed;
     }
 }
 
@@ -209,12 +190,13 @@ impl Index {
     /// Calls `visit` with each slot in turn, and its neighbors under `query`. All points face +X.
     pub fn for_each_neighborhood(&self, query: &Query, mut visit: impl FnMut(usize, Neighbors)) {
         let (mut search, mut lists) = (BlockSearch::default(), LaneLists::default());
+        let headings = LaneVectors::splat(Vec3::X);
         for block in 0..self.block_count() {
             let (slots, lanes) = (self.block(block), self.instructions.lanes());
             let requests = [Request::for_all(query, Members::all(slots.len()))];
             search.begin(self, block, &requests);
             for first in slots.clone().step_by(lanes) {
-                search.search_packet(self, &requests, first - slots.start, &|_| Vec3::X);
+                search.search_packet(self, &requests, first - slots.start, &headings);
                 lists.fill(search.pairs(0), self.instructions);
                 for slot in first..slots.end.min(first + lanes) {
                     visit(slot, lists.of(slot - first, search.pairs(0)));

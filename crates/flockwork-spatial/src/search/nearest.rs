@@ -12,7 +12,7 @@ pub(super) fn guess_reach(index: &Index, block: usize, count: u32) -> f32 {
     let mut size = index.blocks[block].bounds.size().to_array();
     size.sort_unstable_by(f32::total_cmp);
     let [short, middle, long] = size;
-    let share = (2.0 * count as f32 + 6.0) / index.block(block).len() as f32;
+    let share = (1.5 * count as f32 + 6.0) / index.block(block).len() as f32;
     let on_a_line = share * long / 2.0;
     let on_a_plane = (share * long * middle / PI).sqrt();
     let in_space = libm::cbrtf(share * long * middle * short * 0.75 / PI);
@@ -37,20 +37,20 @@ impl Selector {
         caps: &[u32; MOST_LANES],
         mut counts: WideInt<L>,
     ) -> WideInt<L> {
-        let over = WideInt::<L>::load(caps).cmplt(counts);
-        let pairs = seen.pairs(measured, &seen.limits, L::COUNT);
-        let last = match (0..L::COUNT).filter(|&lane| over.lane(lane)).map(|lane| caps[lane]).max()
-        {
-            None => return counts,
-            Some(1..=2) => Some(last_kept::<L, 2>(pairs, caps)),
-            Some(3..=8) => Some(last_kept::<L, 8>(pairs, caps)),
-            Some(9..=16) => Some(last_kept::<L, 16>(pairs, caps)),
-            Some(_) => None,
+        let (pairs, wide_caps) =
+            (seen.pairs(measured, &seen.limits, L::COUNT), WideInt::<L>::load(caps));
+        let over = wide_caps.cmplt(counts);
+        let last = if !over.any() {
+            return counts;
+        } else if !(over & WideInt::splat(4).cmplt(wide_caps)).any() {
+            last_kept::<L, 4>(pairs, wide_caps)
+        } else if !(over & WideInt::splat(8).cmplt(wide_caps)).any() {
+            last_kept::<L, 8>(pairs, wide_caps)
+        } else {
+            last_kept::<L, 16>(pairs, wide_caps)
         };
-        if let Some(last) = last {
-            over.select(last, WideFloat::load(&seen.limits.0)).store(&mut seen.limits.0);
-            counts = seen.select(measured);
-        }
+        last.min(WideFloat::load(&seen.limits.0)).store(&mut seen.limits.0);
+        counts = seen.narrow(measured);
         let over = WideInt::<L>::load(caps).cmplt(counts);
         if !over.any() {
             return counts;
@@ -60,7 +60,7 @@ impl Selector {
             let distances = (&mut distances[lane..], L::COUNT);
             self.hide_farthest(index, slots, distances, seen.limits.0[lane], caps[lane]);
         }
-        seen.select(measured)
+        seen.narrow(measured)
     }
 
     /// Hides all but the `cap` nearest from one lane, which sees more than that within `limit`. Its
@@ -88,21 +88,43 @@ impl Selector {
     }
 }
 
-/// The squared distance of the last neighbor that each lane keeps, if its cap is at most `MOST`.
-/// Every lane holds its lowest distances in order, and each pair passes down that row without a
-/// branch.
+/// The squared distance of the last neighbor that each lane keeps, if its cap is at most `MOST`, and otherwise NaN.
+/// Every lane holds its lowest distances in order, and merges four more into them at a time, without a branch.
 #[inline(always)]
-fn last_kept<L: Lanes, const MOST: usize>(pairs: Pairs, caps: &[u32; MOST_LANES]) -> WideFloat<L> {
+fn last_kept<L: Lanes, const MOST: usize>(pairs: Pairs, caps: WideInt<L>) -> WideFloat<L> {
     let mut lowest = [WideFloat::<L>::splat(f32::INFINITY); MOST];
-    for pair in pairs.iter::<L>() {
-        let mut passing = pair.distance_squared().min(f32::INFINITY);
-        for kept in &mut lowest {
-            (*kept, passing) = (passing.min(*kept), passing.max(*kept));
+    for entries in pairs.entries.chunks(4) {
+        let mut batch = [WideFloat::splat(f32::INFINITY); 4];
+        for (number, vector) in batch.iter_mut().enumerate() {
+            if let Some(&entry) = entries.get(number) {
+                *vector = WideFloat::load(&pairs.distances[entry as usize * L::COUNT..]);
+            }
         }
+        for (low, high) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
+            (batch[low], batch[high]) = batch[low].sorted_with(batch[high]);
+        }
+        // The row then rises and falls, which is what a bitonic merge sorts.
+        for (number, &new) in batch.iter().enumerate() {
+            lowest[MOST - 1 - number] = lowest[MOST - 1 - number].sorted_with(new).0;
+        }
+        exchange::<L, MOST, 8>(&mut lowest);
+        exchange::<L, MOST, 4>(&mut lowest);
+        exchange::<L, MOST, 2>(&mut lowest);
+        exchange::<L, MOST, 1>(&mut lowest);
     }
-    let (caps, mut last) = (WideInt::<L>::load(caps), WideFloat::splat(-1.0));
+    let mut last = WideFloat::splat(-1.0).or_nan_if(!caps.cmpeq(0));
     for (kept, cap) in lowest.into_iter().zip(1..) {
         last = caps.cmpeq(cap).select(kept, last);
     }
     last
+}
+
+/// One step of a bitonic merge, which sorts the pairs that lie `APART`.
+#[inline(always)]
+fn exchange<L: Lanes, const MOST: usize, const APART: usize>(row: &mut [WideFloat<L>; MOST]) {
+    for low in 0..MOST.saturating_sub(APART) {
+        if low & APART == 0 {
+            (row[low], row[low + APART]) = row[low].sorted_with(row[low + APART]);
+        }
+    }
 }

@@ -2,18 +2,20 @@
 
 use glam::Vec3;
 
+use super::boxes::{Area, BoxWalk};
 use super::candidates::{Candidates, Picks};
 use super::measure::Packet;
 use super::nearest::Selector;
 use super::single::{Found, Seeker};
-use super::{Answer, BlockSearch, Collect, Request, area};
+use super::{Answer, BlockSearch, Request};
 use crate::query::Selection;
-use crate::simd::{Kernel, Lanes, MOST_LANES, WideBool, WideFloat, WideInt, WideVec3};
+use crate::simd::{Kernel, LaneVectors, Lanes, MOST_LANES, WideBool, WideFloat, WideInt, WideVec3};
 use crate::{Index, Period};
 
 /// Memory that no answer keeps.
 #[derive(Debug, Default)]
 pub(super) struct Spare {
+    pub walk: BoxWalk,
     picks: Picks,
     /// What the lanes have found one by one.
     singles: Vec<u32>,
@@ -29,7 +31,7 @@ pub(super) struct PacketSearch<'a> {
     pub requests: &'a [Request<'a>],
     /// The member in the first lane.
     pub first: usize,
-    pub heading: &'a dyn Fn(usize) -> Vec3,
+    pub headings: &'a LaneVectors,
 }
 
 impl Kernel for PacketSearch<'_> {
@@ -37,17 +39,19 @@ impl Kernel for PacketSearch<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
+        let mut most_neighbors = WideInt::<L>::splat(0);
         for turn in 0..self.search.order.len() {
             let number = self.search.order[turn];
             let (request, first) = (&self.requests[number], self.first);
             let asking = WideBool::<L>::from_bits(request.members.lanes(first, L::COUNT));
-            let ranges = request.ranges(first);
-            match self.search.answers[number].outer {
+            let (ranges, answer) = (request.ranges(first), &mut self.search.answers[number]);
+            match answer.outer {
                 Some(outer) => self.cut(number, outer, asking, ranges),
-                None if asking.any() => self.search(number, asking, ranges),
-                None => self.search.answers[number].clear::<L>(),
+                None if answer.is_empty || !asking.any() => answer.clear::<L>(),
+                None => most_neighbors = most_neighbors.max(self.search(number, asking, ranges)),
             }
         }
+        most_neighbors.store(&mut self.search.most_neighbors);
     }
 }
 
@@ -71,86 +75,86 @@ impl PacketSearch<'_> {
         let [answer, outer] =
             self.search.answers.get_disjoint_mut([number, outer]).expect("they differ");
         let limits = (ranges * ranges).min(WideFloat::load(&outer.seen.limits.0));
-        asking.select(limits, (-1.0).into()).store(&mut answer.seen.limits.0);
+        let limits = asking.select(limits, (-1.0).into());
+        limits.store(&mut answer.seen.limits.0);
         if !answer.shares_list {
-            answer.seen.select::<L>(&outer.measured);
+            answer.seen.cut_from::<L>(&outer.seen, &outer.measured);
         }
     }
 
+    /// The points of the packet, as they look around under a `request`.
     #[inline(always)]
-    fn search<L: Lanes>(&mut self, number: usize, asking: WideBool<L>, ranges: WideFloat<L>) {
-        let (index, request, first) = (self.index, &self.requests[number], self.first);
-        let BlockSearch { block, answers, spare, most_neighbors, tested, rows, .. } =
-            &mut *self.search;
-        let Answer { first_reach, has_candidates, candidates, measured, seen, .. } =
-            &mut answers[number];
-        let slots = index.block(*block);
-        let first_slot = slots.start + first;
+    fn packet<L: Lanes>(&self, request: &Request) -> Packet<L> {
+        let (index, block) = (self.index, self.search.block);
+        let first_slot = index.block(block).start + self.first;
         let mut packet = Packet {
-            first_slot,
+            slots: WideInt::counting_from(first_slot as u32),
             positions: WideVec3::load(index.axes(), first_slot),
             limits: WideFloat::zero(),
             views: None,
             own_groups: None,
+            rows: self.search.rows,
         };
         if request.any_view {
-            let headings =
-                WideVec3::from_fn(|lane| (self.heading)((first_slot + lane).min(slots.end - 1)));
-            packet.views = Some((headings, request.views(first)));
+            packet.views = Some((self.headings.load(), request.views(self.first)));
         }
-        // If the block has one group with a bit of its own, the picks are all of that group.
-        let is_sifted = index.has_few_groups && index.blocks[*block].group_bits.is_power_of_two();
-        if request.groups_in(index).0 == Selection::Own && !is_sifted {
+        // If the block has one group, so have its candidates.
+        if request.groups_in(index).0 == Selection::Own && !index.has_one_group(block) {
             packet.own_groups = Some(WideInt::load(&index.groups[first_slot..]));
         }
-        let caps = request.caps(first);
+        packet
+    }
+
+    /// Returns how many each lane has found.
+    #[inline(always)]
+    fn search<L: Lanes>(
+        &mut self,
+        number: usize,
+        asking: WideBool<L>,
+        ranges: WideFloat<L>,
+    ) -> WideInt<L> {
+        let (index, request, first) = (self.index, &self.requests[number], self.first);
+        let (mut packet, caps) = (self.packet::<L>(request), request.caps(first));
+        let BlockSearch { block, answers, spare, tested, .. } = &mut *self.search;
+        let Answer { first_reach, has_candidates, candidates, measured, seen, .. } =
+            &mut answers[number];
+
+        let bounds = index.packet_bounds::<L>(*block, first / L::COUNT);
 
         // Lanes with a cap start with a short reach, and widen it until they have found enough.
         let mut reaches = ranges.min(*first_reach);
         let (mut is_collected, mut is_first_try) = (*has_candidates, true);
-        let mut counts = loop {
+        let counts = loop {
             reaches = if is_collected { reaches } else { ranges };
             packet.limits = asking.select(reaches * reaches, (-1.0).into());
             let picked = if is_collected {
                 let from = if is_first_try { &*candidates } else { &spare.candidates };
-                let slots = from.pick::<L>(
-                    index,
-                    &packet.bounds(),
-                    packet.limits.highest(),
-                    &mut spare.picks,
-                );
+                let slots =
+                    from.pick::<L>(index, &bounds, packet.limits.highest(), &mut spare.picks);
                 (sift(slots, index, request), from.wraps)
             } else {
-                let askers = (first_slot, first, asking.to_bits());
+                let askers = Askers { block: *block, first, lanes: asking.to_bits() };
                 (
-                    spare.find_singly(index, request, askers, self.heading),
+                    spare.find_singly(index, request, askers, self.headings),
                     index.period != Period::NONE,
                 )
             };
             let counts = L::apart(
                 #[inline(always)]
-                || packet.measure(index, picked, *rows, measured, seen),
+                || packet.measure(index, picked, measured, seen),
             );
             *tested += picked.0.len() as u64 * u64::from(asking.to_bits().count_ones());
             let short = asking & reaches.cmplt(ranges) & counts.cmplt(WideInt::load(caps));
             if !short.any() {
                 break counts;
             }
-            reaches = short.select((reaches * 1.6).min(ranges), reaches);
-            let farthest = asking.select(reaches, WideFloat::zero()).highest();
-            let area = area(index, *block, request, packet.bounds(), farthest);
-            is_collected =
-                index.instructions.dispatch(Collect(&mut spare.candidates, index, &area));
+            reaches = short.select((reaches * 1.5).min(ranges), reaches);
+            let farthest = reaches.or_zero_unless(asking).highest();
+            let area = &Area::new(index, *block, request, bounds, farthest);
+            is_collected = spare.candidates.collect(index, area, &mut spare.walk);
             is_first_try = false;
         };
-        if request.any_cap() {
-            counts = spare.selector.select(index, (measured, seen), caps, counts);
-        }
-        let mut own = [0; MOST_LANES];
-        counts.store(&mut own);
-        for (most, count) in most_neighbors.iter_mut().zip(&own[..L::COUNT]) {
-            *most = (*most).max(*count);
-        }
+        spare.selector.select(index, (measured, seen), caps, counts)
     }
 }
 
@@ -173,6 +177,15 @@ fn sift<'a>(slots: &'a mut [u32], index: &Index, request: &Request) -> &'a [u32]
     &slots[..len]
 }
 
+/// The members of a block that ask in one packet.
+struct Askers {
+    block: usize,
+    /// The member in the first lane.
+    first: usize,
+    /// A bit for each lane that asks.
+    lanes: u32,
+}
+
 impl Spare {
     /// The slots of the nearest points of each asking lane, found by a search of its own.
     /// That passes over most of a crowd, such as a pile at one point.
@@ -181,14 +194,14 @@ impl Spare {
         &mut self,
         index: &Index,
         request: &Request,
-        (first_slot, first_member, asking): (usize, usize, u32),
-        heading: &dyn Fn(usize) -> Vec3,
+        askers: Askers,
+        headings: &LaneVectors,
     ) -> &[u32] {
-        let mut last = None;
+        let (first_slot, mut last) = (index.block(askers.block).start + askers.first, None);
         self.singles.clear();
-        for lane in (0..MOST_LANES).filter(|lane| asking >> lane & 1 != 0) {
-            let (slot, sight) = (first_slot + lane, request.sight(first_member + lane));
-            let heading = if sight.has_view() { heading(slot) } else { Vec3::X };
+        for lane in (0..MOST_LANES).filter(|lane| askers.lanes >> lane & 1 != 0) {
+            let (slot, sight) = (first_slot + lane, request.sight(askers.first + lane));
+            let heading = if sight.has_view() { headings.get(lane) } else { Vec3::X };
             let seeker =
                 Seeker { position: index.position(slot), heading, group: index.groups[slot] };
             // The point itself is found too, so that the answer also serves others at the same place.

@@ -55,7 +55,9 @@ pub(super) struct Seen {
     /// The largest squared distance that each lane sees. It is negative in a lane that did not ask.
     pub limits: LaneArray,
     verdicts: Vec<u32>,
+    /// It has room for whole vectors.
     entries: Vec<u32>,
+    spare: Vec<u32>,
     len: usize,
 }
 
@@ -64,27 +66,33 @@ impl Seen {
         self.len = 0;
     }
 
-    /// Lists the entries of `from` that lie within the limits, and returns how many each lane sees.
+    /// Lists those entries of `outer` that lie within the limits.
     #[inline(always)]
-    pub fn select<L: Lanes>(&mut self, from: &Measured) -> WideInt<L> {
-        let (limits, mut counts) = (WideFloat::<L>::load(&self.limits.0), WideInt::splat(0));
-        let distances = &bytemuck::cast_slice(&from.distances)[..from.len * L::COUNT];
-        // A turn is so short that it pays to take eight at a time.
-        let (eights, rest) = self.verdicts::<L>(from.len).as_chunks_mut::<8>();
-        for (verdicts, distances) in eights.iter_mut().zip(distances.chunks_exact(8 * L::COUNT)) {
-            judge(distances, limits, verdicts, &mut counts);
-        }
-        judge(&distances[eights.len() * 8 * L::COUNT..], limits, rest, &mut counts);
-        self.pack::<L>(from.len);
+    pub fn cut_from<L: Lanes>(&mut self, outer: &Self, from: &Measured) {
+        let len = outer.len;
+        judge::<L>(
+            outer.pairs(from, &self.limits, L::COUNT),
+            verdicts::<L>(&mut self.verdicts, len),
+        );
+        self.len = keep_seen::<L>(&outer.entries, &self.verdicts, len, &mut self.entries);
+    }
+
+    /// Drops the entries that lie beyond the limits, and returns how many each lane sees.
+    #[inline(always)]
+    pub fn narrow<L: Lanes>(&mut self, from: &Measured) -> WideInt<L> {
+        let mut notes = std::mem::take(&mut self.verdicts);
+        let counts =
+            judge(self.pairs(from, &self.limits, L::COUNT), verdicts::<L>(&mut notes, self.len));
+        self.len = keep_seen::<L>(&self.entries, &notes, self.len, &mut self.spare);
+        std::mem::swap(&mut self.entries, &mut self.spare);
+        self.verdicts = notes;
         counts
     }
 
     /// Room to note which lanes see each of `count` entries.
     #[inline(always)]
     pub fn verdicts<L: Lanes>(&mut self, count: usize) -> &mut [u32] {
-        let (verdicts, padding) = grow(&mut self.verdicts, count + L::COUNT).split_at_mut(count);
-        padding.fill(0);
-        verdicts
+        verdicts::<L>(&mut self.verdicts, count)
     }
 
     /// Makes the list from the first `count` verdicts.
@@ -123,19 +131,38 @@ impl Seen {
     }
 }
 
-/// Notes which lanes have each vector of `distances` within their `limits`, and counts those.
+/// Room for `count` verdicts, which are followed by a vector of none.
 #[inline(always)]
-fn judge<L: Lanes>(
-    distances: &[f32],
-    limits: WideFloat<L>,
-    verdicts: &mut [u32],
-    counts: &mut WideInt<L>,
-) {
-    for (entry, verdict) in verdicts.iter_mut().enumerate() {
-        let seen = WideFloat::load(&distances[entry * L::COUNT..]).cmple(limits);
-        counts.count(seen);
-        *verdict = seen.to_bits();
+fn verdicts<L: Lanes>(memory: &mut Vec<u32>, count: usize) -> &mut [u32] {
+    let (verdicts, padding) = grow(memory, count + L::COUNT).split_at_mut(count);
+    padding.fill(0);
+    verdicts
+}
+
+/// Notes which lanes see each of the `pairs`, and counts those.
+#[inline(always)]
+fn judge<L: Lanes>(pairs: Pairs, verdicts: &mut [u32]) -> WideInt<L> {
+    let mut counts = WideInt::splat(0);
+    for (pair, verdict) in pairs.iter::<L>().zip(verdicts) {
+        counts.count(pair.seen());
+        *verdict = pair.seen().to_bits();
     }
+    counts
+}
+
+/// Copies those of the first `len` entries that any lane sees by the `verdicts`, and returns their number.
+#[inline(always)]
+fn keep_seen<L: Lanes>(entries: &[u32], verdicts: &[u32], len: usize, to: &mut Vec<u32>) -> usize {
+    let (room, mut count) = (len.next_multiple_of(L::COUNT), 0);
+    let to = grow(to, room + L::COUNT);
+    for (entries, verdicts) in
+        entries[..room].chunks_exact(L::COUNT).zip(verdicts.chunks_exact(L::COUNT))
+    {
+        let is_seen = WideInt::<L>::splat(0).cmplt(WideInt::load(verdicts));
+        WideInt::load(entries).compress(is_seen).store(&mut to[count..]);
+        count += is_seen.to_bits().count_ones() as usize;
+    }
+    count
 }
 
 /// The neighbors of a packet under one request, in slot order. No point is its own neighbor.

@@ -66,12 +66,11 @@ impl<'a> Request<'a> {
         self.add_each(std::iter::once((member, sight)));
     }
 
-    /// The same for several members. Returns how many they were.
+    /// The same for several members.
     #[inline(always)]
-    pub fn add_each(&mut self, members: impl Iterator<Item = (usize, Sight)>) -> usize {
+    pub fn add_each(&mut self, members: impl Iterator<Item = (usize, Sight)>) {
         debug_assert!(!self.are_alike);
         let Self { members: mut all, mut longest_range, mut any_view, mut caps, .. } = *self;
-        let mut count = 0;
         for (member, sight) in members {
             all.insert(member);
             (self.ranges[member], self.views[member]) = (sight.range, sight.view);
@@ -79,11 +78,9 @@ impl<'a> Request<'a> {
             longest_range = if sight.range > longest_range { sight.range } else { longest_range };
             any_view |= sight.has_view();
             caps = (caps.0.min(sight.nearest), caps.1.max(sight.nearest));
-            count += 1;
         }
         (self.members, self.longest_range, self.any_view, self.caps) =
             (all, longest_range, any_view, caps);
-        count
     }
 
     /// The members that make it.
@@ -142,15 +139,9 @@ impl<'a> Request<'a> {
         self.nearest[self.place(first)..].first_chunk().expect("the column is padded")
     }
 
-    #[inline(always)]
-    pub(super) fn any_cap(&self) -> bool {
-        self.caps.0 != Sight::NO_CAP
-    }
-
-    /// Whether the answer to `inner` can be cut from the answer to this request.
-    pub(super) fn contains(&self, inner: &Self, index: &Index) -> bool {
+    /// Whether the answer to `inner` can be cut from the answer to this request, if both find the same groups.
+    pub(super) fn contains(&self, inner: &Self) -> bool {
         self.among.map(std::ptr::from_ref) == inner.among.map(std::ptr::from_ref)
-            && self.groups_in(index) == inner.groups_in(index)
             && self.members.includes(inner.members)
             && match (self.are_alike, inner.are_alike) {
                 (true, true) => self.sight(0).contains(&inner.sight(0)),

@@ -49,12 +49,19 @@ pub trait Backend: Copy + Send + Sync + 'static {
     fn le(a: Self::Float, b: Self::Float) -> Self::Mask;
     fn eq(a: Self::Float, b: Self::Float) -> Self::Mask;
     fn select(mask: Self::Mask, a: Self::Float, b: Self::Float) -> Self::Float;
+    /// `a` in the lanes of `mask`, and no bits in the others.
+    fn keep(mask: Self::Mask, a: Self::Float) -> Self::Float;
+    /// All bits in the lanes of `mask`, and `a` in the others.
+    fn blank(mask: Self::Mask, a: Self::Float) -> Self::Float;
+    /// The lower and the higher, by their bits as unsigned numbers.
+    fn sort_bits(a: Self::Float, b: Self::Float) -> (Self::Float, Self::Float);
     fn compress(a: Self::Float, mask: Self::Mask) -> Self::Float;
 
     fn splat_int(value: u32) -> Self::Int;
     fn load_ints(values: &[u32]) -> Self::Int;
     fn store_ints(a: Self::Int, values: &mut [u32]);
     fn add_ints(a: Self::Int, b: Self::Int) -> Self::Int;
+    fn max_ints(a: Self::Int, b: Self::Int) -> Self::Int;
     fn and_ints(a: Self::Int, b: Self::Int) -> Self::Int;
     fn shift_left(a: Self::Int, by: Self::Int) -> Self::Int;
     fn lt_ints(a: Self::Int, b: Self::Int) -> Self::Mask;
@@ -138,6 +145,16 @@ macro_rules! backend {
                 fn select(mask: Self::Mask, a: Self::Float, b: Self::Float) -> Self::Float {
                     mask.select(a, b)
                 }
+                fn keep(mask: Self::Mask, a: Self::Float) -> Self::Float {
+                    (a.bitcast::<Self::Int>() & mask.to_vector().cast_unsigned()).bitcast()
+                }
+                fn blank(mask: Self::Mask, a: Self::Float) -> Self::Float {
+                    (a.bitcast::<Self::Int>() | mask.to_vector().cast_unsigned()).bitcast()
+                }
+                fn sort_bits(a: Self::Float, b: Self::Float) -> (Self::Float, Self::Float) {
+                    let (a, b) = (a.bitcast::<Self::Int>(), b.bitcast::<Self::Int>());
+                    (a.min(b).bitcast(), a.max(b).bitcast())
+                }
                 fn compress(a: Self::Float, mask: Self::Mask) -> Self::Float { a.compress(mask) }
 
                 fn splat_int(value: u32) -> Self::Int { SimdBase::splat(Self::token(), value) }
@@ -148,6 +165,7 @@ macro_rules! backend {
                     a.store_slice(&mut values[..$count])
                 }
                 fn add_ints(a: Self::Int, b: Self::Int) -> Self::Int { a + b }
+                fn max_ints(a: Self::Int, b: Self::Int) -> Self::Int { a.max(b) }
                 fn and_ints(a: Self::Int, b: Self::Int) -> Self::Int { a & b }
                 fn shift_left(a: Self::Int, by: Self::Int) -> Self::Int { a << by }
                 fn lt_ints(a: Self::Int, b: Self::Int) -> Self::Mask {
@@ -228,12 +246,16 @@ impl Backend for OneLane {
         fn le(a: f32, b: f32) -> bool { a <= b }
         fn eq(a: f32, b: f32) -> bool { a == b }
         fn select(mask: bool, a: f32, b: f32) -> f32 { select_unpredictable(mask, a, b) }
+        fn keep(mask: bool, a: f32) -> f32 { select_unpredictable(mask, a, 0.0) }
+        fn blank(mask: bool, a: f32) -> f32 { select_unpredictable(mask, f32::from_bits(u32::MAX), a) }
+        fn sort_bits(a: f32, b: f32) -> (f32, f32) { if a.to_bits() < b.to_bits() { (a, b) } else { (b, a) } }
         fn compress(a: f32, _: bool) -> f32 { a }
 
         fn splat_int(value: u32) -> u32 { value }
         fn load_ints(values: &[u32]) -> u32 { values[0] }
         fn store_ints(a: u32, values: &mut [u32]) { values[0] = a }
         fn add_ints(a: u32, b: u32) -> u32 { a.wrapping_add(b) }
+        fn max_ints(a: u32, b: u32) -> u32 { a.max(b) }
         fn and_ints(a: u32, b: u32) -> u32 { a & b }
         fn shift_left(a: u32, by: u32) -> u32 { a.wrapping_shl(by) }
         fn lt_ints(a: u32, b: u32) -> bool { a.cast_signed() < b.cast_signed() }

@@ -149,6 +149,26 @@ impl<L: Lanes> WideFloat<L> {
         self.abs().cmplt(f32::INFINITY)
     }
 
+    /// This in the lanes of `mask`, and 0 in the others. It is quicker than [`select`](WideBool::select).
+    #[inline(always)]
+    #[must_use]
+    pub fn or_zero_unless(self, mask: WideBool<L>) -> Self {
+        Self(L::keep(mask.0, self.0))
+    }
+
+    /// NaN in the lanes of `mask`, and this in the others.
+    #[inline(always)]
+    pub(crate) fn or_nan_if(self, mask: WideBool<L>) -> Self {
+        Self(L::blank(mask.0, self.0))
+    }
+
+    /// The lower and the higher of two numbers that are not negative. NaN counts as the highest.
+    #[inline(always)]
+    pub(crate) fn sorted_with(self, other: Self) -> (Self, Self) {
+        let (lower, higher) = L::sort_bits(self.0, other.0);
+        (Self(lower), Self(higher))
+    }
+
     /// The lowest value of any lane. None may be NaN.
     #[inline(always)]
     pub(crate) fn lowest(self) -> f32 {

@@ -55,6 +55,12 @@ impl<L: Lanes> WideInt<L> {
         L::store_ints(self.0, values);
     }
 
+    /// The higher of the two.
+    #[inline(always)]
+    pub(crate) fn max(self, other: Self) -> Self {
+        Self(L::max_ints(self.0, other.0))
+    }
+
     /// The lanes in which `self < other`.
     #[inline(always)]
     pub fn cmplt(self, other: Self) -> WideBool<L> {

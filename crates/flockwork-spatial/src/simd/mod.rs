@@ -8,6 +8,7 @@ mod backend;
 mod float;
 mod instructions;
 mod int;
+mod lane_vectors;
 mod mask;
 mod vec3;
 
@@ -15,6 +16,7 @@ pub use self::backend::{Lanes, MOST_LANES, OneLane};
 pub use self::float::{LaneArray, WideFloat};
 pub use self::instructions::{Instructions, Kernel, Simd};
 pub use self::int::WideInt;
+pub use self::lane_vectors::LaneVectors;
 pub use self::mask::{Select, WideBool};
 pub use self::vec3::WideVec3;
 
@@ -27,26 +29,39 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     let start = items.as_ptr().wrapping_add(index).cast::<i8>();
     (0..size_of::<T>().div_ceil(LINE))
         .for_each(|line| prefetch_line(start.wrapping_add(line * LINE)));
-    if size_of::<T>() > LINE && align_of::<T>() < LINE {
+    if align_of::<T>() < size_of::<T>().min(LINE) {
         prefetch_line(start.wrapping_add(size_of::<T>() - 1));
     }
 }
 
 /// Where the caller keeps a cache line for each slot, which the search fetches for it in good time.
 #[derive(Clone, Copy, Debug)]
-pub struct RowAddress(usize);
+pub struct RowAddress {
+    first: usize,
+    stride: usize,
+}
 
 impl RowAddress {
     /// The `rows`, by slot.
     #[inline]
     pub fn of<T>(rows: &[T]) -> Self {
         const { assert!(size_of::<T>() == LINE) };
-        Self(rows.as_ptr().addr())
+        Self { first: rows.as_ptr().addr(), stride: LINE }
     }
 
     #[inline(always)]
     pub(crate) fn prefetch(self, slot: usize) {
-        prefetch_line(std::ptr::without_provenance(self.0.wrapping_add(slot.wrapping_mul(LINE))));
+        prefetch_line(std::ptr::without_provenance(
+            self.first.wrapping_add(slot.wrapping_mul(self.stride)),
+        ));
+    }
+}
+
+impl Default for RowAddress {
+    /// Without rows, one line is fetched again and again, which costs less than a branch.
+    fn default() -> Self {
+        static ANY: u8 = 0;
+        Self { first: std::ptr::from_ref(&ANY).addr(), stride: 0 }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use flockwork::prelude::*;
-use flockwork_loader::internal::FlockNumbers;
+use flockwork_loader::front_end::FlockNumbers;
 
 use super::coloring::{Coloring, NeighborCount, Scale};
 use super::darts::{Dart, Darts};

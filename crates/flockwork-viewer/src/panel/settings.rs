@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bevy_egui::egui::{self, RichText, Ui};
-use flockwork_loader::internal::{Setting, SettingValue};
+use flockwork_loader::front_end::{Setting, SettingValue};
 
 use super::widgets::Widgets;
 use crate::session::Session;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bevy_egui::egui::{self, Response, Ui};
-use flockwork_loader::internal::{Setting, SettingValue};
+use flockwork_loader::front_end::{Setting, SettingValue};
 
 /// What controls remember between frames, by key.
 #[derive(Default)]

@@ -17,7 +17,7 @@ fn it_spreads_as_much_per_second_when_the_tick_is_halved() {
             let flock =
                 scene.spawn((Flock::default(), Rule::new(Wander::default().with_jitter(0.5))));
             let world = scene.app.world_mut();
-            world.spawn_batch((0..3000).map(|_| (Boid, InFlock(flock), Velocity(Vec3::X * 5.0))));
+            world.spawn_batch((0..10_000).map(|_| (Boid, InFlock(flock), Velocity(Vec3::X * 5.0))));
             (0..4000 / milliseconds).for_each(|_| {
                 flockwork::step(world, std::time::Duration::from_millis(milliseconds))
             });
@@ -25,8 +25,13 @@ fn it_spreads_as_much_per_second_when_the_tick_is_halved() {
             let (headings, points) = boids
                 .iter(world)
                 .fold((0.0, 0.0), |sum, (h, state)| (sum.0 + h.x, sum.1 + state.get().point().x));
-            assert!((points / 3000.0 - expected).abs() < 0.03, "{space:?}: {}", points / 3000.0);
-            headings / 3000.0
+            println!("{space:?}: {} for {expected}", points / 10_000.0);
+            assert!(
+                (points / 10_000.0 - expected).abs() < 0.03,
+                "{space:?}: {}",
+                points / 10_000.0
+            );
+            headings / 10_000.0
         });
         assert!(long < 0.85 && (long - short).abs() < 0.03, "{space:?}: {long} against {short}");
     }

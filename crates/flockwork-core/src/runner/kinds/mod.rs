@@ -8,7 +8,7 @@ mod team;
 mod wide;
 
 use bevy_ecs::prelude::*;
-use flockwork_spatial::{LaneArray, Lanes, Subset, WideBool, WideFloat};
+use flockwork_spatial::{Lanes, Subset, WideBool, WideFloat};
 
 pub use self::neighbor::NeighborKind;
 pub use self::ray::RayKind;
@@ -37,7 +37,7 @@ pub trait BehaviorKind: Default + Send + Sync + 'static {
     /// Whether it reads components of the neighbors.
     const READS_COMPONENTS: bool = false;
     /// Whether it needs boids that lie beyond any range.
-    const SEES_ALL: bool = false;
+    const SEES_ALL: bool = Self::Behavior::SEES_ALL;
 
     /// How many rays a boid casts at most.
     fn ray_count(_: &Self::Behavior) -> usize {
@@ -88,14 +88,15 @@ pub struct Call<'a, B: Behavior> {
     /// The rule's priority, if it has one.
     pub priority: Option<u8>,
     /// The rule's weight in each lane.
-    pub weights: &'a LaneArray,
+    pub weights: &'a [f32],
     /// A bit for each lane that sees only its nearest few.
     pub capped: u32,
     /// The boids, and the lanes that the call is for.
     pub boids: Boids<'a>,
     /// The packet that they are in.
     pub packet: &'a Packet<'a>,
-    /// The number of the request for neighbors, or of the pass, among those that cast rays if it does.
+    /// Tells where to find what the boids have sensed. For a rule with neighbors, it is the number of their request.
+    /// For any other it is the number of its pass, counted over all the behaviors with rays if it is one of them.
     pub sensed: usize,
 }
 
@@ -108,7 +109,7 @@ impl<B: Behavior> Call<'_, B> {
         }
         column.store(
             WideBool::from_bits(self.boids.lanes),
-            result.weighted(WideFloat::load(&self.weights.0)),
+            result.weighted(WideFloat::load(self.weights)),
         );
     }
 
@@ -126,7 +127,7 @@ impl<B: Behavior> Call<'_, B> {
             #[inline(always)]
             |state| decide(&self.boids.view(lane), state),
         );
-        let result = result.weighted(self.weights.0[lane]);
+        let result = result.weighted(self.weights[lane]);
         column.set(lane, result.with_priority(self.priority.unwrap_or(result.priority())));
     }
 }

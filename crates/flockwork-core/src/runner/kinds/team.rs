@@ -34,7 +34,7 @@ impl<B: TeamBehavior> BehaviorKind for TeamKind<B> {
         let (mut numbers, mut teams) = (HashMap::new(), Vec::new());
         self.roles.resize_with(passes.len(), Vec::new);
         for (pass, roles) in passes.iter().zip(&mut self.roles) {
-            let rule_of = |profile: usize| pass.shared(pass.by_profile[profile].shared);
+            let rule_of = |profile: usize| pass.rule_of(profile).map(|(rule, _)| rule);
             let by_profile = Vec::from_iter((0..snapshot.profiles.len()).map(|profile| {
                 let Some(rule) = rule_of(profile) else { return NO_RULE };
                 *numbers.entry(rule.behavior.key(snapshot.settings(profile))).or_insert_with(|| {
@@ -80,10 +80,8 @@ impl<B: TeamBehavior> BehaviorKind for TeamKind<B> {
         _: &mut SortedPairs,
         column: &mut Wishes,
     ) -> usize {
-        let first =
-            call.packet.snapshot.index.block(call.packet.block.number).start + call.packet.first;
         for lane in lanes_of(call.boids.lanes) {
-            let (team, role) = self.roles[call.sensed][first + lane];
+            let (team, role) = self.roles[call.sensed][call.packet.first_slot + lane];
             call.decide(lane, &mut states, column, |boid, state| {
                 match &self.orders[team as usize] {
                     Some(orders) => call.behavior.steer(boid, orders, role, state),

@@ -106,8 +106,10 @@ fn steer<L: Lanes, B: WideBehavior>(
     states: &mut [B::State],
     column: &mut Wishes,
 ) {
-    let (snapshot, boids) =
-        (call.packet.snapshot, &WideView::<L>::new(call.boids, pairs, call.capped));
+    let (snapshot, boids) = (
+        call.packet.snapshot,
+        &WideView::<L>::new(call.boids, call.packet.lanes, pairs, call.capped),
+    );
     let start = behavior.init(boids);
     let accumulator = match pairs {
         Some(pairs) if B::SEES_NEIGHBORS && pairs.wraps() => {
@@ -136,12 +138,14 @@ fn accumulate<L: Lanes, B: WideBehavior, const WRAPS: bool>(
         let (neighbor, Some(other)) = (&all[found.slot()], others.get(found.slot())) else {
             continue;
         };
-        let (distance_squared, mut changed) = (found.distance_squared(), accumulator);
+        let (distance_squared, is_seen) = (found.distance_squared(), found.seen());
+        let mut changed = accumulator;
         behavior.execute(
-            &WidePair { boids, neighbor, other, profiles, wraps: WRAPS, distance_squared },
+            &WidePair { boids, neighbor, other, profiles, wraps: WRAPS, distance_squared, is_seen },
             &mut changed,
         );
-        accumulator = found.seen().select(changed, accumulator);
+        accumulator =
+            if B::ADDS_ONLY_IF_SEEN { changed } else { is_seen.select(changed, accumulator) };
     }
     accumulator
 }

@@ -1,36 +1,40 @@
 //! Copies boids and their settings out of the ECS.
 
+mod flocks;
 mod profiles;
 mod reader;
+mod source;
 mod tables;
 mod variants;
 
 use std::sync::Arc;
 
+use bevy_ecs::entity::Entities;
 use bevy_ecs::prelude::*;
+use bevy_ecs::system::SystemChangeTick;
 use bevy_platform::time::Instant;
 use bevy_time::Time;
 
-use self::profiles::resolve_profiles;
+use self::flocks::{Flocks, LastTick};
+use self::profiles::ProfileInputs;
 use self::reader::Reader;
-use self::tables::{BoidData, Settings, Table};
+use self::tables::{BoidData, Table};
 use crate::fault::Faults;
 use crate::runner::RuleDefaults;
 use crate::snapshot::{BoidVectors, Snapshot, TickContext, WholeWorld};
 use crate::tasks::CHUNK;
 use crate::{
-    Boid, Bounds, Clock, FaultKind, Flock, Goal, Stage, Threads, TickStats, Vary, WorldSettings,
-    check,
+    Boid, Bounds, Clock, FaultKind, Goal, Stage, Threads, TickStats, WorldSettings, check,
 };
 
 type Goals<'w, 's> = Query<'w, 's, (Entity, &'static Goal), With<Boid>>;
 
 pub(crate) fn gather(
     (settings, time, clock): (Res<WorldSettings>, Res<Time>, Res<Clock>),
-    flocks: Query<(Entity, Settings<'static>, Option<&Vary>), With<Flock>>,
+    (flocks, mut last_tick): (Flocks, Local<LastTick>),
     (boids, goals): (Query<BoidData<'static>, With<Boid>>, Goals),
     (faults, whole): (Res<Faults>, Option<Res<WholeWorld>>),
-    defaults: Res<RuleDefaults>,
+    (defaults, entities, ticks): (Res<RuleDefaults>, &Entities, SystemChangeTick),
     mut snapshot: ResMut<Snapshot>,
     mut stats: ResMut<TickStats>,
 ) {
@@ -46,7 +50,16 @@ pub(crate) fn gather(
         faults.report(None, FaultKind::SparseFilter);
         Vec::new()
     });
-    let variants = resolve_profiles(flocks.iter(), &tables, &defaults, &faults, &mut snapshot);
+    let groups = &last_tick.read_groups(&flocks, &defaults, &snapshot.context);
+    let inputs = ProfileInputs {
+        groups,
+        tables: &tables,
+        defaults: &defaults,
+        entities,
+        ticks,
+        faults: &faults,
+    };
+    let variants = inputs.resolve(&mut snapshot);
 
     // Each boid is copied once, straight into its region of space.
     let Snapshot { context, essentials, shared_profiles, groups, index, boids, outcomes, .. } =

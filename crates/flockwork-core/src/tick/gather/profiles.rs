@@ -1,199 +1,246 @@
 //! Resolves the settings of flocks and of single boids into profiles.
+//!
+//! The few profiles of whole flocks are resolved in each tick. Each of the others stands until one of the components
+//! that it was made from is written, comes or goes.
 
-use bevy_ecs::prelude::*;
+use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bevy_ecs::entity::{Entities, EntityHashMap};
+use bevy_ecs::system::SystemChangeTick;
 use flockwork_spatial::split_lengths;
 
-use super::tables::{Settings, Table};
+use super::flocks::Group;
+use super::tables::Table;
 use super::variants::Variants;
 use crate::fault::Faults;
 use crate::runner::RuleDefaults;
-use crate::settings::{AnyMoverSettings, Defaults};
-use crate::snapshot::{Essentials, Profile, Snapshot, TickContext};
+use crate::snapshot::{Essentials, Origin, Profile, Snapshot, TickContext};
 use crate::tasks::CHUNK;
-use crate::{
-    Blend, Body, BoidSettings, FaultKind, Motion, MovesBy, Perception, SettingError, Vary,
-};
+use crate::{FaultKind, SettingError, Vary};
 
-/// Fills in the snapshot's groups and profiles.
-pub(super) fn resolve_profiles<'a>(
-    flocks: impl Iterator<Item = (Entity, Settings<'a>, Option<&'a Vary>)>,
-    tables: &[Table<'a>],
-    defaults: &'a RuleDefaults,
-    faults: &Faults,
-    snapshot: &mut Snapshot,
-) -> Variants {
-    let Snapshot {
-        context,
-        profiles,
-        shared_profiles,
-        essentials,
-        any_own_blend,
-        any_mover,
-        groups,
-        ..
-    } = snapshot;
-    groups.clear();
-    let mut sources = vec![SettingsSource::DEFAULT];
-    for (flock, own, vary) in flocks {
-        groups.insert(flock, sources.len() as u32);
-        sources.push(SettingsSource {
-            flock: Some(flock),
-            defaults: defaults.of_flocks.get(&flock).unwrap_or(&Defaults::NONE),
-            vary: vary.copied().unwrap_or_default(),
-            ..SettingsSource::DEFAULT.replaced_by(flock, own)
-        });
-    }
+/// All that the profiles are made from.
+pub(super) struct ProfileInputs<'a> {
+    pub groups: &'a [Group<'a>],
+    pub tables: &'a [Table<'a>],
+    pub defaults: &'a RuleDefaults,
+    pub entities: &'a Entities,
+    pub ticks: SystemChangeTick,
+    pub faults: &'a Faults,
+}
 
-    let mut chunks = Vec::new();
-    for table in tables.iter().filter(|table| table.first_individual.is_some()) {
-        let len = table.numbers.len();
-        chunks.extend((0..len).step_by(CHUNK).map(|start| (table, start..len.min(start + CHUNK))));
-    }
-    let lengths = || chunks.iter().map(|(_, rows)| rows.len());
-    let any_unsteered = tables.iter().any(|table| table.is_unsteered);
-    *shared_profiles = sources.len() * (1 + usize::from(any_unsteered));
-    let first_variant = *shared_profiles + lengths().sum::<usize>();
-    let are_varied = sources.iter().map(|source| source.vary != Vary::default());
-    let variants = Variants::find(are_varied, (tables, groups), context.seed, first_variant);
-    profiles.resize(first_variant + variants.all().count(), Profile::invalid());
-    essentials.resize(profiles.len(), Essentials::default());
+/// Some consecutive profiles, in each of the snapshot's lists.
+struct ProfileSlices<'a> {
+    profiles: &'a mut [Profile],
+    essentials: &'a mut [Essentials],
+    origins: &'a mut [Origin],
+}
 
-    let (shared, individual) = profiles.split_at_mut(*shared_profiles);
-    for ((profile, source), group) in shared.iter_mut().zip(&sources).zip(0..) {
-        if let Err(error) = source.resolve(group, context, profile) {
-            faults.report(source.flock, FaultKind::Boid(error));
+impl ProfileInputs<'_> {
+    /// Fills in the snapshot's groups and profiles.
+    pub fn resolve(&self, snapshot: &mut Snapshot) -> Variants {
+        let count_before = snapshot.origins.len();
+        let (variants, single_boids) = self.make_room(snapshot);
+        let Snapshot { context, profiles, shared_profiles, essentials, origins, groups, .. } =
+            &mut *snapshot;
+        let (shared, profiles) = profiles.split_at_mut(*shared_profiles);
+        let (of_shared, essentials) = essentials.split_at_mut(*shared_profiles);
+        self.resolve_shared(shared, of_shared, context);
+
+        let varied = ProfileSlices {
+            profiles: &mut profiles[single_boids..],
+            essentials: &mut essentials[single_boids..],
+            origins: &mut origins[single_boids..],
+        };
+        let any_changed = AtomicBool::new(self.resolve_variants(&variants, shared, varied));
+
+        let mut chunks = Vec::new();
+        for table in self.tables.iter().filter(|table| table.first_individual.is_some()) {
+            let len = table.numbers.len();
+            chunks.extend(
+                (0..len).step_by(CHUNK).map(|start| (table, start..len.min(start + CHUNK))),
+            );
         }
+        let lengths = || chunks.iter().map(|(_, rows)| rows.len());
+        let outputs = (split_lengths(profiles, lengths())
+            .zip(split_lengths(essentials, lengths())))
+        .zip(split_lengths(origins, lengths()))
+        .map(|((profiles, essentials), origins)| ProfileSlices { profiles, essentials, origins });
+        context.threads.for_size(single_boids).for_each(
+            chunks.iter().zip(outputs),
+            |((table, rows), to)| {
+                any_changed.fetch_or(
+                    self.resolve_boids(table, rows.clone(), (groups, shared), context, to),
+                    Relaxed,
+                );
+            },
+        );
+        if any_changed.into_inner() || origins.len() != count_before {
+            snapshot.origins_changed = self.ticks.this_run();
+        }
+        self.sum_up(snapshot);
+        variants
     }
-    let (steered, unsteered) = shared.split_at_mut(sources.len());
-    for (copy, profile) in unsteered.iter_mut().zip(steered) {
-        *copy = Profile { is_steered: false, ..profile.clone() };
-    }
-    let (shared_essentials, individual_essentials) = essentials.split_at_mut(*shared_profiles);
-    for (essentials, profile) in shared_essentials.iter_mut().zip(&*shared) {
-        *essentials = profile.essentials();
-    }
-    *any_own_blend = shared.iter().any(|profile| profile.blend_holder.is_some())
-        || tables.iter().any(Table::has_blends);
-    *any_mover =
-        sources.iter().any(|source| source.mover.is_some()) || tables.iter().any(Table::has_movers);
 
-    let varied =
-        individual.iter_mut().zip(&mut *individual_essentials).skip(first_variant - shared.len());
-    for ((profile, essentials), (group, variant)) in varied.zip(variants.all()) {
-        profile.clone_from(&shared[group]);
-        profile.settings.scale(sources[group].vary.factors(variant));
-        *essentials = profile.essentials();
+    /// Numbers the groups, and gives the lists their lengths. Returns the variants, and the number of boids that
+    /// have profiles of their own.
+    fn make_room(&self, snapshot: &mut Snapshot) -> (Variants, usize) {
+        let Snapshot {
+            context,
+            profiles,
+            shared_profiles,
+            essentials,
+            origins,
+            groups,
+            hurried,
+            ..
+        } = snapshot;
+        groups.clear();
+        groups.extend(
+            self.groups.iter().zip(0..).filter_map(|(it, group)| Some((it.source.flock?, group))),
+        );
+        let any_unsteered = self.tables.iter().any(|table| table.is_unsteered);
+        let shared = self.groups.len() * (1 + usize::from(any_unsteered));
+        if std::mem::replace(shared_profiles, shared) != shared {
+            origins.clear();
+        }
+        if !hurried.is_empty() {
+            hurried.clear();
+            profiles.iter_mut().for_each(|profile| profile.settings.is_constrained = false);
+        }
+        let of_boids = self.tables.iter().filter(|table| table.first_individual.is_some());
+        let single_boids = of_boids.map(|table| table.numbers.len()).sum();
+        let are_varied = self.groups.iter().map(|group| group.source.vary != Vary::default());
+        let variants =
+            Variants::find(are_varied, (self.tables, groups), context.seed, shared + single_boids);
+        origins.resize(single_boids + variants.count(), Origin::NONE);
+        profiles.resize_with(shared + origins.len(), Profile::invalid);
+        essentials.resize(profiles.len(), Essentials::default());
+        (variants, single_boids)
     }
 
-    let threads = context.threads.for_size(individual.len());
-    let outputs =
-        split_lengths(individual, lengths()).zip(split_lengths(individual_essentials, lengths()));
-    threads.for_each(chunks.iter().zip(outputs), |((table, rows), (profiles, essentials))| {
-        let mut outputs = profiles.iter_mut().zip(essentials);
-        for (run, group) in table.runs(rows.clone(), groups) {
-            let (flock, flock_is_valid) =
-                (sources[group as usize], shared[group as usize].is_valid);
-            for (row, (profile, essentials)) in run.zip(&mut outputs) {
-                let entity = table.who.0[row];
-                let mut source = flock.replaced_by(entity, table.own(row));
-                source.defaults = defaults.of_boids.get(&entity).unwrap_or(source.defaults);
-                let mut result = source.resolve(group, context, profile);
-                if source.vary != Vary::default() {
-                    let variant = Vary::variant(context.seed, table.who.1[row].0);
-                    profile.settings.scale(source.vary.factors(variant));
-                }
-                if let Some(individuals) = table.individuals {
-                    result = result.and_then(|()| profile.settings.adopt(&individuals[row]));
-                    (profile.is_valid, profile.is_steered) = (result.is_ok(), result.is_ok());
-                }
-                // If the flock's settings are bad too, the flock has been named already.
-                if let Err(error) = result
-                    && flock_is_valid
-                {
-                    faults.report(Some(entity), FaultKind::Boid(error));
-                }
-                profile.is_steered &= !table.is_unsteered;
-                profile.ruled_boid = table.has_rules.then_some(entity);
-                *essentials = profile.essentials();
+    fn resolve_shared(
+        &self,
+        profiles: &mut [Profile],
+        essentials: &mut [Essentials],
+        context: &TickContext,
+    ) {
+        let (steered, unsteered) = profiles.split_at_mut(self.groups.len());
+        for ((profile, Group { source, .. }), group) in steered.iter_mut().zip(self.groups).zip(0..)
+        {
+            if let Err(error) = source.resolve(group, context, profile) {
+                self.faults.report(source.flock, FaultKind::Boid(error));
             }
         }
-    });
-    variants
-}
-
-/// The components that a profile is made from.
-#[derive(Clone, Copy)]
-struct SettingsSource<'a> {
-    flock: Option<Entity>,
-    perception: Option<&'a Perception>,
-    motion: &'a Motion,
-    body: &'a Body,
-    blend: &'a Blend,
-    blend_holder: Option<Entity>,
-    mover: Option<&'a dyn AnyMoverSettings>,
-    defaults: &'a Defaults,
-    vary: Vary,
-}
-
-impl<'a> SettingsSource<'a> {
-    const DEFAULT: SettingsSource<'static> = SettingsSource {
-        flock: None,
-        perception: None,
-        motion: &Motion::DEFAULT,
-        body: &Body::DEFAULT,
-        blend: &Blend::Priority,
-        blend_holder: None,
-        mover: None,
-        defaults: &Defaults::NONE,
-        vary: Vary { cruise_speed: 0.0, radius: 0.0 },
-    };
-
-    /// These settings, with those that `holder` has of its own in their place.
-    fn replaced_by(
-        self,
-        holder: Entity,
-        (perception, motion, body, blend, mover): Settings<'a>,
-    ) -> Self {
-        Self {
-            flock: self.flock,
-            perception: perception.or(self.perception),
-            motion: motion.unwrap_or(self.motion),
-            body: body.unwrap_or(self.body),
-            blend: blend.unwrap_or(self.blend),
-            blend_holder: blend.map(|_| holder).or(self.blend_holder),
-            mover: mover.and_then(MovesBy::settings).or(self.mover),
-            defaults: self.defaults,
-            vary: Vary {
-                cruise_speed: motion.map_or(self.vary.cruise_speed, |_| 0.0),
-                radius: body.map_or(self.vary.radius, |_| 0.0),
-            },
+        for (copy, profile) in unsteered.iter_mut().zip(steered) {
+            *copy = Profile { is_steered: false, ..profile.clone() };
         }
+        for (essentials, profile) in essentials.iter_mut().zip(profiles) {
+            *essentials = profile.essentials();
+        }
+    }
+
+    /// Returns whether any has changed.
+    fn resolve_variants(&self, variants: &Variants, shared: &[Profile], to: ProfileSlices) -> bool {
+        let mut any_changed = false;
+        for (number, (group, variant)) in variants.all().enumerate() {
+            let (Group { source, is_changed }, origin) =
+                (&self.groups[group], &mut to.origins[number]);
+            let (holder, form) = (source.flock.expect("only a flock varies"), variant as u32);
+            if *is_changed || origin.holder != holder || origin.form != form {
+                let profile = &mut to.profiles[number];
+                profile.clone_from(&shared[group]);
+                profile.settings.scale(source.vary.factors(variant));
+                to.essentials[number] = profile.essentials();
+                *origin =
+                    Origin { holder, form, ruled_boid: None, resolved: self.ticks.this_run() };
+                any_changed = true;
+            }
+        }
+        any_changed
+    }
+
+    /// Returns whether any profile has changed.
+    fn resolve_boids(
+        &self,
+        table: &Table,
+        rows: Range<usize>,
+        (groups, shared): (&EntityHashMap<u32>, &[Profile]),
+        context: &TickContext,
+        to: ProfileSlices,
+    ) -> bool {
+        let place =
+            self.entities.get_spawned(table.entities[rows.start]).expect("the boid is in a table");
+        let (form, last_run, now) =
+            (place.table_id.as_u32(), self.ticks.last_run(), self.ticks.this_run());
+        let (mut are_written, mut any_changed) = ([false; CHUNK], false);
+        for changes in &table.changes {
+            for (is_written, change) in are_written.iter_mut().zip(&changes[rows.clone()]) {
+                *is_written |= change.is_newer_than(last_run, now);
+            }
+        }
+        for (run, group) in table.runs(rows.clone(), groups) {
+            for row in run {
+                let (number, holder) = (row - rows.start, table.entities[row]);
+                let (origin, essentials) = (&mut to.origins[number], &mut to.essentials[number]);
+                // A fault has to be reported for as long as it lasts.
+                let stands =
+                    origin.holder == holder && origin.form == form && essentials.range > 0.0;
+                if stands && !are_written[number] && !self.groups[group as usize].is_changed {
+                    continue;
+                }
+                let profile = &mut to.profiles[number];
+                // If the flock's settings are bad too, the flock has been named already.
+                if let Err(error) = self.resolve_boid(table, row, group, context, profile)
+                    && shared[group as usize].is_valid
+                {
+                    self.faults.report(Some(holder), FaultKind::Boid(error));
+                }
+                *essentials = profile.essentials();
+                *origin = Origin { holder, form, ruled_boid: profile.ruled_boid, resolved: now };
+                any_changed = true;
+            }
+        }
+        any_changed
     }
 
     /// Overwrites `profile`, which is left invalid if a setting is.
-    #[inline(always)]
-    fn resolve(
+    fn resolve_boid(
         &self,
+        table: &Table,
+        row: usize,
         group: u32,
         context: &TickContext,
         profile: &mut Profile,
     ) -> Result<(), SettingError> {
-        (profile.group, profile.flock, profile.ruled_boid) = (group, self.flock, None);
-        (profile.is_valid, profile.is_steered, profile.blend_holder) = (false, false, None);
-        self.blend.validate().map_err(|error| error.inside("blend"))?;
-        self.vary.validate().map_err(|error| error.inside("vary"))?;
-        let Self { motion, body, defaults, .. } = *self;
-        let perception = match self.perception {
-            Some(perception) => perception,
-            None => &Perception::new(defaults.range_for(body)),
-        };
-        profile.settings =
-            BoidSettings::new(perception, motion, body, defaults, context.space, context.dt)?;
-        if let Some(mover) = self.mover {
-            profile.settings.set_any_mover(mover, defaults)?;
+        let entity = table.entities[row];
+        let mut source = self.groups[group as usize].source.replaced_by(entity, table.own(row));
+        source.defaults = self.defaults.of_boids.get(&entity).unwrap_or(source.defaults);
+        let mut result = source.resolve(group, context, profile);
+        if source.vary != Vary::default() {
+            let variant = Vary::variant(context.seed, table.ids[row].0);
+            profile.settings.scale(source.vary.factors(variant));
         }
-        profile.blend_holder = self.blend_holder.filter(|_| !matches!(self.blend, Blend::Priority));
-        (profile.is_valid, profile.is_steered) = (true, true);
-        Ok(())
+        if let Some(individuals) = table.individuals {
+            result = result.and_then(|()| profile.settings.adopt(&individuals[row]));
+            (profile.is_valid, profile.is_steered) = (result.is_ok(), result.is_ok());
+        }
+        profile.is_steered &= !table.is_unsteered;
+        profile.ruled_boid = table.has_rules.then_some(entity);
+        result
+    }
+
+    /// Notes what any profile may have, so that the later stages can skip what none has.
+    fn sum_up(&self, snapshot: &mut Snapshot) {
+        let (sources, tables) = (self.groups.iter().map(|group| &group.source), self.tables.iter());
+        let shared = &snapshot.profiles[..snapshot.shared_profiles];
+        snapshot.any_own_blend = shared.iter().any(|profile| profile.blend_holder.is_some())
+            || tables.clone().any(|table| table.blends.is_some());
+        snapshot.context.any_mover = sources.clone().any(|source| source.mover.is_some())
+            || tables.clone().any(|table| table.movers.is_some());
+        let own_bodies = tables.filter_map(|table| table.bodies).flatten();
+        snapshot.any_solid =
+            sources.map(|source| source.body).chain(own_bodies).any(|body| body.solid);
     }
 }

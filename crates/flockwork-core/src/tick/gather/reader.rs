@@ -78,12 +78,14 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Calls `visit` with each run of `rows` that has one profile, and the number of that profile.
+    /// Calls `visit` with each run of `rows` that has one profile, and the number of that profile. Without
+    /// `with_variants`, the boids of a varied flock count as having its profile.
     #[inline(always)]
     fn for_each_run(
         &self,
         table: &Table,
         rows: Range<usize>,
+        with_variants: bool,
         mut visit: impl FnMut(Range<usize>, usize),
     ) {
         if let Some(first) = table.first_individual {
@@ -93,10 +95,10 @@ impl<'a> Reader<'a> {
         } else {
             let first = if table.is_unsteered { self.groups.len() + 1 } else { 0 };
             for (run, group) in table.runs(rows, self.groups) {
-                match self.variants.of_group(group) {
+                match self.variants.of_group(group).filter(|_| with_variants) {
                     None => visit(run, first + group as usize),
                     Some(drawn) => {
-                        run.for_each(|row| visit(row..row + 1, drawn.profile_of(table.who.1[row])))
+                        run.for_each(|row| visit(row..row + 1, drawn.profile_of(table.ids[row])))
                     }
                 }
             }
@@ -110,7 +112,7 @@ impl<'a> Reader<'a> {
             positions[row],
             velocities[row],
             headings[row],
-            &table.who.1[row],
+            &table.ids[row],
             self.context,
         )
     }
@@ -145,7 +147,8 @@ impl ItemSource for Reader<'_> {
             });
 
             let mut odd_rows = odd_rows.drain(..).peekable();
-            self.for_each_run(table, rows.clone(), |run, profile| {
+            // Variants do not differ in range.
+            self.for_each_run(table, rows.clone(), false, |run, profile| {
                 let (range, mut valid) = (self.essentials[profile].range, run.len() as u64);
                 while let Some(row) = odd_rows.next_if(|&row| row < run.end) {
                     let position = self.checked_state(table, row).map(|state| state.position());
@@ -153,7 +156,7 @@ impl ItemSource for Reader<'_> {
                         position.unwrap_or(Vec3::NAN).into();
                     self.any_odd.store(true, Relaxed);
                     if position.is_none() && range > 0.0 {
-                        self.faults.report(Some(table.who.0[row]), FaultKind::NotFinite);
+                        self.faults.report(Some(table.entities[row]), FaultKind::NotFinite);
                         valid -= 1;
                     }
                 }
@@ -165,11 +168,11 @@ impl ItemSource for Reader<'_> {
                 }
             });
 
-            let entities = table.who.0[rows.clone()].iter();
+            let entities = table.entities[rows.clone()].iter();
             self.last_entity
                 .fetch_max(entities.fold(0, |last, it| last.max(it.index_u32())), Relaxed);
             for (id, number) in
-                table.who.1[rows.clone()].iter().zip(table.numbers.start + rows.start..)
+                table.ids[rows.clone()].iter().zip(table.numbers.start + rows.start..)
             {
                 note(number, id.0);
             }
@@ -182,13 +185,14 @@ impl ItemSource for Reader<'_> {
     fn read(&self, numbers: Range<usize>, mut take: impl FnMut(BoidState)) {
         let (any_odd, axes) = (self.any_odd.load(Relaxed), self.context.axes);
         for (table, rows) in self.rows(numbers) {
-            let ((entities, ids), (positions, velocities, headings)) = (table.who, table.state);
+            let &Table { entities, ids, state: (positions, velocities, headings), .. } = table;
             let (entities, ids) = (&entities[..rows.end], &ids[..rows.end]);
             let (positions, velocities, headings) =
                 (&positions[..rows.end], &velocities[..rows.end], &headings[..rows.end]);
             self.for_each_run(
                 table,
                 rows.clone(),
+                true,
                 #[inline(always)]
                 |run, profile| {
                     let radius = self.essentials[profile].radius;

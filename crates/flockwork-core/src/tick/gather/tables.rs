@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 
@@ -12,42 +13,60 @@ use crate::{
     Unsteered, Velocity,
 };
 
-pub(super) type Settings<'a> = (
-    Option<&'a Perception>,
-    Option<&'a Motion>,
-    Option<&'a Body>,
-    Option<&'a Blend>,
-    Option<&'a MovesBy>,
+pub(super) type SettingsData<'a> = (
+    Option<Ref<'a, Perception>>,
+    Option<Ref<'a, Motion>>,
+    Option<Ref<'a, Body>>,
+    Option<Ref<'a, Blend>>,
+    Option<Ref<'a, MovesBy>>,
 );
 pub(super) type BoidData<'a> = (
-    (Entity, &'a BoidId),
+    (Entity, Ref<'a, BoidId>),
     (&'a Position, &'a Velocity, &'a Heading),
-    Option<&'a InFlock>,
-    (Settings<'a>, Option<&'a Individual>),
+    Option<Ref<'a, InFlock>>,
+    (SettingsData<'a>, Option<Ref<'a, Individual>>),
     (Has<HasRules>, Has<Unsteered>),
 );
 
-type OwnColumns<'a> = (
-    Option<&'a [Perception]>,
-    Option<&'a [Motion]>,
-    Option<&'a [Body]>,
-    Option<&'a [Blend]>,
-    Option<&'a [MovesBy]>,
-);
+/// The settings that a flock or a boid has of its own.
+#[derive(Clone, Copy)]
+pub(super) struct OwnSettings<'a> {
+    pub perception: Option<&'a Perception>,
+    pub motion: Option<&'a Motion>,
+    pub body: Option<&'a Body>,
+    pub blend: Option<&'a Blend>,
+    pub mover: Option<&'a MovesBy>,
+}
 
 /// The columns of the boids that have one set of components.
 pub(super) struct Table<'a> {
-    pub who: (&'a [Entity], &'a [BoidId]),
+    pub entities: &'a [Entity],
+    pub ids: &'a [BoidId],
     pub state: StateColumns<'a>,
     flocks: Option<&'a [InFlock]>,
-    own: OwnColumns<'a>,
+    perceptions: Option<&'a [Perception]>,
+    motions: Option<&'a [Motion]>,
+    pub bodies: Option<&'a [Body]>,
+    pub blends: Option<&'a [Blend]>,
+    pub movers: Option<&'a [MovesBy]>,
     pub individuals: Option<&'a [Individual]>,
+    /// For each column that a profile is made from, when each row was last written.
+    pub changes: Vec<&'a [Tick]>,
     pub has_rules: bool,
     pub is_unsteered: bool,
     /// The numbers of its boids among those of all the tables.
     pub numbers: Range<usize>,
     /// If its boids have profiles of their own, the number of such boids in the tables before it.
     pub first_individual: Option<usize>,
+}
+
+/// The values of a `column`, whose times of change go into `changes`.
+fn watched<'a, T>(
+    column: Option<ContiguousRef<'a, T>>,
+    changes: &mut Vec<&'a [Tick]>,
+) -> Option<&'a [T]> {
+    changes.push(column.as_ref()?.changed_ticks_slice());
+    column.map(ContiguousRef::into_inner)
 }
 
 impl<'a> Table<'a> {
@@ -58,50 +77,50 @@ impl<'a> Table<'a> {
     ) -> Option<Vec<Self>> {
         let (mut count, mut profiles, columns) = (0, 0, boids.contiguous_iter().ok()?);
         let tables =
-            columns.map(|(who, state, flocks, (own, individuals), (has_rules, is_unsteered))| {
-                let numbers = count..count + who.0.len();
-                // The variants of a flock are for its steered boids.
-                let is_individual = has_rules
-                    || individuals.is_some()
-                    || is_unsteered && any_varied
-                    || !matches!(own, (None, None, None, None, None));
-                let first_individual = is_individual.then_some(profiles);
-                count = numbers.end;
-                profiles += numbers.len() * usize::from(is_individual);
-                Self {
-                    who,
+            columns.map(|((entities, ids), state, flocks, own, (has_rules, is_unsteered))| {
+                let ((perceptions, motions, bodies, blends, movers), individuals) = own;
+                let mut changes = Vec::with_capacity(8);
+                changes.push(ids.changed_ticks_slice());
+                let (flocks, without_settings) = (watched(flocks, &mut changes), changes.len());
+                let mut table = Self {
+                    entities,
+                    ids: ids.into_inner(),
                     state,
                     flocks,
-                    own,
-                    individuals,
+                    perceptions: watched(perceptions, &mut changes),
+                    motions: watched(motions, &mut changes),
+                    bodies: watched(bodies, &mut changes),
+                    blends: watched(blends, &mut changes),
+                    movers: watched(movers, &mut changes),
+                    individuals: watched(individuals, &mut changes),
+                    changes,
                     has_rules,
                     is_unsteered,
-                    numbers,
-                    first_individual,
+                    numbers: count..count + entities.len(),
+                    first_individual: None,
+                };
+                count = table.numbers.end;
+                let has_settings = table.changes.len() > without_settings;
+                // The variants of a flock are for its steered boids.
+                if has_settings || has_rules || is_unsteered && any_varied {
+                    table.first_individual = Some(profiles);
+                    profiles += entities.len();
                 }
+                table
             });
         Some(tables.collect())
     }
 
     /// The settings that the boid in `row` has of its own.
     #[inline(always)]
-    pub fn own(&self, row: usize) -> Settings<'a> {
-        let (perception, motion, body, blend, mover) = self.own;
-        (
-            perception.map(|column| &column[row]),
-            motion.map(|column| &column[row]),
-            body.map(|column| &column[row]),
-            blend.map(|column| &column[row]),
-            mover.map(|column| &column[row]),
-        )
-    }
-
-    pub fn has_blends(&self) -> bool {
-        self.own.3.is_some()
-    }
-
-    pub fn has_movers(&self) -> bool {
-        self.own.4.is_some()
+    pub fn own(&self, row: usize) -> OwnSettings<'a> {
+        OwnSettings {
+            perception: self.perceptions.map(|column| &column[row]),
+            motion: self.motions.map(|column| &column[row]),
+            body: self.bodies.map(|column| &column[row]),
+            blend: self.blends.map(|column| &column[row]),
+            mover: self.movers.map(|column| &column[row]),
+        }
     }
 
     /// Cuts `rows` into runs of one flock, and gives the group of each.

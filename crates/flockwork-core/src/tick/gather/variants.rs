@@ -35,7 +35,7 @@ impl Variants {
         for table in tables.iter().filter(|table| table.first_individual.is_none()) {
             for (run, group) in table.runs(0..table.numbers.len(), groups) {
                 let Some(drawn) = &mut all[group as usize] else { continue };
-                for ids in table.who.1[run].chunks(1024) {
+                for ids in table.ids[run].chunks(1024) {
                     if drawn.bits == [u64::MAX; WORDS] {
                         break;
                     }
@@ -51,6 +51,16 @@ impl Variants {
             }
         }
         Self(all)
+    }
+
+    /// How many have been drawn.
+    pub fn count(&self) -> usize {
+        self.0
+            .iter()
+            .flatten()
+            .flat_map(|drawn| drawn.bits)
+            .map(|bits| bits.count_ones() as usize)
+            .sum()
     }
 
     /// The group and the variant of each profile, in order.

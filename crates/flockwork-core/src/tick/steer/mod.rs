@@ -1,6 +1,7 @@
 //! Runs the rules over blocks of nearby boids, and blends their results while those are in cache. Each
 //! constraint then takes a turn of its own, in which it knows what all the boids desire.
 
+mod blend;
 mod readout;
 mod worker;
 
@@ -12,8 +13,8 @@ use flockwork_spatial::Scratch;
 
 use self::readout::ReadoutLog;
 pub use self::readout::{Contribution, Readout};
-use self::worker::Worker;
-use crate::runner::{Runner, Runners};
+use self::worker::{Job, Worker};
+use crate::runner::{Runner, RunnerPass, Runners};
 use crate::snapshot::Snapshot;
 use crate::stats::Work;
 use crate::tasks::lock;
@@ -31,11 +32,11 @@ pub(crate) fn steer(
     prepare(world, &mut runners);
     let log = ReadoutLog::find(world.resource(), readouts.query(world));
     let behaviors = runners.iter().filter(|runner| !runner.is_constraint());
-    let passes = Vec::from_iter(behaviors.flat_map(|runner| passes_of(&**runner)));
+    let passes = Vec::from_iter(behaviors.flat_map(|runner| RunnerPass::of(&**runner)));
     let mut work = run_passes(world, &passes, Some(&log), &scratch);
     for runner in runners.iter_mut().filter(|it| it.is_constraint() && it.pass_count() > 0) {
         runner.survey(world, world.resource());
-        work.add(run_passes(world, &Vec::from_iter(passes_of(&**runner)), None, &scratch));
+        work.add(run_passes(world, &Vec::from_iter(RunnerPass::of(&**runner)), None, &scratch));
     }
     log.publish(world, readouts);
     for runner in &mut runners {
@@ -59,32 +60,33 @@ fn prepare(world: &mut World, runners: &mut [Box<dyn Runner>]) {
     }
     if runners.iter().any(|runner| runner.is_constraint() && runner.pass_count() > 0) {
         let Snapshot { profiles, hurried, .. } = &mut *world.resource_mut();
-        runners.iter().for_each(|runner| runner.mark_constrained(profiles));
+        let constraints = runners.iter().filter(|runner| runner.is_constraint());
+        for pass in constraints.flat_map(|runner| RunnerPass::of(&**runner)) {
+            for (profile, numbers) in profiles.iter_mut().zip(&pass.numbers.by_profile) {
+                profile.settings.is_constrained |= numbers.has_rule();
+            }
+        }
         hurried.clear();
         hurried.extend(profiles.iter().map(|profile| profile.settings.hurried()));
     }
 }
 
-fn passes_of(runner: &dyn Runner) -> impl Iterator<Item = (&dyn Runner, usize)> {
-    (0..runner.pass_count()).map(move |pass| (runner, pass))
-}
-
 /// Runs the passes of behaviors and blends their results, or without a `log`, those of a constraint.
 fn run_passes(
     world: &World,
-    passes: &[(&dyn Runner, usize)],
+    passes: &[RunnerPass],
     log: Option<&ReadoutLog>,
     scratch: &Scratch<Worker>,
 ) -> Work {
     let snapshot: &Snapshot = world.resource();
-    let tasks = snapshot.block_tasks();
+    let (job, tasks) = (Job { world, snapshot, passes, log }, snapshot.block_tasks());
     let total = Mutex::new(Work::default());
     // Steering takes several times as long per boid as any other stage.
     snapshot.context.threads.for_size(3 * snapshot.boids.len()).for_each_with(
         scratch,
         tasks,
         |worker, blocks| {
-            let work = worker.run(world, snapshot, passes, log, blocks);
+            let work = worker.run(&job, blocks);
             lock(&total).add(work);
         },
     );

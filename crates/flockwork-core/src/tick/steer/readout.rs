@@ -78,7 +78,7 @@ impl ReadoutLog {
         requests: Range<usize>,
         output: &mut Output,
     ) {
-        let first_slot = packet.snapshot.index.block(packet.block.number).start + packet.first;
+        let first_slot = packet.first_slot;
         let log = self.0[self.0.partition_point(|entry| entry.0 < first_slot)..].iter();
         for (slot, notes) in log.take_while(|entry| entry.0 < first_slot + packet.boids.len()) {
             let lane = slot - first_slot;

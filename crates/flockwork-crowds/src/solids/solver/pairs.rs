@@ -8,8 +8,8 @@ use std::ops::Range;
 use flockwork_core::snapshot::TickContext;
 use flockwork_core::tasks::block_tasks;
 use flockwork_spatial::{
-    BlockSearch, Groups, Index, IndexKind, IndexSettings, Kernel, Lanes, Members, Pairs, Point,
-    Request, Scratch, Sight, WideFloat,
+    BlockSearch, Groups, Index, IndexKind, IndexSettings, Kernel, LaneVectors, Lanes, Members,
+    Pairs, Point, Request, Scratch, Sight, WideFloat,
 };
 use glam::Vec3;
 use smallvec::SmallVec;
@@ -145,7 +145,7 @@ impl Task {
         }
         search.begin(index, block, &requests);
         for first in slots.clone().step_by(lanes) {
-            search.search_packet(index, &requests, first - slots.start, &|_| Vec3::X);
+            search.search_packet(index, &requests, first - slots.start, &LaneVectors::default());
             let (packet, before) = (first..slots.end.min(first + lanes), self.contacts.len());
             for request in 0..requests.len() {
                 let (own, pairs) = (&balls[packet.clone()], search.pairs(request));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use flockwork::{Fault, FlockworkPlugin, Simd, WorldSettings};
-use flockwork_loader::internal::{HostedScenario, Hosting};
+use flockwork_loader::front_end::{HostedScenario, Hosting};
 use flockwork_loader::{Behaviors, Error, MemoryFiles, Scenario};
 
 pub const HASHES: &str = include_str!("hashes.txt");

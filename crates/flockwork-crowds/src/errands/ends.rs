@@ -1,0 +1,71 @@
+//! Coming to rest, with one boid in each lane.
+
+use flockwork_core::snapshot::{LaneVectors, lanes_of};
+use flockwork_core::wide::{Boids, Lanes, WideBool, WideFloat, WideVec3, WideView};
+use flockwork_spatial::LaneArray;
+
+use super::arrival::{Approach, ArriveState, straight_to, takes_room};
+
+/// An [`Approach`] in each lane, straight and at any speed.
+#[derive(Clone, Copy)]
+pub(super) struct Ends<L: Lanes> {
+    pub offset: WideVec3<L>,
+    pub velocity: WideVec3<L>,
+    pub stop_radius: WideFloat<L>,
+}
+
+impl<L: Lanes> Ends<L> {
+    /// What [`ArriveState::pursue`] gives, for the `lanes` that have an end.
+    #[inline(always)]
+    pub fn pursue(
+        self,
+        boids: &WideView<L>,
+        lanes: WideBool<L>,
+        states: &mut [ArriveState],
+    ) -> WideVec3<L> {
+        let takes_room = boids.setting(|boid| takes_room(boid).into()).cmpgt(0.0);
+        let is_near = self.offset.length().cmple(2.0 * self.stop_radius + boids.radius());
+        let straight = straight_to(boids, self.offset, self.velocity, self.stop_radius);
+        let with_care = lanes & (takes_room | is_near);
+        for lane in lanes_of((lanes & !with_care).to_bits()) {
+            states[lane].leave();
+        }
+        if !with_care.any() {
+            return straight;
+        }
+        let mut stored = StoredEnds::default();
+        stored.offset.store(self.offset);
+        stored.velocity.store(self.velocity);
+        self.stop_radius.store(&mut stored.stop_radius.0);
+        stored.wanted.store(straight);
+        stored.pursue(Boids { lanes: with_care.to_bits(), ..boids.singly() }, states);
+        stored.wanted.load()
+    }
+}
+
+/// [`Ends`] in memory, with the velocity that each lane wants.
+#[derive(Default)]
+struct StoredEnds {
+    offset: LaneVectors,
+    velocity: LaneVectors,
+    stop_radius: LaneArray,
+    wanted: LaneVectors,
+}
+
+impl StoredEnds {
+    #[inline(never)]
+    fn pursue(&mut self, boids: Boids, states: &mut [ArriveState]) {
+        for lane in lanes_of(boids.lanes) {
+            let end = Approach {
+                offset: self.offset.get(lane),
+                velocity: self.velocity.get(lane),
+                stop_radius: self.stop_radius.0[lane],
+                top_speed: f32::INFINITY,
+                detour: None,
+            };
+            let wanted =
+                states[lane].pursue_with(&boids.view(lane), &end, || self.wanted.get(lane));
+            self.wanted.set(lane, wanted);
+        }
+    }
+}
