@@ -86,7 +86,8 @@ impl WideBehavior for Turbulence {
                 (max - min).map(|it| cell_count(it, own_scale))
             });
             let time = boids.time() * f64::from(own_frequency);
-            let values = Place { seed: boids.seed(), low: corner, cells, time }.corner_values();
+            let values =
+                LatticeCell { seed: boids.seed(), low: corner, cells, time }.corner_values();
             let is_inside =
                 (low - corner).is_zero() & scale.cmpeq(own_scale) & frequency.cmpeq(own_frequency);
             gust = is_inside.select(blend(&values, place - low), gust);
@@ -119,7 +120,7 @@ fn floor<L: Lanes>(value: WideFloat<L>) -> WideFloat<L> {
 
 /// One cell of the lattice, at some time.
 #[derive(Clone, Copy, PartialEq)]
-struct Place {
+struct LatticeCell {
     seed: u64,
     /// Its low corner.
     low: Vec3,
@@ -128,18 +129,18 @@ struct Place {
     time: f64,
 }
 
-impl Place {
+impl LatticeCell {
     /// The field at its eight corners. A thread goes back and forth between adjacent cells, so it keeps the last one
     /// of each parity.
     #[inline(never)]
     fn corner_values(self) -> [Vec3; 8] {
-        type Known = Cell<Option<(Place, [Vec3; 8])>>;
+        type Known = Cell<Option<(LatticeCell, [Vec3; 8])>>;
         thread_local! {
             static KNOWN: [Known; 8] = const { [const { Cell::new(None) }; 8] };
         }
         let parity = (self.low.as_ivec3() & 1).dot(IVec3::new(1, 2, 4)) as usize;
         KNOWN.with(|known| match known[parity % 8].get() {
-            Some((place, values)) if place == self => values,
+            Some((cell, values)) if cell == self => values,
             _ => {
                 let values = draw_corners(self);
                 known[parity % 8].set(Some((self, values)));
@@ -149,7 +150,7 @@ impl Place {
     }
 }
 
-fn draw_corners(Place { seed, low, cells, time }: Place) -> [Vec3; 8] {
+fn draw_corners(LatticeCell { seed, low, cells, time }: LatticeCell) -> [Vec3; 8] {
     let (low, cells) =
         (low.as_dvec3().extend(time.floor()), cells.as_dvec3().extend(f64::INFINITY));
     let keys: [[u64; 2]; 4] = std::array::from_fn(|axis| {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use bevy_ecs::entity_disabling::Disabled;
 use flockwork::steering::Behavior;
 use flockwork::wide::*;
-use flockwork::{BoidSettings, Random, SettingError, state_hash};
+use flockwork::{BoidSettings, Random, SettingError, Stage, state_hash};
 
 use crate::support::*;
 
@@ -143,4 +143,52 @@ fn only_the_flock_and_the_boids_that_have_changed_are_checked_again() {
     sky.get_mut::<Perception>(boids[7]).unwrap().range = 4.0;
     sky.get_mut::<Rule<Counted>>(boids[9]).unwrap().weight = 1.0;
     assert_eq!([checks_in_a_tick(&mut sky), checks_in_a_tick(&mut sky)], [3, 1]);
+}
+
+#[derive(Resource)]
+struct Spared(Option<Entity>);
+
+#[test]
+fn a_rule_that_comes_and_goes_within_a_tick_counts_in_that_tick_alone() {
+    let mut sky = Sky::new();
+    let spare = |spared: Res<Spared>, mut commands: Commands| {
+        if let Some(boid) = spared.0 {
+            commands.entity(boid).insert(Rule::new(Travel::along(Vec3::Y)).with_weight(0.0));
+        }
+    };
+    let restore = |mut spared: ResMut<Spared>, mut commands: Commands| {
+        if let Some(boid) = spared.0.take() {
+            commands.entity(boid).remove::<Rule<Travel>>();
+        }
+    };
+    let systems = (spare.after(Stage::Gather).before(Stage::Steer), restore.after(TickSystems));
+    sky.0.add_systems(bevy_app::FixedUpdate, systems);
+    let flock = sky.flock(Rule::new(Travel::along(Vec3::Y)));
+    let boid = sky.boid(flock, Vec3::ZERO, Vec3::X);
+    sky.entity_mut(boid).insert(Rule::<Cohesion>::default());
+    for is_spared in [false, true, false, false] {
+        sky.insert_resource(Spared(is_spared.then_some(boid)));
+        sky.run(1);
+        let way = sky.get::<DesiredVelocity>(boid).unwrap().normalize();
+        assert_eq!(way.distance(Vec3::Y) > 0.1, is_spared, "{way}");
+    }
+}
+
+#[test]
+fn a_blank_state_that_was_passed_over_wakes_on_arriving_and_is_blank_again_when_sent_on() {
+    let mut sky = Sky::new();
+    let flock = sky.flock(Rule::new(Arrive::at(Place::Goal)));
+    let boid = sky.boid(flock, Vec3::ZERO, Vec3::ZERO);
+    let has_arrived = |sky: &Sky| sky.get::<RuleState<Arrive>>(boid).unwrap().get().has_arrived();
+    for goal in [Vec3::X * 5.0, Vec3::Y * 5.0] {
+        sky.entity_mut(boid).insert(Goal(goal));
+        sky.run(10);
+        assert!(!has_arrived(&sky));
+        let mut reports = 0;
+        for _ in 0..300 {
+            sky.run(1);
+            reports += sky.resource_mut::<Messages<Arrived>>().drain().count();
+        }
+        assert!(has_arrived(&sky) && reports == 1, "{reports}");
+    }
 }

@@ -96,7 +96,7 @@ impl<B: Behavior, K: BehaviorKind<Behavior = B>> Runner for BehaviorRunner<K> {
         if Self::HAS_STATE
             && let Some(states) = &mut self.states
         {
-            states.refresh(world);
+            states.refresh(world, self.passes.len());
         }
     }
 

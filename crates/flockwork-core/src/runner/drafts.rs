@@ -1,5 +1,8 @@
 //! The states that behaviors work on, packed by entity index.
 
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
 use bevy_ecs::entity::Entity;
 use flockwork_spatial::prefetch;
 use try_lock::{Locked, TryLock};
@@ -53,10 +56,17 @@ impl<S: Default> Draft<S> {
     }
 }
 
-/// Only the thread that has a boid locks its draft, so no one ever has to wait for a lock.
+/// The drafts of some consecutive entity indices.
+struct Page<S> {
+    /// Only the thread that has a boid locks its draft, so no one ever has to wait for a lock.
+    drafts: Box<[TryLock<Draft<S>>]>,
+    /// The last round in which each draft was known to be blank. These lie apart, so that a blank one is never fetched.
+    blank_in: Box<[AtomicU32]>,
+}
+
 #[derive(Default)]
 pub(super) struct Drafts<S> {
-    pages: Vec<Box<[TryLock<Draft<S>>]>>,
+    pages: Vec<Option<Page<S>>>,
     round: u32,
 }
 
@@ -73,33 +83,49 @@ impl<S: Default + Clone> Drafts<S> {
     pub fn set(&mut self, boid: Entity, states: &States<S>) {
         let index = boid.index_u32() as usize;
         if self.pages.len() <= index / PAGE {
-            self.pages.resize_with(index / PAGE + 1, Box::default);
+            self.pages.resize_with(index / PAGE + 1, || None);
         }
-        let page = &mut self.pages[index / PAGE];
-        if page.is_empty() {
-            *page = std::iter::repeat_with(TryLock::default).take(PAGE).collect();
-        }
-        let mut draft = page[index % PAGE].try_lock().expect("no one else has the drafts");
+        let page = self.pages[index / PAGE].get_or_insert_with(|| Page {
+            drafts: std::iter::repeat_with(TryLock::default).take(PAGE).collect(),
+            blank_in: std::iter::repeat_with(AtomicU32::default).take(PAGE).collect(),
+        });
+        let mut draft = page.drafts[index % PAGE].try_lock().expect("no one else has the drafts");
         draft.states.clone_from(states);
         (draft.done, draft.round) = (0, self.round);
+    }
+
+    /// The page of `boid`, and its place there.
+    #[inline(always)]
+    fn place(&self, boid: Entity) -> Option<(&Page<S>, usize)> {
+        let index = boid.index_u32() as usize;
+        Some((self.pages.get(index / PAGE)?.as_ref()?, index % PAGE))
     }
 
     /// The draft of `boid`, if one has been set.
     #[inline(always)]
     pub fn get(&self, boid: Entity) -> Option<Locked<'_, Draft<S>>> {
-        let index = boid.index_u32() as usize;
-        self.pages
-            .get(index / PAGE)?
-            .get(index % PAGE)?
-            .try_lock()
-            .filter(|it| it.round == self.round)
+        let (page, place) = self.place(boid)?;
+        page.drafts[place].try_lock().filter(|it| it.round == self.round)
+    }
+
+    /// Whether the draft of `boid` has been marked as blank.
+    #[inline(always)]
+    pub fn is_blank(&self, boid: Entity) -> bool {
+        self.place(boid)
+            .is_some_and(|(page, place)| page.blank_in[place].load(Relaxed) == self.round)
+    }
+
+    #[inline(always)]
+    pub fn mark(&self, boid: Entity, is_blank: bool) {
+        if let Some((page, place)) = self.place(boid) {
+            page.blank_in[place].store(if is_blank { self.round } else { 0 }, Relaxed);
+        }
     }
 
     #[inline(always)]
     pub fn prefetch(&self, boid: Entity) {
-        let index = boid.index_u32() as usize;
-        if let Some(page) = self.pages.get(index / PAGE) {
-            prefetch(page, index % PAGE);
+        if let Some((page, place)) = self.place(boid) {
+            prefetch(&page.drafts, place);
         }
     }
 }

@@ -33,6 +33,7 @@ impl<B: Behavior> Clone for HeldRule<'_, B> {
 struct RuleTable<'w, B: Behavior> {
     holders: &'w [Entity],
     rules: &'w [Rule<B>],
+    added: &'w [Tick],
     changed: &'w [Tick],
 }
 
@@ -67,9 +68,10 @@ impl<'w, B: Behavior> HeldRules<'w, B> {
         if !snapshot.origins.is_empty() {
             tables.resize_with(world.storages().tables.len(), || None);
             for (holders, rules) in rules.contiguous_iter_inner().into_iter().flatten() {
-                let (changed, rules) = (rules.changed_ticks_slice(), rules.into_inner());
+                let (added, changed) = (rules.added_ticks_slice(), rules.changed_ticks_slice());
+                let rules = rules.into_inner();
                 if let Some(place) = holders.first().and_then(|&first| place_of(world, first)) {
-                    tables[place.table] = Some(RuleTable { holders, rules, changed });
+                    tables[place.table] = Some(RuleTable { holders, rules, added, changed });
                 }
             }
         }
@@ -113,18 +115,29 @@ impl<'w, B: Behavior> HeldRules<'w, B> {
         time.is_newer_than(self.last_run, self.this_run)
     }
 
-    /// Whether any rule that a single boid could have has been written since the last tick.
-    pub fn any_is_changed(&self) -> bool {
-        self.tables
-            .iter()
-            .flatten()
-            .any(|table| any_newer(table.changed, self.last_run, self.this_run))
+    /// Counts the rules that single boids could have.
+    pub fn census(&self) -> RuleCensus {
+        let mut census = RuleCensus::default();
+        for table in self.tables.iter().flatten() {
+            census.all += table.holders.len();
+            census.added += count_newer(table.added, self.last_run, self.this_run);
+            census.changed += count_newer(table.changed, self.last_run, self.this_run);
+        }
+        census
     }
 }
 
+/// How many rules there are, and how many of them were added or written since the last tick.
+#[derive(Default)]
+pub(super) struct RuleCensus {
+    pub all: usize,
+    pub added: usize,
+    pub changed: usize,
+}
+
 #[inline(never)]
-fn any_newer(changes: &[Tick], last_run: Tick, this_run: Tick) -> bool {
-    changes.iter().fold(false, |any, change| any | change.is_newer_than(last_run, this_run))
+fn count_newer(times: &[Tick], last_run: Tick, this_run: Tick) -> usize {
+    times.iter().map(|time| u32::from(time.is_newer_than(last_run, this_run))).sum::<u32>() as usize
 }
 
 #[inline(never)]

@@ -63,7 +63,7 @@ pub(crate) struct PassNumbers {
 /// How the rule of a [kin](crate::snapshot::Snapshot::kin_of) stands in a pass.
 #[derive(Default)]
 pub(super) struct Kin {
-    /// Whether the flock's rule is what it was in the last tick.
+    /// Whether the flock's rule is what it was in the last tick, and no boid has lost its own.
     pub is_unchanged: bool,
     /// Whether any of its profiles has other numbers than the flock.
     pub is_mixed: AtomicBool,
@@ -89,6 +89,8 @@ pub struct Pass<B> {
     /// Whether some boid had a rule in the last tick that has to be resolved in every tick. That is so if it is at
     /// fault, or has a behavior of its own to prepare.
     pub(super) is_restless: AtomicBool,
+    /// How many rules there were in the last tick, which tells whether any has gone.
+    pub(super) rule_count: usize,
     pub(super) of_flocks: Vec<SharedRule<B>>,
     /// What `of_flocks` was in the last tick.
     pub(super) earlier: Vec<SharedRule<B>>,
@@ -101,6 +103,7 @@ impl<B> Default for Pass<B> {
         Self {
             numbers: PassNumbers::default(),
             is_restless: AtomicBool::new(true),
+            rule_count: 0,
             of_flocks: Vec::new(),
             earlier: Vec::new(),
             of_boids: Vec::new(),

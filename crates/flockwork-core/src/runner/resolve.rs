@@ -36,6 +36,7 @@ impl<'w, B: Behavior, K: BehaviorKind<Behavior = B>> RuleResolver<'w, K> {
         let Pass {
             numbers: PassNumbers { by_profile, kins },
             is_restless,
+            rule_count,
             of_flocks,
             earlier,
             of_boids,
@@ -43,27 +44,32 @@ impl<'w, B: Behavior, K: BehaviorKind<Behavior = B>> RuleResolver<'w, K> {
         by_profile.resize(profiles.len(), RuleNumbers::NONE);
         kins.resize_with(*shared_profiles, Kin::default);
         let (of_kins, of_individuals) = by_profile.split_at_mut(*shared_profiles);
+        let census = self.held.census();
+        let none_has_gone = std::mem::replace(rule_count, census.all) == census.all - census.added;
         std::mem::swap(of_flocks, earlier);
         of_flocks.clear();
         for ((profile, numbers), kin) in profiles.iter().zip(&mut *of_kins).zip(&mut *kins) {
             let new =
                 self.resolve(number, profile, None, None, Shelf { rules: of_flocks, first: 0 });
             let both = of_flocks.get(new.shared as usize).zip(earlier.get(new.shared as usize));
-            let is_same_rule = match self.held.of_flocks[profile.group as usize] {
-                Some(held) => {
-                    !held.is_changed && both.is_some_and(|(new, old)| are_alike::<K>(new, old))
-                }
-                None => true,
-            };
-            kin.is_unchanged =
-                std::mem::replace(numbers, new) == new && number == 0 && is_same_rule;
+            let is_same_rule =
+                match self.held.of_flocks[profile.group as usize].filter(|_| profile.is_steered) {
+                    Some(held) => {
+                        !held.is_changed && both.is_some_and(|(new, old)| are_alike::<K>(new, old))
+                    }
+                    None => true,
+                };
+            kin.is_unchanged = std::mem::replace(numbers, new) == new
+                && number == 0
+                && is_same_rule
+                && none_has_gone;
         }
         let any_later =
             self.any_attached && profiles.iter().any(|it| self.held.attached(it, number).is_some());
         if !*is_restless.get_mut()
             && kins.iter().all(|kin| kin.is_unchanged)
             && !self.held.is_new(self.snapshot.origins_changed)
-            && !self.held.any_is_changed()
+            && census.changed == 0
         {
             return any_later;
         }
@@ -81,8 +87,8 @@ impl<'w, B: Behavior, K: BehaviorKind<Behavior = B>> RuleResolver<'w, K> {
     }
 
     /// Brings the `numbers` of the individual profiles from `first` on up to date. Those that share their flock's
-    /// behavior stand until their settings, their own rule or their flock's changes. Returns whether any has a rule that does
-    /// not.
+    /// behavior stand until their settings, their own rule or their flock's changes. Returns whether any
+    /// has to be resolved again in the next tick.
     #[inline(never)]
     fn resolve_individuals(
         &self,

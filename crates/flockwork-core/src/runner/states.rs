@@ -1,7 +1,8 @@
 //! Lends a behavior the states of its boids, and takes them back.
 //!
 //! The [`RuleState`] components are the truth. Behaviors change drafts of them, which last from tick to tick and are
-//! read anew only where something else has changed a component.
+//! read anew only where something else has changed a component. A boid whose one state is [blank](Behavior::IS_BLANK)
+//! is passed over.
 
 use std::sync::Mutex;
 
@@ -31,6 +32,8 @@ pub(super) struct StateStore<B: Behavior> {
     drafts: Drafts<B::State>,
     newcomers: Mutex<Vec<Newcomer<B::State>>>,
     last_commit: Commit,
+    /// Whether no boid has several rules in this tick, so that blank states can be passed over.
+    has_one_pass: bool,
 }
 
 /// When the drafts were written to the components, and to how many.
@@ -43,11 +46,12 @@ struct Commit {
 impl<B: Behavior> StateStore<B> {
     pub fn new(world: &mut World) -> Self {
         let (drafts, newcomers, last_commit) = Default::default();
-        Self { components: world.query(), drafts, newcomers, last_commit }
+        Self { components: world.query(), drafts, newcomers, last_commit, has_one_pass: false }
     }
 
-    /// Brings the drafts up to date.
-    pub fn refresh(&mut self, world: &mut World) {
+    /// Brings the drafts up to date, for a tick with so many `passes`.
+    pub fn refresh(&mut self, world: &mut World, passes: usize) {
+        self.has_one_pass = passes == 1;
         let Commit { time: then, written } = self.last_commit;
         if written == 0 && self.components.query(world).is_empty() {
             return;
@@ -67,20 +71,38 @@ impl<B: Behavior> StateStore<B> {
             let rows = boids.iter().zip(states.iter()).zip(states.changed_ticks_slice());
             for ((&boid, state), _) in rows.filter(|&(_, &changed)| is_anew || changed != then) {
                 self.drafts.set(boid, &state.states);
+                self.note_if_blank(boid, state);
             }
         }
+    }
+
+    #[inline(always)]
+    fn note_if_blank(&self, boid: Entity, state: &RuleState<B>) {
+        if let Some(is_blank) = B::IS_BLANK {
+            self.drafts.mark(boid, matches!(&state.states[..], [(0, only)] if is_blank(only)));
+        }
+    }
+
+    #[inline(always)]
+    fn passes_over(&self, boid: Entity) -> bool {
+        B::IS_BLANK.is_some() && self.has_one_pass && self.drafts.is_blank(boid)
     }
 
     /// The states of these `lanes` of a `packet`, under the rule with this `key`. All are locked ahead of the work, since
     /// a lock keeps the processor from overlapping one boid's work with the next.
     #[inline(never)]
     pub fn lend<'a>(&'a self, packet: &Packet<'a>, lanes: u32, key: u32) -> Loan<'a, B> {
-        packet.later_boids().iter().for_each(|boid| self.drafts.prefetch(boid.entity()));
+        let later = packet.later_boids().iter().map(BoidState::entity);
+        later.filter(|&boid| !self.passes_over(boid)).for_each(|boid| self.drafts.prefetch(boid));
         let (boids, mut drafts) = (packet.boids, [const { None }; MOST_LANES]);
+        let mut blank = 0;
         for lane in lanes_of(lanes) {
-            drafts[lane] = self.drafts.get(boids[lane].entity());
+            match self.passes_over(boids[lane].entity()) {
+                true => blank |= 1 << lane,
+                false => drafts[lane] = self.drafts.get(boids[lane].entity()),
+            }
         }
-        Loan { store: self, boids, drafts, key }
+        Loan { store: self, boids, drafts, blank, key }
     }
 
     /// Makes this tick's states the current ones.
@@ -101,13 +123,14 @@ impl<B: Behavior> StateStore<B> {
         );
         let count = tasks.iter().map(|(boids, _)| boids.len()).sum();
         threads.for_size(count).for_each(tasks.into_iter(), |(boids, states)| {
-            for (&boid, state) in boids.iter().zip(states) {
+            for (&boid, state) in boids.iter().zip(states).filter(|it| !self.passes_over(*it.0)) {
                 let Some(mut draft) = self.drafts.get(boid) else { continue };
                 draft.finish();
                 match (&mut state.states[..], &draft.states[..]) {
                     ([old], [new]) => old.clone_from(new),
                     _ => state.states.clone_from(&draft.states),
                 }
+                self.note_if_blank(boid, state);
             }
         });
         self.last_commit = Commit { time: now, written: count };
@@ -133,15 +156,29 @@ impl<B: Behavior> StateStore<B> {
 pub(super) struct Loan<'a, B: Behavior> {
     store: &'a StateStore<B>,
     boids: &'a [BoidState],
-    /// A newcomer has none.
+    /// A newcomer has none, and neither has a boid that is passed over.
     drafts: [Option<Locked<'a, Draft<B::State>>>; MOST_LANES],
+    /// A bit for each lane that is passed over.
+    blank: u32,
     key: u32,
 }
 
 impl<B: Behavior> Loan<'_, B> {
+    /// Keeps the `state` of a lane that has no draft.
+    #[inline(always)]
+    fn keep(&self, lane: usize, state: &B::State) {
+        if self.blank >> lane & 1 == 0 || B::IS_BLANK.is_none_or(|is_blank| !is_blank(state)) {
+            self.add(lane, state.clone());
+        }
+    }
+
     #[cold]
-    fn add_newcomer(&self, lane: usize, state: B::State) {
-        let (boid, key) = (&self.boids[lane], self.key);
+    fn add(&self, lane: usize, state: B::State) {
+        let (boid, key, drafts) = (&self.boids[lane], self.key, &self.store.drafts);
+        if let Some(mut draft) = drafts.get(boid.entity()) {
+            *draft.begin(key) = state;
+            return drafts.mark(boid.entity(), false);
+        }
         lock(&self.store.newcomers).push(Newcomer {
             id: boid.id(),
             boid: boid.entity(),
@@ -172,7 +209,7 @@ impl<B: Behavior> LaneStates<'_, '_, B> {
             None => new.insert(B::State::default()),
         });
         if let Some((loan, state)) = loan.zip(new) {
-            loan.add_newcomer(lane, state);
+            loan.keep(lane, &state);
         }
         result
     }
@@ -198,7 +235,7 @@ impl<B: Behavior> LaneStates<'_, '_, B> {
         for lane in lanes_of(lanes) {
             match &mut loan.drafts[lane] {
                 Some(draft) => draft.latest().clone_from(&states[lane]),
-                None => loan.add_newcomer(lane, states[lane].clone()),
+                None => loan.keep(lane, &states[lane]),
             }
         }
     }

@@ -146,7 +146,10 @@ impl Turn {
                 weights: &self.weights[first..],
                 ranges: &self.ranges[first..],
                 capped: self.capped.lanes(packet.first, packet.boids.len()),
-                request: packet.request_of(lane, self.requests.clone()),
+                request: match self.are_alike {
+                    true => self.requests.clone().next(),
+                    false => packet.request_of(lane, self.requests.clone()),
+                },
             };
             output.pairs += pass.runner.steer(&order, packet, &mut output.lists, column) as u64;
         }

@@ -97,6 +97,9 @@ pub trait Behavior: Clone + Send + Sync + 'static {
         size_of::<Self::State>() > 0
     }
 
+    /// Tells a state that equals the default. While a boid's state is and stays so, the tick neither reads nor writes it.
+    const IS_BLANK: Option<fn(&Self::State) -> bool> = None;
+
     /// Looks up what every boid will need, such as where a target is. It is called each tick, on
     /// the tick's own clone, before [`validate`](Self::validate).
     fn prepare(&mut self, world: &World) {

@@ -223,7 +223,7 @@ impl<'a, L: Lanes> WideView<'a, L> {
     }
 
     /// Calls `value` for one boid after another, and returns the results by lane. It serves for what
-    /// has no wide form, such as random numbers, components and targets. A lane that the rule does
+    /// has no wide form, such as random numbers and components. A lane that the rule does
     /// not apply to gets the default.
     ///
     /// ```

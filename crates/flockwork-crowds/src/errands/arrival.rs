@@ -36,7 +36,7 @@ const RETURN: f32 = 10.0;
 const RANKING: Vec3 = Vec3::new(0.83, 0.44, 0.35);
 
 /// What [`Arrive`](super::Arrive) remembers.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ArriveState {
     pub(super) arrived_in_tick: Option<u64>,
@@ -54,7 +54,7 @@ pub struct ArriveState {
     stalled: f32,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Arrival {
     tick: u64,
     place: Vec3,

@@ -47,6 +47,8 @@ impl Arrive {
 
 impl Behavior for Arrive {
     const NAME: &str = "arrive";
+    const IS_BLANK: Option<fn(&ArriveState) -> bool> =
+        Some(|state| *state == ArriveState::default());
     type State = ArriveState;
 
     fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {

@@ -15,7 +15,8 @@ pub(super) struct Ends<L: Lanes> {
 }
 
 impl<L: Lanes> Ends<L> {
-    /// What [`ArriveState::pursue`] gives, for the `lanes` that have an end.
+    /// The velocities for the `lanes` that have an end to ask for. Only a boid that is near its end or takes up room needs
+    /// all of [`ArriveState::pursue`].
     #[inline(always)]
     pub fn pursue(
         self,

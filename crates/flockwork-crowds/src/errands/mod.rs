@@ -2,8 +2,8 @@
 
 mod arrival;
 mod arrive;
-#[cfg(feature = "obstacles")]
 mod ends;
+#[cfg(feature = "obstacles")]
 mod field_view;
 mod navigate;
 mod news;

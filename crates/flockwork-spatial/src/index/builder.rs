@@ -1,14 +1,12 @@
 //! Puts the points of one region in order, and cuts them into blocks.
 
-use super::cells::Cells;
+use super::Point;
 use super::hierarchy::Summary;
 use super::packet_boxes::{FindBoxes, PacketBoxes};
 use super::sort::Sorter;
-use super::split::{Part, Splitter};
-use super::{IndexKind, Point};
-use crate::Threads;
+use super::split::{Part, Plan, Splitter};
 use crate::buffer::grow;
-use crate::simd::{Instructions, MOST_LANES};
+use crate::simd::MOST_LANES;
 
 /// One region's share of the index's columns.
 pub(super) struct RegionColumns<'a> {
@@ -25,15 +23,6 @@ pub(crate) struct Region {
     pub boxes: PacketBoxes,
     /// The lowest and the highest group.
     pub groups: (u32, u32),
-}
-
-/// What is the same for every region.
-#[derive(Clone, Copy)]
-pub(super) struct Plan<'a> {
-    pub cells: Cells,
-    pub kind: IndexKind,
-    pub instructions: Instructions,
-    pub threads: &'a Threads,
 }
 
 /// The memory that one thread builds with. It holds the points in the order they were dealt.

@@ -17,14 +17,14 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use self::builder::{Builder, Plan, Region, RegionColumns};
+use self::builder::{Builder, Region, RegionColumns};
 use self::cells::Cells;
 pub(crate) use self::hierarchy::CHILDREN;
 use self::hierarchy::{Hierarchy, Summary};
 use self::regions::Regions;
 pub use self::source::ItemSource;
 use self::source::Numbered;
-use self::split::LOWEST_CELL_SPLIT;
+use self::split::{LOWEST_CELL_SPLIT, Plan};
 pub use self::subset::Subset;
 use crate::aabb::Aabb;
 use crate::buffer::refill;

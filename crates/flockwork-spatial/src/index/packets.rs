@@ -1,8 +1,7 @@
 //! Orders the points in each leaf of the k-d tree, so that those of a packet lie close together.
 //!
-//! A leaf is halved four times, each time across the longest side, down to the narrowest packets.
-//! Counting the rank of each point takes no branch,
-//! which makes it several times as quick as a selection of the median.
+//! A leaf is halved four times, each time across its longest side, down to the narrowest packets. Counting the rank of
+//! each point takes no branch, which makes it several times as quick as a selection of the median.
 
 use glam::Vec3A;
 

@@ -10,7 +10,8 @@ pub(super) struct Sorter {
 }
 
 impl Sorter {
-    /// Fills `sorted` with the places of the points. It radix-sorts on the leading bits in which the keys differ, then settles what ties remain.
+    /// Fills `sorted` with the places of the points. It radix-sorts on the leading bits in which the keys differ, then
+    /// settles what ties remain.
     pub fn sort(&mut self, keys: &[u64], ids: &[u64], sorted: &mut [u32]) {
         const DIGIT: u32 = 9;
         let digit = |value: u64, pass: u32| (value >> (32 + DIGIT * pass)) as usize % (1 << DIGIT);

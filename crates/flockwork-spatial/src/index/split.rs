@@ -5,11 +5,22 @@ use std::ops::Range;
 use glam::Vec3A;
 use kiddo::{Eytzinger, FlatVec, KdTree};
 
+use super::IndexKind;
+use super::cells::Cells;
 use super::packets::GroupIntoPackets;
-use super::{IndexKind, Plan};
 use crate::aabb::Aabb;
 use crate::buffer::{grow, refill};
+use crate::simd::Instructions;
 use crate::{BLOCK, Threads};
+
+/// What is the same for every region.
+#[derive(Clone, Copy)]
+pub(super) struct Plan<'a> {
+    pub cells: Cells,
+    pub kind: IndexKind,
+    pub instructions: Instructions,
+    pub threads: &'a Threads,
+}
 
 /// A stretch of points that belong together.
 #[derive(Clone, Debug)]

@@ -33,7 +33,9 @@ impl Candidates {
         let present =
             blocks.iter().fold(0, |bits, &block| bits | index.blocks[block as usize].group_bits);
         self.has_only_wanted = present & !area.group_bits == 0;
-        index.instructions.dispatch(CopyPackets { to: self, index, area, blocks });
+        if !blocks.is_empty() {
+            index.instructions.dispatch(CopyPackets { to: self, index, area, blocks });
+        }
         true
     }
 
