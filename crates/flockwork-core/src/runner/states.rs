@@ -54,7 +54,7 @@ impl<B: Behavior> StateStore<B> {
         self.has_one_pass = passes == 1;
         let Commit { time: then, written } = self.last_commit;
         if written == 0 && self.components.query(world).is_empty() {
-            return;
+            return self.drafts.forget();
         }
         let tables = self.components.query_mut(world).contiguous_iter_inner().into_iter().flatten();
         let tables = Vec::from_iter(tables);
