@@ -1,6 +1,6 @@
 //! Orders the points in each leaf of the k-d tree, so that those of a packet lie close together.
 //!
-//! A leaf is halved four times, each time across its longest side, down to the narrowest packets. Counting the rank of
+//! A leaf is halved three times, each time across its longest side, down to packets of eight. Counting the rank of
 //! each point takes no branch, which makes it several times as quick as a selection of the median.
 
 use glam::Vec3A;
@@ -30,12 +30,11 @@ impl Kernel for GroupIntoPackets<'_> {
                 (columns[0][number], columns[1][number], columns[2][number]) =
                     (xs[place], ys[place], zs[place]);
             }
-            let (mut points, last_shift) = rough_points(&columns, bounds::<L>(&columns));
+            let mut points = rough_points(&columns, bounds::<L>(&columns));
             points[leaf.len()..].fill(u32::MAX);
             sort_parts::<BLOCK>(&mut points, 8);
             sort_parts::<{ BLOCK / 2 }>(&mut points, 16);
             sort_parts::<{ BLOCK / 4 }>(&mut points, 24);
-            sort_parts::<{ BLOCK / 8 }>(&mut points, last_shift);
             for (place, &point) in leaf.iter_mut().zip(&points) {
                 *place = places[point as usize % BLOCK];
             }
@@ -52,18 +51,16 @@ fn bounds<L: Lanes>([xs, ys, zs]: &[[f32; BLOCK]; 3]) -> Aabb {
     Aabb::around_vectors(vectors)
 }
 
-/// For each point, a byte with its number, and above that one for each of three halvings, which says where it lies
-/// along that side of the `bounds`. Then the bit at which the byte starts that serves the fourth too.
+/// For each point, a byte with its number, and above that one for each halving, which says where it lies
+/// along that side of the `bounds`.
 #[inline(always)]
-fn rough_points(columns: &[[f32; BLOCK]; 3], bounds: Aabb) -> ([u32; BLOCK], u32) {
+fn rough_points(columns: &[[f32; BLOCK]; 3], bounds: Aabb) -> [u32; BLOCK] {
     /// Adding this leaves the rounded sum in the low bits of the mantissa.
     const ROUND: f32 = (1 << 23) as f32;
     let (mut points, mut size) = (std::array::from_fn(|number| number as u32), bounds.size());
     let scale = Vec3A::splat(255.0) / (bounds.max - bounds.min).max(Vec3A::splat(1e-30));
-    let mut shifts = [24; 3];
     for shift in [8, 16, 24] {
         let axis = size.max_position();
-        shifts[axis] = shift;
         size[axis] /= 2.0;
         let (low, scale) = (bounds.min[axis], scale[axis]);
         for (point, &along) in points.iter_mut().zip(&columns[axis]) {
@@ -72,7 +69,7 @@ fn rough_points(columns: &[[f32; BLOCK]; 3], bounds: Aabb) -> ([u32; BLOCK], u32
                 ((if steps < 255.0 { steps } else { 255.0 } + ROUND).to_bits() & 255) << shift;
         }
     }
-    (points, shifts[size.max_position()])
+    points
 }
 
 /// Sorts each `N` of the points by their byte at the bit `shift`, and keeps the order of ties.

@@ -83,14 +83,21 @@ impl Splitter {
         };
         let mut parts = std::mem::take(&mut self.parts);
         split_at_cells(order, keys, Part { range: 0..order.len(), height }, most, &mut parts);
+        // kiddo allocates for each tree, so only a small flock has one for each power of two in it.
+        let trees_per_part = if parts.len() == 1 { TREES } else { 1 };
         self.blocks.clear();
         for Part { range, height } in parts.drain(..) {
             let is_one_cell = range.len() > most;
             if is_one_cell || kind == IndexKind::KdTree {
-                // Medians halve a power of two into full leaves. The rest make theirs in the order of the cells.
-                let count = if is_one_cell { range.len() } else { 1 << range.len().ilog2() };
-                if count > BLOCK {
-                    self.split_at_medians(&mut order[range.start..][..count], axes, threads);
+                let mut rest = &mut order[range.clone()];
+                for _ in 0..trees_per_part {
+                    if rest.len() < 2 * BLOCK {
+                        break;
+                    }
+                    // Medians halve a power of two into full leaves. What is left makes its own in the order of the cells.
+                    let count = if is_one_cell { rest.len() } else { 1 << rest.len().ilog2() };
+                    let tree = rest.split_off_mut(..count).expect("there are that many");
+                    self.split_at_medians(tree, axes, threads);
                 }
                 instructions.dispatch(GroupIntoPackets { order: &mut order[range.clone()], axes });
             }
