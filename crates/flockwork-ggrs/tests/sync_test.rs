@@ -80,9 +80,9 @@ fn with_tracked_boids(app: &mut App) {
 }
 
 #[test]
-fn a_thousand_frames_seven_deep_have_no_mismatch_and_end_as_without_rollback() {
+fn many_frames_seven_deep_have_no_mismatch_and_end_as_without_rollback() {
     let (rolled, straight) =
-        (sync_test(1000, 7, with_tracked_boids), sync_test(1000, 0, with_tracked_boids));
+        (sync_test(1250, 7, with_tracked_boids), sync_test(1250, 0, with_tracked_boids));
     assert_eq!(mismatches(&rolled), 0, "at {:?}", rolled.world().resource::<RollbackFrameCount>());
     assert_eq!(state_hash(rolled.world()), state_hash(straight.world()));
     assert!(total_age(&rolled) == total_age(&straight) && total_age(&rolled) > 1000);
