@@ -1,6 +1,8 @@
 //! Saving a whole simulation, and resuming it.
 //!
 //! The engine's checkpoint holds the boids. Its attachment, in JSON, holds the rest.
+//!
+//! In a team, every rank reads through the whole file and keeps its share, as it does with a state file.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -54,6 +56,8 @@ struct Attachment {
     tallies: BTreeMap<String, Tally>,
     mean_neighbors: Option<f64>,
     has_orientations: bool,
+    #[serde(default)]
+    has_gaits: bool,
     /// The net count of each line and flock, which is all that some checkpoints have.
     #[serde(default, skip_serializing)]
     crossings: BTreeMap<String, Vec<i64>>,
@@ -138,6 +142,7 @@ impl Simulation {
             tallies: Expectation::tallies(&self.expectations),
             mean_neighbors: self.mean_neighbors,
             has_orientations: self.has_orientations,
+            has_gaits: self.has_gaits,
             crossings: BTreeMap::new(),
             passages: self.crossings.counts.clone(),
             balances: self.crossings.balances.clone(),
@@ -262,6 +267,7 @@ impl Simulation {
             changes: saved.changes,
             mean_neighbors: saved.mean_neighbors,
             has_orientations: saved.has_orientations,
+            has_gaits: saved.has_gaits,
             ..simulation
         })
     }

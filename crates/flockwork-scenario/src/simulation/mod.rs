@@ -151,17 +151,10 @@ impl Simulation {
         self.trips.clear(world.resource());
         if self.has_orientations {
             let space = self.setup.space;
-            let mut newcomers =
-                world.query_filtered::<(Entity, &Heading), (With<Boid>, Without<Orientation>)>();
-            let newcomers = newcomers
-                .iter(world)
-                .map(|(boid, heading)| (boid, Orientation::level(heading.0, space)));
-            world.insert_batch(newcomers.collect::<Vec<_>>());
+            give_to_newcomers(world, |heading| Orientation::level(heading.0, space));
         }
         if self.has_gaits {
-            let mut newcomers = world.query_filtered::<Entity, (With<Boid>, Without<Gait>)>();
-            let newcomers = newcomers.iter(world).map(|boid| (boid, Gait::default()));
-            world.insert_batch(newcomers.collect::<Vec<_>>());
+            give_to_newcomers(world, |_| Gait::default());
         }
         let team = &self.team;
         let own = self.boids.query(world).count();
@@ -430,4 +423,11 @@ impl Simulation {
     pub fn app_mut(&mut self) -> &mut App {
         &mut self.app
     }
+}
+
+/// Gives a `C` to each boid that has none.
+fn give_to_newcomers<C: Component>(world: &mut World, make: impl Fn(&Heading) -> C) {
+    let mut newcomers = world.query_filtered::<(Entity, &Heading), (With<Boid>, Without<C>)>();
+    let made = Vec::from_iter(newcomers.iter(world).map(|(boid, heading)| (boid, make(heading))));
+    world.insert_batch(made);
 }

@@ -1,6 +1,8 @@
 //! A run that is saved and resumed has the same bits as one that never stopped.
 
-use flockwork::{Checkpoint, Simd, Threads};
+use bevy_ecs::prelude::Component;
+use flockwork::prelude::{Boid, Crossing, Fly, Gait, Hold, Journey};
+use flockwork::{Asleep, Checkpoint, Simd, Threads};
 
 use crate::support::*;
 
@@ -113,15 +115,53 @@ fn a_state_that_is_not_finite_is_refused_though_the_checksums_are_right() {
     assert_refused(resume(&saved(&simulation)), &["corrupt", "not finite"]);
 }
 
-#[test]
-fn the_files_with_crowds_open() {
-    let mut simulation =
-        Simulation::resume(format!("{FIXTURES}/crowds.checkpoint"), &Options::default()).unwrap();
+/// Opens the stored checkpoint with this `name`, and checks it against the recording of its tick.
+fn open_as_recorded(name: &str) -> Simulation {
+    let simulation =
+        Simulation::resume(format!("{FIXTURES}/{name}.checkpoint"), &Options::default()).unwrap();
     let recording = written("it.csv", |file| {
         let mut recorder = Recorder::new(file, &RecordSettings::default())?;
         recorder.record(&simulation.sample()).and_then(|()| recorder.finish())
     });
-    assert!(recording == std::fs::read(format!("{FIXTURES}/crowds.csv")).unwrap());
+    assert!(recording == std::fs::read(format!("{FIXTURES}/{name}.csv")).unwrap());
+    simulation
+}
+
+fn count<C: Component>(simulation: &Simulation) -> usize {
+    let world = simulation.world();
+    world.try_query::<(&C, &Boid)>().unwrap().iter(world).count()
+}
+
+#[test]
+fn the_files_with_levels_plans_and_fields_open() {
+    let mut simulation = open_as_recorded("town");
+    for (metric, stored) in [
+        ("exited", 1.0),
+        ("queue:stall", 3.0),
+        ("trip_time", 3.933_333),
+        ("field:crumbs", 30.436_362),
+        ("field:damp", 2_875.031_009),
+    ] {
+        let found = simulation.sample().measure(&simulation.metric(metric).unwrap()).unwrap();
+        assert!((found - stored).abs() < 1e-5, "{metric} is {found}");
+    }
+    let it = &simulation;
+    // These are components of single boids, which no scenario could have set.
+    let own = [count::<Hold>, count::<Journey>, count::<Fly>];
+    assert_eq!(own.map(|count| count(it)), [1; 3]);
+    assert_eq!([count::<Crossing>(it), count::<Asleep>(it), count::<Gait>(it)], [1, 1, 21]);
+
+    let afresh =
+        Simulation::new(&flockwork_scenario::open(format!("{FIXTURES}/town.toml")).unwrap());
+    for simulation in [&mut simulation, &mut afresh.unwrap()] {
+        run(simulation, 160 - simulation.tick());
+        assert_eq!(simulation.verdicts()[0].passed, Some(true));
+    }
+}
+
+#[test]
+fn the_files_with_crowds_open() {
+    let mut simulation = open_as_recorded("crowds");
     run(&mut simulation, 60);
     assert!(simulation.verdicts().iter().all(|verdict| verdict.passed == Some(true)));
 }

@@ -1,6 +1,7 @@
 //! The bits of a few small scenarios change only on purpose.
 
 pub mod scenarios;
+mod together;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -33,7 +34,8 @@ fn the_state_hashes_are_the_pinned_ones() {
 #[test]
 fn every_behavior_and_every_shape_shows_in_a_hash() {
     let (mut behaviors, mut shapes) = (Vec::new(), Vec::new());
-    for (name, text) in SCENARIOS {
+    // `fair` is slow, and has only what the others have.
+    for (name, text) in SCENARIOS.into_iter().filter(|it| it.0 != "fair") {
         let (file, whole): (toml::Table, _) =
             (text.parse().unwrap(), final_hash(text, &[], Simd::Detect));
         let assert_shows = |settings: &[String]| {

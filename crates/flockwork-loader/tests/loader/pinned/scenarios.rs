@@ -11,7 +11,8 @@ use flockwork_loader::{Behaviors, Error, MemoryFiles, Scenario};
 
 pub const HASHES: &str = include_str!("hashes.txt");
 
-pub const SCENARIOS: [(&str, &str); 6] = [
+pub const SCENARIOS: [(&str, &str); 7] = [
+    ("fair", include_str!("fair.toml")),
     ("inn", include_str!("inn.toml")),
     ("pond", include_str!("pond.toml")),
     ("sky", include_str!("sky.toml")),
@@ -34,6 +35,12 @@ pub fn host(scenario: &Scenario, world: &mut World) -> Result<HostedScenario, Er
     HostedScenario::new(scenario, &Behaviors::default(), Hosting::default(), world)
 }
 
+pub fn start(scenario: &Scenario, settings: WorldSettings) -> (App, HostedScenario) {
+    let mut app = App::new();
+    let hosted = host(scenario, app.add_plugins(FlockworkPlugin::new(settings)).world_mut());
+    (app, hosted.unwrap())
+}
+
 /// Runs these `ticks`, each after its events.
 pub fn run(hosted: &mut HostedScenario, world: &mut World, ticks: Range<u64>) {
     let dt = hosted.setup().timing.dt;
@@ -46,10 +53,8 @@ pub fn run(hosted: &mut HostedScenario, world: &mut World, ticks: Range<u64>) {
 pub fn final_hash(text: &str, settings: &[String], simd: Simd) -> u64 {
     let mut scenario = read(text);
     settings.iter().for_each(|setting| scenario.set(setting).unwrap());
-    let mut app = App::new();
-    let plugin = FlockworkPlugin::new(WorldSettings::default().with_simd(simd));
-    let world = app.add_plugins(plugin).world_mut();
-    let mut hosted = host(&scenario, world).unwrap();
+    let (mut app, mut hosted) = start(&scenario, WorldSettings::default().with_simd(simd));
+    let world = app.world_mut();
     let ticks = hosted.setup().timing.ticks;
     run(&mut hosted, world, 0..ticks);
     assert!(world.resource::<Messages<Fault>>().is_empty());
