@@ -125,7 +125,7 @@ ranks:
     cargo build --release --features flockwork-cli/mpi --bin flockwork
     python3 benches/ranks.py target/release/flockwork
 
-# Fuzz a reader, which is scenario, state, obj, formula or checkpoint. Needs a C++ compiler.
+# Fuzz a reader, which is scenario, formula, checkpoint, state, table, obj, gltf, wkt, map or png. Needs a C++ compiler.
 fuzz reader seconds="300":
     bash fuzz/run {{reader}} {{seconds}}
 

@@ -15,26 +15,45 @@ static DIRECTORY: LazyLock<TempDir> =
     LazyLock::new(|| TempDir::new().expect("a temporary directory"));
 
 const FROM_STATE: &str =
-    "flocks.doves = { spawn.file = 'input', separation = {} }\nflocks.owls = {}";
-const AROUND_MESH: &str = "flocks.a = { spawn = { count = 4, radius = 2 }, avoid_walls = {} }
-obstacles.a = { shape = 'mesh', file = 'input' }";
+    "flocks.doves = { spawn.file = 'input.csv', separation = {} }\nflocks.owls = {}";
+const OVER_FIELD: &str = "world.bounds = { kind = 'wrap', min = [0, 0, 0], max = [4, 4, 4] }
+flocks.a = { spawn.count = 4, climb = {} }
+behaviors.climb.direction = 'gradient(scent, self.position)'
+fields.scent = { cell = 1, diffusion = 1, file = 'input.EXTENSION' }";
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let patched =
-        (*READER == "checkpoint" && !bytes.starts_with(b"FLOCKWRK")).then(|| patch(bytes));
-    let bytes = patched.as_deref().unwrap_or(bytes);
+    let bytes = &match READER.as_str() {
+        "checkpoint" if !bytes.starts_with(b"FLOCKWRK") => patch(bytes),
+        "png" => with_true_chunks(bytes),
+        _ => bytes.to_vec(),
+    };
     let open =
         |text: &[u8]| Simulation::new(&flockwork_scenario::open(save("scenario.toml", text))?);
     let plane = if bytes.len().is_multiple_of(2) { "" } else { "world.space = 'xz'\n" };
-    let beside = |scenario: &str| {
-        save("input", bytes);
-        open(format!("{plane}{scenario}").as_bytes())
+    let beside = |scenario: &str, extension: &str| {
+        save(&format!("input.{extension}"), bytes);
+        open(format!("{plane}{}", scenario.replace("EXTENSION", extension)).as_bytes())
     };
+    let around = |keys: &str, extension: &str| beside(&with_obstacle(keys), extension);
     let started = match READER.as_str() {
         "scenario" | "checkpoint" if asks_too_much(bytes) => return,
         "scenario" => open(bytes),
-        "state" => beside(FROM_STATE),
-        "obj" => beside(AROUND_MESH),
+        "state" => beside(FROM_STATE, "csv"),
+        "obj" if bytes.contains(&b'|') => {
+            let frames = bytes.split(|&it| it == b'|').cycle().zip(1..=2);
+            frames.for_each(|(frame, number)| _ = save(&format!("input.{number}.obj"), frame));
+            around("shape = 'mesh', fps = 30", "#.obj")
+        }
+        "obj" => around("shape = 'mesh'", "obj"),
+        "gltf" => around("shape = 'mesh'", if bytes.starts_with(b"glTF") { "glb" } else { "gltf" }),
+        "map" => around("shape = 'tiles'", "map"),
+        "wkt" => around("shape = 'floor'", "wkt"),
+        "png" => match bytes.len() % 3 {
+            0 => around("shape = 'tiles'", "png"),
+            1 => around("shape = 'terrain', min = [-3, -3, -3], max = [3, 1, 3]", "png"),
+            _ => beside(OVER_FIELD, "png"),
+        },
+        "table" => beside(OVER_FIELD, "csv"),
         "formula" => open(format!("{plane}{}", with_formulas(bytes)).as_bytes()),
         "checkpoint" => {
             Simulation::resume(save("input", &with_true_checksums(bytes)), &Options::default())
@@ -47,6 +66,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         report.expect("an error can be shown");
     }
 });
+
+fn with_obstacle(keys: &str) -> String {
+    format!(
+        "flocks.a = {{ spawn = {{ count = 4, radius = 2 }}, avoid_walls = {{}} }}\nobstacles.a = {{ {keys}, file = 'input.EXTENSION' }}"
+    )
+}
 
 /// A scenario that has each line of `bytes` as one formula of a behavior.
 fn with_formulas(bytes: &[u8]) -> String {
@@ -114,8 +139,12 @@ fn asks_too_much(bytes: &[u8]) -> bool {
 /// Takes the input as places in a good checkpoint, each with two bytes to put there. Unlike most
 /// mutations of the file itself, that leaves its lengths right.
 fn patch(changes: &[u8]) -> Vec<u8> {
-    let mut bytes =
-        include_bytes!("../crates/flockwork-scenario/tests/fixtures/format-1.checkpoint").to_vec();
+    const GOOD: [&[u8]; 3] = [
+        include_bytes!("../crates/flockwork-scenario/tests/fixtures/format-1.checkpoint"),
+        include_bytes!("../crates/flockwork-scenario/tests/fixtures/crowds.checkpoint"),
+        include_bytes!("../crates/flockwork-scenario/tests/fixtures/town.checkpoint"),
+    ];
+    let mut bytes = GOOD[changes.len() % GOOD.len()].to_vec();
     for &[low, high, first, second] in changes.as_chunks().0.iter().take(4) {
         let place = usize::from(u16::from_le_bytes([low, high])) % (bytes.len() - 1);
         bytes[place..place + 2].copy_from_slice(&[first, second]);
@@ -136,6 +165,21 @@ fn with_true_checksums(bytes: &[u8]) -> Vec<u8> {
             .first_chunk()
             .filter(|_| is_length)
             .map_or(8, |&length| u64::from_le_bytes(length) as usize);
+        rest = after;
+    }
+    bytes
+}
+
+/// The same for the chunks of a PNG file.
+fn with_true_chunks(bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    let mut rest = bytes.get_mut(8..).unwrap_or_default();
+    while let Some((length, after)) = rest.split_first_chunk_mut()
+        && let Some((chunk, after)) =
+            after.split_at_mut_checked(4 + u32::from_be_bytes(*length) as usize)
+        && let Some((stored, after)) = after.split_first_chunk_mut()
+    {
+        *stored = crc32fast::hash(chunk).to_be_bytes();
         rest = after;
     }
     bytes
