@@ -234,22 +234,7 @@ impl Run {
         names: Vec<String>,
         flock: Option<&str>,
     ) -> PyResult<Vec<(String, Option<f64>)>> {
-        self.with(py, |it| {
-            let metrics = match &names[..] {
-                [] => it.standard_metrics(),
-                names => names.iter().map(|name| it.metric(name)).collect::<Result<_, _>>()?,
-            };
-            let sample = match flock {
-                Some(flock) => {
-                    metrics
-                        .iter()
-                        .try_for_each(|metric| metric.check_per_flock(it.flocks().len()))?;
-                    it.flock(flock).map(|_| it.sample().of_flock(flock))?
-                }
-                None => it.sample(),
-            };
-            Ok(metrics.iter().map(|metric| (metric.to_string(), sample.measure(metric))).collect())
-        })
+        self.with(py, |it| it.measure(&names, flock))
     }
 
     fn get(&self, py: Python, key: &str) -> PyResult<Option<String>> {
@@ -316,12 +301,9 @@ impl Run {
     }
 
     fn despawn(&self, py: Python, ids: Vec<i64>) -> PyResult<()> {
-        self.with_all(py, |run| {
-            let (roll, world) = run.call_roll();
-            let rows = roll.find(&ids).collect::<Result<Vec<_>, _>>()?;
-            rows.into_iter().flatten().for_each(|row| _ = world.despawn(roll.boids[row].entity));
-            Ok(())
-        })
+        // A batch pads its ids with -1.
+        let ids = Vec::from_iter(ids.into_iter().filter_map(|id| u64::try_from(id).ok()));
+        self.with(py, |it| it.despawn(&ids))
     }
 
     fn find_state(&self, py: Python, name: &str) -> PyResult<(String, usize)> {

@@ -71,20 +71,10 @@ impl Run {
     }
 
     pub fn despawn(&mut self, ids: &[f64]) -> Result<(), Thrown> {
-        let world = self.change().app_mut().world_mut();
-        let all: std::collections::HashMap<_, _> = world
-            .query::<(&BoidId, Entity)>()
-            .iter(world)
-            .map(|it| ((it.0.0 as f64).to_bits(), it.1))
-            .collect();
-        let boid = |id: &f64| {
-            all.get(&id.to_bits())
-                .ok_or_else(|| Error::input(format_args!("no boid has the id {id}")))
-        };
-        for &boid in ids.iter().map(boid).collect::<Result<Vec<_>, _>>()? {
-            _ = world.try_despawn(boid);
+        match ids.iter().find(|&&id| id as u64 as f64 != id) {
+            Some(id) => Err(Error::input(format_args!("no boid has the id {id}")).into()),
+            None => Ok(self.change().despawn(&Vec::from_iter(ids.iter().map(|&id| id as u64)))?),
         }
-        Ok(())
     }
 
     /// Has the ticks note the rules of the boid with this `id`, and of no other.

@@ -88,19 +88,8 @@ impl Run {
 
     /// The name and the value of each.
     pub fn metrics(&self, names: Vec<String>, flock: Option<String>) -> Result<JsValue, Thrown> {
-        let it = self.now();
-        let metrics = match &names[..] {
-            [] => it.standard_metrics(),
-            names => names.iter().map(|name| it.metric(name)).collect::<Result<_, _>>()?,
-        };
-        let mut sample = self.sample().clone();
-        if let Some(flock) = flock {
-            metrics.iter().try_for_each(|metric| metric.check_per_flock(it.flocks().len()))?;
-            sample = it.flock(&flock).map(|_| sample.of_flock(&flock))?;
-        }
-        let values =
-            metrics.iter().map(|it| (it.to_string(), sample.measure(it).unwrap_or(f64::NAN)));
-        Ok(to_js(&Vec::from_iter(values)))
+        let values = self.now().measure(&names, flock.as_deref())?.into_iter();
+        Ok(to_js(&Vec::from_iter(values.map(|(name, value)| (name, value.unwrap_or(f64::NAN))))))
     }
 
     /// `ends` has the three numbers of the start, and then those of the end.

@@ -1,5 +1,6 @@
-//! What the Python package does to a run between its ticks, as far as that needs the scenario.
+//! What the packages for Python and the browser do to a run between its ticks.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use bevy_ecs::prelude::*;
@@ -57,6 +58,45 @@ impl Simulation {
     /// If there is no such key.
     pub fn get(&self, key: &str) -> Result<Option<String>, Error> {
         self.setup.get(key)
+    }
+
+    /// The names and the values of these metrics, or without any of the standard ones, for one flock or for all.
+    ///
+    /// # Errors
+    /// If there is no such flock or metric, or the metric cannot be had for one flock.
+    pub fn measure(
+        &self,
+        names: &[String],
+        flock: Option<&str>,
+    ) -> Result<Vec<(String, Option<f64>)>, Error> {
+        let metrics = match names {
+            [] => self.standard_metrics(),
+            names => names.iter().map(|name| self.metric(name)).collect::<Result<_, _>>()?,
+        };
+        let mut sample = self.sample();
+        if let Some(flock) = flock {
+            metrics.iter().try_for_each(|metric| metric.check_per_flock(self.flocks().len()))?;
+            sample = self.flock(flock).map(|_| sample.of_flock(flock))?;
+        }
+        Ok(metrics.iter().map(|metric| (metric.to_string(), sample.measure(metric))).collect())
+    }
+
+    /// Removes the boids with these `ids`.
+    ///
+    /// # Errors
+    /// If there is none with one of them, or one is given twice. All boids stay then.
+    pub fn despawn(&mut self, ids: &[u64]) -> Result<(), Error> {
+        let (boids, mut rows) = (self.boids_by_id(), BTreeSet::new());
+        for &id in ids {
+            let id_of = |&boid: &Entity| self.world().get::<BoidId>(boid).map(|it| it.0);
+            let row = boids.binary_search_by_key(&Some(id), id_of);
+            let row = row.map_err(|_| Error::input(format_args!("no boid has the id {id}")))?;
+            if !rows.insert(row) {
+                return Err(Error::input(format_args!("the id {id} is given twice")));
+            }
+        }
+        rows.into_iter().for_each(|row| _ = self.app.world_mut().try_despawn(boids[row]));
+        Ok(())
     }
 
     /// The fields as they are now, in name order.
