@@ -123,7 +123,8 @@ impl HostedScenario {
         new.tick = tick;
         new.timeline.skip_to(tick, &mut new.setup)?;
         let mut inherited = own_names(setup);
-        inherited.flocks.retain(|name, _| spawn_of(name, setup) == spawn_of(name, &new.setup));
+        let spawn = |name: &str, setup| origin(&["flocks", name, "spawn"], setup);
+        inherited.flocks.retain(|name, _| spawn(name, setup) == spawn(name, &new.setup));
         let outcome = new.succeed((setup, timeline), &inherited, population, world);
         (*setup, *timeline) = (new.setup, new.timeline);
         outcome
@@ -140,8 +141,10 @@ impl HostedScenario {
         self.take_over(inherited, world);
         let kept = EntityHashSet::from_iter(entities(&own_names(&self.setup)));
         despawn(entities(&own_names(before)).filter(|it| !kept.contains(it)).collect(), world);
+        let start =
+            |name: &str, setup| ["start", "file"].map(|key| origin(&["fields", name, key], setup));
         let fields = inherited.fields.keys();
-        remove_fields(fields.filter(|it| start_of(it, before) != start_of(it, &self.setup)), world);
+        remove_fields(fields.filter(|it| start(it, before) != start(it, &self.setup)), world);
 
         let after = &mut self.setup;
         let [old_entities, new_entities] =
@@ -316,24 +319,13 @@ fn entities(names: &Names) -> impl Iterator<Item = Entity> {
         .copied()
 }
 
-/// All that the first values of the field with this `name` are made from, if there is such a field.
-fn start_of(name: &str, setup: &Setup) -> Option<impl PartialEq + use<>> {
-    let table = setup.document.root.get(&["fields", name])?.to_json();
-    let file = table["file"].as_str().or(table["start"]["file"].as_str());
-    Some((
-        table["start"].clone(),
-        file.map(|file| (file.to_owned(), setup.files.checksums.get(file).copied())),
-    ))
-}
-
-/// All that the first boids of the flock with this `name` are made from, if it has a spawn.
-fn spawn_of(name: &str, setup: &Setup) -> Option<impl PartialEq + use<>> {
-    let spawn = setup.document.root.get(&["flocks", name, "spawn"])?.to_json();
-    let tables = spawn.as_array().map_or(std::slice::from_ref(&spawn), |it| it);
-    let files = Vec::from_iter(
-        tables.iter().map(|it| setup.files.checksums.get(it["file"].as_str()?).copied()),
-    );
-    Some((spawn, files))
+/// What the document has at these `keys`, with the checksums of the files that it names there.
+fn origin(keys: &[&str], setup: &Setup) -> Option<impl PartialEq + use<>> {
+    let value = setup.document.root.get(keys)?.to_json();
+    let tables = value.as_array().map_or(std::slice::from_ref(&value), |it| it);
+    let files = tables.iter().filter_map(|it| it.as_str().or(it["file"].as_str()));
+    let checksums = Vec::from_iter(files.map(|file| setup.files.checksums.get(file).copied()));
+    Some((value, checksums))
 }
 
 fn remove_fields<'a>(names: impl Iterator<Item = &'a String>, world: &mut World) {

@@ -166,9 +166,7 @@ impl CheckpointPart for Flows {
     }
 
     fn restore(self, world: &mut World, restored: &Restored) {
-        let flows =
-            self.0.into_iter().filter_map(|(old, it)| Some((*restored.entities.get(&old)?, it)));
-        world.insert_resource(Self(flows.collect()));
+        world.insert_resource(Self(restored.rekeyed(self.0)));
     }
 }
 

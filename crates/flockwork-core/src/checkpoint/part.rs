@@ -1,5 +1,7 @@
 //! A feature's data that belongs to no single boid.
 
+use std::collections::BTreeMap;
+
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use ciborium::Value;
@@ -30,6 +32,13 @@ pub struct Restored {
     pub is_whole: bool,
     /// Whether a tick had run in that world.
     pub has_ticked: bool,
+}
+
+impl Restored {
+    /// A `saved` map with the entities that stand for its keys. Entries for which there is none are left out.
+    pub fn rekeyed<T>(&self, saved: BTreeMap<Entity, T>) -> BTreeMap<Entity, T> {
+        saved.into_iter().filter_map(|(old, it)| Some((*self.entities.get(&old)?, it))).collect()
+    }
 }
 
 type Note<'a> = &'a mut dyn FnMut(Entity);

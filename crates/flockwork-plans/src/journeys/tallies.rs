@@ -36,8 +36,6 @@ impl CheckpointPart for Tallies {
     }
 
     fn restore(self, world: &mut World, restored: &Restored) {
-        let tallies =
-            self.0.into_iter().filter_map(|(old, it)| Some((*restored.entities.get(&old)?, it)));
-        world.insert_resource(Self(tallies.collect()));
+        world.insert_resource(Self(restored.rekeyed(self.0)));
     }
 }
