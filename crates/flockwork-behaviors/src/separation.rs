@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 /// length of the summed pushes, capped at 1. The default weight is 1, and the priority is
 /// [`priority::AVOIDANCE`].
 ///
+/// Boids at one point part in a direction drawn from their ids.
+///
 /// ```
 /// # use flockwork::prelude::*;
 /// let rule = Rule::new(Separation::default().with_falloff(SeparationFalloff::Linear)).with_range(1.0);

@@ -27,6 +27,8 @@ const MOST_EXCESS: f32 = 2.0;
 #[non_exhaustive]
 pub struct StayTogether {
     /// The share of the cruise speed at which a boid at the usual distance from the middle closes in on it. 0.25 by default.
+    ///
+    /// The usual distance is the root mean square distance from the middle.
     pub pull: f32,
     /// The flock's width over its height, from 1 to 100. 1 by default.
     pub flatness: f32,

@@ -23,6 +23,8 @@ use crate::{Boid, Bounds, Position};
 /// wrapped world each boid counts once, at its image that is nearest to the point that you give. There is no
 /// answer for a point that is not finite, or a length that is negative or NaN.
 ///
+/// Until the first tick after a restore, `within` and `nearest` have no index, and look at every boid.
+///
 /// ```
 /// # use bevy_ecs::prelude::*;
 /// # use flockwork::prelude::*;

@@ -9,6 +9,8 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 /// A range leaves room for a neighbor with up to this many times the boid's radius.
+///
+/// Looking farther would cost every crowd, and the larger of two still sees the smaller.
 pub(crate) const LARGEST_PEER: f32 = 3.0;
 /// No more bodies than this fit around one, even if they are half its size.
 pub(crate) const RING: usize = 9;

@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 /// A walker is steered as if it lived in the plane `xz`, so its [`Heading`](flockwork_core::Heading) is level.
 /// Its [`Velocity`](flockwork_core::Velocity) runs along the slope, and is relative to what it stands on.
 ///
+/// Walkers do not see or push those on another floor. The border between two floors lies halfway between their surfaces.
+///
 /// ```
 /// # use flockwork::prelude::*;
 /// # use glam::Vec3;

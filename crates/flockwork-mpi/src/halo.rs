@@ -2,6 +2,9 @@
 //!
 //! What a rank needs follows from where its boids are, not from its region. So it does not matter
 //! how narrow a region is, or how many lie within one range.
+//!
+//! A halo has the boids of all flocks, out to the longest range of any flock on the rank. Around a cube of a million boids
+//! of `classic`, that is about 150,000.
 
 use bevy_ecs::prelude::*;
 use bytemuck::{Pod, Zeroable};

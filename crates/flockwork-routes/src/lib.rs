@@ -9,6 +9,9 @@
 //! An [`AirMap`] does the same for the free volume in three dimensions.
 //!
 //! Every result follows from the arguments alone, whatever was computed before.
+//!
+//! rerecast and spade are not used: voxels would lose narrow doors in a plane, and a triangulation gives neither clearance
+//! nor refraction. The map also has to wrap, and to give the same bits on every processor.
 
 // `clippy.toml` lists the functions whose bits differ between processors.
 #![cfg_attr(not(test), warn(clippy::disallowed_methods))]

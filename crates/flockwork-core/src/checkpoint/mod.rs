@@ -56,6 +56,8 @@ pub const BATCH: usize = 1 << 14;
 /// flock has had, so attach them in the same order. Anything else that you want in the same file goes into the
 /// [attachment](Self::with_attachment).
 ///
+/// Bevy's scenes cannot stand in for it, since rules name their targets by entity and shapes do not serialize.
+///
 /// ```
 /// # use flockwork::{Checkpoint, prelude::*, state_hash, step};
 /// # let dt = std::time::Duration::from_millis(20);

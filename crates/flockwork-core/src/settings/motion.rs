@@ -29,6 +29,8 @@ pub struct Motion {
     pub max_turn_rate: f32,
     /// Above 0, the boid is a vehicle: it moves only along its heading, and drives no circle with a smaller radius than
     /// this. 0 by default.
+    ///
+    /// A wall or another body may shove a vehicle sideways, and the edge of a world that bounces mirrors its heading.
     pub turn_radius: f32,
     /// How fast a vehicle backs up. A third of c by default, and with 0 it does not.
     pub reverse_speed: Option<f32>,

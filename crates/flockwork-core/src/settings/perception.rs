@@ -112,6 +112,9 @@ pub enum PerceptionKind {
     #[default]
     Metric,
     /// Those whose Voronoi cells border on the boid's, among the flocks that it sees. It needs a plane.
+    ///
+    /// The cells also depend on boids beyond the range. Boids at one point share a cell, and cells that touch only at a
+    /// corner are not neighbors.
     Voronoi,
     /// Those whose centers are not hidden behind a nearer body of any flock, or behind an obstacle.
     Visible,

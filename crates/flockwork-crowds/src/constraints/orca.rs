@@ -35,6 +35,8 @@ pub struct Orca {
     /// How far a boid that is held up turns to its right, which makes a roundabout of a symmetric meeting. 1 by
     /// default.
     /// With 0 it does not, and bodies press into each other as deeply as in the published method.
+    ///
+    /// Above 0, bodies in a jam resist pressing into each other by more than 3% of their radii.
     pub nudge: f32,
     /// Two boids share the effort in inverse proportion to this. 1 by default.
     pub right_of_way: f32,

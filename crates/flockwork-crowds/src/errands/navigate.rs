@@ -35,6 +35,8 @@ const WATCHFUL: f32 = 16.0;
 /// near as it can. While none of its targets exists, the boid stands. The default weight is 1. It cannot be used with a
 /// minimum speed.
 ///
+/// It does not work over MPI, since a rank knows only its own part of the crowd.
+///
 /// ```
 /// # use flockwork::prelude::*;
 /// # let mut world = bevy_ecs::world::World::new();

@@ -1,4 +1,4 @@
-//! How people walk in a crowd. The manual's page on crowds states the model in formulas.
+//! How people walk in a crowd.
 //!
 //! A person picks a direction, then a speed for the crowd that lies in that direction, and last keeps from touching anyone.
 //! The first two steps are those of A. Tordeux, M. Chraibi and A. Seyfried, "Collision-free speed model for pedestrian

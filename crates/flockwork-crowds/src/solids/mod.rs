@@ -57,6 +57,9 @@ pub(crate) fn part(
 }
 
 /// The velocity becomes the real displacement, or a crowd would keep pressing and never settle.
+///
+/// A stunned boid, or one with a soft speed limit, would keep the speed of a push, so it is held to four times its top
+/// speed.
 #[inline(always)]
 fn ending_at(position: Vec3A, it: &Move, settings: &BoidSettings) -> Kinematics {
     let (moved, mut velocity) = (it.end, it.end.velocity);

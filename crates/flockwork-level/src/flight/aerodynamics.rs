@@ -2,6 +2,8 @@
 //!
 //! On its wings a bird is the point mass of Hildenbrandt, Carere and Hemelrijk (2010): it rolls toward the side that it
 //! wants to go to, and its tilted lift turns it. Too slow for that, it flutters, and can go any way.
+//!
+//! A level turn at the bank β and the speed v has the rate g tan β / v, and the boid's `Orientation` shows that bank.
 
 use flockwork_core::math::Turn;
 use flockwork_core::{BoidSettings, Space};

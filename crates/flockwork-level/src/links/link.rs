@@ -6,6 +6,8 @@ use glam::Vec3;
 
 /// A ladder, a jump or a lift: a way between two places that routes use, and across which a boid is carried.
 ///
+/// For a walker each end lies on a floor that is level with it and within a body radius, or else on the floor below.
+///
 /// ```
 /// # use flockwork::prelude::*;
 /// # use glam::Vec3;

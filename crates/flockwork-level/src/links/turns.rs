@@ -64,6 +64,9 @@ pub(crate) fn cross(
 }
 
 /// Whether a body of this `radius` can follow those that are `under_way`, in the direction that `key` names.
+///
+/// It waits until the link is free of those who come the other way, and until the one before it is far enough ahead to get
+/// clear of the end.
 fn has_room(key: u64, radius: f32, under_way: &[Crossing]) -> bool {
     under_way.iter().filter(|it| it.key | 1 == key | 1).all(|ahead| {
         let made = ahead.progress() * ahead.from.distance(ahead.to);

@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 use super::posts::Posts;
 
 /// A term lasts for this many ticks, but for no more than this many seconds.
+///
+/// For that long, a flow field also serves a target that has moved by less than half a `cell`.
 const TERM: (f32, f32) = (16.0, 0.64);
 /// Bodies with a constraint slow down long before they touch, so in a jam each counts with this many times its radius.
 const ELBOW_ROOM: f32 = 2.0;

@@ -40,6 +40,10 @@ pub struct Errand {
 
 impl Errand {
     /// Looks for the way. There is no plan without a target, or while the boid waits for its turn to search.
+    ///
+    /// A route to a boid's own goal heeds only the jams at the time of its search, since searching again for every boid
+    /// would cost more than the tick. While a solid obstacle moves, a boid with a route searches each time that it looks,
+    /// since a shorter way may have opened.
     pub fn plan(&self, boid: &BoidView, last: Option<Plan>) -> Option<Plan> {
         self.targets.first()?;
         let (ways, space) = (Ways::of(boid.world()), boid.space());

@@ -1,4 +1,6 @@
 //! The cross-sections of shapes, for planar worlds.
+//!
+//! The section of a tilted capsule is a polygon.
 
 use flockwork_core::Space;
 use flockwork_core::rotation::normalized;

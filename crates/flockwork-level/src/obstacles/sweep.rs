@@ -91,6 +91,8 @@ impl<'a> Sweeper<'a> {
 
     /// Where a ball ends that goes from `start` toward the state `wanted`, which may lie outside the
     /// bounds. Moving obstacles act first, so that fixed ones have the last word.
+    ///
+    /// Each moving obstacle is met once per tick, so a ball that one deflects may clip another.
     pub fn sweep(&mut self, start: Vec3, wanted: Kinematics, radius: f32) -> Kinematics {
         let geometry = self.geometry;
         let (rest, radius) = (wanted.position() - start, usable(radius, start));

@@ -1,4 +1,6 @@
 //! All the places that a body can get to and come back from.
+//!
+//! Where there is no way, a search covers all that leads to the target, since only then is it sure.
 
 use std::sync::{Arc, Mutex, PoisonError};
 

@@ -23,6 +23,8 @@ const SCHEMA: &str = "message trajectory {
 }";
 
 /// The number of rows in a row group. Only one group is held in memory.
+///
+/// The footer is the one thing that grows with the run, by under 8 kB for each group.
 const GROUP: usize = 1 << 16;
 
 pub(super) struct Parquet {

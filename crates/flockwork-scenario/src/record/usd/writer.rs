@@ -17,6 +17,8 @@ use crate::output::OutputFile;
 use crate::sample::Sample;
 
 /// Binary samples go into a clip once they take this many bytes of memory.
+///
+/// The process that writes holds one clip in memory, or three samples if that is more.
 const CLIP_SIZE: usize = 16 << 20;
 const MOST_POSES: u32 = 64;
 
