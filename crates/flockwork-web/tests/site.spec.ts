@@ -6,6 +6,8 @@ import { zipSync } from "fflate";
 
 import { command, ROOT, test } from "./support";
 
+const STORED_LINK = readFileSync(`${ROOT}/crates/flockwork-scenario/tests/fixtures/playground.link`, "utf8").trim();
+
 test("it opens on a flying flock within 3 MB of gzip, and the gallery has every scenario", async ({
   page,
   context,
@@ -34,6 +36,13 @@ test("it opens on a flying flock within 3 MB of gzip, and the gallery has every 
   }
 });
 
+test("a stored link opens with its text and its file", async ({ page }) => {
+  await page.goto(`/#${STORED_LINK}`);
+  await expect(page.locator("#count")).toHaveText("5 boids");
+  await expect(page.locator(".cm-content")).toContainText("# kept ✓");
+  await expect(page.locator("#files li")).toHaveText("wall.obj ×");
+});
+
 test("names and comments in a link stay text", async ({ page, site }) => {
   const name = "<img src=x id=markup>";
   await site.open(`# ${name}\nflocks."${name}".spawn.count = 3\ntargets."${name}2".position = [0, 0, 0]\n`, {
@@ -58,6 +67,7 @@ test("a world past the limits, and a damaged link, are refused with a message", 
   for (const [fragment, message] of [
     [`zip=${swollen}`, "past the playground's limit"],
     [`zip=${swollen.slice(0, 99)}`, "damaged"],
+    [STORED_LINK.replace("VshOLShR", "VshOLShS"), "stored.toml is damaged"],
     ["name=flok", "no scenario named flok"],
     ["draft=1", "another browser"],
   ] as const) {

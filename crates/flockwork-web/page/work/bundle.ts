@@ -1,6 +1,6 @@
 // A scenario with its files, as a zip archive and as a link.
 
-import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { strFromU8, strToU8, unzipSync, ZipPassThrough, zipSync } from "fflate";
 
 import { LIMITS, pastLimit } from "../limits";
 
@@ -21,6 +21,19 @@ export function zip({ name, text, files }: Work): Uint8Array {
   return zipSync({ [`${name}.toml`]: strToU8(text), ...files }, { level: 9, mtime: "2000-01-01T00:00" });
 }
 
+/** fflate compares no checksums, so this looks for those of the `files` in the `archive` that they came from. */
+function checkIntact(files: [string, Uint8Array][], archive: Uint8Array): void {
+  const [view, missing] = [new DataView(archive.buffer, archive.byteOffset, archive.length), new Map<number, string>()];
+  for (const [name, content] of files) {
+    const summed = Object.assign(new ZipPassThrough(name), { ondata: () => undefined });
+    summed.push(content, true);
+    missing.set(summed.crc | 0, name);
+  }
+  // They stand in the directory, which is at the end.
+  for (let at = archive.length - 4; at >= 0 && missing.size > 0; at--) missing.delete(view.getInt32(at, true));
+  for (const name of missing.values()) throw new Error(`${name} is damaged: it differs from its checksum.`);
+}
+
 export function unzip(archive: Uint8Array): Work {
   let bytes = 0;
   const entries = Object.entries(
@@ -31,6 +44,7 @@ export function unzip(archive: Uint8Array): Work {
       },
     }),
   );
+  checkIntact(entries, archive);
   const [path, content] = entries.find(([path]) => /\.toml$/i.test(path)) ?? [];
   if (!path || !content) throw new Error("There is no scenario, as a .toml file, in this archive.");
   const folder = path.slice(0, path.lastIndexOf("/") + 1);
