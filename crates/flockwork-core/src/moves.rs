@@ -27,6 +27,12 @@ impl Moves {
     pub fn place_of(&self, boid: Entity) -> Option<[u32; 2]> {
         self.places.words(boid)
     }
+
+    /// Starts to fetch what [`place_of`](Self::place_of) reads.
+    #[inline(always)]
+    pub fn prefetch_place(&self, boid: Entity) {
+        self.places.prefetch(boid);
+    }
 }
 
 /// One boid's way through one tick.

@@ -28,7 +28,7 @@ impl Plugin for CrowdsPlugin {
         let prepare = (errands::note_coasts, solids::measure).ambiguous_with(Hook::AfterRays);
         // Of the snapshot it reads only the context, which stays as it is.
         let note_progress = errands::note_progress.ambiguous_with(Hook::Moved);
-        app.insert_resource(Leader(surround::is_surrounding))
+        app.init_resource::<Leader>()
             .init_resource::<Coasts>()
             .init_resource::<solids::Touches>()
             .insert_resource(Arrivals([errands::arrival_of_navigator, errands::arrival_of_arriver]))
@@ -39,7 +39,7 @@ impl Plugin for CrowdsPlugin {
             .add_behaviors::<Self>(BUILT_IN)
             .add_tick_message::<Arrived>()
             .add_tick_message::<Unreachable>()
-            .add_hook(Hook::Gathered, (traffic::forget_roles, hold::note_halted))
+            .add_hook(Hook::Gathered, (traffic::forget_roles, hold::note_halted, surround::lead))
             .add_hook(Hook::AfterRays, prepare)
             .add_lookout(solids::lookout)
             .add_review(hold::halt)
@@ -50,11 +50,10 @@ impl Plugin for CrowdsPlugin {
 }
 
 fn ranking(world: &World) -> traffic::Ranking<'_> {
-    let roll = Roll::of(world);
+    let (roll, leader) = (Roll::of(world), world.resource::<Leader>());
     Box::new(move |boid| {
         let mut precedence = roll.call(boid).0;
-        if precedence.standing != Standing::Fixed && surround::is_surrounding(world, boid.entity())
-        {
+        if precedence.standing != Standing::Fixed && leader.leads(boid) {
             precedence.standing = Standing::Idle;
         }
         precedence

@@ -1,4 +1,4 @@
-use bevy_ecs::prelude::{Entity, World};
+use bevy_ecs::prelude::*;
 use flockwork_core::maneuvers::{idle, lag, require_stopping};
 use flockwork_core::snapshot::{LaneVectors, lanes_of};
 use flockwork_core::steering::{Behavior, SleepKey, priority};
@@ -10,7 +10,7 @@ use flockwork_core::{
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::errands::{Bearings, any_navigator};
+use crate::errands::{Bearings, Leader, any_navigator};
 
 /// The horde: closes in on the nearest target, flows around those ahead, and encloses it.
 ///
@@ -110,8 +110,12 @@ impl Surround {
     }
 }
 
+pub(crate) fn lead(boids: Query<(), With<RuleState<Surround>>>, mut leader: ResMut<Leader>) {
+    leader.0 = (!boids.is_empty()).then_some(is_surrounding);
+}
+
 /// Whether this behavior has steered `boid` in the last tick.
-pub(crate) fn is_surrounding(world: &World, boid: Entity) -> bool {
+fn is_surrounding(world: &World, boid: Entity) -> bool {
     world.get::<RuleState<Surround>>(boid).is_some_and(|it| it.iter().next().is_some())
 }
 

@@ -189,13 +189,14 @@ impl<B: Behavior> StateStore<B> {
                 rows[count % CHUNK] = row as u16;
                 count += usize::from(is_lent(&row));
             }
+            let mut later = rows[..count].chunks(MOST_LANES).skip(1);
             for rows in rows[..count].chunks(MOST_LANES) {
-                // A lock waits for all that is being written, so several are taken at a time.
-                let mut drafts = [const { None }; MOST_LANES];
-                for row in rows.iter().map(|&it| usize::from(it)) {
+                for row in later.next().into_iter().flatten().map(|&it| usize::from(it)) {
                     self.drafts.prefetch(boids[row]);
                     flockwork_spatial::prefetch(states, row);
                 }
+                // A lock waits for all that is being written, so several are taken at a time.
+                let mut drafts = [const { None }; MOST_LANES];
                 drafts
                     .iter_mut()
                     .zip(rows)

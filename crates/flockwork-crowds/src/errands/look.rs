@@ -26,12 +26,19 @@ const BEHIND: f32 = 2.0;
 #[derive(Resource)]
 pub(crate) struct Arrivals(pub [fn(&World, Entity) -> Option<&ArriveState>; 2]);
 
-/// The function that tells whether another rule steers a boid through the crowd, and means it to be held up.
-#[derive(Resource)]
-pub(crate) struct Leader(pub fn(&World, Entity) -> bool);
+/// The function that tells whether another rule steers a boid through the crowd, and means it to be held up. There is none
+/// while no boid has such a rule.
+#[derive(Resource, Default)]
+pub(crate) struct Leader(pub Option<fn(&World, Entity) -> bool>);
+
+impl Leader {
+    pub fn leads(&self, boid: &BoidView) -> bool {
+        self.0.is_some_and(|leads| leads(boid.world(), boid.entity()))
+    }
+}
 
 pub(super) fn is_led(boid: &BoidView) -> bool {
-    boid.world().resource::<Leader>().0(boid.world(), boid.entity())
+    boid.world().resource::<Leader>().leads(boid)
 }
 
 /// Tells how the last tick has left any boid.

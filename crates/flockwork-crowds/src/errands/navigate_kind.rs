@@ -77,8 +77,9 @@ pub(crate) fn note_progress(
     for (positions, mut states) in boids.contiguous_iter_mut().into_iter().flatten() {
         let tasks = positions.chunks(CHUNK).zip(states.bypass_change_detection().chunks_mut(CHUNK));
         context.threads.for_size(positions.len() / 8).for_each(tasks, |(positions, states)| {
-            for (position, states) in positions.iter().zip(states) {
-                for NavigateState { progress, .. } in states.iter_mut() {
+            for (row, position) in positions.iter().enumerate() {
+                prefetch(states, row + 8);
+                for NavigateState { progress, .. } in states[row].iter_mut() {
                     progress.since = context.offset(progress.from, position.0);
                 }
             }

@@ -3,7 +3,7 @@
 use flockwork_core::math::TINY;
 use flockwork_core::snapshot::{LaneVectors, Snapshot, lanes_of};
 use flockwork_core::steering::direction_apart;
-use flockwork_spatial::{Kernel, Lanes, Period, WideBool, WideFloat, WideVec3};
+use flockwork_spatial::{Kernel, Lanes, Period, WideBool, WideFloat, WideVec3, prefetch};
 use glam::Vec4;
 
 use super::touches::Watched;
@@ -70,6 +70,7 @@ impl Kernel for Shift<'_> {
         shares.resize(slots.len(), 0.0);
         for &(first, length) in &*packets {
             let packet = Pushed::<L>::new(snapshot, bodies, first_slot + first);
+            (0..L::COUNT).for_each(|lane| prefetch(bodies.tethers, first_slot + first + lane));
             let (slots, shares) =
                 (&slots[start..start + length], &mut shares[start..start + length]);
             let is_plain = snapshot.context.period == Period::NONE && !packet.is_idle.any();

@@ -11,7 +11,7 @@ use flockwork_core::snapshot::{BoidState, BoidVectors, Snapshot};
 use flockwork_core::tasks::lock;
 use flockwork_core::{BoidSettings, Bounds};
 use flockwork_level::{Solids, WallCollider};
-use flockwork_spatial::{MOST_LANES, Members, prefetch, split_lengths};
+use flockwork_spatial::{BLOCK, MOST_LANES, Members, prefetch, split_lengths};
 use glam::{Vec3, Vec4};
 
 use super::shift::{Bodies, FIXED, Shift, Tether};
@@ -91,19 +91,12 @@ impl OverlapSolver {
                     snapshot.index.block(blocks.start).start,
                     crowd.level.collider(&snapshot.context),
                 );
-                for block in blocks {
+                let mut later = crowd.places(blocks.start);
+                for block in blocks.clone() {
                     let slots = snapshot.index.block(block);
-                    let (boids, moving) =
-                        (&snapshot.boids[slots.clone()], snapshot.duty(block).moving);
-                    let mut own = [None; flockwork_spatial::BLOCK];
-                    for member in moving {
-                        own[member] = crowd
-                            .moves
-                            .place_of(boids[member].entity())
-                            .map(|[task, row]| (task, row as u16));
-                        own[member].inspect(|&(task, row)| {
-                            prefetch(&crowd.moves.tasks[task as usize], row.into())
-                        });
+                    let (boids, own) = (&snapshot.boids[slots.clone()], later);
+                    if block + 1 < blocks.end {
+                        later = crowd.places(block + 1);
                     }
                     let watchers = lock(&crowd.touches.blocks[block]).watchers;
                     for ((boid, member), place) in boids.iter().zip(0..).zip(slots.start - first..)
@@ -123,6 +116,26 @@ impl OverlapSolver {
 }
 
 impl<'a> Crowd<'a> {
+    /// Where the moves of the members of a `block` are. It starts to fetch those, and the places of the next block.
+    #[inline(always)]
+    fn places(&self, block: usize) -> [Option<(u32, u16)>; BLOCK] {
+        let (snapshot, mut places) = (self.snapshot, [None; BLOCK]);
+        let members = |block| {
+            let boids = &snapshot.boids[snapshot.index.block(block)];
+            snapshot.duty(block).moving.into_iter().map(|member| (member, boids[member].entity()))
+        };
+        if block + 1 < snapshot.index.block_count() {
+            members(block + 1).for_each(|(_, boid)| self.moves.prefetch_place(boid));
+        }
+        for (member, boid) in members(block) {
+            places[member] = self.moves.place_of(boid).map(|[task, row]| {
+                prefetch(&self.moves.tasks[task as usize], row as usize);
+                (task, row as u16)
+            });
+        }
+        places
+    }
+
     #[inline(always)]
     fn move_of(&self, (task, row): (u32, u16)) -> &'a Move {
         &self.moves.tasks[task as usize][usize::from(row)]

@@ -69,8 +69,11 @@ impl Kernel for Pursue<'_> {
             let each = settings[first..].first_chunk().expect("the settings are padded");
             let settings =
                 if are_alike { LaneSettings::Same(each[0]) } else { LaneSettings::Each(each) };
-            let course = Course { velocity, heading }
-                .pursue(load_column(&desires[first..], |it| it.0), settings);
+            let course = Course { velocity, heading }.pursue(
+                load_column(&desires[first..], |it| it.0),
+                settings,
+                context.any_mover,
+            );
             let mut end = position + course.velocity * context.dt;
             match context.space {
                 Space::Xy => end.z = position.z,

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use flockwork_spatial::{Lanes, OneLane, WideFloat, WideVec3};
+use flockwork_spatial::{Lanes, OneLane, WideBool, WideFloat, WideVec3};
 use glam::{Vec3, Vec3A};
 
 use crate::math::{TINY, Turn};
@@ -19,8 +19,11 @@ impl<L: Lanes> Course<L> {
     /// The motion model. The velocity approaches the `desired` one with the response time, within
     /// the limits on acceleration, turn rate and speed. A boid that is propelled has its course already.
     #[inline(always)]
-    pub fn pursue(self, desired: WideVec3<L>, settings: LaneSettings) -> Self {
-        let is_propelled = settings.load(|it| it.is_propelled().into()).cmpgt(0.0);
+    pub fn pursue(self, desired: WideVec3<L>, settings: LaneSettings, any_mover: bool) -> Self {
+        let is_propelled = match any_mover {
+            true => settings.load(|it| it.is_propelled().into()).cmpgt(0.0),
+            false => WideBool::splat(false),
+        };
         if !(!is_propelled).any() {
             return self;
         }
@@ -185,7 +188,7 @@ impl Kinematics {
     pub fn advance(self, desired: Vec3, settings: &BoidSettings) -> Self {
         let course =
             Course::<OneLane> { velocity: self.velocity().into(), heading: self.heading().into() };
-        let course = course.pursue(desired.into(), LaneSettings::Same(settings));
+        let course = course.pursue(desired.into(), LaneSettings::Same(settings), true);
         let (velocity, heading) =
             (Vec3A::from(course.velocity.lane(0)), course.heading.lane(0).into());
         Self { position: self.position + velocity * settings.dt(), velocity, heading }
