@@ -221,6 +221,7 @@ impl Expectation {
             (Some(min), None) => format!("at least {min}"),
             (None, max) => format!("at most {}", max.unwrap_or(f64::INFINITY)),
         };
+        let moment = after.filter(|_| after == before).map(|time| format!("at {time} s"));
         let when = match self.when {
             When::Mean => "on average",
             When::Always => "always",
@@ -228,11 +229,12 @@ impl Expectation {
         };
         let span = [("after", after), ("before", before)]
             .map(|(word, time)| time.map_or(String::new(), |time| format!(", {word} {time} s")));
+        let when = moment.unwrap_or_else(|| format!("{when}{}", span.concat()));
         let since =
             self.tally.since.map_or(String::new(), |tick| format!(", measured from tick {tick}"));
         let end = self.end.filter(|&end| end != last_tick);
         let end = end.map_or(String::new(), |end| format!(", in a run of {end} ticks"));
-        format!("{}{of} is {limits} {when}{}{since}{end}", self.metric, span.concat())
+        format!("{}{of} is {limits} {when}{since}{end}", self.metric)
     }
 }
 
