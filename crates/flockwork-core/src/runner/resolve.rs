@@ -1,4 +1,7 @@
 //! Finds out which rule each profile follows.
+//!
+//! The wide rules and formulas of a profile that stands are kept, as long as they share the flock's behavior and that is prepared
+//! as before.
 
 use std::sync::atomic::Ordering::Relaxed;
 

@@ -1,5 +1,9 @@
 //! The ground around one walker, from the solid obstacles and from what a game reports.
 //!
+//! A level move is laid onto it in strides of at most half a radius. A foot is a disc, and the search for what it spans runs
+//! only where the vertical line finds no firm floor. Moving obstacles act first, and one that turns or deforms counts as moving
+//! as it does at the foot. Every move but a plain stride is then checked against the fixed surfaces alone.
+//!
 //! Nothing is kept from tick to tick. Whether a walker stands or falls, and on what, follows from its
 //! position and velocity.
 

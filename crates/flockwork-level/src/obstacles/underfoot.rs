@@ -1,4 +1,6 @@
 //! What a vertical line meets of the solid obstacles.
+//!
+//! A mesh sorts its triangles into a grid as seen from above, when the first walker comes to it.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use parry3d::bounding_volume::Aabb;

@@ -23,7 +23,8 @@ class Batch:
 
     Arrays have a first axis for the world. One with fewer boids than the others is padded at the
     end, with NaN, the id -1 or an empty name, and `mask` tells its boids from that. `batch[i]` is
-    world i as a `Simulation`, until it is reset.
+    world i as a `Simulation`, until it is reset. It reads the scenario's files once, and is
+    pickled with them.
     """
 
     # Without slots, assigning to a misspelled `position` would silently do nothing.

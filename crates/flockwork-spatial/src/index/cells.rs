@@ -1,4 +1,6 @@
 //! Uniform cells, anchored at the origin and numbered along a space-filling curve.
+//!
+//! A cell is an eighth of the typical range wide. If a point lies beyond about 700,000 cells, they double in size until none does.
 
 use glam::Vec3;
 

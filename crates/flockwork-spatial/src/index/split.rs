@@ -1,4 +1,7 @@
 //! Cuts sorted points into blocks: at cell boundaries first, then with kiddo's k-d tree.
+//!
+//! The largest power of two in each piece, or all of a small flock, goes to kiddo, whose leaves are blocks. kiddo takes its axes
+//! in turn, so it is given only those along which the piece is worth splitting. On the grid, only a crowded cell goes to it.
 
 use std::ops::Range;
 

@@ -1,5 +1,8 @@
 //! Finding the neighbors of a block of points, with one point in each lane.
 //!
+//! Nothing is copied across the seam of a wrapped world. Blocks near it measure each pair the shorter way around, so every
+//! neighbor appears once, whatever the range.
+//!
 //! The packets near the block's box are collected once. Each packet of the block then picks the
 //! points near its own, smaller box, and measures each of them against all its lanes at once.
 

@@ -1,4 +1,7 @@
 //! Keeping the k nearest in each lane, and guessing how far away they are.
+//!
+//! Each lane finds its k-th distance in a sorting network. Where even the guess covers a crowd, such as a pile at one point, each
+//! seeker searches by itself instead.
 
 use std::f32::consts::PI;
 

@@ -1,7 +1,7 @@
 //! Resolves the settings of flocks and of single boids into profiles.
 //!
 //! The few profiles of whole flocks are resolved in each tick. Each of the others stands until one of the components
-//! that it was made from is written, comes or goes.
+//! that it was made from is written, comes or goes. None stands while the rules of single boids bring defaults of their own.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;

@@ -1,4 +1,6 @@
 //! Decides which of the sleepers are steered in this tick.
+//!
+//! Sleepers stay in the index, so that others find them in the one search.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
