@@ -1,6 +1,5 @@
 //! The bodies and the walls around one boid.
 
-use flockwork_core::BoidSettings;
 use flockwork_core::snapshot::Snapshot;
 use flockwork_core::steering::BoidView;
 use flockwork_level::{WallFinder, Walls};
@@ -25,12 +24,6 @@ pub(crate) struct Other<'a> {
 
 pub(crate) type Others<'a> = SmallVec<[Other<'a>; RING + 1]>;
 
-/// Whether others stop such a boid dead, and do not only repel it.
-#[inline(always)]
-pub(crate) fn is_hard(settings: &BoidSettings) -> bool {
-    settings.is_constrained || settings.is_solid()
-}
-
 /// Half of the distance that `boid` keeps from its like.
 #[inline]
 pub(crate) fn girth(boid: &BoidView) -> f32 {
@@ -43,7 +36,7 @@ pub(crate) fn others_near<'a>(boid: &BoidView<'a>, gap: f32, count: usize) -> Ot
     let (own, spacing, snapshot) = (boid.settings(), boid.spacing(), boid.world().resource());
     let touching = spacing.max((1.0 + LARGEST_PEER) * boid.radius());
     let (mut found, mut others) = (Found::default(), Others::new());
-    let range = if is_hard(own) { touching + gap } else { spacing };
+    let range = if own.is_hard() { touching + gap } else { spacing };
     find(snapshot, boid.position(), range, count + 1, &mut found);
     for state in found.iter().map(|(slot, _)| &snapshot.boids[slot]) {
         let (other, offset) =

@@ -199,6 +199,19 @@ impl BoidSettings {
         self.is_grounded
     }
 
+    /// Whether other bodies stop the boid dead and do not only repel it, since it is solid or has a constraint. That is known
+    /// from the stage Steer on.
+    #[inline(always)]
+    pub fn is_hard(&self) -> bool {
+        self.is_constrained || self.is_solid
+    }
+
+    /// Whether the boid has a [turn radius](Motion::turn_radius), and so moves only along its heading.
+    #[inline(always)]
+    pub fn is_vehicle(&self) -> bool {
+        self.turn_radius > 0.0
+    }
+
     /// The same settings, for a boid that has to give way. If it lagged, the safe velocity would not be safe.
     pub(crate) fn hurried(&self) -> Self {
         let effort = if self.has_default_acceleration { 4.0 } else { 1.0 };

@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::state::{Approach, ArriveState, Tactic};
 use super::tactics::SLACK;
 use crate::hold::is_immobile;
-use crate::nearby::{girth, is_hard};
+use crate::nearby::girth;
 use crate::traffic::{Role, Roles};
 
 /// A crowd jostles a boid by fewer girths than this.
@@ -38,7 +38,7 @@ fn aim<L: Lanes>(offset: WideVec3<L>, stop_radius: WideFloat<L>) -> WideVec3<L> 
 /// Whether others can be in the way of `boid`.
 #[inline(always)]
 pub(super) fn takes_room(boid: &BoidView) -> bool {
-    is_hard(boid.settings()) || boid.spacing() > 0.0
+    boid.settings().is_hard() || boid.spacing() > 0.0
 }
 
 impl ArriveState {
@@ -111,7 +111,7 @@ impl ArriveState {
                 }
             }
         };
-        match (boid.settings().turn_radius() > 0.0, self.settled_at) {
+        match (boid.settings().is_vehicle(), self.settled_at) {
             (true, _) if is_immobile(boid.settings()) => return Vec3::ZERO,
             // A vehicle that has been nudged does not maneuver back.
             (true, Some(_)) => return end.velocity,

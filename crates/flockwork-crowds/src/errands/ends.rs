@@ -8,7 +8,6 @@ use flockwork_spatial::LaneArray;
 use super::arrival::{straight_to, takes_room};
 use super::entering::AreaTargets;
 use super::state::{Approach, ArriveState};
-use crate::nearby::is_hard;
 
 /// An [`Approach`] in each lane, straight and at any speed.
 #[derive(Clone, Copy)]
@@ -28,7 +27,7 @@ impl<L: Lanes> Ends<L> {
         (lanes, areas): (WideBool<L>, &AreaTargets),
         states: &mut [ArriveState],
     ) -> WideVec3<L> {
-        let needs_care = |boid: &BoidSettings| is_hard(boid) || boid.turn_radius() > 0.0;
+        let needs_care = |boid: &BoidSettings| boid.is_hard() || boid.is_vehicle();
         let mut is_careful = boids.setting(|boid| needs_care(boid).into()).cmpgt(0.0);
         if !boids.singly().context.spacings.is_empty() {
             let spacings = boids.each(|boid| boid.spacing());

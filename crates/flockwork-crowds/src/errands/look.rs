@@ -13,7 +13,7 @@ use super::coasts::Coasts;
 use super::state::{Approach, ArriveState};
 use crate::constraints::Orca;
 use crate::hold::{Halted, is_immobile};
-use crate::nearby::{RING, girth, is_hard, others_near, walls_near};
+use crate::nearby::{RING, girth, others_near, walls_near};
 use crate::traffic::{AHEAD, BESIDE, Lane, Precedence, Standing};
 
 /// Boids come to rest against each other with a gap of up to this many margins of a lane. They stay at rest up to the
@@ -168,7 +168,7 @@ impl Ahead {
                 let stands_fast =
                     || is_immobile(other.boid.settings()) || roll.halted.holds(other.boid.entity());
                 let is_on_place = is_fixed
-                    && is_hard(boid.settings())
+                    && boid.settings().is_hard()
                     && is_here(other.boid.position())
                     && stands_fast();
                 ahead.companion |= other.offset.length()

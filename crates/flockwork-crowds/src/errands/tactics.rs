@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3};
 use super::look::{Ahead, Roll, is_still};
 use super::room::{has_room_nearer, is_in_doorway, is_in_single_file, way_past};
 use super::state::{Approach, ArriveState, Delay, Tactic};
-use crate::nearby::{RING, girth, is_hard, others_near};
+use crate::nearby::{RING, girth, others_near};
 use crate::traffic::Claims;
 
 /// A boid that is held up looks at what is in its way this often. One that queues or rests does so four times as seldom.
@@ -132,7 +132,7 @@ impl ArriveState {
     /// Looks along the `way`, as the boid has last done a `period` ago.
     #[inline(never)]
     fn choose(&mut self, boid: &BoidView, end: &Approach, way: Vec3, period: f32) -> Tactic {
-        let (ahead, is_hard) = (Ahead::of(boid, self, end, way), is_hard(boid.settings()));
+        let (ahead, is_hard) = (Ahead::of(boid, self, end, way), boid.settings().is_hard());
         let has_rested = self.tactic == Tactic::Rest && period > PER_LOOK;
         let is_in_doorway =
             ahead.companion && !has_rested && is_in_doorway(boid, end.detour, end.offset);
@@ -166,7 +166,7 @@ impl ArriveState {
         is_in_doorway: bool,
     ) -> bool {
         // A crowd that only repels itself flows around its target, so there is no room nearer when it has stalled.
-        let is_full = || match is_hard(boid.settings()) {
+        let is_full = || match boid.settings().is_hard() {
             true => !has_room_nearer(boid, end.offset),
             false => self.delay.time > PATIENCE,
         };

@@ -83,8 +83,7 @@ fn ending_at(position: Vec3A, it: &Move, settings: &BoidSettings) -> Kinematics 
 /// spin it. One with a turn limit or a turn radius keeps to that instead.
 #[inline(always)]
 fn limit_turn(before: Vec3A, after: Vec3A, speed: f32, settings: &BoidSettings) -> Vec3A {
-    let has_own_limit =
-        settings.max_turn_rate() * settings.dt() < PI || settings.turn_radius() > 0.0;
+    let has_own_limit = settings.max_turn_rate() * settings.dt() < PI || settings.is_vehicle();
     if before == after || has_own_limit {
         return after;
     }

@@ -246,7 +246,7 @@ impl<'a> Hearing<'a> {
 
     /// A vehicle has to back out of a lane, and would turn around for a faster wish.
     fn set_wish(&self, boid: &BoidView, wish: Vec3) {
-        let backs = boid.settings().turn_radius() > 0.0 && wish.dot(boid.heading()) < 0.0;
+        let backs = boid.settings().is_vehicle() && wish.dot(boid.heading()) < 0.0;
         let most =
             if backs { boid.settings().reverse_speed() } else { boid.settings().max_speed() };
         self.snapshot.revise(

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 use self::maneuver::Yard;
-use crate::nearby::{RING, is_hard, others_near, walls_near};
+use crate::nearby::{RING, others_near, walls_near};
 
 /// Maneuvers are planned with a turn radius that is this much larger, which leaves some steering to correct with.
 const RESERVE: f32 = 1.15;
@@ -139,7 +139,7 @@ impl Driver {
         // Those who stand are in the way of one that is stuck. Otherwise they can be expected to move.
         let is_stuck = std::mem::take(&mut self.stood) > STUCK;
         let others =
-            if is_hard(settings) { others_near(boid, range, RING) } else { Default::default() };
+            if settings.is_hard() { others_near(boid, range, RING) } else { Default::default() };
         let posts = boid.world().resource::<Posts>();
         let bodies = others.iter().filter(|it| {
             (is_stuck || posts.contains(it.boid.entity())) && it.offset.distance(goal) > it.width

@@ -97,7 +97,7 @@ impl MoverSettings for Fly {
                 "fly",
                 "needs air to bank in, so the space must be `3d`",
             ));
-        } else if boid.turn_radius() > 0.0 {
+        } else if boid.is_vehicle() {
             let problem = "turns by banking, so `motion.turn_radius` must be 0";
             return Err(SettingError::new("fly", problem));
         }

@@ -53,10 +53,7 @@ impl Errand {
             (ways.page(&traveler, Some(boid.position())), ways.surveyor(&traveler));
         let (chart, nobody) = (Chart { map: &page.map, survey: &survey }, Crowd::default());
         // An own route keeps the jams of its search for good, which is not worth it for a body that can overlap others.
-        let is_constrained = boid.settings().is_constrained;
-        let crowd = match !self.is_own
-            || self.crowding > 0.0 && (is_constrained || boid.settings().is_solid())
-        {
+        let crowd = match !self.is_own || self.crowding > 0.0 && boid.settings().is_hard() {
             true => page.crowd.get_or_init(|| {
                 Crowd::new(
                     &page.map,
@@ -93,8 +90,11 @@ impl Errand {
             .flatten()
             .unwrap_or(from);
         // A constraint spreads a crowd by itself, and wide turns would only cross in front of a door.
-        let lane =
-            if is_constrained { 0.0 } else { Random::keyed([boid.seed(), boid.id().0]).unit() };
+        let lane = if boid.settings().is_constrained {
+            0.0
+        } else {
+            Random::keyed([boid.seed(), boid.id().0]).unit()
+        };
 
         let size = || {
             ways.atlas.size_of(ways.snapshot.essentials[boid.profile as usize].group, ways.snapshot)

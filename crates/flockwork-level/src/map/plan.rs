@@ -139,7 +139,7 @@ fn request(boid: &BoidView, Turn { key, since }: Turn) -> Option<()> {
     // The map's heights lie between its samples, and a step may be in there.
     let to =
         survey.center_over(survey.on_map(survey.center_over(foot, boid.radius())), boid.radius());
-    let room = (settings.is_solid() || settings.is_constrained).then(|| Room {
+    let room = settings.is_hard().then(|| Room {
         radius: boid.radius(),
         clears_in: lag(settings) + CLEAR * boid.radius() / settings.typical_speed(),
     });

@@ -178,8 +178,7 @@ impl Caller<'_> {
                 self.snapshot.settings(profile as usize),
                 Circumstances::of(self.world, self.snapshot, self.passes, profile as usize),
             );
-            let is_hard = settings.is_solid() || settings.is_constrained;
-            let heeds_bodies = f32::from(is_hard);
+            let heeds_bodies = f32::from(settings.is_hard());
             let alertness = |range: f32| Alertness {
                 range: range.max(heeds_bodies * NEAR * settings.radius()),
                 heeds_bodies,
