@@ -17,6 +17,26 @@ const JOSTLE: f32 = 24.0;
 /// A constrained boid that has made way goes back so slowly that it would need the time of this many girths.
 /// Any faster, its neighbors would expect it to run past its place, and make way in turn without end.
 const RETURN: f32 = 10.0;
+/// By default the perception range is this many stop radii long.
+const STOP_RADII_PER_RANGE: f32 = 100.0;
+
+/// How near `boid` has to come to its end, given the `setting` of its rule.
+#[inline(always)]
+pub(super) fn stop_radius(setting: Option<f32>, boid: &BoidView) -> f32 {
+    setting.unwrap_or(boid.range() / STOP_RADII_PER_RANGE)
+}
+
+/// The same in each lane.
+#[inline(always)]
+pub(super) fn stop_radii<L: Lanes>(setting: Option<f32>, boids: &WideView<L>) -> WideFloat<L> {
+    setting.map_or(boids.range() / STOP_RADII_PER_RANGE, WideFloat::splat)
+}
+
+/// Within this distance of its end, a body of this `radius` that has arrived still counts as there.
+#[inline(always)]
+pub(super) fn vicinity<L: Lanes>(stop_radius: WideFloat<L>, radius: WideFloat<L>) -> WideFloat<L> {
+    2.0 * stop_radius + radius
+}
 
 /// The velocities that bring `boids` to rest within `stop_radius` of ends that lie at `offset` and have `velocity`.
 #[inline(always)]
@@ -65,7 +85,8 @@ impl ArriveState {
             Roles::give(boid, Role::Rests);
         }
         let (takes_room, girth) = (takes_room(boid), girth(boid));
-        let (mut has_new_place, near) = (false, 2.0 * end.stop_radius + boid.radius());
+        let near = vicinity::<OneLane>(end.stop_radius.into(), boid.radius().into()).lane(0);
+        let mut has_new_place = false;
         if takes_room {
             let expected = self.place + end.velocity * (end.since.0 as f32 * boid.dt());
             (self.place, self.remaining) = (boid.position() + end.offset, end.remaining);

@@ -6,6 +6,7 @@ use flockwork_core::wide::*;
 use flockwork_core::{BoidSettings, RuleState, SettingError, Targets, check, setters, sleep_key};
 use serde::{Deserialize, Serialize};
 
+use super::arrival::stop_radii;
 use super::ends::Ends;
 use super::entering::AreaTargets;
 use super::state::ArriveState;
@@ -85,7 +86,7 @@ impl WideBehavior for Arrive {
         (): (),
     ) -> WideResult<L> {
         let target = self.target.nearest_to_all(boids);
-        let stop_radius = self.stop_radius.map_or(boids.range() / 100.0, WideFloat::splat);
+        let stop_radius = stop_radii(self.stop_radius, boids);
         let ends = Ends { offset: target.offset, velocity: target.velocity, stop_radius };
         let wish = WideResult::velocity(
             ends.pursue(boids, (target.is_seen, &self.areas), states),

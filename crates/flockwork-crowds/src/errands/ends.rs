@@ -5,7 +5,7 @@ use flockwork_core::snapshot::{LaneVectors, lanes_of};
 use flockwork_core::wide::{Boids, Lanes, WideBool, WideFloat, WideVec3, WideView};
 use flockwork_spatial::LaneArray;
 
-use super::arrival::{straight_to, takes_room};
+use super::arrival::{straight_to, takes_room, vicinity};
 use super::entering::AreaTargets;
 use super::state::{Approach, ArriveState};
 
@@ -33,7 +33,7 @@ impl<L: Lanes> Ends<L> {
             let spacings = boids.each(|boid| boid.spacing());
             is_careful = is_careful | WideFloat::from_fn(|lane| spacings[lane]).cmpgt(0.0);
         }
-        let is_near = self.offset.length().cmple(2.0 * self.stop_radius + boids.radius());
+        let is_near = self.offset.length().cmple(vicinity(self.stop_radius, boids.radius()));
         let straight = straight_to(boids, self.offset, self.velocity, self.stop_radius);
         let with_care = if areas.is_empty() { lanes & (is_careful | is_near) } else { lanes };
         for lane in lanes_of((lanes & !with_care).to_bits()) {

@@ -15,7 +15,7 @@ use flockwork_level::{Errand, FlightPlan, Goalpost, Links, Plan, Ways};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::arrival::takes_room;
+use super::arrival::{stop_radius, takes_room};
 use super::directions::Aim;
 use super::entering::AreaTargets;
 use super::look::is_led;
@@ -194,7 +194,7 @@ impl Navigate {
         let mut end = Approach {
             offset,
             velocity: if plan.reaches { target.velocity } else { Vec3::ZERO },
-            stop_radius: self.stop_radius.unwrap_or(boid.range() / 100.0),
+            stop_radius: stop_radius(self.stop_radius, boid),
             top_speed: if boid.settings().stands {
                 0.0
             } else {
@@ -297,7 +297,7 @@ impl Navigate {
         let mut end = Approach {
             offset: if reaches { target.offset + shortfall } else { offset_to(place) },
             velocity: if reaches { target.velocity } else { Vec3::ZERO },
-            stop_radius: self.stop_radius.unwrap_or(boid.range() / 100.0),
+            stop_radius: stop_radius(self.stop_radius, boid),
             top_speed: if boid.settings().stands { 0.0 } else { speed },
             detour: plan.detour(boid),
             remaining: 0.0,

@@ -9,12 +9,12 @@ use flockwork_core::runner::{BehaviorKind, Call, LaneStates, SortedPairs, Wishes
 use flockwork_core::snapshot::{Snapshot, lanes_of};
 use flockwork_core::steering::SimpleBehavior;
 use flockwork_core::tasks::CHUNK;
-use flockwork_core::wide::{Boids, Lanes, WideFloat, WideResult, WideVec3, WideView};
+use flockwork_core::wide::{Boids, Lanes, WideResult, WideVec3, WideView};
 use flockwork_core::{Asleep, BoidSettings, Position, RuleState, WideSighting};
 use flockwork_spatial::{Kernel, WideInt, prefetch};
 use glam::Vec2;
 
-use super::arrival::straight_to;
+use super::arrival::{stop_radii, straight_to};
 use super::coasts::{Bearings, Coast, Coasts, Each};
 use super::navigate::Navigate;
 use super::navigate_state::NavigateState;
@@ -147,10 +147,8 @@ impl Kernel for Follow<'_> {
         let (has_corner, typical) =
             (bearings.has_corner, boids.setting(BoidSettings::typical_speed));
         let offset = has_corner.select(bearings.corner, target.offset + bearings.shortfall);
-        let (distance, stop_radius) = (
-            offset.length(),
-            call.behavior.stop_radius.map_or(boids.range() / 100.0, WideFloat::splat),
-        );
+        let (distance, stop_radius) =
+            (offset.length(), stop_radii(call.behavior.stop_radius, boids));
         let is_current = has_corner.select(
             offset.dot(bearings.approach).cmpgt(0.0) & distance.cmpgt(0.5 * boids.radius()),
             distance.cmpgt(2.0 * stop_radius + (1.0 + NEAR) * boids.radius()),
