@@ -12,6 +12,7 @@ mod look;
 mod navigate;
 mod navigate_kind;
 mod navigate_state;
+mod navigate_steer;
 mod navigator;
 mod news;
 mod progress;
