@@ -20,7 +20,7 @@ const WHEELING: f32 = 0.85;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Seat {
     pub number: u32,
-    /// The fingerprint of the source of the places, and their [size](Source::size).
+    /// The fingerprint of the arrangement, and its [size](Arrangement::size).
     layout: (u64, u32),
     /// The way that the formation faces when the next tick starts.
     facing: Vec3,
@@ -41,7 +41,7 @@ pub struct Drill {
 
 /// The settings of a formation, with their defaults filled in.
 pub(super) struct Layout<'a> {
-    pub source: Arrangement<'a>,
+    pub arrangement: Arrangement<'a>,
     pub fingerprint: u64,
     pub columns: Option<u32>,
     pub spacing: f32,
@@ -67,9 +67,9 @@ impl Drill {
 
         let last_size =
             usual.filter(|seat| seat.layout.0 == layout.fingerprint).map(|seat| seat.layout.1);
-        let size = layout.source.size(members.len(), layout.columns, last_size);
+        let size = layout.arrangement.size(members.len(), layout.columns, last_size);
         let places =
-            layout.source.places((members.len(), size), (layout.spacing, layout.scale), space);
+            layout.arrangement.places((members.len(), size), (layout.spacing, layout.scale), space);
 
         let front = Front::behind(
             &target,

@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use flockwork_core::plane::{from_plane, plane_of};
 use flockwork_core::{Random, Space};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -38,7 +39,7 @@ pub(super) enum Arrangement<'a> {
 }
 
 impl Arrangement<'_> {
-    /// A number that is the same for equal sources.
+    /// A number that is the same for equal arrangements.
     pub fn fingerprint(self) -> u64 {
         match self {
             Self::Named(shape) => shape as u64 + 1,
@@ -75,9 +76,7 @@ impl Arrangement<'_> {
         (spacing, scale): (f32, f32),
         space: Space,
     ) -> Vec<Vec3> {
-        let in_frame = |Vec2 { x, y }| {
-            if space == Space::Xy { Vec3::new(x, y, 0.0) } else { Vec3::new(x, 0.0, y) }
-        };
+        let in_frame = |place| from_plane(plane_of(space), place);
         let named = |shape, count: usize| {
             (0..count as u32).map(move |number| in_frame(place(shape, number, size) * spacing))
         };

@@ -64,7 +64,7 @@ pub struct Formation {
     /// is only nudged.
     #[cfg_attr(feature = "schema", schemars(with = "Option<[f32; 3]>"))]
     pub facing: Option<Vec3>,
-    /// The fingerprint of the source of the places, for this tick.
+    /// The fingerprint of the arrangement, for this tick.
     #[serde(skip)]
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     fingerprint: u64,
@@ -110,7 +110,7 @@ impl Formation {
         self.points.iter().flatten().try_for_each(|&point| check::vector("points", point))
     }
 
-    fn source(&self) -> Arrangement<'_> {
+    fn arrangement(&self) -> Arrangement<'_> {
         let given = self
             .surface
             .as_ref()
@@ -157,7 +157,7 @@ impl Behavior for Formation {
 
     fn prepare(&mut self, world: &World) {
         self.target.locate(world);
-        self.fingerprint = self.source().fingerprint();
+        self.fingerprint = self.arrangement().fingerprint();
         self.are_points_checked = self.check_points().is_ok();
     }
 
@@ -228,7 +228,7 @@ impl TeamBehavior for Formation {
             followers.map(|it| (0.5 * it.settings.perception().range).max(3.0 * it.boid.radius()));
         let spacing = self.spacing.or_else(|| room.reduce(f32::max))?;
         let layout = Layout {
-            source: self.source(),
+            arrangement: self.arrangement(),
             fingerprint: self.fingerprint,
             columns: self.columns,
             spacing,
