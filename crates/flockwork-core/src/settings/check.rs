@@ -110,6 +110,23 @@ pub fn vector(key: &str, value: Vec3) -> Result<(), SettingError> {
     value.to_array().into_iter().try_for_each(|coordinate| finite(key, coordinate))
 }
 
+/// Accepts `values` if each passes as a [`vector`].
+pub fn vectors<'a>(
+    key: &str,
+    values: impl IntoIterator<Item = &'a Vec3>,
+) -> Result<(), SettingError> {
+    values.into_iter().try_for_each(|&value| vector(key, value))
+}
+
+/// Accepts the corners of a box, which may be flat, as the settings `min` and `max`.
+pub fn corners(min: Vec3, max: Vec3) -> Result<(), SettingError> {
+    vector("min", min).and(vector("max", max))?;
+    if max.cmplt(min).any() {
+        return Err(SettingError::new("max", "must not lie below `min` on any axis"));
+    }
+    Ok(())
+}
+
 /// Accepts `value` if it is at least `least`, which is the value of the setting `other`.
 #[inline]
 pub fn not_below(key: &str, value: f32, other: &str, least: f32) -> Result<(), SettingError> {
@@ -124,7 +141,7 @@ pub fn triangles(
     vertices: &[Vec3],
     triangles: &[[u32; 3]],
 ) -> Result<Vec<[Vec3; 3]>, SettingError> {
-    vertices.iter().try_for_each(|&vertex| vector("vertices", vertex))?;
+    vectors("vertices", vertices)?;
     if let Some(index) =
         triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len())
     {
@@ -133,9 +150,7 @@ pub fn triangles(
             format_args!("name the vertex {index}, but there are {}", vertices.len()),
         ));
     }
-    let corners: Vec<[Vec3; 3]> =
-        triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize])).collect();
-    Ok(corners)
+    Ok(triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize])).collect())
 }
 
 #[cold]

@@ -41,7 +41,7 @@ impl Path {
     }
 
     fn new(mut points: Vec<Vec3>, is_closed: bool) -> Result<Self, SettingError> {
-        points.iter().try_for_each(|&point| check::vector("points", point))?;
+        check::vectors("points", &points)?;
         points.extend(points.first().copied().filter(|_| is_closed));
         let path = Self::through(points, is_closed);
         if path.points.len() < 2 {

@@ -107,7 +107,7 @@ impl Formation {
     }
 
     fn check_points(&self) -> Result<(), SettingError> {
-        self.points.iter().flatten().try_for_each(|&point| check::vector("points", point))
+        check::vectors("points", self.points.iter().flatten())
     }
 
     fn arrangement(&self) -> Arrangement<'_> {

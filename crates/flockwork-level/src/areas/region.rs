@@ -39,10 +39,7 @@ impl Region {
     /// # Errors
     /// If `max` lies below `min` on any axis.
     pub fn cuboid(min: Vec3, max: Vec3) -> Result<Self, SettingError> {
-        check::vector("min", min).and(check::vector("max", max))?;
-        if max.cmplt(min).any() {
-            return Err(SettingError::new("max", "must not lie below `min` on any axis"));
-        }
+        check::corners(min, max)?;
         Ok(Self { form: Form::Cuboid { min, max }, heights: (min.y, max.y) })
     }
 
@@ -69,7 +66,7 @@ impl Region {
     /// If there is none, or one has not three corners.
     pub fn rings(rings: impl IntoIterator<Item = Vec<Vec3>>) -> Result<Self, SettingError> {
         let rings: Arc<[Vec<Vec3>]> = rings.into_iter().collect();
-        rings.iter().flatten().try_for_each(|&point| check::vector("points", point))?;
+        check::vectors("points", rings.iter().flatten())?;
         if rings.is_empty() || rings.iter().any(|ring| ring.len() < 3) {
             return Err(SettingError::new("points", "must be at least three"));
         }

@@ -29,7 +29,7 @@ impl Sequence {
         if frames.iter().any(|frame| frame.len() != first.len()) {
             return Err(SettingError::new("frames", "must all have the same number of vertices"));
         }
-        frames.iter().flatten().try_for_each(|&vertex| check::vector("vertices", vertex))?;
+        check::vectors("vertices", frames.iter().flatten())?;
         let corners = check::triangles(first, triangles)?;
         let [closed, _] = shells::closed_and_open(&corners);
         let mut closed = HashSet::<_>::from_iter(closed.iter().map(|it| it.map(key)));

@@ -91,10 +91,7 @@ impl Shape {
     /// # Errors
     /// If `max` lies below `min` on any axis.
     pub fn cuboid(min: Vec3, max: Vec3) -> Result<Self, SettingError> {
-        check::vector("min", min).and(check::vector("max", max))?;
-        if max.cmplt(min).any() {
-            return Err(SettingError::new("max", "must not lie below `min` on any axis"));
-        }
+        check::corners(min, max)?;
         Self::convex(Piece::Cuboid {
             center: min.midpoint(max),
             half: (max - min) / 2.0,
@@ -124,10 +121,7 @@ impl Shape {
         height: Option<f32>,
     ) -> Result<Self, SettingError> {
         let points: Arc<[Vec3]> = points.into_iter().collect();
-        points
-            .iter()
-            .try_for_each(|&point| check::vector("points", point))
-            .and(check::positive("height", height))?;
+        check::vectors("points", points.iter()).and(check::positive("height", height))?;
         if points.array_windows().all(|[a, b]| a == b) {
             return Err(SettingError::new("points", "must hold at least two that differ"));
         }
