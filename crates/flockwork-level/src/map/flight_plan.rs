@@ -122,8 +122,7 @@ impl Errand {
             return last;
         }
         let ways = Ways::of(boid.world());
-        let flock = ways.snapshot.profiles[boid.profile as usize].flock;
-        let vary = flock.and_then(|flock| boid.world().get(flock));
+        let (flock, vary) = ways.flock_of(boid);
         let radius = ways.like((flock, vary), boid.settings()).1;
         let air = Airspace::new(ways.land, ways.areas, (flock, radius, boid.position()), self.cell);
 

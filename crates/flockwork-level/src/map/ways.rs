@@ -84,11 +84,15 @@ impl<'a> Ways<'a> {
         (like, if is_usual { most } else { settings.radius() })
     }
 
+    /// The flock of `boid`, and how that varies.
+    pub(super) fn flock_of<'b>(self, boid: &BoidView<'b>) -> (Option<Entity>, Option<&'b Vary>) {
+        let flock = self.snapshot.profiles[boid.profile as usize].flock;
+        (flock, flock.and_then(|flock| boid.world().get(flock)))
+    }
+
     /// The traveler that `boid` is.
     pub(super) fn traveler_of(self, boid: &BoidView, cell: Option<f32>) -> Option<Traveler> {
-        let flock = self.snapshot.profiles[boid.profile as usize].flock;
-        let vary = flock.and_then(|flock| boid.world().get(flock));
-        self.traveler((flock, vary), boid.settings(), cell)
+        self.traveler(self.flock_of(boid), boid.settings(), cell)
     }
 
     /// The page for a `traveler` whose center is at `center`.

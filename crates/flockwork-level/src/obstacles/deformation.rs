@@ -9,6 +9,7 @@ use super::doubled::Triangle;
 use super::hierarchy::{corners, cube, hierarchy};
 use super::piece::{Gap, Piece};
 use super::section::slice;
+use super::slabs::distance_to_box;
 
 /// In one moment a ball and a triangle close in by at most this share of the radius, so the center never crosses.
 const CLOSING: f32 = 0.4;
@@ -87,12 +88,9 @@ impl Deformation {
     /// The move of the point of the surface that is nearest to `point` at the start of the tick.
     pub fn shift_at(&self, point: Vec3) -> Vec3 {
         let gap_of = |face: u32| self.faces[face as usize].gap(point, 0.0, Space::Xyz);
-        let to_box = |(min, max): (glam::Vec3A, glam::Vec3A)| {
-            point.distance(point.max(min.into()).min(max.into()))
-        };
         let nearest = self.tree.find_best(
             f32::MAX,
-            |node, _| to_box(corners(node)),
+            |node, _| distance_to_box(point, corners(node)),
             |face, _| Some(gap_of(face)?.distance),
         );
         let shift = nearest.and_then(|(face, _)| {

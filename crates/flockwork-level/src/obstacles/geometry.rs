@@ -290,6 +290,12 @@ impl Geometry {
         self.fixed.placed.is_empty() && self.moving.placed.is_empty()
     }
 
+    /// The solid obstacles, the fixed ones first.
+    #[inline]
+    pub(super) fn solids(&self) -> impl Iterator<Item = &PlacedObstacle> {
+        self.fixed.placed.iter().chain(&self.moving.placed).filter(|it| it.is_solid)
+    }
+
     pub(super) fn near<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a PlacedObstacle> {
         self.fixed.near(bounds).chain(self.moving.near(bounds))
     }

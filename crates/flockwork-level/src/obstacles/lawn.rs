@@ -60,8 +60,7 @@ impl Geometry {
 
     /// A quick test for whether the solid obstacles may have more than one surface anywhere.
     pub(crate) fn may_be_layered(&self) -> bool {
-        let mut solid =
-            self.fixed.placed.iter().chain(&self.moving.placed).filter(|it| it.is_solid);
+        let mut solid = self.solids();
         match (solid.next().map(|it| &it.pieces.store), solid.next()) {
             (Some(Store::Terrain(terrain)), None) => !terrain.frame().is_upright(),
             (first, _) => first.is_some(),

@@ -123,20 +123,14 @@ impl Piece {
             ),
             Self::Wall { ends: [a, b], up, .. } => around(a, b, up * LARGEST),
             // A floor or a side wall is bounded on its open side.
-            Self::HalfSpace { point, normal } => Aabb::new(
-                Vec3::select(
-                    normal.cmpeq(Vec3::NEG_ONE)
-                        & normal.abs().cmpeq(Vec3::splat(normal.abs().element_sum())),
-                    point,
-                    Vec3::splat(-LARGEST),
-                ),
-                Vec3::select(
-                    normal.cmpeq(Vec3::ONE)
-                        & normal.abs().cmpeq(Vec3::splat(normal.abs().element_sum())),
-                    point,
-                    Vec3::splat(LARGEST),
-                ),
-            ),
+            Self::HalfSpace { point, normal } => {
+                let is_only_axis = normal.abs().cmpeq(Vec3::splat(normal.abs().element_sum()));
+                let side = |sign: f32| {
+                    let is_open = normal.cmpeq(Vec3::splat(sign)) & is_only_axis;
+                    Vec3::select(is_open, point, Vec3::splat(sign * LARGEST))
+                };
+                Aabb::new(side(-1.0), side(1.0))
+            }
         }
     }
 

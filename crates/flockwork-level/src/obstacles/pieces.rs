@@ -16,7 +16,7 @@ use super::listed::Listed;
 use super::piece::{Gap, Piece, PieceHit};
 use super::section;
 use super::shape::{Form, Shape};
-use super::slabs::{Corners, EVERYWHERE, Slabs, overlap};
+use super::slabs::{Corners, EVERYWHERE, Slabs, distance_to_box, overlap};
 use super::terrain::Terrain;
 use super::tiles::Tiles;
 
@@ -239,7 +239,7 @@ impl Pieces {
             return Some(only.gap(point)).filter(|gap| gap.distance < within);
         }
         let mut nearest = None;
-        let to_box = |(min, max): Corners, _| point.distance(point.max(min.into()).min(max.into()));
+        let to_box = |corners: Corners, _| distance_to_box(point, corners);
         let reach = within.min(LARGEST);
         let to_piece = |piece: &Piece, least| {
             let gap = piece.gap(point);
@@ -261,7 +261,7 @@ impl Pieces {
             return None;
         }
         let mut nearest = None;
-        let to_box = |(min, max): Corners, _| point.distance(point.max(min.into()).min(max.into()));
+        let to_box = |corners: Corners, _| distance_to_box(point, corners);
         self.search(
             || EVERYWHERE,
             f32::MAX,

@@ -10,6 +10,12 @@ pub(super) fn overlap(a: Corners, b: Corners) -> bool {
     !(a.0.cmpgt(b.1) | a.1.cmplt(b.0)).any()
 }
 
+/// The distance from `point` to a box, which is 0 inside it.
+#[inline(always)]
+pub(super) fn distance_to_box(point: Vec3, (min, max): Corners) -> f32 {
+    point.distance(point.max(min.into()).min(max.into()))
+}
+
 /// A direction, ready to be tested against many boxes.
 pub(super) struct Slabs {
     pub direction: Vec3,

@@ -47,8 +47,7 @@ impl std::ops::Deref for Local<'_> {
 impl Geometry {
     /// The corners of the box of each solid obstacle that has an end.
     pub(crate) fn finite_boxes(&self) -> impl Iterator<Item = [Vec3; 2]> {
-        let solid = self.fixed.placed.iter().chain(&self.moving.placed).filter(|it| it.is_solid);
-        let finite = solid.filter_map(|it| match &it.pieces.store {
+        let finite = self.solids().filter_map(|it| match &it.pieces.store {
             Store::Listed(Listed { floor: Some(walls), .. }) => Some(walls.translated(it.position)),
             Store::Listed(listed) if matches!(listed.list[0], Piece::HalfSpace { .. }) => None,
             _ => Some(it.pieces.bounds.translated(it.position)),
