@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::geometry::PlacedObstacle;
 use super::pieces::Store;
+use super::placed::PlacedObstacle;
 use super::tiles::Tiles;
 
 /// With more changed tiles than this, their whole obstacle counts as changed.

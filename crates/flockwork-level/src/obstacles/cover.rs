@@ -3,11 +3,11 @@
 use glam::{Mat3, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
-use super::geometry::PlacedObstacle;
 use super::grid::Grid;
 use super::listed::Listed;
 use super::piece::Piece;
 use super::pieces::Store;
+use super::placed::PlacedObstacle;
 use super::rectangle::Rectangle;
 use super::sheets::{self, Heights};
 use super::terrain::{Expanse, Terrain};

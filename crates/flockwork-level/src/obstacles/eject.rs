@@ -7,9 +7,9 @@ use glam::{IVec3, Vec2, Vec3};
 use parry3d::bounding_volume::Aabb;
 
 use super::Geometry;
-use super::geometry::PlacedObstacle;
 use super::hierarchy::cube;
 use super::piece::Gap;
+use super::placed::PlacedObstacle;
 
 impl Geometry {
     /// The nearest place outside the fixed solids and within the bounds, for a body at `point`.

@@ -3,10 +3,11 @@
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use parry3d::bounding_volume::Aabb;
 
-use super::geometry::{Geometry, PlacedObstacle};
+use super::geometry::Geometry;
 use super::grid::Grid;
 use super::piece::Piece;
 use super::pieces::Store;
+use super::placed::PlacedObstacle;
 use super::terrain::Terrain;
 use crate::stature::at_height;
 

@@ -4,7 +4,6 @@ mod barriers;
 mod beside;
 mod capsule;
 mod changes;
-
 mod clearance;
 mod cover;
 mod cutting;
@@ -28,6 +27,7 @@ mod outlook;
 mod piece;
 mod pieces;
 mod pigeonholes;
+mod placed;
 mod plan_grid;
 mod polygon;
 mod rectangle;

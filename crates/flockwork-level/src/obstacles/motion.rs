@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::deformation::Deformation;
-use super::geometry::PlacedObstacle;
+use super::placed::PlacedObstacle;
 use super::stir::{Stir, StirKind};
 
 impl PlacedObstacle {

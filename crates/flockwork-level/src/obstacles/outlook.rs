@@ -9,10 +9,11 @@ use smallvec::SmallVec;
 
 use super::cover::Cover;
 use super::footprint::{Fence, Footprint};
-use super::geometry::{Geometry, PlacedObstacle};
+use super::geometry::Geometry;
 use super::grid::Grid;
 use super::hierarchy::cube;
 use super::pieces::Store;
+use super::placed::PlacedObstacle;
 use super::rectangle::Rectangle;
 use crate::stature::{Stature, at_height};
 

@@ -3,9 +3,9 @@
 use glam::{Vec3, Vec3Swizzles};
 use parry3d::bounding_volume::Aabb;
 
-use super::geometry::PlacedObstacle;
 use super::listed::Listed;
 use super::piece::Piece;
+use super::placed::PlacedObstacle;
 use super::rectangle::Rectangle;
 use crate::stature::{Stature, at_height};
 

@@ -9,10 +9,10 @@ use flockwork_core::snapshot::{Kinematics, TickContext};
 use glam::{Vec3, Vec3A};
 
 use super::Geometry;
-use super::geometry::PlacedObstacle;
 use super::half_spaces::{Limit, project};
 use super::hierarchy::cube;
 use super::piece::Gap;
+use super::placed::PlacedObstacle;
 use crate::leeway::Leeway;
 
 /// What is left of a move after this many steps is dropped.

@@ -4,8 +4,9 @@ use bevy_ecs::prelude::*;
 use flockwork_core::steering::Layers;
 use glam::Vec3;
 
-use super::geometry::{Geometry, PlacedObstacle};
+use super::geometry::Geometry;
 use super::hierarchy::cube;
+use super::placed::PlacedObstacle;
 
 /// The bits of the corners of an obstacle's box.
 type Corners = [[u32; 3]; 2];

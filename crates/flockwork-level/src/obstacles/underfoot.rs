@@ -7,11 +7,12 @@ use parry3d::bounding_volume::Aabb;
 use smallvec::SmallVec;
 
 use super::capsule;
-use super::geometry::{Geometry, PlacedObstacle};
+use super::geometry::Geometry;
 use super::grid::Grid;
 use super::listed::Listed;
 use super::piece::{Piece, is_on_panel};
 use super::pieces::Store;
+use super::placed::PlacedObstacle;
 use crate::stature::{Floor, Sounding, at_height};
 
 /// The solid obstacles over and under some part of the map.

@@ -10,8 +10,9 @@ use flockwork_core::{FaultKind, Faults, Placement, Position, SeenMotions, Space,
 use glam::{Quat, Vec3};
 
 use super::deformation::Deformation;
-use super::geometry::{Geometry, PlacedObstacle, is_finite, token};
+use super::geometry::{Geometry, is_finite, token};
 use super::pieces::Pieces;
+use super::placed::PlacedObstacle;
 use super::shape::Form;
 use super::stir::Stir;
 use super::{Obstacle, Shape};
