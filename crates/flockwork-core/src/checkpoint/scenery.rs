@@ -142,7 +142,7 @@ fn movers(world: &World) -> Vec<Traveler> {
     };
     let seen = world.get_resource::<SeenMotions>();
     let movers = all.iter(world).filter_map(|entity| {
-        let leads = !(entity.contains::<Keyframes>() || entity.contains::<Patrol>());
+        let leads = is_led_by_transform(entity);
         let seen = seen.and_then(|seen| seen.get(entity.id()));
         Some(Traveler {
             entity: entity.id(),
@@ -159,6 +159,11 @@ fn movers(world: &World) -> Vec<Traveler> {
     movers.collect()
 }
 
+/// Whether the `Transform` of `entity` leads its position, which it does unless the tick moves the entity.
+fn is_led_by_transform(entity: EntityRef) -> bool {
+    !(entity.contains::<Keyframes>() || entity.contains::<Patrol>())
+}
+
 impl Traveler {
     fn restore(&self, entity: &mut EntityWorldMut) {
         entity.insert((Position(self.position), Velocity(self.velocity)));
@@ -170,7 +175,7 @@ impl Traveler {
         if let Some((mut patrol, saved)) = entity.get_mut::<Patrol>().zip(self.patrol) {
             (patrol.speed, patrol.start) = saved;
         }
-        let leads = !(entity.contains::<Keyframes>() || entity.contains::<Patrol>());
+        let leads = is_led_by_transform(entity.as_readonly());
         match &self.transform {
             Some(transform) => transform.restore(entity, leads),
             None => follow_position(entity, leads),

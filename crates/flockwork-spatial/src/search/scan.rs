@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::aabb::{Aabb, WideAabb};
 use crate::index::CHILDREN;
-use crate::simd::{Kernel, Lanes, MOST_LANES, WideVec3};
+use crate::simd::{Kernel, Lanes, MOST_LANES, WideFloat, WideVec3};
 use crate::{Index, Period};
 
 /// The scan gives up if more boxes than this are in range on any level.
@@ -55,9 +55,7 @@ impl Kernel for Scan<'_> {
         for &block in &near[..count] {
             let (slots, mut within) = (index.block(block as usize), 0);
             for first in (0..slots.len()).step_by(L::COUNT) {
-                let offset = WideVec3::<L>::load(index.axes(), slots.start + first) - position;
-                let squared = if wraps { index.period.shortest_wide(offset) } else { offset }
-                    .length_squared();
+                let squared = squared_distances::<L>(index, slots.start + first, position, wraps);
                 squared.store(&mut distances[first..]);
                 within |= u64::from(squared.cmple(limit).to_bits()) << first;
             }
@@ -70,4 +68,16 @@ impl Kernel for Scan<'_> {
         }
         true
     }
+}
+
+/// The squared distances from `position` to the points from `first_slot` on, across the seam if the world `wraps`.
+#[inline(always)]
+pub(super) fn squared_distances<L: Lanes>(
+    index: &Index,
+    first_slot: usize,
+    position: Vec3,
+    wraps: bool,
+) -> WideFloat<L> {
+    let offset = WideVec3::<L>::load(index.axes(), first_slot) - position;
+    if wraps { index.period.shortest_wide(offset) } else { offset }.length_squared()
 }

@@ -5,10 +5,10 @@ use std::collections::BinaryHeap;
 
 use glam::Vec3;
 
-use super::scan::{Hits, Scan};
+use super::scan::{Hits, Scan, squared_distances};
 use crate::aabb::{Aabb, WideAabb};
 use crate::query::group_bit;
-use crate::simd::{Kernel, Lanes, WideVec3};
+use crate::simd::{Kernel, Lanes};
 use crate::{BLOCK, Groups, Index, Members, Period, Query, Sight};
 
 /// Orders by distance, then id. Squared distances are not negative, so their bits order as they do.
@@ -201,10 +201,7 @@ impl Kernel for Within<'_> {
                     wide.distance_squared(min, max, wraps)
                 }
                 Part::Block(block) => {
-                    let offset =
-                        WideVec3::<L>::load(index.axes(), index.block(block).start + first)
-                            - position;
-                    if wraps { index.period.shortest_wide(offset) } else { offset }.length_squared()
+                    squared_distances(index, index.block(block).start + first, position, wraps)
                 }
             };
             squared.store(&mut distances[first..]);
