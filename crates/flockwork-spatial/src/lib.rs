@@ -47,8 +47,8 @@ pub use members::{BLOCK, Members};
 pub use period::Period;
 pub use query::{Groups, Kind, Query, Sight};
 pub use search::{
-    BlockSearch, Found, KindSearch, LaneLists, Neighbors, NoScreens, Pair, Pairs, Request, Screens,
-    Table, Tabulator, Wanted,
+    BlockSearch, Found, KindSearch, LaneLists, Neighbors, Pair, Pairs, Request, Screens, Table,
+    Tabulator, Wanted,
 };
 pub use simd::{
     Instructions, Kernel, LaneArray, LaneVectors, Lanes, MOST_LANES, OneLane, RowAddress, Select,

@@ -41,7 +41,10 @@ impl<L: Lanes> WideComponents<L> {
 
 /// The vectors of the first `components`. Lanes beyond the last get zero.
 #[inline(always)]
-pub fn load_column<L: Lanes, T>(components: &[T], vector: impl Fn(&T) -> Vec3) -> WideVec3<L> {
+pub(crate) fn load_column<L: Lanes, T>(
+    components: &[T],
+    vector: impl Fn(&T) -> Vec3,
+) -> WideVec3<L> {
     #[cold]
     fn last_few<T>(components: &[T], vector: impl Fn(&T) -> Vec3) -> LaneVectors {
         let mut some = LaneVectors::default();

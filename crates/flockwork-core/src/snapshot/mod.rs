@@ -24,8 +24,7 @@ use glam::Vec3;
 
 use self::bodies::{Bodies, BodyTree};
 pub use self::by_entity::{BoidVectors, ByEntity};
-pub use self::components::load_column;
-pub(crate) use self::components::{StateColumns, WideComponents, flatten};
+pub(crate) use self::components::{StateColumns, WideComponents, flatten, load_column};
 pub use self::context::TickContext;
 pub use self::kinematics::Kinematics;
 pub(crate) use self::lanes::PacketLanes;

@@ -58,7 +58,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::accumulators::{Accumulator, Centroid, MaxBy, MinBy, WeightedSum};
-pub use self::pair::{Pair, direction_apart, directions_apart};
+pub use self::pair::{Pair, direction_apart};
 pub use self::pattern::RayPattern;
 pub use self::ray::{Hit, Layers, Ray, RayBehavior, RayCast, Rays};
 pub use self::result::{VelocityResult, priority};

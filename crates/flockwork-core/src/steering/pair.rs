@@ -90,7 +90,7 @@ pub fn direction_apart(from: BoidId, to: BoidId, context: &TickContext) -> Vec3 
 
 /// [`direction_apart`] from the boids in `lanes`, whose ids `from` gives.
 #[cold]
-pub fn directions_apart(
+pub(crate) fn directions_apart(
     lanes: u32,
     from: &dyn Fn(usize) -> BoidId,
     to: BoidId,

@@ -231,16 +231,6 @@ impl Targets {
         })
     }
 
-    /// The targets whose influence reaches `boid`. `radius` serves those that have none.
-    #[inline]
-    pub fn in_reach<'a>(
-        &'a self,
-        boid: &'a BoidView,
-        radius: f32,
-    ) -> impl Iterator<Item = Sighting> + 'a {
-        self.0.iter().filter_map(move |target| target.sighted_by(boid, radius))
-    }
-
     /// Whether any target exists for `boid`, however far away.
     pub fn any_exists(&self, boid: &BoidView) -> bool {
         self.0.iter().any(|target| target.whereabouts(boid).is_some())

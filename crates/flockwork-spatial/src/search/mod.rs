@@ -24,8 +24,8 @@ use glam::Vec3;
 
 use self::boxes::{Area, BoxWalk};
 use self::candidates::Candidates;
-pub use self::kinds::{KindSearch, NoScreens, Screens};
-use self::kinds::{SHAPING, Sieve};
+pub use self::kinds::{KindSearch, Screens};
+use self::kinds::{NoScreens, SHAPING, Sieve};
 pub use self::lane_lists::{LaneLists, Neighbors};
 use self::nearest::guess_reach;
 use self::packet::{PacketSearch, Spare};

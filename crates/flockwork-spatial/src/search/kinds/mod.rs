@@ -13,7 +13,8 @@ use glam::Vec3;
 
 use self::around::{Around, Crowd};
 use self::contest::Source;
-pub use self::screens::{NoScreens, Screens};
+pub(super) use self::screens::NoScreens;
+pub use self::screens::Screens;
 use self::visible::Shadows;
 use self::voronoi::Walk;
 use super::single::Found;

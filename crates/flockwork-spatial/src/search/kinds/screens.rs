@@ -15,7 +15,7 @@ pub trait Screens {
 }
 
 /// Points without bodies in an empty world.
-pub struct NoScreens;
+pub(crate) struct NoScreens;
 
 impl Screens for NoScreens {
     fn radii(&self, _: &[u32], radii: &mut [f32]) {
