@@ -23,7 +23,7 @@ pub struct Fault {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FaultKind {
-    /// The boid or obstacle is neither moved nor seen until its state is finite again.
+    /// The entity is neither moved nor seen until its state is finite again.
     #[error("its position, velocity or orientation is not finite, so it is set aside")]
     NotFinite,
     /// The boids with this setting neither move nor are seen until it is corrected.

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::Space;
 
-/// The plane in which constraints and routes work, which in three dimensions is that of grounded boids.
+/// The plane that planar features work in: the space itself, or in three dimensions that of grounded boids.
 #[inline]
 pub fn plane_of(space: Space) -> Space {
     if space.is_planar() { space } else { Space::Xz }

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use crate::snapshot::{Snapshot, TickContext};
 
-/// A resource that can stand between two boids, as the obstacles do.
+/// A resource that can stand between two boids, and hide them from each other.
 pub trait Screen: Sync {
     /// Whether any of it may lie within `range` of `position`.
     fn is_near(&self, position: Vec3, range: f32, context: &TickContext) -> bool;

@@ -42,7 +42,7 @@ impl Stage {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SenseSystems {
-    /// Fills the [`RayBuffer`](crate::RayBuffer), and answers its rays from the obstacle entities.
+    /// Fills the [`RayBuffer`](crate::RayBuffer), and lets the features answer its rays.
     Cast,
     /// For your systems that answer rays, such as from a physics engine.
     Answer,

@@ -62,7 +62,7 @@ pub struct Heading(pub Vec3);
 pub struct DesiredVelocity(pub Vec3);
 
 /// Where this boid is bound, in world units. A behavior whose target is [`Place::Goal`](crate::Place::Goal)
-/// steers each boid by its own. A boid that navigates or arrives stops while it has none. Checkpoints keep it.
+/// steers each boid by its own. If the behavior stops at its target, a boid without a goal stands. Checkpoints keep it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct Goal(pub Vec3);

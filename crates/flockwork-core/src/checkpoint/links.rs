@@ -31,10 +31,11 @@ enum Link {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Label(Role, String);
 
-/// A scenario may give one name to a target, a path and an obstacle.
+/// What an entity is, since several of different kinds may have one name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 enum Role {
     Flock,
+    /// It has a [`Placement`]. The other name is the one in stored checkpoints.
     #[serde(rename = "Obstacle")]
     Placed,
     Path,

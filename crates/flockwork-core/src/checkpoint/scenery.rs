@@ -118,7 +118,7 @@ impl Scenery {
             }
             if !others.is_empty() && movers.iter().any(|it| !entities.contains_key(&it.entity)) {
                 log::warn!(
-                    "moving targets and obstacles need a `Name` each to be put back from a file"
+                    "moving things that are not boids need a `Name` each to be put back from a file"
                 );
             }
             others.into_iter().for_each(|other| expect_jump(&mut world.entity_mut(other)));

@@ -9,7 +9,7 @@ use crate::snapshot::Snapshot;
 /// What decides whether the boids of one profile go on sleeping.
 #[derive(Clone, Copy)]
 pub(crate) struct Circumstances {
-    /// It changes with their settings, their rules and their targets, and with the level.
+    /// It changes with their settings, their rules and their targets, and with what the features add to the roster.
     pub key: u32,
     /// How far their rules look for neighbors.
     pub range: f32,

@@ -1,7 +1,7 @@
 //! Finds out which rule each profile follows.
 //!
-//! The wide rules and formulas of a profile that stands are kept, as long as they share the flock's behavior and that is prepared
-//! as before.
+//! The rules of flocks are resolved in each tick. An unchanged profile of a single boid or a variant keeps its rule, as long as
+//! that shares the flock's behavior and the kind can tell that this [equals](BehaviorKind::are_equal) the last tick's.
 
 use std::sync::atomic::Ordering::Relaxed;
 

@@ -226,7 +226,7 @@ impl BoidSettings {
     /// Checks that a boid with these settings can have a constraint.
     ///
     /// # Errors
-    /// If it flies in three dimensions.
+    /// If it is steered in three dimensions.
     pub fn require_plane(&self) -> Result<(), SettingError> {
         let problem = "works in a plane or on the ground only, so the space must be `xy` or `xz`, or the boids must `walk`";
         if self.space.is_planar() { Ok(()) } else { Err(SettingError::new("", problem)) }

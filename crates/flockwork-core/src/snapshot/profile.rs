@@ -44,7 +44,7 @@ pub(crate) struct Origin {
     pub holder: Entity,
     /// The number of the boid's table, which tells what components it has, or that of the variant.
     pub form: u32,
-    /// The same as [`Profile::ruled_boid`].
+    /// A copy of [`Profile::ruled_boid`], so that the check for changed rules need not fetch each profile.
     pub ruled_boid: Option<Entity>,
     /// When it was resolved.
     pub resolved: Tick,

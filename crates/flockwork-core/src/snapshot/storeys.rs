@@ -14,7 +14,7 @@ pub struct Storey {
 }
 
 impl Storey {
-    /// That of a boid that flies. No comparison with it holds, so it hides nobody and is never hidden.
+    /// That of a boid that is not grounded. No comparison with it holds, so it hides nobody and is never hidden.
     pub const NONE: Self = Self { foot: f32::NAN, low: f32::NAN, high: f32::NAN };
 
     /// Whether there is another floor over or under the grounded boid.

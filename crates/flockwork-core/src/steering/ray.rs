@@ -47,7 +47,7 @@ pub trait RayBehavior: Behavior {
     ) -> VelocityResult;
 }
 
-/// A set of the 32 layers that obstacles can be on. The default is all of them.
+/// A set of the 32 layers that the things which rays hit can be on. The default is all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(try_from = "LayerList", into = "LayerList")]
@@ -294,7 +294,7 @@ impl RayCast {
     }
 
     /// Keeps `hit` if it lies on the ray and is the nearest so far. A grounded boid's level ray passes ground
-    /// that the grounded boid can stand on.
+    /// that the boid can stand on.
     #[inline]
     pub fn report(&mut self, hit: Hit) {
         let is_ground =

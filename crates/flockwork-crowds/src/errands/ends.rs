@@ -9,7 +9,7 @@ use super::arrival::{straight_to, takes_room, vicinity};
 use super::entering::AreaTargets;
 use super::state::{Approach, ArriveState};
 
-/// An [`Approach`] in each lane, straight and at any speed.
+/// An [`Approach`] in each lane, with no detour and no top speed.
 #[derive(Clone, Copy)]
 pub(super) struct Ends<L: Lanes> {
     pub offset: WideVec3<L>,
