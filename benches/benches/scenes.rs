@@ -3,26 +3,19 @@
 //! Arguments pick sections: `cargo bench --bench scenes -- plain detail`.
 
 use flockwork_benches::scenes::scene;
-use flockwork_benches::{PlainHorde, Timing, race_after};
+use flockwork_benches::{PlainHorde, Timing, race_after, sections};
 use flockwork_scenario::{Metric, Scene, Simulation};
 
 const ROUNDS: usize = 3;
 
 fn main() {
-    let sections: [(&str, fn()); 5] = [
+    sections::run(&[
         ("threads", threads),
         ("plain", plain),
         ("tenfold", tenfold),
         ("detail", detail),
         ("flight", flight),
-    ];
-    let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    for (name, section) in sections {
-        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
-            println!("\n# {name}");
-            section();
-        }
-    }
+    ]);
 }
 
 /// The ticks of the first second, and the rest.

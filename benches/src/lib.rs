@@ -12,11 +12,13 @@ mod race;
 mod rollback;
 mod rules;
 pub mod scenes;
+pub mod sections;
 pub mod terrain;
 pub mod walkers;
 
 use bevy_ecs::prelude::*;
 use flockwork::{BoidId, Heading, Position, Threads, TickStats, Velocity, WorldSettings};
+use flockwork_loader::Scenario;
 use flockwork_scenario::{Sample, Simulation};
 
 pub use self::baseline::Baseline;
@@ -35,11 +37,20 @@ pub const WORKLOADS: [&str; 5] = ["classic", "planar", "topological", "clumped",
 /// # Panics
 /// If the name or a setting is wrong.
 pub fn workload(name: &str, count: usize, settings: &[&str]) -> Simulation {
-    let mut scenario = flockwork_scenario::built_in(name).expect("the workload exists");
-    for setting in [format!("flocks.boids.spawn.count={count}").as_str()].iter().chain(settings) {
+    let scenario = flockwork_scenario::built_in(name).expect("the workload exists");
+    let count = format!("flocks.boids.spawn.count={count}");
+    start(scenario, &[&[count.as_str()], settings].concat())
+}
+
+/// A `scenario` at tick 0, after the `KEY=VALUE` `settings`.
+///
+/// # Panics
+/// If the scenario or a setting is wrong.
+pub fn start(mut scenario: Scenario, settings: &[&str]) -> Simulation {
+    for setting in settings {
         scenario.set(setting).expect("the setting is well formed");
     }
-    Simulation::new(&scenario).expect("the workload is valid")
+    Simulation::new(&scenario).expect("the scenario is valid")
 }
 
 /// Something whose ticks can be timed.

@@ -5,7 +5,7 @@ use flockwork_loader::Scenario;
 use flockwork_scenario::{Scene, Simulation};
 use glam::{Vec2, Vec3};
 
-use crate::on_threads;
+use crate::{on_threads, start};
 
 /// The scene with this short `name` at tick 0, at `scale` times its size and after the `KEY=VALUE` `settings`.
 ///
@@ -13,11 +13,8 @@ use crate::on_threads;
 /// If the name or a setting is wrong.
 pub fn scene(name: &str, scale: f32, threads: usize, settings: &[&str]) -> Simulation {
     let text = Scene::named(name).expect("the scene exists").text(scale);
-    let mut scenario = Scenario::parse(name, &text).expect("the text is TOML");
-    for setting in settings {
-        scenario.set(setting).expect("the setting is well formed");
-    }
-    on_threads(Simulation::new(&scenario).expect("the scene is valid"), threads)
+    let scenario = Scenario::parse(name, &text).expect("the text is TOML");
+    on_threads(start(scenario, settings), threads)
 }
 
 /// A rectangle in the plane.

@@ -10,15 +10,13 @@ use crate::{BOIDS, TICKS};
 
 /// 10,000 solid boids that have closed in on their target.
 pub fn packed_horde() -> Simulation {
-    let mut scenario = flockwork_scenario::built_in("horde").expect("the scenario exists");
-    for setting in [
+    let scenario = flockwork_scenario::built_in("horde").expect("the scenario exists");
+    let settings = [
         "flocks.horde.spawn={ count = 10000, radius = 60 }",
         "targets.player={ position = [0, 0] }",
         "world.settle.ticks=750",
-    ] {
-        scenario.set(setting).expect("the setting is well formed");
-    }
-    Simulation::new(&scenario).expect("the scenario is valid")
+    ];
+    flockwork_benches::start(scenario, &settings)
 }
 
 pub fn horde() {

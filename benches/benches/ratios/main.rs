@@ -15,7 +15,7 @@ mod own_cohesion;
 #[path = "../../../usage/examples/wide_cohesion/behavior.rs"]
 mod wide_cohesion;
 
-use flockwork_benches::{CLIFFS, WORKLOADS, growth};
+use flockwork_benches::{CLIFFS, WORKLOADS, growth, sections};
 
 use self::extremes::{cliff, tenfold};
 use self::flocking::against_baseline;
@@ -26,7 +26,7 @@ const TREE: &str = "world.index=kd-tree";
 const GRID: &str = "world.index=grid";
 
 fn main() {
-    let sections: [(&str, fn()); 23] = [
+    let all: [(&str, fn()); 23] = [
         ("baseline", || WORKLOADS.iter().for_each(|name| against_baseline(name, BOIDS))),
         ("million", || against_baseline("classic", 1_000_000)),
         ("workloads", flocking::workloads),
@@ -51,9 +51,7 @@ fn main() {
         ("formation", rules::formation),
         ("transforms", games::transforms),
     ];
-    let wanted: Vec<String> =
-        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    for word in &wanted {
+    for word in &sections::wanted() {
         WORKLOADS
             .iter()
             .filter(|name| *name == word)
@@ -64,10 +62,5 @@ fn main() {
             .filter(|case| case.name.starts_with(word.as_str()))
             .for_each(tenfold);
     }
-    for (name, section) in sections {
-        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
-            println!("\n# {name}");
-            section();
-        }
-    }
+    sections::run(&all);
 }
