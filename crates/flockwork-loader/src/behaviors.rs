@@ -281,12 +281,10 @@ impl Behaviors {
                 let holder =
                     if number == 0 { world.entity_mut(flock) } else { world.spawn(RuleOf(flock)) };
                 if entry.access.is_some_and(|access| access.reads_component) {
-                    let feature = "a behavior that reads a component of its neighbors";
-                    rule.context.share.require_whole(feature).map_err(|error| rule.place(error))?;
+                    rule.require_whole("a behavior that reads a component of its neighbors")?;
                 }
                 if entry.sees_all {
-                    let allowed = rule.context.share.require_whole(&format!("`{name}`"));
-                    allowed.map_err(|error| rule.place(error))?;
+                    rule.require_whole(&format!("`{name}`"))?;
                 }
                 let entity = holder.id();
                 (entry.insert)(rule, entry.access, settings, (holder, files))?;

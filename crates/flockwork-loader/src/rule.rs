@@ -50,13 +50,11 @@ impl NeighborKeys {
 /// Checks the `kind` of neighbors that a `table` asks for.
 pub(crate) fn check_kind(kind: PerceptionKind, table: &Cursor) -> Result<(), Error> {
     table.check(kind.validate(table.context.space))?;
-    // A boid beyond any range can come between two cells.
-    let allowed = if kind == PerceptionKind::Voronoi {
-        table.context.share.require_whole("`voronoi`")
-    } else {
-        Ok(())
-    };
-    allowed.map_err(|error| table.nearest(&["kind"]).place(error))
+    if kind == PerceptionKind::Voronoi {
+        // Whether two Voronoi cells touch can depend on a boid beyond any range, which a rank's halo lacks.
+        table.nearest(&["kind"]).require_whole("`voronoi`")?;
+    }
+    Ok(())
 }
 
 /// The tables of the rules that a flock has under one key.
@@ -109,9 +107,7 @@ pub(crate) fn read_formula_rule(
 ) -> Result<Rule<Formula>, Error> {
     let (program, params) = (formula.program(), Vec::from_iter(formula.params().map(|it| it.0)));
     if program.reads_other_states() {
-        let allowed =
-            table.context.share.require_whole("a formula that reads a state of its neighbors");
-        allowed.map_err(|error| table.place(error))?;
+        table.require_whole("a formula that reads a state of its neighbors")?;
     }
     let mut rule =
         RuleKeys::take(&mut table, &params, true, program.needs_neighbors())?.rule(formula.clone());

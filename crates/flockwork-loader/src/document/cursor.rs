@@ -165,6 +165,11 @@ impl<'a> Cursor<'a> {
         outcome.map_err(|error| self.refuse(error.key(), error.problem()))
     }
 
+    /// Refuses the `feature` that this value asks for, unless the world gets all the boids.
+    pub(crate) fn require_whole(&self, feature: &str) -> Result<(), Error> {
+        self.context.share.require_whole(feature).map_err(|error| self.place(error))
+    }
+
     /// Makes `error` point at this value, unless it already has a location.
     pub fn place(&self, error: Error) -> Error {
         self.place_with(error, false)

@@ -61,11 +61,7 @@ fn read(
     root: &Cursor,
     world: &mut World,
 ) -> Result<Option<Source>, Error> {
-    table
-        .context
-        .share
-        .require_whole("a spawn with `rate`")
-        .map_err(|error| table.nearest(&["rate"]).place(error))?;
+    table.nearest(&["rate"]).require_whole("a spawn with `rate`")?;
     let spawn =
         RandomSpawn::read(table, &flock.settings, WorldSection::read(root)?.corners(), world)?;
     let Some((keys, count)) = spawn.source else { return Ok(None) };

@@ -115,15 +115,20 @@ pub(crate) fn types(root: &Cursor) -> Result<BTreeMap<String, Type>, Error> {
     }
     let untyped = BTreeMap::from_iter(all.iter().map(|it| (it.0.to_owned(), Type::Number)));
     let types = all.into_iter().map(|(name, table)| {
-        table.context.share.require_whole("a field").map_err(|error| table.place(error))?;
+        table.require_whole("a field")?;
         if !is_name(name) {
-            return Err(table.error("formulas name a field, so its name is made of letters, digits and `_`, and starts with no digit"));
+            return Err(table.error(
+                "formulas name a field, so its name is made of letters, digits and `_`, \
+                 and starts with no digit",
+            ));
         }
-                if ["dt", "time", "pi", "tau", "position", "value"].contains(&name) {
+        if ["dt", "time", "pi", "tau", "position", "value"].contains(&name) {
             return Err(table.error("has a meaning in a field's formulas, so choose another name"));
         }
-        let definition = Definition { fields: untyped.clone(), ..Table::read(table.clone())?.definition };
-        let start = CellProgram::start(&definition, Type::Number).map_err(|it| placed(it, &table))?;
+        let definition =
+            Definition { fields: untyped.clone(), ..Table::read(table.clone())?.definition };
+        let start =
+            CellProgram::start(&definition, Type::Number).map_err(|it| placed(it, &table))?;
         Ok((name.to_owned(), start.map_or(Type::Number, |it| it.kind)))
     });
     types.collect()

@@ -198,11 +198,11 @@ pub(crate) fn apply(
     let (keys, settings) = Keys::take(&mut table, behaviors, dt)?;
     let body = keys.body();
     check_kind(keys.perception.kind, &table.nearest(&["perception"]))?;
-    for (key, feature, is_used) in
-        [("solid", "solid bodies", keys.solid), ("contacts", "`contacts`", keys.contacts)]
-    {
-        let allowed = if is_used { table.context.share.require_whole(feature) } else { Ok(()) };
-        allowed.map_err(|error| table.nearest(&[key]).place(error))?;
+    if keys.solid {
+        table.nearest(&["solid"]).require_whole("solid bodies")?;
+    }
+    if keys.contacts {
+        table.nearest(&["contacts"]).require_whole("`contacts`")?;
     }
 
     let entity = table.context.names.flocks[name];

@@ -42,8 +42,7 @@ pub(crate) fn apply(
     has_game: bool,
 ) -> Result<(), Error> {
     let (keys, space): (Keys, _) = (table.read()?, table.context.space);
-    let whole = table.context.share.require_whole("a link");
-    whole.map_err(|error| table.place(error))?;
+    table.require_whole("a link")?;
     let mut link = Link::new(space.flatten(keys.from), space.flatten(keys.to))
         .with_one_way(keys.one_way)
         .with_closed_to(table.flocks_under("closed_to")?)

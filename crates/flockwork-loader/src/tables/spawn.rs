@@ -174,11 +174,7 @@ impl RandomSpawn {
         )?;
 
         if let Some(goal) = table.get("goal") {
-            table
-                .context
-                .share
-                .require_whole("a spawn with `goal`")
-                .map_err(|error| goal.place(error))?;
+            goal.require_whole("a spawn with `goal`")?;
         }
 
         let space = settings.space();
