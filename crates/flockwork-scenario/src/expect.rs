@@ -52,7 +52,7 @@ pub struct Verdict {
 
 impl Expectation {
     pub fn read_all(setup: &Setup) -> Result<Vec<Self>, Error> {
-        let tables = setup.root().get("expect").map_or(Vec::new(), |tables| tables.items());
+        let tables = setup.root().items_under("expect");
         // An expectation may lie past the end of a run that the command line has cut short. That is
         // no mistake, so the file's own length is looked up.
         let of_file = LazyCell::new(|| {

@@ -110,6 +110,11 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// The [`items`](Self::items) under a `key` of this table, or none if it lacks that key.
+    pub fn items_under(&self, key: &str) -> Vec<Self> {
+        self.get(key).map_or(Vec::new(), |value| value.items())
+    }
+
     /// Refuses any key that has not been taken and is not `known`.
     pub(crate) fn allow_only(&self, known: &[&str]) -> Result<(), Error> {
         match self.entries()?.into_iter().find(|(key, _)| !known.contains(key)) {
@@ -133,7 +138,7 @@ impl<'a> Cursor<'a> {
 
     /// The flocks that this table names under `key`, if it has that key.
     pub(crate) fn flocks_under(&self, key: &str) -> Result<Vec<Entity>, Error> {
-        let names = self.get(key).map_or(Vec::new(), |names| names.items());
+        let names = self.items_under(key);
         names.iter().map(|name| name.entity(&self.context.names.flocks, "flock")).collect()
     }
 

@@ -46,9 +46,10 @@ pub(super) fn of_part(root: &Cursor, part: &Part, bounds: Bounds) -> Vec<String>
 
 /// Returns the notes on the spawns and despawns of an `event`. The box of a despawn does not wrap.
 pub(super) fn of_event(event: &Cursor, bounds: Bounds) -> Vec<String> {
-    let tables = |key: &str| event.get(key).map_or(Vec::new(), |tables| tables.items());
-    let centers = tables("despawn").into_iter().filter_map(|despawn| despawn.get("center"));
-    tables("spawn").into_iter().chain(centers).filter_map(|place| note(&[place], bounds)).collect()
+    let centers =
+        event.items_under("despawn").into_iter().filter_map(|despawn| despawn.get("center"));
+    let places = event.items_under("spawn").into_iter().chain(centers);
+    places.filter_map(|place| note(&[place], bounds)).collect()
 }
 
 /// Lists the targets under a rule's `target`, where a list of numbers is one point.

@@ -63,11 +63,11 @@ impl Population {
     ) -> Result<Self, Error> {
         let mut population = Self::new(root.context.share);
         for (number, (_, table)) in named(root, "flocks")?.into_iter().enumerate() {
-            for spawn in table.get("spawn").iter().flat_map(Cursor::items) {
+            for spawn in table.items_under("spawn") {
                 population.add(spawn, number, flocks, bounds, world)?;
             }
         }
-        let events = root.get("events").map_or(Vec::new(), |events| events.items());
+        let events = root.items_under("events");
         let has_boids =
             !population.sources.is_empty() || events.iter().any(|it| it.get("spawn").is_some());
         if !has_boids && root.context.names.fields.is_empty() {

@@ -38,7 +38,7 @@ pub(crate) fn check_journeys(
     let moves =
         moves || world.query::<&Obstacle>().iter(world).any(|it| it.shape.frame_at(0.0).is_some());
     let sets = |event: Cursor| event.get("set").or(event.get("ramp")).is_some();
-    let may_change = moves || root.get("events").iter().flat_map(Cursor::items).any(sets);
+    let may_change = moves || root.items_under("events").into_iter().any(sets);
     let (floors, mut notes) = (Floors::of(world), Vec::new());
     for (flock, journey) in flocks {
         let Some(traveler) =
@@ -101,7 +101,7 @@ impl Search<'_> {
     /// Some of the places at which the boids start that the flock's `table` spawns.
     fn starts(&self, table: &Cursor, root: &Cursor) -> Result<Option<Vec<Vec3>>, Error> {
         let (settings, mut starts) = (&self.flock.settings, Vec::new());
-        for table in table.get("spawn").iter().flat_map(Cursor::items) {
+        for table in table.items_under("spawn") {
             if table.get("file").is_some() {
                 return Ok(None);
             }

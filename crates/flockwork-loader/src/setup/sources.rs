@@ -51,7 +51,7 @@ pub(super) fn of(
 }
 
 fn with_rate<'a>(table: &Cursor<'a>) -> Vec<Cursor<'a>> {
-    let spawns = table.get("spawn").map_or(Vec::new(), |it| it.items());
+    let spawns = table.items_under("spawn");
     spawns.into_iter().filter(|it| it.get("rate").is_some() && it.get("file").is_none()).collect()
 }
 

@@ -117,7 +117,7 @@ fn read_step(mut table: Cursor, behaviors: &Behaviors) -> Result<(Step, bool), E
                     format_args!("must be {} names, one for each queue", desks.len()),
                 ));
             }
-            let named = table.get("path").map_or(Vec::new(), |it| it.items());
+            let named = table.items_under("path");
             queue.paths = named
                 .iter()
                 .map(|it| it.entity(paths, "path").map(Some))

@@ -40,7 +40,7 @@ pub struct Timeline {
 
 impl Timeline {
     pub(crate) fn read(setup: &Setup) -> Result<Self, Error> {
-        let tables = setup.root().get("events").map_or(Vec::new(), |events| events.items());
+        let tables = setup.root().items_under("events");
         let events = tables.into_iter().map(|table| Event::read(table, setup.timing));
         let events: Vec<Event> = events.collect::<Result<_, _>>()?;
         let firsts = events.iter().zip(0..).map(|(event, n)| Reverse((event.tick(0), n, 0)));
@@ -204,7 +204,7 @@ fn cancel_ramps(ramps: &mut Vec<ActiveRamp>, key: &Key) {
 impl Event {
     /// The tables that the event has under `key`.
     fn tables<'a>(&self, setup: &'a Setup, key: &str) -> Vec<Cursor<'a>> {
-        setup.root().nearest(&self.key.0).get(key).as_ref().map_or(Vec::new(), Cursor::items)
+        setup.root().nearest(&self.key.0).items_under(key)
     }
 
     /// Reads the event's despawns and spawns. They are read each time that the event fires, since a
