@@ -5,6 +5,7 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::corners::{check_order, check_vectors};
 use crate::document::Cursor;
 use crate::error::Error;
 use crate::schema_builder::Vector;
@@ -43,19 +44,15 @@ impl Keys {
     /// Reads the keys, and checks that they describe at most one region.
     pub fn read(table: &Cursor) -> Result<Self, Error> {
         let keys: Self = table.read()?;
-        for (key, vector) in [("min", keys.min), ("max", keys.max), ("center", keys.center)] {
-            table.check(check::vector(key, vector.unwrap_or_default()))?;
-        }
+        check_vectors(table, &[("min", keys.min), ("max", keys.max), ("center", keys.center)])?;
         table.check(check::not_negative("radius", keys.radius))?;
         table.check(check::fraction("share", keys.share))?;
         let middles = ["center", "target", "near"].iter().filter_map(|key| table.get(key)).count();
+        if let (Some(min), Some(max), 0, None) = (keys.min, keys.max, middles, keys.radius) {
+            check_order(table, min, max)?;
+        }
         match (keys.min, keys.max, middles, keys.radius) {
             (None, None, 0, None) if keys.area.is_some() => {}
-            (Some(min), Some(max), 0, None)
-                if (max.cmplt(min) & table.context.space.axes()).any() =>
-            {
-                return Err(table.refuse("max", "must not lie below `min` on any axis"));
-            }
             (None, None, 0, None) if keys.outside => {
                 return Err(table.refuse("outside", "needs a region"));
             }

@@ -13,7 +13,7 @@ use serde_json::{Value as Json, json};
 
 use super::color::Color;
 use super::root::named;
-use super::terms::placed;
+use super::terms::{definition_of, placed};
 use crate::document::{Cursor, Value};
 use crate::error::Error;
 use crate::files::Files;
@@ -73,14 +73,7 @@ impl<'a> Table<'a> {
             Some(start) => _ = formulas.insert("start".to_owned(), formula_of(&start)?),
             None => {}
         }
-        for (name, &value) in &keys.params {
-            table.check(check::finite(name, value).map_err(|it| it.inside("params")))?;
-        }
-        let definition = Definition {
-            params: keys.params.clone(),
-            formulas,
-            fields: table.context.names.fields.clone(),
-        };
+        let definition = definition_of(&table, keys.params.clone(), formulas)?;
         Ok(Self { keys, definition, file })
     }
 }

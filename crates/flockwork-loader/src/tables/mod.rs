@@ -6,6 +6,7 @@
 pub(crate) mod area;
 pub(crate) mod color;
 mod condition;
+mod corners;
 pub(crate) mod despawn;
 pub(crate) mod event;
 pub(crate) mod expect;

@@ -8,6 +8,7 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::corners::{check_order, check_vectors};
 use crate::document::Cursor;
 use crate::error::Error;
 use crate::limits;
@@ -165,9 +166,7 @@ impl RandomSpawn {
             ("center", keys.center),
             ("velocity", keys.velocity),
         ];
-        for (key, vector) in vectors {
-            table.check(check::vector(key, vector.unwrap_or_default()))?;
-        }
+        check_vectors(table, &vectors)?;
         table.check(
             check::not_negative("radius", keys.radius)
                 .and(check::positive("density", keys.density)),
@@ -381,12 +380,11 @@ impl Keys {
             (ShapeName::Sphere | ShapeName::Ring, ..) => {
                 Shape::Ball { center, radius: self.radius.unwrap_or(ball_radius(volume, space)) }
             }
-            (_, Some(min), Some(max), _) if (max.cmplt(min) & table.context.space.axes()).any() => {
-                return Err(table.refuse("max", "must not lie below `min` on any axis"));
-            }
-            (_, Some(min), Some(max), _) | (_, None, None, Some((min, max))) => {
+            (_, Some(min), Some(max), _) => {
+                check_order(table, min, max)?;
                 Shape::Box { min, max }
             }
+            (_, None, None, Some((min, max))) => Shape::Box { min, max },
             (_, None, None, None) => {
                 let half = Vec3::splat(root(volume, space) / 2.0);
                 let half = if settings.is_grounded() { space.flatten(half) } else { half };

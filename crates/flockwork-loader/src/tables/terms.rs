@@ -39,9 +39,6 @@ impl Terms {
         table: &Cursor,
     ) -> Result<Definition, Error> {
         let Self { params, sum, mean, min, max, nearest, steps } = self;
-        params.iter().try_for_each(|(name, &value)| {
-            table.check(flockwork::check::finite(name, value).map_err(|it| it.inside("params")))
-        })?;
         let tables = [
             ("sum", sum),
             ("mean", mean),
@@ -53,12 +50,20 @@ impl Terms {
         let named = tables.into_iter().flat_map(|(key, all)| {
             all.into_iter().map(move |(name, text)| (format!("{key}.{name}"), text))
         });
-        Ok(Definition {
-            params,
-            formulas: named.chain(results).collect(),
-            fields: table.context.names.fields.clone(),
-        })
+        definition_of(table, params, named.chain(results).collect())
     }
+}
+
+/// Checks the `params` of a `table`, and joins them with its `formulas` and the scenario's fields.
+pub(crate) fn definition_of(
+    table: &Cursor,
+    params: BTreeMap<String, f32>,
+    formulas: Formulas,
+) -> Result<Definition, Error> {
+    for (name, &value) in &params {
+        table.check(flockwork::check::finite(name, value).map_err(|it| it.inside("params")))?;
+    }
+    Ok(Definition { params, formulas, fields: table.context.names.fields.clone() })
 }
 
 /// Points at a mistake in the formulas of a `table`.
