@@ -14,26 +14,6 @@ use super::Simulation;
 use crate::sample::{FieldRecord, States};
 
 impl Simulation {
-    /// Like [`set`](Self::set), for an assignment that may name the `files`, which are given by name. Their
-    /// names start with `<`, and they are kept only as long as a setting names them.
-    pub fn set_with_files(
-        &mut self,
-        assignment: &str,
-        files: Vec<(String, Arrays)>,
-    ) -> Result<(), Error> {
-        let has_files = !files.is_empty();
-        files.into_iter().for_each(|(name, arrays)| self.setup.files.give(name, arrays));
-        let outcome = self.set(assignment);
-        if has_files {
-            let texts = [&self.setup.document, self.scenario.document()]
-                .map(|it| it.root.to_json().to_string());
-            self.setup
-                .files
-                .forget(|name| name.starts_with('<') && !texts.iter().any(|it| it.contains(name)));
-        }
-        outcome
-    }
-
     /// Spawns boids as an event would whose `spawn` had the keys of the inline `table`, and returns their ids. It
     /// may name the `files`, which are given by name.
     pub fn spawn(
@@ -50,35 +30,6 @@ impl Simulation {
         self.setup.files.checksums = after.checksums;
         self.setup.files.has_given_goals = after.has_given_goals;
         outcome.map(|()| first..self.world().resource::<NextBoidId>().0)
-    }
-
-    /// The setting at a dotted `key` as it is now, as TOML. It has none if it is off, or only its behavior knows its default.
-    ///
-    /// # Errors
-    /// If there is no such key.
-    pub fn get(&self, key: &str) -> Result<Option<String>, Error> {
-        self.setup.get(key)
-    }
-
-    /// The names and the values of these metrics, or without any of the standard ones, for one flock or for all.
-    ///
-    /// # Errors
-    /// If there is no such flock or metric, or the metric cannot be had for one flock.
-    pub fn measure(
-        &self,
-        names: &[String],
-        flock: Option<&str>,
-    ) -> Result<Vec<(String, Option<f64>)>, Error> {
-        let metrics = match names {
-            [] => self.standard_metrics(),
-            names => names.iter().map(|name| self.metric(name)).collect::<Result<_, _>>()?,
-        };
-        let mut sample = self.sample();
-        if let Some(flock) = flock {
-            metrics.iter().try_for_each(|metric| metric.check_per_flock(self.flocks().len()))?;
-            sample = self.flock(flock).map(|_| sample.of_flock(flock))?;
-        }
-        Ok(metrics.iter().map(|metric| (metric.to_string(), sample.measure(metric))).collect())
     }
 
     /// Removes the boids with these `ids`.
