@@ -30,6 +30,11 @@ pub fn check(outputs: &[Option<&Path>], inputs: &[PathBuf]) -> Result<(), Error>
     Ok(())
 }
 
+/// The same [`check`], where the inputs are a simulation's scenario and the files that it names.
+pub fn spare_inputs(outputs: &[Option<&Path>], simulation: &Simulation) -> Result<(), Error> {
+    check(outputs, &Vec::from_iter(simulation.files().chain(scenario_file(simulation))))
+}
+
 /// The file that a simulation's scenario came from, if any.
 pub fn scenario_file(simulation: &Simulation) -> Option<PathBuf> {
     Some(PathBuf::from(simulation.scenario().name())).filter(|path| path.is_file())

@@ -38,7 +38,7 @@ impl Capture {
                     .unwrap_or_default(),
             )
         })?;
-        spare_inputs(
+        outputs::spare_inputs(
             &[&series.record, &series.density_map, &picture.render].map(Option::as_deref),
             simulation,
         )?;
@@ -63,12 +63,5 @@ impl Capture {
 
 /// Begins a checkpoint's file, unless that would replace the scenario or a file that it names.
 pub fn create_checkpoint(path: &Path, simulation: &Simulation) -> Result<OutputFile, Error> {
-    spare_inputs(&[Some(path)], simulation).and_then(|()| outputs::open(path))
-}
-
-fn spare_inputs(paths: &[Option<&Path>], simulation: &Simulation) -> Result<(), Error> {
-    outputs::check(
-        paths,
-        &Vec::from_iter(simulation.files().chain(outputs::scenario_file(simulation))),
-    )
+    outputs::spare_inputs(&[Some(path)], simulation).and_then(|()| outputs::open(path))
 }

@@ -73,10 +73,7 @@ impl Run {
         self.start.set.extend(drops_expectations.then(|| "expect=[]".to_owned()));
         let mut simulation = self.begin(behaviors)?;
         simulation.notes().iter().for_each(|note| console::note(note));
-        let metrics = match &self.measure[..] {
-            [] => simulation.standard_metrics(),
-            names => names.iter().map(|name| simulation.metric(name)).collect::<Result<_, _>>()?,
-        };
+        let metrics = simulation.metrics_or_standard(&self.measure)?;
         let stop = interrupt::watch()?;
         let mut series = Series::new(&self.series, self.every, &metrics, &mut simulation)?;
         let mut picture =
@@ -154,9 +151,8 @@ impl Run {
             }
             None => Simulation::new_with(&self.start.scenario("flock")?, &options)?,
         };
+        outputs::spare_inputs(&[&[checkpoint], &others[..]].concat(), &simulation)?;
         let source = outputs::scenario_file(&simulation);
-        let inputs: Vec<PathBuf> = simulation.files().chain(source.clone()).collect();
-        outputs::check(&[&[checkpoint], &others[..]].concat(), &inputs)?;
         let inputs: Vec<PathBuf> = simulation.irreplaceable_files().chain(source).collect();
         outputs::check(&[state], &inputs).map_err(|error| {
             error.with_help("give it another name: a final state has only the columns `id,flock,x,y,z,vx,vy,vz`")

@@ -41,6 +41,17 @@ impl Simulation {
         Metric::STANDARD.iter().filter_map(|metric| self.metric(&metric.to_string()).ok()).collect()
     }
 
+    /// The metrics with these `names`, or without any the [standard](Self::standard_metrics) ones.
+    ///
+    /// # Errors
+    /// As for [`metric`](Self::metric).
+    pub fn metrics_or_standard(&self, names: &[String]) -> Result<Vec<Metric>, Error> {
+        match names {
+            [] => Ok(self.standard_metrics()),
+            names => names.iter().map(|name| self.metric(name)).collect(),
+        }
+    }
+
     /// The names and the values of these metrics, or without any of the standard ones, for one flock or for all.
     ///
     /// # Errors
@@ -50,10 +61,7 @@ impl Simulation {
         names: &[String],
         flock: Option<&str>,
     ) -> Result<Vec<(String, Option<f64>)>, Error> {
-        let metrics = match names {
-            [] => self.standard_metrics(),
-            names => names.iter().map(|name| self.metric(name)).collect::<Result<_, _>>()?,
-        };
+        let metrics = self.metrics_or_standard(names)?;
         let mut sample = self.sample();
         if let Some(flock) = flock {
             metrics.iter().try_for_each(|metric| metric.check_per_flock(self.flocks().len()))?;
