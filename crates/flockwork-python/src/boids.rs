@@ -24,7 +24,7 @@ pub struct Roll {
     pub boids: Vec<Boid>,
     all: QueryState<(Entity, &'static BoidId, &'static InFlock, Motion)>,
     steered: QueryState<&'static mut Rule<Manual>>,
-    /// Those that have been checked, and are yet to be granted.
+    /// The velocities from `steer` that have been checked, and are yet to be granted. `None` takes a wish back.
     wishes: Vec<(Entity, Option<Vec3>)>,
 }
 
@@ -33,6 +33,7 @@ impl Roll {
         Self { boids: Vec::new(), all: world.query(), steered: world.query(), wishes: Vec::new() }
     }
 
+    /// Lists the boids as they are now, in id order.
     pub fn call(&mut self, world: &World) {
         self.boids.clear();
         self.all.iter(world).for_each(|(entity, id, flock, (position, velocity, heading))| {
@@ -51,42 +52,40 @@ impl Roll {
         }
     }
 
-    /// The row of the boid with each of these `ids`. One that is negative has none.
-    pub fn find(&self, ids: &[i64]) -> impl Iterator<Item = Result<Option<usize>, Error>> {
-        let (mut is_taken, mut next) = (vec![false; self.boids.len()], 0);
-        ids.iter().map(move |&id| {
-            let Ok(id) = u64::try_from(id) else { return Ok(None) };
-            let is_next = self.boids.get(next).is_some_and(|it| it.id == id);
-            let row =
-                if is_next { Ok(next) } else { self.boids.binary_search_by_key(&id, |it| it.id) };
-            let row = row.map_err(|_| Error::input(format_args!("no boid has the id {id}")))?;
-            next = row + 1;
-            match std::mem::replace(&mut is_taken[row], true) {
-                true => Err(Error::input(format_args!("the id {id} is given twice"))),
-                false => Ok(Some(row)),
-            }
-        })
-    }
-
     /// Checks the `velocities` that the boids with these `ids` are to wish for, or without any all the boids.
     pub fn note_wishes(
         &mut self,
         ids: Option<&[i64]>,
         velocities: &[[f32; 3]],
     ) -> Result<(), Error> {
-        let mut wishes = std::mem::take(&mut self.wishes);
+        let Self { boids, wishes, .. } = self;
         wishes.clear();
-        let mut found = ids.map(|ids| self.find(ids));
+        let mut found = ids.map(|ids| rows_of(boids, ids));
         for (number, &velocity) in velocities.iter().enumerate() {
             let row = found.as_mut().and_then(Iterator::next).unwrap_or(Ok(Some(number)))?;
-            if let Some(boid) = row.and_then(|row| self.boids.get(row)) {
+            if let Some(boid) = row.and_then(|row| boids.get(row)) {
                 wishes.push((boid.entity, checked("velocities", number, velocity.into(), true)?));
             }
         }
-        drop(found);
-        self.wishes = wishes;
         Ok(())
     }
+}
+
+/// The row of the boid with each of these `ids`. A negative id is padding, and has none.
+fn rows_of(boids: &[Boid], ids: &[i64]) -> impl Iterator<Item = Result<Option<usize>, Error>> {
+    let (mut is_taken, mut next) = (vec![false; boids.len()], 0);
+    ids.iter().map(move |&id| {
+        let Ok(id) = u64::try_from(id) else { return Ok(None) };
+        // Ids mostly come in order, which saves the search.
+        let is_next = boids.get(next).is_some_and(|it| it.id == id);
+        let row = if is_next { Ok(next) } else { boids.binary_search_by_key(&id, |it| it.id) };
+        let row = row.map_err(|_| Error::input(format_args!("no boid has the id {id}")))?;
+        next = row + 1;
+        match std::mem::replace(&mut is_taken[row], true) {
+            true => Err(Error::input(format_args!("the id {id} is given twice"))),
+            false => Ok(Some(row)),
+        }
+    })
 }
 
 /// The `vector` in a `row`. If there `may_be_none`, NaN stands for none.

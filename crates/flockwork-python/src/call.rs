@@ -1,7 +1,8 @@
 //! How every call into the engine is made.
+//!
+//! Lock a run only inside [`detached`], since the thread that holds the lock may be waiting for the GIL.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use flockwork_cli::plain_message;
 use flockwork_loader::Error;
@@ -21,9 +22,4 @@ pub fn detached<T: Send>(
             "Flockwork has a bug here, which it has described on standard error",
         )),
     }
-}
-
-/// Call it only without the GIL, which the holder may be waiting for. A panic has been reported by the call that had it.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use bevy_ecs::prelude::*;
 use flockwork::Clock;
+use flockwork::tasks::lock;
 use flockwork_cli as cli;
 use flockwork_loader::Error;
-
 use flockwork_scenario::{Options, Simulation, Trip};
 use glam::Vec3;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
@@ -17,7 +17,7 @@ use pyo3::prelude::*;
 
 use crate::arrays::{self, Given};
 use crate::boids::{self, Roll};
-use crate::call::{detached, lock};
+use crate::call::detached;
 use crate::running::Running;
 use crate::scenario::Scenario;
 

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use flockwork::Threads;
+use flockwork::tasks::lock;
 use flockwork_loader::Error;
 use flockwork_scenario::Options;
-
-use crate::call::lock;
 
 /// This process's pool of `count` threads, or of one for each core.
 ///

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
+use flockwork::tasks::lock;
 use flockwork::{Clock, Goal, Threads, WorldSettings};
 use flockwork_loader::Error;
 use flockwork_loader::front_end::{FlockNumbers, check_memory};
@@ -14,7 +15,7 @@ use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::boids::{self, Boid};
-use crate::call::{detached, lock};
+use crate::call::detached;
 use crate::observe::{Entries, Observer, Sight, frame};
 use crate::run::{Array, Run, TURN};
 use crate::running::Running;
