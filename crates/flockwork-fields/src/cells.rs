@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use flockwork_core::Random;
 use flockwork_core::snapshot::TickContext;
-use flockwork_formulas::language::{Inputs, Memory, Own, Pair, Probe, Probes, ROW, Row};
+use flockwork_formulas::language::{Draw, Inputs, Memory, Own, Pair, Probe, Probes, ROW, Row};
 
 use crate::barriers::Barriers;
 use crate::field::CellFormula;
@@ -116,8 +116,7 @@ impl Inputs for Cells<'_> {
                 }
             }
             Own::Random(draw, call) => {
-                let shared =
-                    Random::keyed([context.seed, stream, context.clock.tick(), call.into()]).bits();
+                let shared = Draw::key_of_call(context, stream, call);
                 for (it, cell) in row.iter_mut().zip(self.first as u64..) {
                     *it = draw.of(Random::keyed([shared ^ cell]), context.space);
                 }

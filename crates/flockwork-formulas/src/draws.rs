@@ -1,10 +1,17 @@
 //! Turning a key into the random numbers that a formula asks for.
 
+use flockwork_core::snapshot::TickContext;
 use flockwork_core::{Random, Space};
 
 use crate::language::{Draw, Row};
 
 impl Draw {
+    /// The key that all draws share in this tick, of one `call` in the formulas that have this `stream`.
+    #[inline(always)]
+    pub fn key_of_call(context: &TickContext, stream: u64, call: u32) -> u64 {
+        Random::keyed([context.seed, stream, context.clock.tick(), call.into()]).bits()
+    }
+
     /// This number of a `random` sequence.
     #[inline(always)]
     pub fn of(self, mut random: Random, space: Space) -> f32 {

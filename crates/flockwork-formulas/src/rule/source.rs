@@ -3,8 +3,9 @@
 use flockwork_core::Random;
 use flockwork_core::snapshot::{BoidState, Snapshot, TickContext, lanes_of};
 use flockwork_core::wide::Boids;
-use flockwork_spatial::{Lanes, Pair as Found, Subset, WideBool, WideFloat, WideInt, WideVec3};
-
+use flockwork_spatial::{
+    Lanes, MOST_LANES, Pair as Found, Subset, WideBool, WideFloat, WideInt, WideVec3,
+};
 use glam::Vec3;
 
 use super::behavior::{Formula, Varied};
@@ -68,9 +69,7 @@ impl Selves<'_> {
         lanes: usize,
         rows: &mut [Row],
     ) {
-        let (context, stream) = (self.boids.context, self.formula.compiled.stream);
-        let shared =
-            Random::keyed([context.seed, stream, context.clock.tick(), call.into()]).bits();
+        let shared = Draw::key_of_call(self.boids.context, self.formula.compiled.stream, call);
         for (other, first) in others.zip((0..).step_by(lanes)) {
             for lane in lanes_of(self.boids.lanes) {
                 let boid = self.boids.view(lane);
@@ -141,7 +140,7 @@ impl Selves<'_> {
                 });
             }
         };
-        row[..16].fill(shared);
+        row[..MOST_LANES].fill(shared);
     }
 }
 

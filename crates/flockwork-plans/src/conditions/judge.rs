@@ -196,9 +196,8 @@ impl<'a> Batch<'a> {
 
     /// What all the draws of one `call` in this tick are keyed by.
     fn key_of(&self, call: u32) -> u64 {
-        let (context, stream) =
-            (&self.snapshot.context, self.condition.compiled.stream ^ self.stream);
-        Random::keyed([context.seed, stream, context.clock.tick(), call.into()]).bits()
+        let stream = self.condition.compiled.stream ^ self.stream;
+        Draw::key_of_call(&self.snapshot.context, stream, call)
     }
 
     fn space(&self, row: usize) -> Space {
