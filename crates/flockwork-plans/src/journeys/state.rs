@@ -62,13 +62,8 @@ impl JourneyState {
     }
 
     /// Whether the boid follows its flock's journey, and not one of its own.
-    pub fn is_of_flock(&self) -> bool {
+    pub(crate) fn is_of_flock(&self) -> bool {
         self.flock.is_some()
-    }
-
-    /// Whether it is on its way to a place of its step, and not to a spot to wait at.
-    pub fn is_bound_for_place(&self) -> bool {
-        self.phase == Phase::Going
     }
 
     pub(crate) fn visit_entities(&mut self, visit: &mut dyn FnMut(&mut Entity)) {
