@@ -50,7 +50,7 @@ impl HostedScenario {
         outcome.inspect_err(|_| hosted.remove(world)).map(|()| hosted)
     }
 
-    /// Its names are still those of the scratch world in which it was checked.
+    /// Checks a `scenario` in a scratch world. The entities in the result are still those of that world.
     fn checked(
         scenario: &Scenario,
         behaviors: &Behaviors,

@@ -97,13 +97,13 @@ impl Source {
     }
 
     setters! {
-            with_poisson => poisson: bool,
-            with_count => count: Some(u64),
-            with_after => after: f64,
-            with_until => until: Some(f64),
-    with_every => every: Some(f64),
-    with_times => times: Some(u64),
-        }
+        with_poisson => poisson: bool,
+        with_count => count: Some(u64),
+        with_after => after: f64,
+        with_until => until: Some(f64),
+        with_every => every: Some(f64),
+        with_times => times: Some(u64),
+    }
 
     /// Checks the rate and the times.
     ///

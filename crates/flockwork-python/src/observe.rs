@@ -10,7 +10,7 @@ use crate::running::Running;
 
 /// Up to this many boids are quicker compared with each other than put into an index.
 const FEW: usize = 32;
-/// That keeps this many of the nearest in order.
+/// Such a comparison keeps this many of the nearest, in order.
 const KEPT: usize = 8;
 
 /// How many neighbors are observed, within which range, and of which flocks.

@@ -29,6 +29,7 @@ impl Run {
             let (obstacle, position) = (entity.get_ref::<Obstacle>()?, entity.get::<Position>()?.0);
             let turn = entity.get::<Keyframes>().and_then(|it| it.rotation_at(time));
             let outside = position - space.flatten(position);
+            // `form` changes whenever `obstacle` would give other corners, so the page can keep those until then.
             let form = (obstacle.last_changed().get(), turn, obstacle.shape.frame_at(time), outside);
             Some(json!({ "name": name, "position": space.flatten(position), "form": format!("{form:?}") }))
         });

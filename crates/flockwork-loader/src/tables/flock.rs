@@ -25,7 +25,7 @@ use crate::rule::check_kind;
 /// The bytes that a solid body adds to a boid, for its list of contacts.
 const BYTES_PER_SOLID: u64 = 900;
 
-/// The same for a journey, with the state of its navigating, and for transitions.
+/// The bytes that each of the [`PLANS`] adds to a boid. Those of a journey include the state of its navigating.
 const BYTES_PER_PLAN: [u64; 2] = [2000, 500];
 
 const PLANS: [&str; 2] = ["journey", "transitions"];

@@ -63,7 +63,7 @@ pub struct Condition {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct NamedArea {
-    /// What the program calls it.
+    /// Its number in the program's `Own::Inside`.
     pub number: usize,
     name: String,
     pub entity: Entity,

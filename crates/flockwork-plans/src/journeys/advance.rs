@@ -16,7 +16,7 @@ use crate::conditions::{Columns, Judge, LANES};
 type Boids<'a> =
     (Entity, &'a BoidId, &'a Velocity, &'a mut JourneyState, Ref<'a, RuleState<Navigate>>);
 
-/// The boids that have anything to be looked into, each with its id.
+/// The boids that need attention after this tick, each with its id.
 #[derive(Default)]
 struct Agenda {
     ending: Vec<(BoidId, Entity)>,

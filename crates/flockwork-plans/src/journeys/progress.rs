@@ -61,11 +61,12 @@ impl Traveler {
         self.journey(world)?.steps.get(self.state.step as usize)
     }
 
-    /// Those of the last tick, which a new boid has not had.
+    /// Its settings in the last tick. A new boid has none yet.
     pub fn settings<'w>(&self, world: &'w World) -> Option<&'w BoidSettings> {
         Some(world.resource::<Snapshot>().steered(self.boid)?.1)
     }
 
+    /// How its navigating stands, unless that is still under earlier directions.
     pub fn way<'w>(&self, world: &'w World) -> Option<&'w NavigateState> {
         let way = world.get::<RuleState<Navigate>>(self.boid)?.iter().next();
         way.filter(|it| it.directions().number == self.state.number)

@@ -28,11 +28,12 @@ pub(super) enum Phase {
 #[serde(default)]
 #[repr(C)]
 pub struct JourneyState {
-    // Each tick reads the first four.
+    // Each tick reads the first four fields, which `repr(C)` keeps side by side.
     /// How far it has moved in this step.
     pub(super) distance: f32,
     pub(super) phase: Phase,
-    /// That of its directions, which rises whenever it sets out anew.
+    /// The number of the `Directions` that it was last given. It rises whenever the boid sets out anew, so an arrival
+    /// under earlier directions does not count.
     pub(super) number: u32,
     pub(super) due: Option<f64>,
     /// The flock whose journey it is, unless it is the boid's own.

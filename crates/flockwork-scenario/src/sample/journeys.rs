@@ -9,7 +9,7 @@ use flockwork_loader::front_end::Setup;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Journeys {
-    /// Those of the flocks that have any, by their numbers.
+    /// The tally of each flock whose boids have ended a journey, with the number of the flock.
     pub tallies: Vec<(usize, Tally)>,
     /// The ids of the boids in line at each place that has any.
     pub lines: Arc<BTreeMap<String, Vec<u64>>>,

@@ -30,7 +30,10 @@ impl Births {
             MemoryEstimate::of_members(world, flocks).check_doubled().map_err(|error| {
                 self.are_too_many = true;
                 let tick = world.resource::<Clock>().tick();
-Error::failure(format_args!("births have made {count} boids at tick {tick}, which could double in the next, but {error}"))
+                Error::failure(format_args!(
+                    "births have made {count} boids at tick {tick}, \
+                     which could double in the next, but {error}"
+                ))
             })?;
             self.checked = Some(count + count / 8);
         }

@@ -58,7 +58,7 @@ struct Attachment {
     has_orientations: bool,
     #[serde(default)]
     has_gaits: bool,
-    /// The net count of each line and flock, which is all that some checkpoints have.
+    /// The net count of each line and flock. It is only read, from checkpoints that lack `passages`.
     #[serde(default, skip_serializing)]
     crossings: BTreeMap<String, Vec<i64>>,
     #[serde(default)]

@@ -172,7 +172,7 @@ impl Trace {
     }
 
     /// When a tenth of `count` had been reached, and nine tenths. A queue is steady in between.
-    pub fn steady(&self, metric: usize, count: u32) -> [f64; 2] {
+    fn steady(&self, metric: usize, count: u32) -> [f64; 2] {
         [count / 10, count - count / 10].map(|it| self.time_of(metric, it))
     }
 
@@ -181,4 +181,10 @@ impl Trace {
         let [from, to] = self.steady(metric, count);
         f64::from(count - 2 * (count / 10)) / (to - from)
     }
+}
+
+/// The least by which one value lies below the last. It is negative if any of the `values` is greater than the one before, and NaN if any is.
+pub(super) fn least_fall(values: &[f64]) -> f64 {
+    let falls = values.array_windows().map(|[a, b]| a - b);
+    falls.fold(f64::INFINITY, |least, it| if it < least || it.is_nan() { it } else { least })
 }

@@ -3,7 +3,7 @@
 use flockwork_loader::Error;
 
 use super::check::Check;
-use super::lab::{Case, End, Lab};
+use super::lab::{Case, End, Lab, least_fall};
 use super::levels::{PLANE, area, block, line, people, removal_outside, ring, stream, wall};
 
 const SPEEDS: Option<[&str; 2]> = Some(["people per m²", "progress in m/s"]);
@@ -72,12 +72,6 @@ fn corridor(lab: &mut Lab) -> Result<(), Error> {
     }
     lab.note(Check::at_least("Least fall from one density to the next", 0.0), least_fall(&speeds));
     Ok(())
-}
-
-/// It is negative if any of the `values` is greater than the one before, and NaN if any is.
-pub(super) fn least_fall(values: &[f64]) -> f64 {
-    let falls = values.array_windows().map(|[a, b]| a - b);
-    falls.fold(f64::INFINITY, |least, it| if it < least || it.is_nan() { it } else { least })
 }
 
 fn single_file(lab: &mut Lab) -> Result<(), Error> {

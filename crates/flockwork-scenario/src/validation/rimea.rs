@@ -4,9 +4,8 @@
 use flockwork_loader::Error;
 
 use super::check::Check;
-use super::lab::{Case, End, Lab, Trace};
+use super::lab::{Case, End, Lab, Trace, least_fall};
 use super::levels::{STEP, area, block, line, people, removal_outside, ring, stairs, stream, wall};
-use super::measured::least_fall;
 use crate::metrics::Metric;
 
 /// These crowds are large, so their ticks are longer than the default.
@@ -151,6 +150,22 @@ fn delays(lab: &mut Lab) -> Result<(), Error> {
     Ok(())
 }
 
+fn corner(lab: &mut Lab) -> Result<(), Error> {
+    let outline = [[10.0, 30.0], [10.0, 2.0], [0.0, 2.0], [0.0, 0.0], [12.0, 0.0], [12.0, 30.0]];
+    let text = [
+        PLANE,
+        &people("people", 20, [[0.2, 0.2], [6.0, 1.8]], "navigate.target = [11, 28]"),
+        &wall("sides", &outline),
+        &line("end", [[10.0, 12.0], [12.0, 12.0]]),
+        &format!("[areas.inside]\npoints = {outline:?}\n"),
+    ];
+    let trace =
+        lab.people(&text.concat(), &["crossed:end", "count:inside"], End::AtCount(20, 60.0))?;
+    let inside = trace.between(1, [0.0, 60.0]).fold(trace.end(0), f64::min);
+    lab.note(Check::at_least("People who get round and stay inside", 20.0), inside);
+    Ok(())
+}
+
 /// Each walks in a lane of their own.
 fn speeds(lab: &mut Lab) -> Result<(), Error> {
     let (count, [mean, deviation]) = (50, [1.34, 0.26]);
@@ -172,22 +187,6 @@ fn speeds(lab: &mut Lab) -> Result<(), Error> {
         Check::at_most("Kolmogorov-Smirnov distance", 1.63 / count.sqrt()),
         gaps.fold(0.0, f64::max),
     );
-    Ok(())
-}
-
-fn corner(lab: &mut Lab) -> Result<(), Error> {
-    let outline = [[10.0, 30.0], [10.0, 2.0], [0.0, 2.0], [0.0, 0.0], [12.0, 0.0], [12.0, 30.0]];
-    let text = [
-        PLANE,
-        &people("people", 20, [[0.2, 0.2], [6.0, 1.8]], "navigate.target = [11, 28]"),
-        &wall("sides", &outline),
-        &line("end", [[10.0, 12.0], [12.0, 12.0]]),
-        &format!("[areas.inside]\npoints = {outline:?}\n"),
-    ];
-    let trace =
-        lab.people(&text.concat(), &["crossed:end", "count:inside"], End::AtCount(20, 60.0))?;
-    let inside = trace.between(1, [0.0, 60.0]).fold(trace.end(0), f64::min);
-    lab.note(Check::at_least("People who get round and stay inside", 20.0), inside);
     Ok(())
 }
 
