@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryData;
 use flockwork::behaviors::{Arrive, Formation, FormationState, Navigate, NavigateState};
 use flockwork::fields::Grid;
 use flockwork::plans::has_arrived;
@@ -90,6 +91,25 @@ pub(crate) struct Shared {
 /// A value for each of the boids of all flocks, in id order.
 pub(crate) type BoidValues = OnceLock<Vec<Option<f64>>>;
 
+/// What a [`BoidRecord`] is made from.
+#[derive(QueryData)]
+struct Components {
+    entity: Entity,
+    id: &'static BoidId,
+    flock: &'static InFlock,
+    position: &'static Position,
+    velocity: &'static Velocity,
+    heading: &'static Heading,
+    desired: &'static DesiredVelocity,
+    orientation: Option<&'static Orientation>,
+    gait: Option<&'static Gait>,
+    own: Option<&'static Individual>,
+    is_asleep: Has<Asleep>,
+    arrives: Has<RuleState<Arrive>>,
+    navigation: Option<&'static RuleState<Navigate>>,
+    formation: Option<&'static RuleState<Formation>>,
+}
+
 impl Sample {
     pub(crate) fn of(
         world: &World,
@@ -98,53 +118,41 @@ impl Sample {
         (mean_neighbors, crossings): (Option<f64>, &Counts),
     ) -> Self {
         let mut numbers = FlockNumbers::new(&setup.flocks);
-        type State<'a> = (&'a Position, &'a Velocity, &'a Heading, &'a DesiredVelocity);
-        type Data<'a> = (Entity, &'a BoidId, &'a InFlock, State<'a>);
-        type Rest<'a> = (
-            (Option<&'a Orientation>, Option<&'a Gait>, Option<&'a Individual>, Has<Asleep>),
-            (Has<RuleState<Arrive>>, Option<&'a RuleState<Navigate>>),
-            Option<&'a RuleState<Formation>>,
-        );
-        let (mut boids, &WorldSettings { seed, bounds, .. }) = (Vec::new(), world.resource());
+        let mut boids = Vec::new();
         let snapshot = world.get_resource::<Snapshot>();
-        if let Some(mut query) =
-            world.try_query_filtered::<(Data<'static>, Rest<'static>), With<Boid>>()
-        {
+        let &WorldSettings { seed, bounds, .. } = world.resource();
+        if let Some(mut query) = world.try_query_filtered::<Components, With<Boid>>() {
             boids.reserve_exact(query.query(world).count());
-            boids.extend(query.iter(world).filter_map(
-                |(
-                    (entity, id, flock, state),
-                    ((orientation, gait, own, is_asleep), arrival, formation),
-                )| {
-                    let flock = numbers.of(flock)?;
-                    let place = formation.and_then(|it| it.iter().find_map(FormationState::place));
-                    let settings = &setup.flocks[flock].settings;
-                    let from_place = place.map(|place| {
-                        // A walker's height counts only if it is on the wrong floor.
-                        let is_astray = (place.y - state.0.y).abs() > 2.0 * settings.radius();
-                        let space = if is_astray { setup.space } else { settings.space() };
-                        bounds.offset(space, state.0.0, place).length()
-                    });
-                    let wish = snapshot.and_then(|it| it.wish(entity)).unwrap_or(state.3.0);
-                    Some(BoidRecord {
-                        from_place,
-                        is_asleep,
-                        progress: state.1.dot(wish.normalize_or_zero()),
-                        id: id.0,
-                        flock,
-                        radius: setup.flocks[flock].radius_of(seed, *id, own),
-                        has_arrived: (arrival.0 || arrival.1.is_some())
-                            && has_arrived(world, entity),
-                        is_unreachable: (arrival.1)
-                            .is_some_and(|it| it.iter().any(NavigateState::is_unreachable)),
-                        position: state.0.0,
-                        velocity: state.1.0,
-                        heading: state.2.0,
-                        orientation: orientation.copied().unwrap_or_default(),
-                        phase: gait.map(|it| it.phase),
-                    })
-                },
-            ));
+            boids.extend(query.iter(world).filter_map(|boid| {
+                let flock = numbers.of(boid.flock)?;
+                let (position, velocity) = (boid.position.0, boid.velocity.0);
+                let place = boid.formation.and_then(|it| it.iter().find_map(FormationState::place));
+                let settings = &setup.flocks[flock].settings;
+                let from_place = place.map(|place| {
+                    // A walker's height counts only if it is on the wrong floor.
+                    let is_astray = (place.y - position.y).abs() > 2.0 * settings.radius();
+                    let space = if is_astray { setup.space } else { settings.space() };
+                    bounds.offset(space, position, place).length()
+                });
+                let wish = snapshot.and_then(|it| it.wish(boid.entity)).unwrap_or(boid.desired.0);
+                Some(BoidRecord {
+                    from_place,
+                    is_asleep: boid.is_asleep,
+                    progress: velocity.dot(wish.normalize_or_zero()),
+                    id: boid.id.0,
+                    flock,
+                    radius: setup.flocks[flock].radius_of(seed, *boid.id, boid.own),
+                    has_arrived: (boid.arrives || boid.navigation.is_some())
+                        && has_arrived(world, boid.entity),
+                    is_unreachable: (boid.navigation)
+                        .is_some_and(|it| it.iter().any(NavigateState::is_unreachable)),
+                    position,
+                    velocity,
+                    heading: boid.heading.0,
+                    orientation: boid.orientation.copied().unwrap_or_default(),
+                    phase: boid.gait.map(|it| it.phase),
+                })
+            }));
         }
         boids.sort_unstable_by_key(|boid| boid.id);
         let boids = Arc::new(boids);
