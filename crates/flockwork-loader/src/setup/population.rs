@@ -122,7 +122,7 @@ impl Population {
         let names = FlockNames::new(flocks);
         // A file whose rows name their flocks is read once, however many flocks list it.
         let mut shared = HashMap::new();
-        let steers_by_goals = std::cell::LazyCell::new(|| goals::uses(root).next().is_some());
+        let steers_by_goals = std::cell::LazyCell::new(|| goals::are_needed(root));
         for (flock, source) in std::mem::take(&mut self.sources) {
             let Origin::File { keys: FileKeys { file: name, frame, read }, key } = source else {
                 self.sources.push((flock, source));

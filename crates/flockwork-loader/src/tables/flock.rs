@@ -137,6 +137,12 @@ impl Keys {
     ) -> Result<(Self, BoidSettings), Error> {
         let has_range = table.get("perception").is_some_and(|it| it.get("range").is_some());
         table.take("spawn");
+        // An event removes these as it does a behavior.
+        for mover in ["walk", "fly"] {
+            if table.get(mover).is_some_and(|it| it.items().is_empty()) {
+                table.take(mover);
+            }
+        }
         let mut names: Vec<&str> = behaviors.names().collect();
         names.extend(behaviors.formulas.keys().map(String::as_str));
         let mut keys: Self = table.take_fields_but(&[&names[..], &["vary", "motion"]].concat())?;

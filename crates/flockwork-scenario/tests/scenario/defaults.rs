@@ -186,6 +186,23 @@ fn the_goals_in_a_file_are_read_if_a_rule_steers_by_goals() {
 }
 
 #[test]
+fn a_journey_and_a_formula_get_the_goals_of_a_file_too() {
+    for keys in ["journey.go = 'goal'", "homing = {}"] {
+        let text = format!(
+            "world.space = 'xy'\nflocks.a = {{ spawn.file = 'a.csv', {keys} }}\n{}",
+            if keys.contains("homing") {
+                "behaviors.homing.velocity = 'self.goal - self.position'"
+            } else {
+                ""
+            }
+        );
+        let mut simulation = start_with(text, &[("a.csv", b"x,y,goal_x,goal_y\n0,0,3,4")]).unwrap();
+        let end = run(&mut simulation, 400).boids()[0].position;
+        assert!(end.distance(Vec3::new(3.0, 4.0, 0.0)) < 0.1, "{keys}: {end}");
+    }
+}
+
+#[test]
 fn a_constraint_avoids_a_giant_whose_center_is_far_beyond_its_range() {
     for rule in ["orca", "pedestrian"] {
         let mut simulation = flat(

@@ -178,3 +178,15 @@ fn what_cannot_fly_is_refused() {
         assert_refused(start_with(text, &[]), &[part]);
     }
 }
+
+#[test]
+fn an_event_takes_the_wings_away_as_it_does_a_behavior() {
+    let mut simulation = start(
+        "flocks.a = { spawn.count = 1, fly = {} }\nevents = { at = 0.2, set = { 'flocks.a.fly' = [] } }",
+    );
+    let flies =
+        |it: &Simulation| it.world().entity(it.flocks()[0].entity).contains::<flockwork::Fly>();
+    assert!(flies(&simulation));
+    run(&mut simulation, 20);
+    assert!(!flies(&simulation));
+}
