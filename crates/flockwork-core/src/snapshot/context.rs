@@ -33,8 +33,10 @@ pub struct TickContext {
     pub simd: Simd,
     /// The instructions that `simd` comes to on this processor.
     pub instructions: Instructions,
-    /// Whether any boid may have a [`Mover`](crate::Mover).
+    /// Whether any boid may have a [`Mover`](crate::Mover) that carries it.
     pub any_mover: bool,
+    /// The same for one that propels it.
+    pub(crate) any_propelled: bool,
     /// The [spacing](crate::steering::BoidView::spacing) of each profile, or none at all if no rule keeps any. That is
     /// known from the stage Steer on.
     pub spacings: Vec<f32>,
@@ -70,6 +72,7 @@ impl TickContext {
             simd,
             instructions: simd.instructions(),
             any_mover: false,
+            any_propelled: false,
             spacings: Vec::new(),
             current: None,
             goals: None,

@@ -241,9 +241,11 @@ impl ProfileInputs<'_> {
         snapshot.any_own_blend = shared.iter().any(|profile| profile.blend_holder.is_some())
             || tables.clone().any(|table| table.blends.is_some());
         let mut movers = sources.clone().zip(shared).filter(|it| it.0.mover.is_some());
-        snapshot.context.any_mover = movers
-            .any(|(_, it)| !(it.is_valid && it.settings.is_propelled()))
-            || tables.clone().any(|table| table.movers.is_some());
+        let any_own = tables.clone().any(|table| table.movers.is_some());
+        snapshot.context.any_propelled =
+            any_own || movers.clone().any(|it| it.1.settings.is_propelled());
+        snapshot.context.any_mover =
+            any_own || movers.any(|(_, it)| !(it.is_valid && it.settings.is_propelled()));
         let own_bodies = tables.filter_map(|table| table.bodies).flatten();
         snapshot.any_solid =
             sources.map(|source| source.body).chain(own_bodies).any(|body| body.solid);

@@ -72,7 +72,7 @@ impl Kernel for Pursue<'_> {
             let course = Course { velocity, heading }.pursue(
                 load_column(&desires[first..], |it| it.0),
                 settings,
-                context.any_mover,
+                context.any_propelled,
             );
             let mut end = position + course.velocity * context.dt;
             match context.space {

@@ -19,8 +19,8 @@ impl<L: Lanes> Course<L> {
     /// The motion model. The velocity approaches the `desired` one with the response time, within
     /// the limits on acceleration, turn rate and speed. A boid that is propelled has its course already.
     #[inline(always)]
-    pub fn pursue(self, desired: WideVec3<L>, settings: LaneSettings, any_mover: bool) -> Self {
-        let is_propelled = match any_mover {
+    pub fn pursue(self, desired: WideVec3<L>, settings: LaneSettings, any_propelled: bool) -> Self {
+        let is_propelled = match any_propelled {
             true => settings.load(|it| it.is_propelled().into()).cmpgt(0.0),
             false => WideBool::splat(false),
         };
