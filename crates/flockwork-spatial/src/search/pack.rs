@@ -17,6 +17,7 @@ pub(super) fn pack<L: Lanes>(
     let list = grow(list, count.checked_mul(L::COUNT).expect("the vectors are in memory"));
     for (first, bits) in vectors.take(count) {
         let bits = bits & ((1 << L::COUNT) - 1);
+        debug_assert!(len + L::COUNT <= list.len());
         #[expect(unsafe_code, reason = "a bounds check would be a third of this loop")]
         // SAFETY: the list has a whole vector of room for each turn, and no turn uses up more.
         let room = unsafe { list.get_unchecked_mut(len..len + L::COUNT) };

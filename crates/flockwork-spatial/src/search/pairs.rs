@@ -212,11 +212,13 @@ impl<'a> Pairs<'a> {
             #[inline(always)]
             move |&entry| {
                 let (entry, first) = (entry as usize, entry as usize * L::COUNT);
+                let is_inside = entry < slots.len() && first + L::COUNT <= distances.len();
+                debug_assert!(is_inside);
                 #[expect(unsafe_code, reason = "bounds checks here would slow every behavior")]
                 // SAFETY: the entries rise, `Seen::pairs` has checked the last of them, and there is
                 // a vector of distances for each slot.
                 unsafe {
-                    assert_unchecked(entry < slots.len() && first + L::COUNT <= distances.len());
+                    assert_unchecked(is_inside);
                 }
                 let distance_squared = WideFloat::load(&distances[first..first + L::COUNT]);
                 Pair { slot: slots[entry], distance_squared, limits }

@@ -59,6 +59,7 @@ impl<'a, L: Lanes> Table<'a, L> {
         // Reading them back from memory is quicker than taking the vector apart.
         let lengths = &std::hint::black_box(&lengths)[..L::COUNT];
         for (lane, &length) in lengths.iter().enumerate() {
+            debug_assert!(length as usize * L::COUNT + lane < self.cells.len());
             #[expect(unsafe_code, reason = "bounds checks would be half of this loop")]
             // SAFETY: no length exceeds `added`, and there is a whole row of that number.
             unsafe {
