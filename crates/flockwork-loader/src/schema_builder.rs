@@ -14,6 +14,15 @@ pub(crate) fn number(value: f32) -> Json {
     text.parse().ok().and_then(serde_json::Number::from_f64).map_or(text.into(), Json::Number)
 }
 
+/// An object of these `entries`. `json!` would copy each value, and some schemas are large.
+pub(crate) fn object<const N: usize>(entries: [(&str, Json); N]) -> Json {
+    Json::from_iter(entries)
+}
+
+pub(crate) fn any_of(forms: impl IntoIterator<Item = Json>) -> Json {
+    object([("anyOf", Json::from_iter(forms))])
+}
+
 /// Derives the schemas of Rust types, in the form that scenario files give them.
 pub(crate) struct SchemaBuilder(SchemaGenerator);
 
@@ -50,7 +59,8 @@ impl SchemaBuilder {
     }
 
     pub fn one_or_list(item: Json) -> Json {
-        json!({ "anyOf": [item.clone(), { "type": "array", "items": item }] })
+        let list = object([("type", "array".into()), ("items", item.clone())]);
+        any_of([item, list])
     }
 }
 

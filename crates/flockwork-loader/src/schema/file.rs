@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use crate::behaviors::Behaviors;
 use crate::document::Names;
-use crate::schema_builder::SchemaBuilder;
+use crate::schema_builder::{SchemaBuilder, any_of, object};
 use crate::tables::root::FORMAT;
 use crate::tables::{
     area, despawn, event, expect, field, flock, formula, journey, link, obstacle, scenery, spawn,
@@ -29,13 +29,12 @@ impl Behaviors {
 /// The schema of any scenario, or of one that has these `names`.
 pub(super) fn scenario(behaviors: &Behaviors, names: Option<&Names>) -> Json {
     let builder = &mut SchemaBuilder::new();
-    let named = |table: Json| json!({ "type": "object", "additionalProperties": table });
+    let named = |table: Json| object([("type", "object".into()), ("additionalProperties", table)]);
 
     let placement = builder.of::<scenery::PlacementKeys>();
     let pose = SchemaBuilder::merge(placement.clone(), &builder.of::<obstacle::PoseKeys>());
     let shapes = builder.tables_of::<obstacle::ShapeKeys>("shape");
-    let obstacles: Json =
-        shapes.into_iter().map(|shape| SchemaBuilder::merge(shape, &pose)).collect();
+    let obstacles = any_of(shapes.into_iter().map(|shape| SchemaBuilder::merge(shape, &pose)));
 
     let mut flock = builder.of::<flock::Keys>();
     flock["properties"]["spawn"] = spawns(builder, &json!({}));
@@ -67,28 +66,35 @@ pub(super) fn scenario(behaviors: &Behaviors, names: Option<&Names>) -> Json {
 
     let mut world = builder.of::<world::Keys>();
     world["default"] = json!({});
-    json!({
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": "Flockwork scenario",
-        "type": "object",
-        "properties": {
-            "format": { "type": "integer", "minimum": 1, "maximum": FORMAT, "default": FORMAT },
-            "world": world,
-            "behaviors": named(SchemaBuilder::merge(builder.of::<terms::Terms>(), &builder.of::<formula::Keys>())),
-            "flocks": named(flock),
-            "targets": named(SchemaBuilder::merge(placement, &builder.of::<scenery::TargetKeys>())),
-            "paths": named(builder.of::<scenery::PathKeys>()),
-            "obstacles": named(json!({ "anyOf": obstacles })),
-            "areas": named(areas(builder, names)),
-            "links": named(builder.of::<link::Keys>()),
-            "fields": named(field::schema(builder)),
-            "events": SchemaBuilder::one_or_list(event),
-            "expect": SchemaBuilder::one_or_list(builder.of::<expect::Keys>()),
-        },
-        "required": ["flocks"],
-        "additionalProperties": false,
-        "definitions": builder.definitions(),
-    })
+    let formula =
+        SchemaBuilder::merge(builder.of::<terms::Terms>(), &builder.of::<formula::Keys>());
+    let target = SchemaBuilder::merge(placement, &builder.of::<scenery::TargetKeys>());
+    let properties = object([
+        (
+            "format",
+            json!({ "type": "integer", "minimum": 1, "maximum": FORMAT, "default": FORMAT }),
+        ),
+        ("world", world),
+        ("behaviors", named(formula)),
+        ("flocks", named(flock)),
+        ("targets", named(target)),
+        ("paths", named(builder.of::<scenery::PathKeys>())),
+        ("obstacles", named(obstacles)),
+        ("areas", named(areas(builder, names))),
+        ("links", named(builder.of::<link::Keys>())),
+        ("fields", named(field::schema(builder))),
+        ("events", SchemaBuilder::one_or_list(event)),
+        ("expect", SchemaBuilder::one_or_list(builder.of::<expect::Keys>())),
+    ]);
+    object([
+        ("$schema", "http://json-schema.org/draft-07/schema#".into()),
+        ("title", "Flockwork scenario".into()),
+        ("type", "object".into()),
+        ("properties", properties),
+        ("required", json!(["flocks"])),
+        ("additionalProperties", false.into()),
+        ("definitions", builder.definitions().into()),
+    ])
 }
 
 /// Returns the schema of an area, with an alternative for each form of its region.
@@ -111,7 +117,7 @@ fn areas(builder: &mut SchemaBuilder, names: Option<&Names>) -> Json {
         form["required"] = own.into();
         form
     });
-    json!({ "anyOf": forms })
+    any_of(forms)
 }
 
 /// Returns the schema of one spawn or a list of them, where each also has the keys of `more`.
@@ -123,5 +129,5 @@ fn spawns(builder: &mut SchemaBuilder, more: &Json) -> Json {
         SchemaBuilder::merge(builder.of::<spawn::Keys>(), &json!({ "required": keys }))
     });
     let forms = [source, by_count, by_density, file].map(|spawn| SchemaBuilder::merge(spawn, more));
-    SchemaBuilder::one_or_list(json!({ "anyOf": forms }))
+    SchemaBuilder::one_or_list(any_of(forms))
 }
