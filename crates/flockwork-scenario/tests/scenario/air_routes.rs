@@ -109,6 +109,7 @@ fn birds_get_through_and_land() {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn a_window_that_closes_cuts_them_off_until_it_opens() {
     let pane = "[obstacles.pane]\nshape = 'box'\nmin = [40, 0, 14]\nmax = [40.5, 5, 19]";
     let mut simulation = rooms(5, pane);

@@ -55,6 +55,7 @@ const SABOTAGE: &[(&str, &str, &str)] = &[
 ];
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn every_built_in_scenario_meets_its_expectations() {
     for scenario in BuiltIn::ALL {
         let verdicts = finish(affordable(scenario.name(), &[]));

@@ -130,6 +130,7 @@ fn a_lone_boid_walks_within_five_percent_of_the_case_on_paper_in_every_kind_of_w
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn crowding_spreads_a_crowd_over_two_doors_and_gets_it_through_sooner() {
     // From the middle of the crowd, the way is 40 by the near door and 48 by the far one.
     let [plain, spread] = [0, 1].map(|crowding| {

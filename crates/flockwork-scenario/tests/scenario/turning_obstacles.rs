@@ -71,6 +71,7 @@ fn passes(mut simulation: Simulation, ticks: u64) -> (usize, usize) {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn none_of_three_thousand_birds_passes_through_a_turning_blade() {
     for blade in blades() {
         let (through, touching) = passes(around_blade(3000, &blade), 320);

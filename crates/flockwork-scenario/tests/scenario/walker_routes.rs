@@ -29,6 +29,7 @@ fn plateau(keys: &str) -> Simulation {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn all_get_to_the_top_of_a_plateau_by_its_one_ramp() {
     for keys in [
         "",
@@ -139,6 +140,7 @@ fn building(keys: &str) -> Simulation {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn people_leave_a_building_of_three_floors_by_its_stairs() {
     for keys in ["pedestrian = {}", "orca = {}", ""] {
         let mut simulation = building(keys);

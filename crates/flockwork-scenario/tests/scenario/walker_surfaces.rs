@@ -175,6 +175,7 @@ fn a_walker_that_is_crushed_against_a_wall_stays_on_the_floor_and_overlaps_the_b
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn nothing_that_sinks_through_a_floor_takes_a_walker_along() {
     for ((pose, dt, rate), floor) in paces().flat_map(|pace| floors().map(|floor| (pace, floor))) {
         for (seconds, thickness) in [(3.0, 1.0), (0.5, 1.0), (3.0, 0.0), (0.02, 3.0)] {
@@ -194,6 +195,7 @@ fn nothing_that_sinks_through_a_floor_takes_a_walker_along() {
 }
 
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn a_lift_picks_walkers_up_at_any_speed_and_takes_none_through_a_ceiling() {
     let ceilings = [
         block("ceiling", [-9.0, 4.0, -9.0], [9.0, 4.5, 9.0], ""),

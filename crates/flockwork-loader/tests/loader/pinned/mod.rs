@@ -32,6 +32,7 @@ fn the_state_hashes_are_the_pinned_ones() {
 
 /// A behavior or a shape that is in no scenario, or that moves no boid there, would not be pinned.
 #[test]
+#[ignore = "slow, so CI runs it"]
 fn every_behavior_and_every_shape_shows_in_a_hash() {
     let (mut behaviors, mut shapes) = (Vec::new(), Vec::new());
     // `fair` is slow, and has only what the others have.
