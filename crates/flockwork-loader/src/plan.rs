@@ -8,7 +8,7 @@ use crate::behaviors::Behaviors;
 use crate::document::Assignment;
 use crate::error::Error;
 use crate::scenario::Scenario;
-use crate::setup::{Population, Setup, check_journeys};
+use crate::setup::{Population, Setup, check_journeys, notes_on_links};
 use crate::share::Share;
 use crate::tables::obstacle;
 use crate::timeline::Timeline;
@@ -77,10 +77,11 @@ impl Plan {
         Ok(())
     }
 
-    /// Finds the steps of journeys that cannot be reached in `world`, where the scenario has just been set up.
-    pub fn check_journeys(&mut self, world: &mut World) -> Result<(), Error> {
+    /// Finds the steps of journeys and the links that cannot be reached in `world`, where the scenario has just been set up.
+    pub fn check_ways(&mut self, world: &mut World) -> Result<(), Error> {
         let notes = check_journeys(&self.setup.root(), &self.setup.flocks, world)?;
-        self.setup.notes.extend(notes);
+        let on_links = notes_on_links(&self.setup, world);
+        self.setup.notes.extend(notes.into_iter().chain(on_links));
         Ok(())
     }
 

@@ -52,7 +52,7 @@ impl Checked {
         let mut plan = Plan::read(scenario, behaviors, share, app.world_mut())?;
         let expectations = Expectation::read_all(&plan.setup)?;
         plan.check_events()?;
-        plan.check_journeys(app.world_mut())?;
+        plan.check_ways(app.world_mut())?;
         Ok(Self { app, plan, expectations })
     }
 

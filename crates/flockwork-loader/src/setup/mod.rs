@@ -1,5 +1,6 @@
 //! Turns a scenario's document into entities, and updates them when the document changes.
 
+mod dead_links;
 mod floors;
 mod goals;
 mod hosting;
@@ -18,6 +19,7 @@ use flockwork::behaviors::Formula;
 use flockwork::{Area, Flock, Obstacle, Sources, Space, WorldSettings};
 use glam::Vec3;
 
+pub(crate) use self::dead_links::notes_on_links;
 pub use self::hosting::{Hosting, Scope};
 pub use self::memory::MemoryEstimate;
 pub use self::part::Part;

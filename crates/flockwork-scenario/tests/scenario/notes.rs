@@ -98,3 +98,18 @@ fn a_name_that_is_not_utf_8_is_pointed_out() {
     let notes = start_with(b"# Caf\xe9\nflocks.'m\xf6wen'.spawn.count = 1", &[]).unwrap().notes();
     assert!(matches!(&notes[..], [note] if note.contains("UTF-8")), "{notes:?}");
 }
+
+#[test]
+fn a_link_that_ends_in_a_wall_is_named() {
+    let notes = |x: f32| {
+        start(&format!(
+            "world.space = 'xy'
+            flocks.a = {{ spawn = {{ count = 1, radius = 0.1 }}, navigate.target = [9, 0] }}
+            obstacles.wall = {{ shape = 'box', min = [4, -9], max = [6, 9] }}
+            links.ladder = {{ from = [{x}, 0], to = [6.3, 0] }}"
+        ))
+        .notes()
+    };
+    assert!(notes(3.7).is_empty() && notes(4.0).is_empty());
+    assert!(matches!(&notes(5.0)[..], [note] if note.contains("links.ladder.from")));
+}
