@@ -10,8 +10,12 @@ DOCS = Path(__file__).parent
 INTRODUCTION = """\
 # Gallery
 
-These are the built-in scenarios. `flockwork run NAME --render NAME.gif` animates one, and
-`flockwork show NAME` prints it as a start for your own. `just gallery` makes this page.
+To start from something that works, pick a built-in scenario. `flockwork show NAME` prints it,
+and `just gallery` makes this page. This command animates one:
+
+```sh
+flockwork run school --ticks 100 --render school.gif
+```
 
 | Picture | Name | What it shows |
 |---|---|---|
