@@ -64,7 +64,10 @@ test("a world past the limits, and a damaged link, are refused with a message", 
   await site.visit("flocks.a = {}\nevents = { at = 0.1, spawn = { flock = 'a', count = 250000 } }");
   await expect(site.problem).toContainText("250,000 boids is past");
   const swollen = Buffer.from(zipSync({ "a.toml": new Uint8Array(40 << 20) })).toString("base64url");
+  const sizeless = Buffer.from(zipSync({ "b.toml": Buffer.from("flocks.b = {}") }));
+  sizeless.writeUInt32LE(0, sizeless.lastIndexOf("PK\x01\x02") + 24);
   for (const [fragment, message] of [
+    [`zip=${sizeless.toString("base64url")}`, "b.toml is damaged"],
     [`zip=${swollen}`, "past the playground's limit"],
     [`zip=${swollen.slice(0, 99)}`, "damaged"],
     [STORED_LINK.replace("VshOLShR", "VshOLShS"), "stored.toml is damaged"],

@@ -4,6 +4,9 @@ import { strFromU8, strToU8, unzipSync, ZipPassThrough, zipSync } from "fflate";
 
 import { LIMITS, pastLimit } from "../limits";
 
+/** Each entry in the directory of a zip archive starts with this, and has its checksum so many bytes in. */
+const [ENTRY_MARK, CHECKSUM_IN_ENTRY] = [0x02014b50, 16];
+
 export type Files = Record<string, Uint8Array>;
 
 export interface Work {
@@ -29,8 +32,10 @@ function checkIntact(files: [string, Uint8Array][], archive: Uint8Array): void {
     summed.push(content, true);
     missing.set(summed.crc | 0, name);
   }
-  // They stand in the directory, which is at the end.
-  for (let at = archive.length - 4; at >= 0 && missing.size > 0; at--) missing.delete(view.getInt32(at, true));
+  // The directory is at the end.
+  for (let at = archive.length - CHECKSUM_IN_ENTRY - 4; at >= 0 && missing.size > 0; at--) {
+    if (view.getUint32(at, true) === ENTRY_MARK) missing.delete(view.getInt32(at + CHECKSUM_IN_ENTRY, true));
+  }
   for (const name of missing.values()) throw new Error(`${name} is damaged: it differs from its checksum.`);
 }
 
