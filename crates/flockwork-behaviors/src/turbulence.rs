@@ -74,7 +74,7 @@ impl WideBehavior for Turbulence {
             }
             None => boids.position() / scale,
         };
-        let low = WideVec3::new(floor(place.x), floor(place.y), floor(place.z));
+        let low = WideVec3::new(place.x.floor(), place.y.floor(), place.z.floor());
 
         // The boids of a packet lie close together, so most often they are all in one cell.
         let (mut gust, mut rest) = (WideVec3::zero(), boids.lanes().to_bits());
@@ -107,15 +107,6 @@ fn cell_count(period: f32, scale: f32) -> f32 {
 #[inline(always)]
 fn around<L: Lanes>(offset: WideFloat<L>, period: f32, scale: WideFloat<L>) -> WideFloat<L> {
     offset / period * scale.map(|scale| cell_count(period, scale))
-}
-
-#[inline(always)]
-fn floor<L: Lanes>(value: WideFloat<L>) -> WideFloat<L> {
-    /// From here on, every float is whole.
-    const WHOLE: f32 = (1 << 23) as f32;
-    let shift = WideFloat::splat(WHOLE).copysign(value);
-    let nearest = value.abs().cmplt(WHOLE).select((value + shift) - shift, value);
-    nearest.cmpgt(value).select(nearest - 1.0, nearest)
 }
 
 /// One cell of the lattice, at some time.

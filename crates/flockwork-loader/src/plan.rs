@@ -2,7 +2,8 @@
 
 use bevy_app::App;
 use bevy_ecs::world::World;
-use flockwork::{FlockworkPlugin, Gait, InFlock, Orientation};
+use flockwork::level::read_level;
+use flockwork::{FlockworkPlugin, Gait, InFlock, Journey, Orientation};
 
 use crate::behaviors::Behaviors;
 use crate::document::Assignment;
@@ -79,6 +80,11 @@ impl Plan {
 
     /// Finds the steps of journeys and the links that cannot be reached in `world`, where the scenario has just been set up.
     pub fn check_ways(&mut self, world: &mut World) -> Result<(), Error> {
+        let travels = self.setup.flocks.iter().any(|it| world.get::<Journey>(it.entity).is_some());
+        if !travels && self.setup.names.links.is_empty() {
+            return Ok(());
+        }
+        read_level(world);
         let notes = check_journeys(&self.setup.root(), &self.setup.flocks, world)?;
         let on_links = notes_on_links(&self.setup, world);
         self.setup.notes.extend(notes.into_iter().chain(on_links));

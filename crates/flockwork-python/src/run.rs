@@ -234,7 +234,7 @@ impl Run {
         names: Vec<String>,
         flock: Option<&str>,
     ) -> PyResult<Vec<(String, Option<f64>)>> {
-        self.with(py, |it| it.measure(&names, flock))
+        self.with(py, |it| it.measure(&it.sample(), &names, flock))
     }
 
     fn get(&self, py: Python, key: &str) -> PyResult<Option<String>> {

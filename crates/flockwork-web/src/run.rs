@@ -88,7 +88,7 @@ impl Run {
 
     /// The name and the value of each.
     pub fn metrics(&self, names: Vec<String>, flock: Option<String>) -> Result<JsValue, Thrown> {
-        let values = self.now().measure(&names, flock.as_deref())?.into_iter();
+        let values = self.now().measure(self.sample(), &names, flock.as_deref())?.into_iter();
         Ok(to_js(&Vec::from_iter(values.map(|(name, value)| (name, value.unwrap_or(f64::NAN))))))
     }
 

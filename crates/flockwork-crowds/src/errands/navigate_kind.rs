@@ -73,17 +73,24 @@ pub(crate) fn note_progress(
     mut boids: Query<(&Position, &mut RuleState<Navigate>), Without<Asleep>>,
     snapshot: Res<Snapshot>,
 ) {
+    /// The states are large, so each is fetched this long before its turn.
+    const ROWS_AHEAD: usize = 8;
+    /// So many boids cost as much here as one does in a stage.
+    const LIGHTER: usize = 8;
     let context = &snapshot.context;
     for (positions, mut states) in boids.contiguous_iter_mut().into_iter().flatten() {
         let tasks = positions.chunks(CHUNK).zip(states.bypass_change_detection().chunks_mut(CHUNK));
-        context.threads.for_size(positions.len() / 8).for_each(tasks, |(positions, states)| {
-            for (row, position) in positions.iter().enumerate() {
-                prefetch(states, row + 8);
-                for NavigateState { progress, .. } in states[row].iter_mut() {
-                    progress.since = context.offset(progress.from, position.0);
+        context.threads.for_size(positions.len() / LIGHTER).for_each(
+            tasks,
+            |(positions, states)| {
+                for (row, position) in positions.iter().enumerate() {
+                    prefetch(states, row + ROWS_AHEAD);
+                    for NavigateState { progress, .. } in states[row].iter_mut() {
+                        progress.since = context.offset(progress.from, position.0);
+                    }
                 }
-            }
-        });
+            },
+        );
     }
 }
 

@@ -135,10 +135,7 @@ impl Kernel for TablePart<'_> {
 /// What is left of a `phase` after its whole cycles, or 0 if it is too large to tell.
 #[inline(always)]
 fn fraction<L: Lanes>(phase: WideFloat<L>) -> WideFloat<L> {
-    // Adding this rounds to a whole number.
-    const ROUND: f32 = (3 << 22) as f32;
-    let rest = phase - (phase + ROUND - ROUND);
-    let rest = rest.cmplt(0.0).select(rest + 1.0, rest);
+    let rest = phase - phase.floor();
     rest.or_zero_unless(rest.cmplt(1.0))
 }
 

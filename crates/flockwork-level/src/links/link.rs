@@ -33,6 +33,9 @@ pub struct Link {
 }
 
 impl Link {
+    /// A boid can step onto a link from this many of its radii away. A few bodies may close around an end so that none is on it.
+    pub const REACH: f32 = 2.5;
+
     /// A link that all flocks can cross both ways.
     pub fn new(from: Vec3, to: Vec3) -> Self {
         Self {

@@ -12,13 +12,11 @@ use serde::{Deserialize, Serialize};
 use super::posts::Posts;
 use super::ways::Ways;
 use crate::ground::Wary;
-use crate::links::{Request, Room};
+use crate::links::{Link, Request, Room};
 use crate::walk::Legs;
 
 /// A boid looks for its way again in the time that it takes to walk this many radii.
 const RADII_PER_LOOK: f32 = 12.0;
-/// A boid can step onto a link from this many radii away. A few bodies may close around its end so that none is on it.
-const AT_LINK: f32 = 2.5;
 /// A boid has left the end of a link to the next when it has gone this many radii.
 const CLEAR: f32 = 3.0;
 
@@ -98,7 +96,7 @@ impl Plan {
     #[inline]
     pub(super) fn link_at(&self, boid: &BoidView) -> Option<u64> {
         let Leap::Link(key) = self.leap? else { return None };
-        (self.detour(boid)?.length() < (AT_LINK * boid.radius()).max(boid.speed() * boid.dt()))
+        (self.detour(boid)?.length() < (Link::REACH * boid.radius()).max(boid.speed() * boid.dt()))
             .then_some(key)
     }
 

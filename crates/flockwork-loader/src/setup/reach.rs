@@ -1,7 +1,7 @@
 //! Finds the steps of journeys that lead to places which cannot be reached.
 
 use bevy_ecs::prelude::*;
-use flockwork::level::{Traveler, Ways, read_level};
+use flockwork::level::{Traveler, Ways};
 use flockwork::{Area, Journey, Keyframes, Obstacle, Path, Patrol, Place, Random, Target};
 use glam::Vec3;
 
@@ -29,7 +29,6 @@ pub(crate) fn check_journeys(
     if flocks.is_empty() {
         return Ok(Vec::new());
     }
-    read_level(world);
     let moves = world
         .query_filtered::<(), Or<(With<Keyframes>, With<Patrol>)>>()
         .iter(world)
@@ -41,11 +40,7 @@ pub(crate) fn check_journeys(
     let may_change = moves || root.items_under("events").into_iter().any(sets);
     let (floors, mut notes) = (Floors::of(world), Vec::new());
     for (flock, journey) in flocks {
-        let Some(traveler) =
-            Traveler::new(Some(flock.entity), &flock.settings, flock.largest_radius(), None)
-        else {
-            continue;
-        };
+        let Some(traveler) = flock.traveler(world) else { continue };
         let (table, search) =
             (root.nearest(&["flocks", &flock.name]), Search { flock, floors: &floors, world });
         let mut starts = search.starts(&table, root)?;

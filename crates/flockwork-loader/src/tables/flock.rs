@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
+use flockwork::level::Traveler;
 use flockwork::maneuvers::require_stopping;
+use flockwork::prelude::{Navigate, Rule};
 use flockwork::steering::Defaults;
 use flockwork::{
     Blend, Body, BoidId, BoidSettings, Drift, Fly, HeedsDetail, Hold, InFlock, Individual, Motion,
@@ -63,6 +65,12 @@ impl FlockInfo {
     /// The largest radius that `vary` gives to any of the flock's boids.
     pub fn largest_radius(&self) -> f32 {
         self.vary.radii(self.settings.radius())[1]
+    }
+
+    /// The largest of the flock's boids, as it finds its way in `world`. There is none if it flies in three dimensions.
+    pub fn traveler(&self, world: &World) -> Option<Traveler> {
+        let cell = world.get::<Rule<Navigate>>(self.entity).and_then(|it| it.behavior.cell);
+        Traveler::new(Some(self.entity), &self.settings, self.largest_radius(), cell)
     }
 }
 

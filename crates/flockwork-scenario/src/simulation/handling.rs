@@ -1,8 +1,9 @@
 //! What the packages for Python and the browser do to a run between its ticks.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use flockwork::behaviors::Formula;
 use flockwork::fields::Grid;
@@ -37,16 +38,17 @@ impl Simulation {
     /// # Errors
     /// If there is none with one of them, or one is given twice. All boids stay then.
     pub fn despawn(&mut self, ids: &[u64]) -> Result<(), Error> {
-        let (boids, mut rows) = (self.boids_by_id(), BTreeSet::new());
-        for &id in ids {
-            let id_of = |&boid: &Entity| self.world().get::<BoidId>(boid).map(|it| it.0);
-            let row = boids.binary_search_by_key(&Some(id), id_of);
-            let row = row.map_err(|_| Error::input(format_args!("no boid has the id {id}")))?;
-            if !rows.insert(row) {
-                return Err(Error::input(format_args!("the id {id} is given twice")));
-            }
+        let (world, mut found) = (self.app.world_mut(), BTreeMap::new());
+        if let Some(id) = ids.iter().find(|&&id| found.insert(id, None).is_some()) {
+            return Err(Error::input(format_args!("the id {id} is given twice")));
         }
-        rows.into_iter().for_each(|row| _ = self.app.world_mut().try_despawn(boids[row]));
+        for (boid, id) in world.query_filtered::<(Entity, &BoidId), Allow<Disabled>>().iter(world) {
+            found.entry(id.0).and_modify(|it| *it = Some(boid));
+        }
+        if let Some((id, _)) = found.iter().find(|it| it.1.is_none()) {
+            return Err(Error::input(format_args!("no boid has the id {id}")));
+        }
+        found.into_values().flatten().for_each(|boid| _ = world.try_despawn(boid));
         Ok(())
     }
 

@@ -1,12 +1,13 @@
 //! Finding the metrics that a run has by name, and measuring them.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use flockwork_loader::Error;
 
 use super::Simulation;
 use crate::metrics::Metric;
-use crate::sample::States;
+use crate::sample::{Sample, States};
 
 impl Simulation {
     /// The metric called `name`, such as `polarization` or `target_distance:roost`.
@@ -53,19 +54,21 @@ impl Simulation {
     }
 
     /// The names and the values of these metrics, or without any of the standard ones, for one flock or for all.
+    /// The `sample` is one of this run.
     ///
     /// # Errors
     /// If there is no such flock or metric, or the metric cannot be had for one flock.
     pub fn measure(
         &self,
+        sample: &Sample,
         names: &[String],
         flock: Option<&str>,
     ) -> Result<Vec<(String, Option<f64>)>, Error> {
         let metrics = self.metrics_or_standard(names)?;
-        let mut sample = self.sample();
+        let mut sample = Cow::Borrowed(sample);
         if let Some(flock) = flock {
             metrics.iter().try_for_each(|metric| metric.check_per_flock(self.flocks().len()))?;
-            sample = self.flock(flock).map(|_| sample.of_flock(flock))?;
+            sample = self.flock(flock).map(|_| Cow::Owned(sample.of_flock(flock)))?;
         }
         Ok(metrics.iter().map(|metric| (metric.to_string(), sample.measure(metric))).collect())
     }

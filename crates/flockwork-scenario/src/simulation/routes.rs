@@ -1,6 +1,6 @@
 //! Asking a run for ways through its level.
 
-use flockwork::level::{Traveler, Ways, read_level};
+use flockwork::level::{Ways, read_level};
 use flockwork::{Route, check};
 use flockwork_loader::Error;
 use glam::Vec3;
@@ -24,9 +24,7 @@ impl Simulation {
         read_level(self.app.world_mut());
         let flocks =
             self.flocks().iter().filter(|it| wanted.is_none_or(|wanted| wanted == it.entity));
-        let mut flocks = Vec::from_iter(flocks.map(|it| {
-            (it, Traveler::new(Some(it.entity), &it.settings, it.largest_radius(), None))
-        }));
+        let mut flocks = Vec::from_iter(flocks.map(|it| (it, it.traveler(self.world()))));
         if flocks.iter().any(|it| it.1.is_some()) {
             flocks.retain(|it| it.1.is_some());
         }

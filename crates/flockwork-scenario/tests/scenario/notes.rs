@@ -101,15 +101,20 @@ fn a_name_that_is_not_utf_8_is_pointed_out() {
 
 #[test]
 fn a_link_that_ends_in_a_wall_is_named() {
-    let notes = |x: f32| {
+    let notes = |x: f32, rest: &str| {
         start(&format!(
             "world.space = 'xy'
             flocks.a = {{ spawn = {{ count = 1, radius = 0.1 }}, navigate.target = [9, 0] }}
             obstacles.wall = {{ shape = 'box', min = [4, -9], max = [6, 9] }}
-            links.ladder = {{ from = [{x}, 0], to = [6.3, 0] }}"
+            [links.ladder]\nfrom = [{x}, 0]\nto = [6.3, 0]\n{rest}"
         ))
         .notes()
     };
-    assert!(notes(3.7).is_empty() && notes(4.0).is_empty());
-    assert!(matches!(&notes(5.0)[..], [note] if note.contains("links.ladder.from")));
+    assert!(notes(3.7, "").is_empty() && notes(4.0, "").is_empty());
+    // A giant can reach the end from outside the wall.
+    let giants = "[flocks.giants]\nradius = 2\nspawn = { count = 1, radius = 0.1 }";
+    assert!(notes(5.0, giants).is_empty());
+    for rest in ["", &format!("closed_to = ['giants']\n{giants}")] {
+        assert!(matches!(&notes(5.0, rest)[..], [note] if note.contains("links.ladder.from")));
+    }
 }

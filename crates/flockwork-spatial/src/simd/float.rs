@@ -120,6 +120,17 @@ impl<L: Lanes> WideFloat<L> {
         Self(L::copysign(self.0, sign.into().0))
     }
 
+    /// The greatest whole number that is not greater.
+    #[inline(always)]
+    #[must_use]
+    pub fn floor(self) -> Self {
+        /// From here on, every float is whole.
+        const WHOLE: f32 = (1 << 23) as f32;
+        let shift = Self::splat(WHOLE).copysign(self);
+        let nearest = self.abs().cmplt(WHOLE).select((self + shift) - shift, self);
+        nearest.cmpgt(self).select(nearest - 1.0, nearest)
+    }
+
     /// This where it is less than `other`, and otherwise `other`. So NaN becomes `other`.
     #[inline(always)]
     #[must_use]
