@@ -66,7 +66,10 @@ test("a world past the limits, and a damaged link, are refused with a message", 
   const swollen = Buffer.from(zipSync({ "a.toml": new Uint8Array(40 << 20) })).toString("base64url");
   const sizeless = Buffer.from(zipSync({ "b.toml": Buffer.from("flocks.b = {}") }));
   sizeless.writeUInt32LE(0, sizeless.lastIndexOf("PK\x01\x02") + 24);
+  const crossed = Buffer.from(zipSync({ "c.obj": Buffer.from("v 1 2 3"), "c.toml": Buffer.from("# first") }));
+  crossed.writeUInt32LE(0, crossed.lastIndexOf("PK\x01\x02") + 42);
   for (const [fragment, message] of [
+    [`zip=${crossed.toString("base64url")}`, "c.toml is damaged"],
     [`zip=${sizeless.toString("base64url")}`, "b.toml is damaged"],
     [`zip=${swollen}`, "past the playground's limit"],
     [`zip=${swollen.slice(0, 99)}`, "damaged"],

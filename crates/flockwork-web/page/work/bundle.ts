@@ -26,17 +26,20 @@ export function zip({ name, text, files }: Work): Uint8Array {
 
 /** fflate compares no checksums, so this looks for those of the `files` in the `archive` that they came from. */
 function checkIntact(files: [string, Uint8Array][], archive: Uint8Array): void {
-  const [view, missing] = [new DataView(archive.buffer, archive.byteOffset, archive.length), new Map<number, string>()];
+  const [view, listed] = [new DataView(archive.buffer, archive.byteOffset, archive.length), new Map<number, number>()];
+  for (let at = 0; at + CHECKSUM_IN_ENTRY + 4 <= archive.length; at++) {
+    if (view.getUint32(at, true) !== ENTRY_MARK) continue;
+    const checksum = view.getInt32(at + CHECKSUM_IN_ENTRY, true);
+    listed.set(checksum, (listed.get(checksum) ?? 0) + 1);
+  }
   for (const [name, content] of files) {
     const summed = Object.assign(new ZipPassThrough(name), { ondata: () => undefined });
     summed.push(content, true);
-    missing.set(summed.crc | 0, name);
+    // An entry vouches for one file only, since a damaged one may point to the content of another.
+    const left = listed.get(summed.crc | 0);
+    if (!left) throw new Error(`${name} is damaged: it differs from its checksum.`);
+    listed.set(summed.crc | 0, left - 1);
   }
-  // The directory is at the end.
-  for (let at = archive.length - CHECKSUM_IN_ENTRY - 4; at >= 0 && missing.size > 0; at--) {
-    if (view.getUint32(at, true) === ENTRY_MARK) missing.delete(view.getInt32(at + CHECKSUM_IN_ENTRY, true));
-  }
-  for (const name of missing.values()) throw new Error(`${name} is damaged: it differs from its checksum.`);
 }
 
 export function unzip(archive: Uint8Array): Work {
