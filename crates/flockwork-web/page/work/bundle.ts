@@ -4,8 +4,9 @@ import { strFromU8, strToU8, unzipSync, ZipPassThrough, zipSync } from "fflate";
 
 import { LIMITS, pastLimit } from "../limits";
 
-/** Each entry in the directory of a zip archive starts with this, and has its checksum so many bytes in. */
-const [ENTRY_MARK, CHECKSUM_IN_ENTRY] = [0x02014b50, 16];
+/** Each entry in the directory of a zip archive starts with the mark, and has its parts so many bytes in. */
+const ENTRY = { mark: 0x02014b50, flags: 8, checksum: 16, nameLength: 28, name: 46 };
+const NAME_IS_UTF8 = 1 << 11;
 
 export type Files = Record<string, Uint8Array>;
 
@@ -26,19 +27,18 @@ export function zip({ name, text, files }: Work): Uint8Array {
 
 /** fflate compares no checksums, so this looks for those of the `files` in the `archive` that they came from. */
 function checkIntact(files: [string, Uint8Array][], archive: Uint8Array): void {
-  const [view, listed] = [new DataView(archive.buffer, archive.byteOffset, archive.length), new Map<number, number>()];
-  for (let at = 0; at + CHECKSUM_IN_ENTRY + 4 <= archive.length; at++) {
-    if (view.getUint32(at, true) !== ENTRY_MARK) continue;
-    const checksum = view.getInt32(at + CHECKSUM_IN_ENTRY, true);
-    listed.set(checksum, (listed.get(checksum) ?? 0) + 1);
+  const [view, listed] = [new DataView(archive.buffer, archive.byteOffset, archive.length), new Map<string, number>()];
+  for (let at = 0; at + ENTRY.name <= archive.length; at++) {
+    if (view.getUint32(at, true) !== ENTRY.mark) continue;
+    const end = at + ENTRY.name + view.getUint16(at + ENTRY.nameLength, true);
+    const isLatin = !(view.getUint16(at + ENTRY.flags, true) & NAME_IS_UTF8);
+    listed.set(strFromU8(archive.subarray(at + ENTRY.name, end), isLatin), view.getInt32(at + ENTRY.checksum, true));
+    at = end - 1;
   }
   for (const [name, content] of files) {
     const summed = Object.assign(new ZipPassThrough(name), { ondata: () => undefined });
     summed.push(content, true);
-    // An entry vouches for one file only, since a damaged one may point to the content of another.
-    const left = listed.get(summed.crc | 0);
-    if (!left) throw new Error(`${name} is damaged: it differs from its checksum.`);
-    listed.set(summed.crc | 0, left - 1);
+    if (listed.get(name) !== (summed.crc | 0)) throw new Error(`${name} is damaged: it differs from its checksum.`);
   }
 }
 
